@@ -1,0 +1,20 @@
+// Fastify's plugins `require` these ESM-only packages, which Jest cannot do on Node 20 unless they are transformed.
+const requiredEsmPackages = ['path-to-regexp', 'content-disposition', 'cookie', 'set-cookie-parser'];
+
+const swcOptions = {
+  jsc: {
+    target: 'es2022',
+    parser: { syntax: 'typescript', decorators: true },
+    transform: { legacyDecorator: true, decoratorMetadata: true },
+  },
+};
+
+export default {
+  roots: ['<rootDir>/test'],
+  testMatch: ['**/*.test.ts'],
+  testTimeout: 30_000,
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
+  transformIgnorePatterns: [`/node_modules/(?!(${requiredEsmPackages.join('|')})/)`, '/dist/src/'],
+};

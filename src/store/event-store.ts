@@ -1,0 +1,85 @@
+/** A place in the log of all streams. Positions rise in commit order but need not be contiguous. */
+export type Position = bigint;
+
+/** The position before the first event. */
+export const LOG_START: Position = 0n;
+
+export interface NewEvent {
+  /** A random UUID, minted once per decision and kept on every resend. */
+  readonly id: string;
+  readonly type: string;
+  /** A JSON object as `JSON.stringify` writes it, so on one line. */
+  readonly json: string;
+}
+
+export interface StoredEvent {
+  readonly id: string;
+  readonly type: string;
+  readonly stream: string;
+  /** Counts from 0 within the stream. */
+  readonly revision: number;
+  readonly position: Position;
+  /** The parsed `json`. Readers must not change it. */
+  readonly body: unknown;
+}
+
+/** A stream's last event. The id tells apart two events that had one revision before and after a failover. */
+export interface StreamHead {
+  readonly revision: number;
+  readonly eventId: string | null;
+}
+
+export const EMPTY_STREAM: StreamHead = { revision: -1, eventId: null };
+
+export interface Append {
+  readonly stream: string;
+  readonly expected: StreamHead;
+  /** With no events, the append only confirms that `expected` is the head. */
+  readonly events: readonly NewEvent[];
+  /** The call settles within this time, and the store tries not to write after it. */
+  readonly timeoutMs: number;
+}
+
+export type AppendResult = 'confirmed' | 'conflict';
+
+export interface LogPage {
+  readonly events: readonly StoredEvent[];
+  /** Where to resume. It can lie past the last event where other applications share the log. */
+  readonly position: Position;
+}
+
+/** The most that one append may hold, counted as the UTF-8 bytes of its events' JSON. */
+export const MAX_APPEND_BYTES = 900_000;
+
+/** An append-only log of streams. A call that the store cannot confirm rejects with `StoreUnavailableError`. */
+export abstract class EventStore {
+  /**
+   * Stores all the events durably or none. Resending an append that was stored is `confirmed` and writes nothing,
+   * however far the stream has moved since. Concurrent appends may share a commit; a conflict fails only its own.
+   */
+  abstract append(append: Append): Promise<AppendResult>;
+
+  /** Up to `limit` events from `fromRevision` on, in order; fewer only at the stream's end. Never stale. */
+  abstract read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]>;
+
+  /**
+   * Every event after `after`, once and in order, then new ones as they commit, until `signal` aborts. A page holds
+   * what has arrived since the last was taken, up to a bound, so a slow reader gets larger pages and no backlog
+   * in memory. It throws when the store is lost; the reader then follows again from its own checkpoint.
+   */
+  abstract follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage>;
+
+  /** A position at or after every event acknowledged so far. A follower's pages reach it without delay. */
+  abstract head(): Promise<Position>;
+
+  /** Reports each broken connection, after which nothing cached from this store can be trusted. */
+  abstract onConnectionLost(listener: () => void): void;
+
+  /** Waits for appends under way, then releases the store's own connections. */
+  abstract close(): Promise<void>;
+}
+
+/** The store did not confirm. For an append the outcome is unknown, and resending the same append is safe. */
+export class StoreUnavailableError extends Error {
+  override readonly name = 'StoreUnavailableError';
+}
