@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { Kind, OnConflict, Outcome, RunBy } from './deployment.js';
+import { Id, Label, Metadata, Reason, shortenedText, Slug, Url, wholeNumber } from './fields.js';
+import { LIMITS } from './limits.js';
+
+/** What a rollback shares with a publish. */
+const requestFields = {
+  actor: Label.optional().describe('Who the caller acts for.'),
+  source: Label.optional().describe('Where the request came from, such as `button` or `github-actions`.'),
+  runUrl: Url.optional(),
+  slug: Slug.optional().describe('A link name, unique across projects.'),
+  metadata: Metadata.optional(),
+  runBy: RunBy.optional().describe('Default `caller`.'),
+  onConflict: OnConflict.optional().describe('Default `reject`; for a rollback, `queue`.'),
+  override: Reason.optional().describe('For admins: passes freezes and resets the sequence floor.'),
+  leaseSeconds: wholeNumber(1, LIMITS.leaseSeconds).optional(),
+  maxRunSeconds: wholeNumber(1, LIMITS.runSeconds).optional(),
+  startTimeoutSeconds: wholeNumber(1, LIMITS.runSeconds).optional().describe('Default, the lease.'),
+  holdOnAbandon: z.boolean().optional(),
+};
+
+function startTimeoutFits(body: { runBy?: RunBy; startTimeoutSeconds?: number }): boolean {
+  return body.startTimeoutSeconds === undefined || body.runBy === 'orchestrator';
+}
+const startTimeoutIssue = { path: ['startTimeoutSeconds'], error: 'needs runBy "orchestrator"' };
+
+export const PublishBody = z
+  .strictObject({
+    version: Label.optional(),
+    ...requestFields,
+    kind: Kind.optional().describe('Default `deploy`.'),
+    sequence: wholeNumber(0, Number.MAX_SAFE_INTEGER - 1)
+      .optional()
+      .describe('A pipeline number, say.'),
+    debounceSeconds: wholeNumber(0, LIMITS.debounceSeconds).optional(),
+  })
+  .refine(startTimeoutFits, startTimeoutIssue)
+  .refine((body) => !body.debounceSeconds || body.onConflict === 'latest' || body.onConflict === 'cancel', {
+    path: ['debounceSeconds'],
+    error: 'needs onConflict "latest" or "cancel"',
+  });
+export type PublishBody = z.infer<typeof PublishBody>;
+
+export const RollbackBody = z
+  .strictObject({
+    to: Id.optional().describe(
+      'A succeeded deployment of this environment. Default, the success before live.',
+    ),
+    ...requestFields,
+  })
+  .refine(startTimeoutFits, startTimeoutIssue);
+export type RollbackBody = z.infer<typeof RollbackBody>;
+
+const ClaimToken = z
+  .string('must be the claimToken of the publish or start answer')
+  .min(1)
+  .max(LIMITS.labelLength);
+
+export const StartBody = z.strictObject({ holder: Label.min(1, 'must name the orchestrator') });
+export type StartBody = z.infer<typeof StartBody>;
+
+export const HeartbeatBody = z.strictObject({
+  claimToken: ClaimToken,
+  progress: shortenedText(LIMITS.progressLength).optional(),
+});
+export type HeartbeatBody = z.infer<typeof HeartbeatBody>;
+
+export const CompleteBody = z.strictObject({
+  claimToken: ClaimToken,
+  outcome: Outcome,
+  error: shortenedText(LIMITS.errorLength).optional(),
+  url: Url.optional(),
+});
+export type CompleteBody = z.infer<typeof CompleteBody>;
+
+export const ReasonBody = z.strictObject({ reason: Reason });
+export type ReasonBody = z.infer<typeof ReasonBody>;
+
+export const SlugAnswer = z.object({ slug: z.string(), project: z.string(), reserved: z.boolean() });
+export type SlugAnswer = z.infer<typeof SlugAnswer>;

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { Time } from './fields.js';
+
+export const DeploymentStatus = z.enum([
+  'queued',
+  'claimed',
+  'running',
+  'succeeded',
+  'failed',
+  'cancelled',
+  'superseded',
+  'abandoned',
+]);
+export type DeploymentStatus = z.infer<typeof DeploymentStatus>;
+
+export const Outcome = z.enum(['succeeded', 'failed', 'cancelled']);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const RunBy = z.enum(['caller', 'orchestrator']);
+export type RunBy = z.infer<typeof RunBy>;
+
+export const Kind = z.enum(['deploy', 'task', 'destroy']);
+export type Kind = z.infer<typeof Kind>;
+
+export const OnConflict = z.enum(['reject', 'queue', 'latest', 'cancel']);
+export type OnConflict = z.infer<typeof OnConflict>;
+
+const text = z.string().nullable();
+
+export const Deployment = z
+  .object({
+    id: z.string(),
+    project: z.string(),
+    environment: z.string(),
+    status: DeploymentStatus,
+    revision: z.int().describe('Rises with every change; pass it as `after` to wait for the next.'),
+    version: text,
+    actor: text.describe('Who the caller says it acts for.'),
+    principal: z.string().describe('The name of the API token that made the request.'),
+    requestId: z.string(),
+    source: text,
+    runUrl: text,
+    slug: text,
+    metadata: z.record(z.string(), z.unknown()).nullable(),
+    kind: Kind,
+    runBy: RunBy,
+    onConflict: OnConflict,
+    sequence: z.int().nullable(),
+    override: text,
+    rollbackTo: text.describe('The deployment that this one rolls back to.'),
+    leaseSeconds: z.int(),
+    startTimeoutSeconds: z.int().nullable(),
+    maxRunSeconds: z.int().nullable(),
+    holdOnAbandon: z.boolean(),
+    fence: z.int().nullable().describe('Rises with every claim of the environment. Null until claimed.'),
+    holder: text.describe('The orchestrator that started it.'),
+    progress: text,
+    error: text,
+    url: text,
+    cancelRequested: z.boolean(),
+    reason: text.describe(
+      'Why it was abandoned (`silent`, `never_started`, `forced`), superseded (`replaced`, `outdated`) or cancelled.',
+    ),
+    supersededBy: text,
+    lateResult: Outcome.nullable().describe('What its holder reported after it was abandoned.'),
+    requestedAt: Time,
+    notBefore: Time.nullable().describe('The end of its debounce.'),
+    claimedAt: Time.nullable(),
+    startedAt: Time.nullable(),
+    lastHeartbeatAt: Time.nullable(),
+    expiresAt: Time.nullable().describe('When it is abandoned unless it is heard from.'),
+    endedAt: Time.nullable(),
+  })
+  .meta({ id: 'Deployment' });
+export type Deployment = z.infer<typeof Deployment>;
+
+export const DeploymentAnswer = z.object({ deployment: Deployment });
+export type DeploymentAnswer = z.infer<typeof DeploymentAnswer>;
+
+export const HeartbeatAnswer = z.object({
+  granted: z.boolean().describe('Whether the caller may deploy now.'),
+  deployment: Deployment,
+  queuePosition: z.int().nullable().describe('Its place among the waiters, from 1.'),
+});
+export type HeartbeatAnswer = z.infer<typeof HeartbeatAnswer>;
+
+export const ClaimAnswer = HeartbeatAnswer.extend({
+  granted: z
+    .boolean()
+    .describe('Whether the deployment holds the claim. Deploy only with this and a `claimToken`.'),
+  claimToken: z.string().optional().describe('Only for whoever is to run the deployment.'),
+  heartbeatSeconds: z.number(),
+  leaseSeconds: z.int(),
+});
+export type ClaimAnswer = z.infer<typeof ClaimAnswer>;

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { Pattern, Reason, Time, TimeInput } from './fields.js';
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const WeekTime = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^(mon|tue|wed|thu|fri|sat|sun) ([01]\d|2[0-3]):[0-5]\d$/,
+    'must be a day and a time, such as "fri 16:00"',
+  );
+
+export const WeeklyWindow = z
+  .strictObject({
+    from: WeekTime,
+    until: WeekTime,
+    timeZone: z
+      .string()
+      .max(64)
+      .refine(isTimeZone, 'is not a known time zone; use a name such as Europe/Berlin'),
+  })
+  .refine((window) => window.from !== window.until, { path: ['until'], error: 'must differ from "from"' });
+export type WeeklyWindow = z.infer<typeof WeeklyWindow>;
+
+export const FreezeBody = z
+  .strictObject({
+    reason: Reason,
+    project: Pattern.default('*'),
+    environment: Pattern.default('*'),
+    from: TimeInput.optional(),
+    until: TimeInput.optional(),
+    weekly: WeeklyWindow.optional(),
+  })
+  .refine((body) => !body.from || !body.until || body.from < body.until, {
+    path: ['until'],
+    error: 'must be after "from"',
+  })
+  .refine((body) => !body.weekly || (!body.from && !body.until), {
+    path: ['weekly'],
+    error: 'cannot be combined with "from" or "until"',
+  });
+export type FreezeBody = z.infer<typeof FreezeBody>;
+
+export const Freeze = z
+  .object({
+    name: z.string(),
+    reason: z.string(),
+    project: z.string(),
+    environment: z.string(),
+    from: Time.nullable(),
+    until: Time.nullable(),
+    weekly: z.object({ from: z.string(), until: z.string(), timeZone: z.string() }).nullable(),
+    by: z.string(),
+    setAt: Time,
+  })
+  .meta({ id: 'Freeze' });
+export type Freeze = z.infer<typeof Freeze>;
+
+export const FreezeAnswer = z.object({ freeze: Freeze.extend({ active: z.boolean() }) });
+export type FreezeAnswer = z.infer<typeof FreezeAnswer>;
+
+export const FreezeList = z.object({ items: z.array(FreezeAnswer.shape.freeze) });
+export type FreezeList = z.infer<typeof FreezeList>;
+
+/** A freeze in force on one environment, or the hold that an abandoned deployment left on it. */
+export const ActiveFreeze = z
+  .object({
+    name: z.string(),
+    reason: z.string(),
+    by: z.string(),
+    until: Time.nullable(),
+    deploymentId: z.string().nullable().describe('For a hold: the deployment to force-release.'),
+  })
+  .meta({ id: 'ActiveFreeze' });
+export type ActiveFreeze = z.infer<typeof ActiveFreeze>;

@@ -1,0 +1,23 @@
+/** Every stated limit of the API. It loads nothing, so clients can use it without paying for zod. */
+export const LIMITS = {
+  bodyBytes: 64 * 1024,
+  nameLength: 128,
+  labelLength: 256,
+  urlLength: 2048,
+  reasonLength: 1000,
+  /** Longer progress and error texts are shortened: refusing them would cost a claim or a result. */
+  progressLength: 500,
+  errorLength: 4000,
+  metadataBytes: 16 * 1024,
+  metadataDepth: 16,
+  idempotencyKeyLength: 256,
+  leaseSeconds: 3600,
+  debounceSeconds: 3600,
+  runSeconds: 7 * 24 * 3600,
+  waitSeconds: 60,
+  pageSize: 1000,
+  patternsPerToken: 100,
+} as const;
+
+/** Projects under this prefix are rehearsals: no orchestrator and no webhook hears of them. */
+export const REHEARSAL_PREFIX = '_replay/';

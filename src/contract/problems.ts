@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { Deployment } from './deployment.js';
+import { ERRORS, type ErrorCode } from './errors.js';
+import { ActiveFreeze } from './freezes.js';
+
+/** An RFC 9457 problem. */
+export const Problem = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(ERRORS) as ErrorCode[]),
+    detail: z.string(),
+    nextAction: z.enum([...new Set(Object.values(ERRORS).map((error) => error.nextAction))]),
+    requestId: z.string(),
+    field: z.string().optional().describe('The field at fault in an `invalid_request`.'),
+    deploymentId: z.string().optional(),
+    deployment: Deployment.optional().describe(
+      'The deployment in the way, or the one addressed, as it is now.',
+    ),
+    sameVersion: z
+      .boolean()
+      .optional()
+      .describe('Whether the deployment in the way has the requested version.'),
+    freeze: ActiveFreeze.optional(),
+    retryAfterSeconds: z.int().optional().describe('Also sent as `Retry-After`.'),
+  })
+  .meta({ id: 'Problem' });
+export type Problem = z.infer<typeof Problem>;

@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import { Deployment, DeploymentStatus, RunBy } from './deployment.js';
+import { Id, Label, Pattern, queryList, queryNumber, Time, TimeInput } from './fields.js';
+import { ActiveFreeze } from './freezes.js';
+import { LIMITS } from './limits.js';
+
+export const EventType = z.enum([
+  'PublishRequested',
+  'PublishRejected',
+  'DeploymentQueued',
+  'DeploymentClaimed',
+  'DeploymentStarted',
+  'DeploymentHeartbeat',
+  'DeploymentSucceeded',
+  'DeploymentFailed',
+  'DeploymentAbandoned',
+  'CancellationRequested',
+  'DeploymentCancelled',
+  'DeploymentSuperseded',
+  'LateResultReported',
+  'HoldReleased',
+  'SlugRetired',
+  'SlugReserved',
+  'SlugReleased',
+  'FreezeSet',
+  'FreezeLifted',
+  'TokenCreated',
+  'TokenRevoked',
+]);
+export type EventType = z.infer<typeof EventType>;
+
+export const AuditItem = z
+  .object({
+    id: z
+      .int()
+      .describe('Its number in the log of all events, from 1. The live feed uses it as the event id.'),
+    type: EventType,
+    at: Time,
+    project: z.string().nullable(),
+    environment: z.string().nullable(),
+    revision: z.int(),
+    principal: z.string(),
+    actor: z.string().nullable().describe('The actor of the request or deployment that the event is about.'),
+    requestId: z.string(),
+    deploymentId: z.string().nullable(),
+    data: z.record(z.string(), z.unknown()),
+  })
+  .meta({ id: 'AuditItem' });
+export type AuditItem = z.infer<typeof AuditItem>;
+
+export const Environment = z
+  .object({
+    project: z.string(),
+    environment: z.string(),
+    current: Deployment.nullable().describe('The deployment that holds the claim.'),
+    live: Deployment.nullable(),
+    liveUncertain: z.string().nullable().describe('A deployment that may have changed what is live.'),
+    queue: z.array(Deployment),
+    freezes: z.array(ActiveFreeze),
+  })
+  .meta({ id: 'Environment' });
+export type Environment = z.infer<typeof Environment>;
+
+export interface Page<Item> {
+  items: Item[];
+  /** The `cursor` of the next page, or null on the last. */
+  next: string | null;
+}
+
+export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  return z.object({ items: z.array(item), next: z.string().nullable() });
+}
+
+const place = {
+  project: Pattern.optional().describe('A name, or a pattern with `*`.'),
+  environment: Pattern.optional().describe('A name, or a pattern with `*`.'),
+};
+const limit = queryNumber(1, LIMITS.pageSize).optional().describe('Default 50.');
+const history = {
+  actor: Label.optional(),
+  since: TimeInput.optional().describe('Inclusive.'),
+  until: TimeInput.optional().describe('Exclusive.'),
+  order: z.enum(['desc', 'asc']).optional().describe('Default `desc`: newest first.'),
+  limit,
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'must be the `next` of an earlier page')
+    .optional(),
+};
+
+export const DeploymentsQuery = z.strictObject({
+  ...place,
+  status: queryList(DeploymentStatus).optional(),
+  runBy: RunBy.optional(),
+  ...history,
+});
+export type DeploymentsQuery = z.infer<typeof DeploymentsQuery>;
+
+export const AuditQuery = z.strictObject({
+  ...place,
+  type: queryList(EventType).optional().describe('Default, all but `DeploymentHeartbeat`.'),
+  requestId: Id.optional(),
+  ...history,
+});
+export type AuditQuery = z.infer<typeof AuditQuery>;
+
+export const EnvironmentsQuery = z.strictObject({
+  ...place,
+  busy: z.stringbool().optional().describe('Only those with, or without, a holder, a waiter or a hold.'),
+  limit,
+  cursor: z
+    .string()
+    .regex(/^[!-~]{1,128},[!-~]{1,128}$/, 'must be the `next` of an earlier page')
+    .optional(),
+});
+export type EnvironmentsQuery = z.infer<typeof EnvironmentsQuery>;
+
+export const EnvironmentQuery = z.strictObject({ at: TimeInput.optional().describe('A past time.') });
+
+export const DeploymentQuery = z.strictObject({
+  wait: queryNumber(0, LIMITS.waitSeconds).optional().describe('Seconds to wait for a change or the end.'),
+  after: queryNumber(0, Number.MAX_SAFE_INTEGER)
+    .optional()
+    .describe('The last `revision` seen. Default, the present one.'),
+});
+export type DeploymentQuery = z.infer<typeof DeploymentQuery>;
+
+export const EventsQuery = z.strictObject({
+  ...place,
+  type: queryList(EventType).optional(),
+  deploymentId: Id.optional(),
+  after: queryNumber(0, Number.MAX_SAFE_INTEGER)
+    .optional()
+    .describe('As `Last-Event-ID`. Default, from now.'),
+});
+export type EventsQuery = z.infer<typeof EventsQuery>;

@@ -1,0 +1,238 @@
+import { z } from 'zod';
+import {
+  CompleteBody,
+  HeartbeatBody,
+  PublishBody,
+  ReasonBody,
+  RollbackBody,
+  SlugAnswer,
+  StartBody,
+} from './commands.js';
+import { ClaimAnswer, Deployment, DeploymentAnswer, HeartbeatAnswer } from './deployment.js';
+import { Id, Name, Slug } from './fields.js';
+import { FreezeAnswer, FreezeBody, FreezeList } from './freezes.js';
+import {
+  AuditItem,
+  AuditQuery,
+  DeploymentQuery,
+  DeploymentsQuery,
+  Environment,
+  EnvironmentQuery,
+  EnvironmentsQuery,
+  EventsQuery,
+  pageOf,
+} from './queries.js';
+import { CreatedToken, Principal, type Role, TokenBody, TokenInfo, TokenList } from './tokens.js';
+
+/** One call of the API. The server's routing, access check, validation and OpenAPI all come from these. */
+export interface Route {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  readonly path: string;
+  readonly summary: string;
+  /** The least role that may call it. */
+  readonly role: Role;
+  readonly params?: z.ZodObject;
+  readonly query?: z.ZodObject;
+  readonly body?: z.ZodType;
+  readonly answer: z.ZodType;
+  /** The statuses of success. Default 200. */
+  readonly statuses?: readonly number[];
+  /** The media type of the answer, where it is a stream of `answer` items rather than JSON. */
+  readonly streams?: string;
+  /** Whether it takes an `Idempotency-Key`. */
+  readonly keyed?: boolean;
+}
+
+const project = { path: '/v1/projects/:project', params: z.object({ project: Name }) };
+const environment = {
+  path: `${project.path}/environments/:environment`,
+  params: project.params.extend({ environment: Name }),
+};
+const deployment = { path: `${project.path}/deployments/:id`, params: project.params.extend({ id: Id }) };
+const slug = { path: `${project.path}/slugs/:slug`, params: project.params.extend({ slug: Slug }) };
+const named = z.object({ name: Name });
+
+function action<Params extends z.ZodObject>(
+  subject: { path: string; params: Params },
+  verb: string,
+): { method: 'POST'; path: string; params: Params } {
+  return { method: 'POST', path: `${subject.path}/${verb}`, params: subject.params };
+}
+
+const claimRequest = {
+  role: 'deployer',
+  answer: ClaimAnswer,
+  statuses: [201, 202, 200],
+  keyed: true,
+} as const;
+
+export const routes = {
+  publish: {
+    ...action(environment, 'publish'),
+    ...claimRequest,
+    summary: 'Ask to deploy an environment',
+    body: PublishBody,
+  },
+  rollback: {
+    ...action(environment, 'rollback'),
+    ...claimRequest,
+    summary: 'Deploy an earlier success again, ahead of the queue',
+    body: RollbackBody,
+  },
+  start: {
+    ...action(deployment, 'start'),
+    summary: 'Take a claimed deployment, as an orchestrator',
+    role: 'deployer',
+    body: StartBody,
+    answer: ClaimAnswer,
+    keyed: true,
+  },
+  heartbeat: {
+    ...action(deployment, 'heartbeat'),
+    summary: 'Renew a lease and report progress',
+    role: 'deployer',
+    body: HeartbeatBody,
+    answer: HeartbeatAnswer,
+  },
+  complete: {
+    ...action(deployment, 'complete'),
+    summary: 'Report the outcome and release the claim',
+    role: 'deployer',
+    body: CompleteBody,
+    answer: DeploymentAnswer,
+  },
+  cancel: {
+    ...action(deployment, 'cancel'),
+    summary: 'End a waiting deployment, or ask a running one to stop',
+    role: 'deployer',
+    body: ReasonBody,
+    answer: DeploymentAnswer,
+  },
+  forceRelease: {
+    ...action(deployment, 'force-release'),
+    summary: 'End a claim or a hold now',
+    role: 'admin',
+    body: ReasonBody,
+    answer: DeploymentAnswer,
+  },
+  getDeployment: {
+    method: 'GET',
+    ...deployment,
+    summary: 'Read a deployment, or wait for it to change',
+    role: 'viewer',
+    query: DeploymentQuery,
+    answer: DeploymentAnswer,
+  },
+  getEnvironment: {
+    method: 'GET',
+    ...environment,
+    summary: 'Read an environment, now or at a past time',
+    role: 'viewer',
+    query: EnvironmentQuery,
+    answer: Environment,
+  },
+  listEnvironments: {
+    method: 'GET',
+    path: '/v1/environments',
+    summary: 'List environments by name',
+    role: 'viewer',
+    query: EnvironmentsQuery,
+    answer: pageOf(Environment),
+  },
+  listDeployments: {
+    method: 'GET',
+    path: '/v1/deployments',
+    summary: 'List deployments',
+    role: 'viewer',
+    query: DeploymentsQuery,
+    answer: pageOf(Deployment),
+  },
+  listAudit: {
+    method: 'GET',
+    path: '/v1/audit',
+    summary: 'List events: every request, claim and rejection',
+    role: 'viewer',
+    query: AuditQuery,
+    answer: pageOf(AuditItem),
+  },
+  events: {
+    method: 'GET',
+    path: '/v1/events',
+    summary: 'Follow events as they happen',
+    role: 'viewer',
+    query: EventsQuery,
+    answer: AuditItem,
+    streams: 'text/event-stream',
+  },
+  reserveSlug: {
+    method: 'PUT',
+    ...slug,
+    summary: 'Reserve a slug for a project',
+    role: 'admin',
+    answer: SlugAnswer,
+  },
+  releaseSlug: {
+    method: 'DELETE',
+    ...slug,
+    summary: 'Release a slug that is not in use',
+    role: 'admin',
+    answer: SlugAnswer,
+  },
+  listFreezes: {
+    method: 'GET',
+    path: '/v1/freezes',
+    summary: 'List present and future freezes',
+    role: 'viewer',
+    answer: FreezeList,
+  },
+  setFreeze: {
+    method: 'PUT',
+    path: '/v1/freezes/:name',
+    summary: 'Set or replace a freeze',
+    role: 'admin',
+    params: named,
+    body: FreezeBody,
+    answer: FreezeAnswer,
+  },
+  liftFreeze: {
+    method: 'DELETE',
+    path: '/v1/freezes/:name',
+    summary: 'Lift a freeze',
+    role: 'admin',
+    params: named,
+    answer: FreezeAnswer,
+  },
+  listTokens: {
+    method: 'GET',
+    path: '/v1/tokens',
+    summary: 'List API tokens',
+    role: 'admin',
+    answer: TokenList,
+  },
+  createToken: {
+    method: 'POST',
+    path: '/v1/tokens',
+    summary: 'Create an API token',
+    role: 'admin',
+    body: TokenBody,
+    answer: CreatedToken,
+    statuses: [201],
+  },
+  revokeToken: {
+    method: 'DELETE',
+    path: '/v1/tokens/:name',
+    summary: 'Revoke an API token',
+    role: 'admin',
+    params: named,
+    answer: TokenInfo,
+  },
+  whoami: {
+    method: 'GET',
+    path: '/v1/whoami',
+    summary: 'Read the role and scope of the calling token',
+    role: 'viewer',
+    answer: Principal,
+  },
+} as const satisfies Record<string, Route>;
+
+export type Routes = typeof routes;
