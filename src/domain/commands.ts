@@ -1,0 +1,115 @@
+import type { ActiveFreeze, Freeze, Outcome } from '../contract/index.js';
+import type { DeploymentState } from './deployment.js';
+import type { PublishRequest, RejectionCode, RequestKey } from './events.js';
+import type { Occasion } from './occasion.js';
+
+/** What time alone depends on. */
+export interface Conditions {
+  readonly now: number;
+  /** When the control plane last came back from an outage; 0 for never. */
+  readonly resumedAt: number;
+  readonly freezes: readonly Freeze[];
+}
+
+export interface Context extends Occasion, Conditions {
+  /** The ended deployment that a `recall` answer asked for, or null if there is none. */
+  readonly recalled?: DeploymentState | null;
+}
+
+/** The caller mints ids and tokens, and passes hashes, so that deciding needs no randomness. */
+export interface Publish {
+  readonly type: 'publish';
+  readonly environment: string;
+  readonly request: PublishRequest;
+  readonly deploymentId: string;
+  readonly tokenHash?: string;
+  readonly key?: RequestKey;
+}
+
+export interface Rollback extends Omit<Publish, 'type'> {
+  readonly type: 'rollback';
+  readonly to?: string;
+}
+
+export interface Start {
+  readonly type: 'start';
+  readonly deploymentId: string;
+  readonly holder: string;
+  readonly tokenHash: string;
+  readonly key?: RequestKey;
+}
+
+export interface Heartbeat {
+  readonly type: 'heartbeat';
+  readonly deploymentId: string;
+  readonly tokenHash: string;
+  readonly progress?: string;
+}
+
+export interface Complete {
+  readonly type: 'complete';
+  readonly deploymentId: string;
+  readonly tokenHash: string;
+  readonly outcome: Outcome;
+  readonly error?: string;
+  readonly url?: string;
+}
+
+export interface Intervention {
+  readonly type: 'cancel' | 'forceRelease';
+  readonly deploymentId: string;
+  readonly reason: string;
+}
+
+/** Lets time take its course in one environment. */
+export interface Advance {
+  readonly type: 'advance';
+  readonly environment: string;
+}
+
+/** `retireSlug` gives up a reservation; `checkSlug` only asks whether it has been given up. */
+export interface SlugCommand {
+  readonly type: 'retireSlug' | 'checkSlug';
+  readonly slug: string;
+  readonly generation: number;
+}
+
+export type DeploymentCommand = Start | Heartbeat | Complete | Intervention;
+export type Command = Publish | Rollback | DeploymentCommand | Advance | SlugCommand;
+
+export type RefusalCode =
+  | RejectionCode
+  | 'not_found'
+  | 'claim_lost'
+  | 'already_started'
+  | 'not_claimed'
+  | 'idempotency_key_reused'
+  | 'slug_in_use'
+  | 'no_rollback_target';
+
+export interface Refused {
+  readonly kind: 'refused';
+  readonly code: RefusalCode;
+  /** The deployment in the way, or the one addressed. */
+  readonly deployment?: DeploymentState;
+  readonly freeze?: ActiveFreeze;
+}
+
+export interface Accepted {
+  readonly kind: 'accepted';
+  readonly deployment: DeploymentState;
+  readonly queuePosition: number | null;
+}
+
+export type Answer =
+  | Accepted
+  | Refused
+  | { readonly kind: 'done' }
+  /** The stream's state no longer holds this deployment. Decide again with `Context.recalled`. */
+  | { readonly kind: 'recall'; readonly deploymentId: string }
+  /** The slug's reservation has been given up. Finish releasing it, reserve it anew and decide again. */
+  | { readonly kind: 'slugRetired' };
+
+export function refused(code: RefusalCode, deployment?: DeploymentState): Refused {
+  return { kind: 'refused', code, deployment };
+}

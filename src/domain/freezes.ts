@@ -1,0 +1,88 @@
+import { DateTime } from 'luxon';
+import type { ActiveFreeze, Freeze, WeeklyWindow } from '../contract/index.js';
+import type { EnvironmentState } from './environment.js';
+import { SYSTEM_PRINCIPAL } from './events.js';
+import { matchesPattern } from './patterns.js';
+import { isoTime } from './time.js';
+
+export interface Span {
+  readonly from: number;
+  readonly until: number;
+}
+
+const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+
+/** Days from Monday, then the time of day: as text, these sort in the order of the week. */
+const inWeekOrder = (weekTime: string): string =>
+  `${WEEKDAYS.indexOf(weekTime.slice(0, 3))}:${weekTime.slice(4)}`;
+
+/** The instants of a wall-clock time in the week of `monday`: two in the hour that the clocks repeat. */
+function instants(monday: DateTime, weekTime: string, timeZone: string): number[] {
+  const [days, hour, minute] = inWeekOrder(weekTime).split(':').map(Number);
+  const { year, month, day } = monday.plus({ days });
+  const local = DateTime.fromObject({ year, month, day, hour, minute }, { zone: timeZone });
+  return local.getPossibleOffsets().map((instant) => instant.toMillis());
+}
+
+function findWeeklySpan({ from, until, timeZone }: WeeklyWindow, now: number): Span {
+  // Days are counted in UTC, where each has 24 hours, and only then placed in the zone.
+  const today = DateTime.fromMillis(now, { zone: timeZone }).setZone('utc', { keepLocalTime: true });
+  const weeksSpanned = inWeekOrder(until) < inWeekOrder(from) ? 1 : 0;
+  for (let monday = today.startOf('week').minus({ weeks: 1 }); ; monday = monday.plus({ weeks: 1 })) {
+    const end = Math.max(...instants(monday.plus({ weeks: weeksSpanned }), until, timeZone));
+    if (end > now) return { from: Math.min(...instants(monday, from, timeZone)), until: end };
+  }
+}
+
+// Time-zone arithmetic costs more than the rest of a decision, and its answer holds for days.
+const weeklySpans = new WeakMap<WeeklyWindow, { readonly foundAt: number; readonly span: Span }>();
+
+/** The span of a freeze that is in force or comes next. A one-off freeze has only one, which may be past. */
+export function spanOf(freeze: Freeze, now: number): Span {
+  const { weekly, from, until } = freeze;
+  if (!weekly)
+    return { from: from ? Date.parse(from) : -Infinity, until: until ? Date.parse(until) : Infinity };
+  const known = weeklySpans.get(weekly);
+  if (known && known.foundAt <= now && now < known.span.until) return known.span;
+  const span = findWeeklySpan(weekly, now);
+  weeklySpans.set(weekly, { foundAt: now, span });
+  return span;
+}
+
+export function isInForce(freeze: Freeze, now: number): boolean {
+  const { from, until } = spanOf(freeze, now);
+  return from <= now && now < until;
+}
+
+/** What keeps an environment frozen now, the longest-lasting first. */
+export function activeFreezes(
+  environment: EnvironmentState,
+  freezes: readonly Freeze[],
+  now: number,
+): ActiveFreeze[] {
+  const holds = environment.holds.map((deploymentId) => ({
+    name: `hold:${deploymentId}`,
+    reason: `Deployment ${deploymentId} was abandoned. Check the target, then force-release it.`,
+    by: SYSTEM_PRINCIPAL,
+    until: null,
+    deploymentId,
+  }));
+  if (freezes.length === 0) return holds;
+  const named = freezes
+    .filter(
+      (freeze) =>
+        matchesPattern(freeze.project, environment.project) &&
+        matchesPattern(freeze.environment, environment.name) &&
+        isInForce(freeze, now),
+    )
+    .map((freeze) => ({ freeze, until: spanOf(freeze, now).until }))
+    .sort((left, right) => right.until - left.until || 0)
+    .map(({ freeze: { name, reason, by }, until }) => ({
+      name,
+      reason,
+      by,
+      until: until === Infinity ? null : isoTime(until),
+      deploymentId: null,
+    }));
+  return [...holds, ...named];
+}

@@ -1,0 +1,17 @@
+export * from './commands.js';
+export * from './control.js';
+export * from './deadlines.js';
+export * from './decide.js';
+export type { ProjectDecision } from './deliberation.js';
+export * from './deployment.js';
+export * from './environment.js';
+export * from './events.js';
+export * from './freezes.js';
+export * from './occasion.js';
+export * from './patterns.js';
+export * from './project.js';
+export { MAX_WAITERS } from './publish.js';
+export * from './slugs.js';
+export * from './stored-events.js';
+export * from './time.js';
+export * from './views.js';

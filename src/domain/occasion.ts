@@ -1,0 +1,35 @@
+import { type Event, FORMAT_VERSION } from './events.js';
+import { isoTime } from './time.js';
+
+/** When a command is decided, and for whom. */
+export interface Occasion {
+  readonly now: number;
+  readonly requestId: string;
+  readonly principal: string;
+}
+
+/** Makes an event that belongs to no environment. */
+export function eventOn<Type extends string, Data, Project extends string | null>(
+  { now, requestId, principal }: Occasion,
+  type: Type,
+  project: Project,
+  data: Data,
+): Event<Type, Data, Project, null> {
+  return {
+    v: FORMAT_VERSION,
+    type,
+    at: isoTime(now),
+    requestId,
+    principal,
+    project,
+    environment: null,
+    data,
+  };
+}
+
+/** What a command leads to: the events to append, the state after them, and what to tell the caller. */
+export interface Decision<State, StreamEvent, Answer> {
+  readonly events: readonly StreamEvent[];
+  readonly state: State;
+  readonly answer: Answer;
+}
