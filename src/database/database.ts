@@ -20,6 +20,9 @@ export abstract class Database implements Queryable {
   /** Whether other processes, and so other replicas, can use this database at the same time. */
   abstract readonly shared: boolean;
 
+  /** Which database this is, for logs and errors. It never holds a password. */
+  abstract readonly description: string;
+
   abstract query<Row = Record<string, unknown>>(sql: string, values?: readonly unknown[]): Promise<Row[]>;
 
   /** Commits when `work` resolves. `work` must use only `transaction`: the embedded database has one session. */

@@ -1,0 +1,83 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { tryLock } from 'fs-native-extensions';
+
+/** The major version of PostgreSQL in the pinned PGlite. */
+export const POSTGRES_MAJOR = '18';
+
+/** The embedded database's place on disk, held by one process at a time. */
+export class DataDirectory {
+  /** PostgreSQL's own directory. It exists only once it is complete. */
+  readonly cluster: string;
+  private readonly lock: number;
+
+  constructor(dataDir: string) {
+    const root = resolve(dataDir, 'database');
+    this.cluster = join(root, 'postgres');
+    mkdirSync(root, { recursive: true, mode: 0o700 });
+    // The kernel holds this lock for as long as the file is open, so it ends with its process and no sooner.
+    this.lock = openSync(join(root, 'lock'), 'a', 0o600);
+    if (!tryLock(this.lock)) {
+      this.release();
+      throw new Error(
+        `Another process is using the data directory ${resolve(dataDir)}. Stop it, or use another directory. ` +
+          'Several replicas need PostgreSQL.',
+      );
+    }
+  }
+
+  /** Makes the cluster with `initialise` if there is none. It is built aside, so a crash leaves no half of one. */
+  async prepare(initialise: (path: string) => Promise<void>): Promise<void> {
+    if (existsSync(this.cluster)) return this.requireOurVersion();
+    const draft = `${this.cluster}.new`;
+    rmSync(draft, { recursive: true, force: true });
+    mkdirSync(draft, { mode: 0o700 });
+    await initialise(draft);
+    for (const entry of readdirSync(draft, { recursive: true, encoding: 'utf8' })) sync(join(draft, entry));
+    sync(draft);
+    renameSync(draft, this.cluster);
+    const root = dirname(this.cluster);
+    sync(root);
+    sync(dirname(root));
+  }
+
+  release(): void {
+    closeSync(this.lock);
+  }
+
+  private requireOurVersion(): void {
+    const versionFile = join(this.cluster, 'PG_VERSION');
+    if (!existsSync(versionFile)) {
+      throw new Error(`${this.cluster} is damaged: it has no PG_VERSION file. Restore it from a backup.`);
+    }
+    const major = readFileSync(versionFile, 'utf8').trim();
+    if (major !== POSTGRES_MAJOR) {
+      throw new Error(
+        `${this.cluster} belongs to PostgreSQL ${major}, and this Shiplock embeds PostgreSQL ${POSTGRES_MAJOR}. ` +
+          'Export it with the Shiplock version that wrote it, and restore that into an empty data directory.',
+      );
+    }
+  }
+}
+
+function sync(path: string): void {
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } catch (error) {
+    // Windows refuses to sync what was opened for reading, and a directory can be opened no other way.
+    if (process.platform !== 'win32') throw error;
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,190 @@
+import pg from 'pg';
+import { columnTypes } from './column-types.js';
+import { Database, DatabaseUnavailableError, type Queryable, type TransactionOptions } from './database.js';
+import { endsSession, meansUnavailable, READ_ONLY } from './sql-state.js';
+
+/** How long a call waits for a connection and its first answer together, and then for each further answer. */
+const TIMEOUT_MS = 3000;
+
+// The server gives up a little before we do, so that a slow statement does not cost the connection. Its statement
+// timeout never covers the commit. The idle timeout takes a paused replica's locks away.
+const BEGIN = `begin isolation level read committed;
+  set local statement_timeout = ${TIMEOUT_MS - 300}; set local idle_in_transaction_session_timeout = 5000`;
+const BEGIN_SLOW = `begin isolation level read committed;
+  set local statement_timeout = 0; set local lock_timeout = 0; set local idle_in_transaction_session_timeout = 0`;
+
+/** A PostgreSQL server, through a pool that replaces broken connections by itself. */
+export class PostgresDatabase extends Database {
+  readonly shared = true;
+  readonly description: string;
+  private readonly pool: pg.Pool;
+  private readonly listeners: (() => void)[] = [];
+  private readonly connections = new Set<pg.PoolClient>();
+  /** Connections made before the latest loss. They may be dead too, and finding out would cost a timeout each. */
+  private readonly suspect = new WeakSet<pg.PoolClient>();
+  private readonly broken = new WeakMap<pg.PoolClient, DatabaseUnavailableError>();
+  private closed: Promise<void> | undefined;
+
+  constructor(url: string) {
+    super();
+    this.description = describe(url);
+    this.pool = new pg.Pool({
+      connectionString: url,
+      fallback_application_name: 'shiplock',
+      types: columnTypes,
+      connectionTimeoutMillis: TIMEOUT_MS,
+      // One connection always stays, so that a change of server cannot pass unnoticed.
+      min: 1,
+      idleTimeoutMillis: 60_000,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+    });
+    this.pool.on('connect', (client) => {
+      this.connections.add(client);
+      client.on('error', (error) => this.drop(client, error));
+      client.on('end', () => this.connections.delete(client));
+    });
+    // The pool repeats an idle client's error, which the listener above has handled.
+    this.pool.on('error', () => {});
+  }
+
+  async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    const deadline = performance.now() + TIMEOUT_MS;
+    const client = await this.checkOut();
+    try {
+      return rowsOf(await this.send(client, sql, values, deadline - performance.now()));
+    } finally {
+      this.checkIn(client);
+    }
+  }
+
+  async transaction<Result>(
+    work: (transaction: Queryable) => Promise<Result>,
+    { slow = false }: TransactionOptions = {},
+  ): Promise<Result> {
+    const deadline = performance.now() + TIMEOUT_MS;
+    const timeoutMs = slow ? Infinity : TIMEOUT_MS;
+    const client = await this.checkOut();
+    let open = true;
+    const query = async <Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> => {
+      if (!open) throw new Error('The transaction has ended.');
+      return rowsOf(await this.send(client, sql, values, timeoutMs));
+    };
+    try {
+      await this.send(client, slow ? BEGIN_SLOW : BEGIN, undefined, deadline - performance.now());
+      const result = await work({ query }).finally(() => (open = false));
+      const { command } = await this.send(client, 'commit', undefined, timeoutMs);
+      if (command !== 'COMMIT')
+        throw new Error('The transaction was rolled back, as a statement in it failed.');
+      return result;
+    } catch (error) {
+      await this.send(client, 'rollback', undefined, TIMEOUT_MS).catch(() => this.suspect.add(client));
+      throw error;
+    } finally {
+      this.checkIn(client);
+    }
+  }
+
+  onConnectionLost(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  close(): Promise<void> {
+    return (this.closed ??= this.pool.end().then(() => {
+      // A server that never answers the goodbye must not keep the process alive.
+      for (const client of this.connections) client.connection.stream.destroy();
+    }));
+  }
+
+  private async checkOut(): Promise<pg.PoolClient> {
+    for (;;) {
+      let client: pg.PoolClient;
+      try {
+        client = await this.pool.connect();
+      } catch (error) {
+        throw this.unavailable(error as Error);
+      }
+      if (!this.suspect.has(client)) return client;
+      this.checkIn(client);
+    }
+  }
+
+  private checkIn(client: pg.PoolClient): void {
+    const discard = this.suspect.has(client);
+    client.release(discard);
+    if (discard) client.connection.stream.destroy();
+  }
+
+  private send(
+    client: pg.PoolClient,
+    sql: string,
+    values: readonly unknown[] | undefined,
+    timeoutMs: number,
+  ): Promise<pg.QueryResult> {
+    return new Promise((resolve, reject) => {
+      const failure = this.broken.get(client);
+      if (failure) return reject(failure);
+      let answered = false;
+      // Hanging up, unlike a cancel request, cannot make an unreplicated commit look successful.
+      const giveUp = (): void => {
+        if (!answered) reject(this.drop(client, new Error(`no answer within ${TIMEOUT_MS} ms`)));
+      };
+      // If it was this process that stalled, the answer is waiting to be read: let that happen first.
+      const timer =
+        timeoutMs === Infinity ? undefined : setTimeout(setImmediate, Math.ceil(timeoutMs), giveUp);
+      client.query(sql, values as unknown[], (error: Error | null, result) => {
+        answered = true;
+        clearTimeout(timer);
+        if (error) reject(this.explain(client, error));
+        else resolve(result);
+      });
+    });
+  }
+
+  private explain(client: pg.PoolClient, error: Error): Error {
+    if (!(error instanceof pg.DatabaseError)) {
+      return client.connection.stream.destroyed ? this.drop(client, error) : error;
+    }
+    const code = error.code ?? '';
+    // A read-only server is likely a demoted one, and only a new connection can reach its successor.
+    if (error.severity === 'FATAL' || endsSession(code) || code === READ_ONLY)
+      return this.drop(client, error);
+    return meansUnavailable(code) ? this.unavailable(error) : error;
+  }
+
+  /** Gives up on a connection, and returns the error for whoever was using it. */
+  private drop(client: pg.PoolClient, cause: Error): DatabaseUnavailableError {
+    let failure = this.broken.get(client);
+    if (!failure) {
+      this.broken.set(client, (failure = this.unavailable(cause)));
+      client.connection.stream.destroy();
+      this.suspect.add(client);
+      for (const other of this.connections) this.suspect.add(other);
+      for (const listener of this.listeners) listener();
+    }
+    return failure;
+  }
+
+  private unavailable(cause: NodeJS.ErrnoException): DatabaseUnavailableError {
+    // A host name with several addresses fails with an error that has a code and no message.
+    const reason = cause.message || cause.code;
+    return new DatabaseUnavailableError(`${this.description} is unavailable: ${reason}`, { cause });
+  }
+}
+
+function rowsOf<Row>(result: pg.QueryResult | pg.QueryResult[]): Row[] {
+  return (Array.isArray(result) ? (result.at(-1)?.rows ?? []) : result.rows) as Row[];
+}
+
+function describe(url: string): string {
+  const invalid = 'The database URL must look like postgres://user:password@host:5432/database';
+  if (!/^postgres(ql)?:\/\//.test(url)) throw new Error(`${invalid}.`);
+  try {
+    const { host, port, database } = new pg.Client({ connectionString: url });
+    return `PostgreSQL at ${host}:${port}/${database}`;
+  } catch (error) {
+    // The parser's own error is left out as a cause because it can carry the URL.
+    // eslint-disable-next-line preserve-caught-error
+    throw new Error(`${invalid}, with special characters percent-encoded (${(error as Error).message}).`);
+  }
+}

@@ -1,0 +1,114 @@
+import type { Alarm } from '../../runtime/alarm.js';
+import type { Append, StoredEvent } from '../event-store.js';
+import { sizeOf } from './append-batch.js';
+import { MAX_PAGE_EVENTS, MAX_PAGE_BYTES } from './queries.js';
+
+/** What was known when a question was sent to the database. */
+export interface Mark {
+  readonly epoch: number;
+  readonly head: number;
+  readonly at: number;
+}
+
+/** One of this process's commits. It holds the positions after `after`, up to `last`. */
+interface Commit {
+  readonly after: number;
+  readonly last: number;
+  readonly size: number;
+  readonly appends: readonly Append[];
+  /** Parsed when a follower first asks, and then shared. */
+  events?: StoredEvent[];
+}
+
+/**
+ * What this process knows of the end of the log: its position, and up to a page of the latest events if they
+ * were written here. Positions have no gaps, so a follower that these events continue needs no query.
+ */
+export class LogTail {
+  head = 0;
+  /** When `head` was last known to be the log's true end, on the monotonic clock. */
+  confirmedAt = -Infinity;
+  /** Rises whenever what was known can no longer be trusted. */
+  epoch = 0;
+  readonly followers = new Set<Alarm>();
+  private commits: Commit[] = [];
+  private size = 0;
+
+  constructor(private readonly onReset: () => void) {}
+
+  mark(): Mark {
+    return { epoch: this.epoch, head: this.head, at: performance.now() };
+  }
+
+  /** Takes in an answer to a question sent at `asked`: the log ended at `head`, and `stored` was then added. */
+  observe(asked: Mark, head: number, stored: readonly Append[] = []): void {
+    if (asked.epoch !== this.epoch) return;
+    // The log has shrunk: behind a pooler, the server can change without any connection of ours breaking.
+    if (head < asked.head) return this.reset();
+    let last = head;
+    let size = 0;
+    for (const append of stored) {
+      last += append.events.length;
+      size += sizeOf(append);
+    }
+    if (last > head && this.followers.size > 0) this.keep({ after: head, last, size, appends: stored });
+    this.confirmedAt = Math.max(this.confirmedAt, asked.at);
+    if (last > this.head) {
+      this.head = last;
+      this.wakeFollowers();
+    }
+  }
+
+  /** The kept events after `position`, or nothing unless they start right after it. */
+  eventsAfter(position: number): StoredEvent[] | undefined {
+    const first = this.commits.findLastIndex(({ after }) => after === position);
+    if (first < 0) return undefined;
+    const events: StoredEvent[] = [];
+    for (const commit of this.commits.slice(first)) {
+      for (const event of (commit.events ??= eventsOf(commit))) events.push(event);
+    }
+    return events;
+  }
+
+  reset(): void {
+    this.epoch++;
+    this.head = 0;
+    this.confirmedAt = -Infinity;
+    this.dropCommits();
+    this.wakeFollowers();
+    this.onReset();
+  }
+
+  private keep(commit: Commit): void {
+    if (this.commits.at(-1)?.last !== commit.after) this.dropCommits();
+    this.commits.push(commit);
+    this.size += commit.size;
+    for (let oldest = this.commits[0]; oldest; oldest = this.commits[0]) {
+      if (commit.last - oldest.after <= MAX_PAGE_EVENTS && this.size <= MAX_PAGE_BYTES) break;
+      this.size -= oldest.size;
+      this.commits.shift();
+    }
+  }
+
+  private dropCommits(): void {
+    this.commits = [];
+    this.size = 0;
+  }
+
+  private wakeFollowers(): void {
+    for (const follower of this.followers) follower.ring();
+  }
+}
+
+function eventsOf({ after, appends }: Commit): StoredEvent[] {
+  const stored: StoredEvent[] = [];
+  let position = after;
+  for (const { stream, expected, events } of appends) {
+    let { revision } = expected;
+    for (const { id, type, json } of events) {
+      const body: unknown = JSON.parse(json);
+      stored.push({ id, type, stream, revision: ++revision, position: BigInt(++position), body });
+    }
+  }
+  return stored;
+}

@@ -1,0 +1,8 @@
+import { DatabaseUnavailableError } from '../../database/database.js';
+import { StoreUnavailableError } from '../event-store.js';
+
+export function asStoreError(error: unknown): unknown {
+  return error instanceof DatabaseUnavailableError
+    ? new StoreUnavailableError(error.message, { cause: error })
+    : error;
+}

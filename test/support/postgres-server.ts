@@ -1,0 +1,130 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { createServer, type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+
+export interface PostgresServerOptions {
+  /** Turn it off only where no one looks at durability or speed. */
+  readonly fsync?: boolean;
+  /** Lines for postgresql.conf. */
+  readonly settings?: Readonly<Record<string, string | number>>;
+}
+
+/** The folder with the system's `initdb`, `pg_ctl` and `pg_dump`, if PostgreSQL's server is installed. */
+export function findPostgresPrograms(): string | undefined {
+  const debian = '/usr/lib/postgresql';
+  const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
+  return [
+    ...versions.map((version) => join(debian, version, 'bin')),
+    spawnSync('pg_config', ['--bindir'], { encoding: 'utf8' }).stdout?.trim(),
+    ...(process.env.PATH ?? '').split(delimiter),
+  ].find((folder) => folder && existsSync(join(folder, 'initdb')) && existsSync(join(folder, 'postgres')));
+}
+
+/** A port on loopback that was free a moment ago. */
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A real PostgreSQL of its own, on loopback and in a temporary directory. End it with `destroy`. */
+export class PostgresServer {
+  /** For the superuser and the database `postgres`. It stays the same across restarts. */
+  readonly url: string;
+  private readonly directory = mkdtempSync(join(tmpdir(), 'shiplock-postgres-'));
+  private readonly data = join(this.directory, 'data');
+  private readonly password = randomUUID();
+  private readonly owner = process.getuid?.() === 0 ? unprivilegedUser() : undefined;
+
+  static async start({ fsync = true, settings }: PostgresServerOptions = {}): Promise<PostgresServer> {
+    const programs = findPostgresPrograms();
+    if (!programs) throw new Error('PostgreSQL is not installed: no initdb was found.');
+    const server = new PostgresServer(programs, await freePort());
+    try {
+      await server.initialise({ fsync: fsync ? 'on' : 'off', ...settings });
+      await server.start();
+      return server;
+    } catch (error) {
+      await server.destroy();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly programs: string,
+    readonly port: number,
+  ) {
+    this.url = `postgres://postgres:${this.password}@127.0.0.1:${port}/postgres`;
+  }
+
+  /** Starts it again after `stop` or `crash`, and resolves once it takes connections. */
+  async start(): Promise<void> {
+    const log = join(this.directory, 'log');
+    await this.run('pg_ctl', 'start', '--wait', '--log', log).catch((cause: unknown) => {
+      throw new Error(`PostgreSQL did not start:\n${readFileSync(log, 'utf8').slice(-2000)}`, { cause });
+    });
+  }
+
+  /** Shuts down cleanly, ending every session. */
+  stop(): Promise<void> {
+    return this.run('pg_ctl', 'stop', '--wait', '--mode=fast');
+  }
+
+  /** Ends every process at once with nothing flushed, so that the next start runs crash recovery. */
+  crash(): Promise<void> {
+    return this.run('pg_ctl', 'stop', '--wait', '--mode=immediate');
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  async destroy(): Promise<void> {
+    if (existsSync(join(this.data, 'postmaster.pid'))) await this.crash();
+    rmSync(this.directory, { recursive: true, force: true });
+  }
+
+  private async initialise(settings: Record<string, string | number>): Promise<void> {
+    const passwordFile = join(this.directory, 'password');
+    writeFileSync(passwordFile, this.password);
+    if (this.owner) {
+      for (const path of [this.directory, passwordFile]) chownSync(path, this.owner.uid, this.owner.gid);
+    }
+    const access = ['--username=postgres', '--auth=password', `--pwfile=${passwordFile}`];
+    await this.run('initdb', ...access, '--encoding=UTF8', '--locale=C', '--no-sync');
+    const all = { listen_addresses: '127.0.0.1', port: this.port, unix_socket_directories: '', ...settings };
+    const lines = Object.entries(all).map(([name, value]) => `${name} = '${value}'\n`);
+    appendFileSync(join(this.data, 'postgresql.conf'), lines.join(''));
+  }
+
+  private async run(program: string, ...args: string[]): Promise<void> {
+    await promisify(execFile)(join(this.programs, program), args, {
+      ...this.owner,
+      cwd: this.directory,
+      env: { ...process.env, PGDATA: this.data, LC_ALL: 'C' },
+    });
+  }
+}
+
+/** PostgreSQL refuses to run as root. */
+function unprivilegedUser(): { uid: number; gid: number } {
+  const id = (flag: string) => Number(spawnSync('id', [flag, 'nobody'], { encoding: 'utf8' }).stdout);
+  return { uid: id('-u'), gid: id('-g') };
+}
