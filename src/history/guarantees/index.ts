@@ -1,0 +1,83 @@
+import type { Checker, CheckerFactory, Finding, LogEntry } from './checker.js';
+import type { ClientHistory } from './client-history.js';
+import { failClosed } from './fail-closed.js';
+import { Ledger } from './ledger.js';
+import { nothingLost } from './nothing-lost.js';
+import { oneHolder } from './one-holder.js';
+import { oneStart } from './one-start.js';
+import { onlyTheHolderFinishes } from './only-the-holder-finishes.js';
+import { silenceEndsClaims } from './silence-ends-claims.js';
+import { trueAnswers } from './true-answers.js';
+import { viewsAreDisposable } from './views-are-disposable.js';
+
+export type { LogEntry } from './checker.js';
+export type { Call, ClientHistory, Interval, Reply, Work } from './client-history.js';
+
+export const GUARANTEES = {
+  'One holder': oneHolder,
+  'One start': oneStart,
+  'True answers': trueAnswers,
+  'Nothing lost': nothingLost,
+  'Silence ends a claim': silenceEndsClaims,
+  'Only the holder finishes': onlyTheHolderFinishes,
+  'Fail closed': failClosed,
+  'Views are disposable': viewsAreDisposable,
+} satisfies Record<string, CheckerFactory>;
+
+export type Guarantee = keyof typeof GUARANTEES;
+
+export interface Violation extends Finding {
+  readonly guarantee: Guarantee;
+}
+
+/**
+ * Runs every checker over a log that is shown to it one event at a time, each stream from its start. Its memory
+ * grows with the environments, the open deployments and the client history, and not with the log.
+ */
+export class GuaranteeCheck {
+  private readonly ledger = new Ledger();
+  private readonly violations: Violation[] = [];
+  /** A checker leaves at its first violation: what follows from one is noise. */
+  private readonly checkers = new Map<Guarantee, Checker>();
+
+  constructor(history: ClientHistory = {}) {
+    for (const [guarantee, create] of Object.entries(GUARANTEES)) {
+      this.checkers.set(guarantee as Guarantee, create(this.ledger, history));
+    }
+  }
+
+  see(entry: LogEntry): void {
+    this.checkers.forEach((checker, guarantee) => {
+      const found = checker.event?.(entry);
+      if (!found) return;
+      this.violations.push({ guarantee, entry, ...(typeof found === 'string' ? { message: found } : found) });
+      this.checkers.delete(guarantee);
+    });
+    this.ledger.record(entry);
+  }
+
+  /** The first violation of each guarantee, the earliest in the log first. */
+  finish(): Violation[] {
+    const atTheEnd = [...this.checkers].flatMap(([guarantee, checker]) => {
+      const found = checker.end?.();
+      return found ? [{ guarantee, ...found }] : [];
+    });
+    return [...this.violations, ...atTheEnd];
+  }
+}
+
+export function checkGuarantees(log: Iterable<LogEntry>, history?: ClientHistory): Violation[] {
+  const check = new GuaranteeCheck(history);
+  for (const entry of log) check.see(entry);
+  return check.finish();
+}
+
+export function describeViolation({ guarantee, message, entry, call }: Violation): string {
+  const lines = [`${guarantee}: ${message}`];
+  if (entry) {
+    const { type, at, requestId } = entry.event;
+    lines.push(`  Event ${entry.revision} of ${entry.stream}: ${type} at ${at}, request ${requestId}`);
+  }
+  if (call) lines.push(`  Call: ${call.route} on ${call.project}, sent at ${call.sentAt}`);
+  return lines.join('\n');
+}

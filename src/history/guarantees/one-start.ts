@@ -1,0 +1,35 @@
+import { type CheckerFactory, firstFault } from './checker.js';
+import { type Call, isAcknowledged } from './client-history.js';
+
+/** A claim is started at most once. A rejected request never reaches an orchestrator. */
+export const oneStart: CheckerFactory = (ledger, { calls, dispatched, work = [] }) => {
+  const neverClaimed = new Set([...(dispatched ?? []), ...work.map((spell) => spell.deploymentId)]);
+  const starters = new Map<string, Call>();
+
+  function startedTwice(call: Call): string | undefined {
+    const id = isAcknowledged(call) && call.reply.body.claimToken && call.reply.body.deployment?.id;
+    if (!id) return undefined;
+    const first = starters.get(id);
+    if (!first) starters.set(id, call);
+    if (!first || (call.idempotencyKey && call.idempotencyKey === first.idempotencyKey)) return undefined;
+    return `Two different requests were given a claim token for ${id}.`;
+  }
+
+  return {
+    event(entry) {
+      const { event } = entry;
+      if (event.type !== 'DeploymentClaimed' && event.type !== 'DeploymentStarted') return undefined;
+      const id = event.data.deploymentId;
+      const status = ledger.subject(entry)?.status ?? 'not an open deployment';
+      if (event.type === 'DeploymentStarted')
+        return status === 'claimed' ? undefined : `${id} was started while it was ${status}.`;
+      neverClaimed.delete(id);
+      return status === 'queued' ? undefined : `${id} got the claim while it was ${status}.`;
+    },
+    end() {
+      const [stray] = neverClaimed;
+      if (stray) return { message: `${stray} was dispatched or run, but never had the claim.` };
+      return firstFault(calls, startedTwice);
+    },
+  };
+};
