@@ -13,7 +13,7 @@ import { dirname, join, resolve } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 
 /** The major version of PostgreSQL in the pinned PGlite. */
-export const POSTGRES_MAJOR = '18';
+export const POSTGRES_MAJOR = '19';
 
 /** The embedded database's place on disk, held by one process at a time. */
 export class DataDirectory {
