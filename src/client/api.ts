@@ -1,0 +1,234 @@
+import type * as Contract from '../contract/index.js';
+import { type CallOptions, Connection, path, type RequestOptions } from './connection.js';
+import { hasCode, unexpectedAnswer } from './errors.js';
+import { type FeedMessage, followEvents } from './feed.js';
+
+/** Names a deployment. Any `Deployment` will do. */
+export type DeploymentRef = Pick<Contract.Deployment, 'project' | 'id'>;
+
+export interface KeyedOptions extends CallOptions, Pick<RequestOptions, 'onSend'> {
+  /** Default, a random one for this call and its retries. */
+  readonly idempotencyKey?: string;
+}
+
+/** Another deployment has the environment. Nothing failed: wait for it. */
+export interface InProgress {
+  readonly inProgress: true;
+  readonly granted: false;
+  /** The deployment in the way. */
+  readonly deployment: Contract.Deployment;
+  readonly sameVersion: boolean;
+  readonly detail: string;
+  readonly retryAfterSeconds?: number;
+}
+
+export type PublishResult = (Contract.ClaimAnswer & { readonly inProgress: false }) | InProgress;
+
+export type FreezeRequest = Pick<Contract.FreezeBody, 'reason'> & Partial<Contract.FreezeBody>;
+export type FreezeState = Contract.FreezeAnswer['freeze'];
+
+export function randomKey(): string {
+  // `randomUUID` is missing from pages that are served without TLS.
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
+function environmentPath(project: string, environment: string): string {
+  return path`/v1/projects/${project}/environments/${environment}`;
+}
+
+function deploymentPath({ project, id }: DeploymentRef): string {
+  return path`/v1/projects/${project}/deployments/${id}`;
+}
+
+/** One method for each route. */
+export class Api extends Connection {
+  async publish(
+    project: string,
+    environment: string,
+    body: Contract.PublishBody = {},
+    options?: KeyedOptions,
+  ): Promise<PublishResult> {
+    return this.#ask(`${environmentPath(project, environment)}/publish`, body, options);
+  }
+
+  async rollback(
+    project: string,
+    environment: string,
+    body: Contract.RollbackBody = {},
+    options?: KeyedOptions,
+  ): Promise<PublishResult> {
+    return this.#ask(`${environmentPath(project, environment)}/rollback`, body, options);
+  }
+
+  async start(
+    deployment: DeploymentRef,
+    body: Contract.StartBody,
+    options?: KeyedOptions,
+  ): Promise<Contract.ClaimAnswer> {
+    return this.#claim(`${deploymentPath(deployment)}/start`, body, options);
+  }
+
+  async heartbeat(
+    deployment: DeploymentRef,
+    body: Contract.HeartbeatBody,
+    options?: CallOptions,
+  ): Promise<Contract.HeartbeatAnswer> {
+    return this.#act(deployment, 'heartbeat', body, options);
+  }
+
+  async complete(
+    deployment: DeploymentRef,
+    body: Contract.CompleteBody,
+    options?: CallOptions,
+  ): Promise<Contract.Deployment> {
+    return (await this.#act(deployment, 'complete', body, options)).deployment;
+  }
+
+  async cancel(
+    deployment: DeploymentRef,
+    body: Contract.ReasonBody,
+    options?: CallOptions,
+  ): Promise<Contract.Deployment> {
+    return (await this.#act(deployment, 'cancel', body, options)).deployment;
+  }
+
+  async forceRelease(
+    deployment: DeploymentRef,
+    body: Contract.ReasonBody,
+    options?: CallOptions,
+  ): Promise<Contract.Deployment> {
+    return (await this.#act(deployment, 'force-release', body, options)).deployment;
+  }
+
+  async getDeployment(
+    deployment: DeploymentRef,
+    query: Contract.DeploymentQuery = {},
+    options: CallOptions = {},
+  ): Promise<Contract.Deployment> {
+    const timeoutMs = (options.timeoutMs ?? this.timeoutMs) + 1000 * (query.wait ?? 0);
+    const answer = await this.request<Contract.DeploymentAnswer>('GET', deploymentPath(deployment), {
+      ...options,
+      query,
+      timeoutMs,
+    });
+    return this.#checked(answer).deployment;
+  }
+
+  async getEnvironment(
+    project: string,
+    environment: string,
+    query: { at?: string } = {},
+    options?: CallOptions,
+  ): Promise<Contract.Environment> {
+    return this.request('GET', environmentPath(project, environment), { ...options, query });
+  }
+
+  listEnvironments(
+    query: Contract.EnvironmentsQuery = {},
+    options?: CallOptions,
+  ): Promise<Contract.Page<Contract.Environment>> {
+    return this.#list('/v1/environments', query, options);
+  }
+
+  listDeployments(
+    query: Contract.DeploymentsQuery = {},
+    options?: CallOptions,
+  ): Promise<Contract.Page<Contract.Deployment>> {
+    return this.#list('/v1/deployments', query, options);
+  }
+
+  listAudit(
+    query: Contract.AuditQuery = {},
+    options?: CallOptions,
+  ): Promise<Contract.Page<Contract.AuditItem>> {
+    return this.#list('/v1/audit', query, options);
+  }
+
+  events(
+    query: Contract.EventsQuery = {},
+    options: Omit<CallOptions, 'retryMs'> = {},
+  ): AsyncGenerator<FeedMessage> {
+    return followEvents(this, query, options);
+  }
+
+  async reserveSlug(project: string, slug: string, options?: CallOptions): Promise<Contract.SlugAnswer> {
+    return this.request('PUT', path`/v1/projects/${project}/slugs/${slug}`, options);
+  }
+
+  async releaseSlug(project: string, slug: string, options?: CallOptions): Promise<Contract.SlugAnswer> {
+    return this.request('DELETE', path`/v1/projects/${project}/slugs/${slug}`, options);
+  }
+
+  async listFreezes(options?: CallOptions): Promise<FreezeState[]> {
+    return (await this.#list<FreezeState>('/v1/freezes', {}, options)).items;
+  }
+
+  async setFreeze(name: string, body: FreezeRequest, options?: CallOptions): Promise<FreezeState> {
+    return (await this.request<Contract.FreezeAnswer>('PUT', path`/v1/freezes/${name}`, { ...options, body }))
+      .freeze;
+  }
+
+  async liftFreeze(name: string, options?: CallOptions): Promise<FreezeState> {
+    return (await this.request<Contract.FreezeAnswer>('DELETE', path`/v1/freezes/${name}`, options)).freeze;
+  }
+
+  async listTokens(options?: CallOptions): Promise<Contract.TokenInfo[]> {
+    return (await this.#list<Contract.TokenInfo>('/v1/tokens', {}, options)).items;
+  }
+
+  createToken(body: Contract.TokenBody, options?: CallOptions): Promise<Contract.CreatedToken> {
+    return this.request('POST', '/v1/tokens', { ...options, body });
+  }
+
+  async revokeToken(name: string, options?: CallOptions): Promise<Contract.TokenInfo> {
+    return this.request('DELETE', path`/v1/tokens/${name}`, options);
+  }
+
+  whoami(options?: CallOptions): Promise<Contract.Principal> {
+    return this.request('GET', '/v1/whoami', options);
+  }
+
+  async #ask(route: string, body: object, options?: KeyedOptions): Promise<PublishResult> {
+    try {
+      return { ...(await this.#claim(route, body, options)), inProgress: false };
+    } catch (error) {
+      if (!hasCode(error, 'publish_in_progress') || !error.problem?.deployment) throw error;
+      const { deployment, sameVersion = false, detail, retryAfterSeconds } = error.problem;
+      return { inProgress: true, granted: false, deployment, sameVersion, detail, retryAfterSeconds };
+    }
+  }
+
+  async #claim(route: string, body: object, options: KeyedOptions = {}): Promise<Contract.ClaimAnswer> {
+    const idempotencyKey = options.idempotencyKey ?? randomKey();
+    return this.#checked(
+      await this.request<Contract.ClaimAnswer>('POST', route, { ...options, body, idempotencyKey }),
+    );
+  }
+
+  async #act<Answer extends Contract.DeploymentAnswer = Contract.DeploymentAnswer>(
+    deployment: DeploymentRef,
+    verb: string,
+    body: object,
+    options?: CallOptions,
+  ): Promise<Answer> {
+    return this.#checked(
+      await this.request<Answer>('POST', `${deploymentPath(deployment)}/${verb}`, {
+        ...options,
+        body,
+        repeatable: true,
+      }),
+    );
+  }
+
+  async #list<Item>(route: string, query: object, options?: CallOptions): Promise<Contract.Page<Item>> {
+    const page = await this.request<Contract.Page<Item>>('GET', route, { ...options, query });
+    if (!Array.isArray(page.items)) throw unexpectedAnswer(this.url, 200);
+    return page;
+  }
+
+  /** Some other service's cheerful 200 must never pass for a claim. */
+  #checked<Answer extends Contract.DeploymentAnswer>(answer: Answer): Answer {
+    if (typeof answer.deployment?.id !== 'string') throw unexpectedAnswer(this.url, 200);
+    return answer;
+  }
+}

@@ -1,0 +1,160 @@
+import { LIMITS } from '../contract/limits.js';
+import { refusal, ShiplockError, unexpectedAnswer, unreachable } from './errors.js';
+import { backoffMs, onAbort, pause } from './timing.js';
+import { fetchTransport, type Transport } from './transport.js';
+
+export interface ConnectionOptions {
+  readonly url: string;
+  readonly token: string;
+  /** How long a request is repeated after its first transient failure. Default 10 s; 0 never repeats. */
+  readonly retryMs?: number;
+  /** How long the server may stay silent on one attempt. Default 10 s. */
+  readonly timeoutMs?: number;
+  /** Default, `fetch`. */
+  readonly transport?: Transport;
+}
+
+export interface CallOptions extends Pick<ConnectionOptions, 'retryMs' | 'timeoutMs'> {
+  readonly signal?: AbortSignal;
+}
+
+export interface RequestOptions extends CallOptions {
+  /** Undefined values are left out, and lists are joined by commas. */
+  readonly query?: object;
+  readonly body?: unknown;
+  readonly idempotencyKey?: string;
+  /** Whether it may be sent again when its outcome is unknown. Default: a GET, a PUT, or with a key. */
+  readonly repeatable?: boolean;
+  /** Called as each attempt is sent. */
+  readonly onSend?: () => void;
+}
+
+export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+
+/** A path with its values percent-encoded: path`/v1/freezes/${name}`. */
+export function path(parts: TemplateStringsArray, ...values: string[]): string {
+  // A URL drops these, which would address another route.
+  const lost = values.find((value) => /^\.{0,2}$/.test(value));
+  if (lost !== undefined) throw new ShiplockError('invalid_request', `"${lost}" is not a name or an id.`);
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+/** HTTP to one server: authentication, time limits, errors and retries. */
+export class Connection {
+  readonly url: string;
+  readonly timeoutMs: number;
+  readonly retryMs: number;
+  readonly #authorization: string;
+  readonly #transport: Transport;
+
+  constructor({ url, token, retryMs = 10_000, timeoutMs = 10_000, transport }: ConnectionOptions) {
+    if (!/^https?:\/\/[^?#@]+$/i.test(url) || !URL.canParse(url)) {
+      throw new ShiplockError(
+        'invalid_request',
+        'The Shiplock URL must look like https://shiplock.example.com, with no password or query.',
+      );
+    }
+    if (typeof token !== 'string' || !/^[ -~]+$/.test(token.trim())) {
+      throw new ShiplockError('unauthenticated', 'The API token is empty or holds characters no token has.');
+    }
+    this.url = url.replace(/\/+$/, '');
+    this.retryMs = retryMs;
+    this.timeoutMs = timeoutMs;
+    this.#authorization = `Bearer ${token.trim()}`;
+    this.#transport = transport ?? fetchTransport;
+  }
+
+  /** Any JSON route. It throws a `ShiplockError`, or the reason of an aborted `signal`. */
+  async request<Answer>(method: Method, route: string, options: RequestOptions = {}): Promise<Answer> {
+    const { signal, idempotencyKey, retryMs = this.retryMs } = options;
+    const { repeatable = method === 'GET' || method === 'PUT' || idempotencyKey !== undefined } = options;
+    let giveUpAt: number | undefined;
+    let outcomeUnknown = false;
+    for (let failures = 1; ; failures++) {
+      try {
+        return await this.#attempt<Answer>(method, route, options);
+      } catch (error) {
+        if (!(error instanceof ShiplockError) || !error.transient) throw error;
+        outcomeUnknown ||= error.outcomeUnknown && method !== 'GET';
+        error.outcomeUnknown = outcomeUnknown;
+        giveUpAt ??= performance.now() + retryMs;
+        if (performance.now() >= giveUpAt || (outcomeUnknown && !repeatable)) throw error;
+        await pause(backoffMs(failures), signal);
+      }
+    }
+  }
+
+  /** The text of any route's answer, piece by piece as it arrives. It makes one attempt. */
+  async *stream(method: Method, route: string, options: RequestOptions = {}): AsyncGenerator<string> {
+    const { signal, timeoutMs = this.timeoutMs } = options;
+    signal?.throwIfAborted();
+    const request = { method, url: this.#urlOf(route, options.query), ...this.#contentOf(options) };
+    const attempt = new AbortController();
+    const stopListening = onAbort(signal, () => attempt.abort());
+    const limitSilence = (): ReturnType<typeof setTimeout> =>
+      setTimeout(() => attempt.abort(new Error(`no answer for ${timeoutMs / 1000} s`)), timeoutMs);
+    let timer = limitSilence();
+    let finished = false;
+    try {
+      options.onSend?.();
+      const { status, body } = await this.#transport({ ...request, signal: attempt.signal });
+      const succeeded = status >= 200 && status < 300;
+      const decoder = new TextDecoder();
+      let complaint = '';
+      for await (const chunk of body) {
+        // The time that the reader takes is not the server's silence.
+        clearTimeout(timer);
+        const text = decoder.decode(chunk, { stream: true });
+        if (succeeded) yield text;
+        else if ((complaint += text).length > 4 * LIMITS.bodyBytes) throw unexpectedAnswer(this.url, status);
+        timer = limitSilence();
+      }
+      finished = true;
+      if (!succeeded) throw refusal(this.url, status, parseJson(complaint));
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error instanceof ShiplockError) throw error;
+      throw unreachable(this.url, attempt.signal.aborted ? attempt.signal.reason : error);
+    } finally {
+      clearTimeout(timer);
+      stopListening();
+      if (!finished) attempt.abort();
+    }
+  }
+
+  async #attempt<Answer>(method: Method, route: string, options: RequestOptions): Promise<Answer> {
+    let text = '';
+    for await (const piece of this.stream(method, route, options)) text += piece;
+    const answer = parseJson(text);
+    if (typeof answer !== 'object' || answer === null) throw unexpectedAnswer(this.url, 200);
+    return answer as Answer;
+  }
+
+  #urlOf(route: string, query: object = {}): URL {
+    const url = new URL(this.url + route);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    return url;
+  }
+
+  #contentOf({ body, idempotencyKey }: RequestOptions): { headers: Record<string, string>; body?: string } {
+    const headers: Record<string, string> = { authorization: this.#authorization };
+    if (idempotencyKey !== undefined) {
+      if (!/^[ -~]+$/.test(idempotencyKey)) {
+        throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');
+      }
+      headers['idempotency-key'] = idempotencyKey;
+    }
+    if (body === undefined) return { headers };
+    return { headers: { ...headers, 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  }
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

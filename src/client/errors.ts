@@ -1,0 +1,71 @@
+import { ERRORS, type ErrorCode } from '../contract/errors.js';
+import type { Problem } from '../contract/index.js';
+
+/** The API's codes, `unreachable` for no answer, and `unexpected_answer` for one that is not Shiplock's. */
+export type ClientErrorCode = ErrorCode | 'unreachable' | 'unexpected_answer';
+
+export class ShiplockError extends Error {
+  override readonly name = 'ShiplockError';
+  /** The server's whole answer, if it gave one. */
+  readonly problem: Problem | undefined;
+  /** Whether the request may have taken effect all the same. */
+  outcomeUnknown: boolean;
+
+  constructor(
+    readonly code: ClientErrorCode,
+    message: string,
+    details: { problem?: Problem; outcomeUnknown?: boolean; cause?: unknown } = {},
+  ) {
+    super(message, { cause: details.cause });
+    this.problem = details.problem;
+    this.outcomeUnknown = details.outcomeUnknown ?? false;
+  }
+
+  /** Whether the same request may well succeed in a moment. */
+  get transient(): boolean {
+    return this.code === 'unreachable' || this.code === 'store_unavailable' || this.code === 'rate_limited';
+  }
+
+  /** As `transient`, for a server that has worked before: while it restarts, its proxy may answer anything. */
+  get passing(): boolean {
+    return this.transient || this.code === 'unexpected_answer' || this.code === 'internal_error';
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ClientErrorCode[]): error is ShiplockError {
+  return error instanceof ShiplockError && codes.includes(error.code);
+}
+
+export function messageOf(error: unknown): string {
+  return (error as Partial<Error> | null)?.message ?? String(error);
+}
+
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EPROTO)$|CERT|TLS|SSL/;
+
+export function unreachable(origin: string, error: unknown): ShiplockError {
+  // `fetch` wraps the system's error, and `node:http` does not.
+  const cause = (error as Error).cause ?? error;
+  const { code } = cause as { code?: unknown };
+  const why = typeof code === 'string' ? code : messageOf(cause);
+  return new ShiplockError('unreachable', `Cannot reach Shiplock at ${origin} (${why}).`, {
+    cause,
+    outcomeUnknown: !NEVER_CONNECTED.test(why),
+  });
+}
+
+export function unexpectedAnswer(origin: string, status: number): ShiplockError {
+  return new ShiplockError(
+    'unexpected_answer',
+    `The answer from ${origin} (HTTP ${status}) is not Shiplock's. Check the URL.`,
+  );
+}
+
+/** The error for an answer that is no success. A 5xx without a problem comes from a proxy with no one behind it. */
+export function refusal(origin: string, status: number, body: unknown): ShiplockError {
+  const problem = body as Problem | undefined;
+  const outcomeUnknown = status >= 500;
+  if (typeof problem?.detail === 'string' && Object.hasOwn(ERRORS, problem.code)) {
+    return new ShiplockError(problem.code, problem.detail, { problem, outcomeUnknown });
+  }
+  return outcomeUnknown ? unreachable(origin, new Error(`HTTP ${status}`)) : unexpectedAnswer(origin, status);
+}

@@ -1,0 +1,16 @@
+export type * from '../contract/index.js';
+export { ERRORS } from '../contract/errors.js';
+export { LIMITS, REHEARSAL_PREFIX } from '../contract/limits.js';
+export type {
+  DeploymentRef,
+  FreezeRequest,
+  FreezeState,
+  InProgress,
+  KeyedOptions,
+  PublishResult,
+} from './api.js';
+export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
+export { type ClientErrorCode, hasCode, ShiplockError } from './errors.js';
+export type { FeedMessage } from './feed.js';
+export { Shiplock } from './shiplock.js';
+export { fetchTransport, type HttpAnswer, type HttpRequest, type Transport } from './transport.js';
