@@ -1,12 +1,16 @@
 import type { Database } from '../database/database.js';
 import { openDatabase } from '../database/open-database.js';
+import type { Batches } from './backup/batches.js';
 import type { EventStore } from './event-store.js';
+import { loadLog } from './postgres/load-log.js';
 import { PostgresEventStore } from './postgres/postgres-event-store.js';
+import { bindStore, boundStore, OWN_LOG } from './store-identity.js';
 
 export interface StorageSettings {
   /** Without it, the database is embedded in `dataDir`. */
   readonly databaseUrl?: string | undefined;
   readonly dataDir: string;
+  /** Without it, events are kept in the database. */
   readonly eventStoreUrl?: string | undefined;
 }
 
@@ -15,16 +19,41 @@ export interface Storage {
   readonly store: EventStore;
   /** Where the data lives, for logs. It never holds a password. */
   readonly description: string;
+  /** Fills an empty store with a backup's events, in their order. What it leaves half done is never served. */
+  load(batches: Batches): Promise<void>;
   close(): Promise<void>;
 }
 
-export async function openStorage({ databaseUrl, dataDir }: StorageSettings): Promise<Storage> {
+export type OpenLog = Pick<Storage, 'store' | 'description' | 'load'>;
+
+export async function openStorage({
+  databaseUrl,
+  dataDir,
+  eventStoreUrl,
+}: StorageSettings): Promise<Storage> {
   const database = await openDatabase(databaseUrl ? { url: databaseUrl } : { dataDir });
-  const store = new PostgresEventStore(database);
+  try {
+    // Loaded on demand, so that the other modes do not pay for gRPC.
+    const log = eventStoreUrl
+      ? await (await import('./eventstoredb/open-log.js')).openLog(database, eventStoreUrl)
+      : await openOwnLog(database);
+    return { ...log, database, close: () => log.store.close().finally(() => database.close()) };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+async function openOwnLog(database: Database): Promise<OpenLog> {
+  const { description } = database;
+  if (((await boundStore(database)) ?? (await bindStore(database, OWN_LOG))) !== OWN_LOG) {
+    throw new Error(
+      `${description} belongs to an EventStoreDB store: set SHIPLOCK_EVENTSTORE_URL to it, or use an empty database.`,
+    );
+  }
   return {
-    database,
-    store,
-    description: database.description,
-    close: () => store.close().finally(() => database.close()),
+    store: new PostgresEventStore(database),
+    description,
+    load: (batches) => loadLog(database, batches),
   };
 }

@@ -3,7 +3,7 @@ import { createTestStorage, describeWithPostgres } from '../support/database.js'
 import { eventStoreContract } from './contract.js';
 
 async function open(embedded: boolean) {
-  const { settings, drop } = await createTestStorage({ embedded });
+  const { settings, drop } = await createTestStorage({ embedded, eventStoreServer: '' });
   const storage = await openStorage(settings);
   return { store: storage.store, close: () => storage.close().then(drop) };
 }

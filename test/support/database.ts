@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import pg from 'pg';
 import type { StorageSettings } from '../../src/store/open-storage.js';
+import { withNewNamespace } from './eventstoredb/server.js';
 import { findPostgresPrograms } from './postgres-server.js';
 
 /** The server that the global set-up chose, if it found one. */
@@ -15,8 +16,14 @@ export interface TestStorage {
   drop(): Promise<void>;
 }
 
-/** An empty database and data directory: on PostgreSQL, unless there is none or `embedded` is set. */
-export async function createTestStorage({ embedded = false } = {}): Promise<TestStorage> {
+/**
+ * An empty database and data directory: on PostgreSQL, unless there is none or `embedded` is set.
+ * Events then go to a new namespace on `eventStoreServer`, if there is one. Pass '' to keep them in PostgreSQL.
+ */
+export async function createTestStorage({
+  embedded = false,
+  eventStoreServer = process.env.SHIPLOCK_TEST_EVENTSTORE_URL,
+} = {}): Promise<TestStorage> {
   const dataDir = await mkdtemp(join(tmpdir(), 'shiplock-test-'));
   const removeDataDir = () => rm(dataDir, { recursive: true, force: true });
   if (embedded || !serverUrl) return { settings: { dataDir }, drop: removeDataDir };
@@ -26,7 +33,11 @@ export async function createTestStorage({ embedded = false } = {}): Promise<Test
   const url = new URL(serverUrl);
   url.pathname = name;
   return {
-    settings: { databaseUrl: url.href, dataDir },
+    settings: {
+      databaseUrl: url.href,
+      dataDir,
+      eventStoreUrl: eventStoreServer ? withNewNamespace(eventStoreServer) : undefined,
+    },
     async drop() {
       await runSql(serverUrl, `drop database if exists ${name} with (force)`);
       await removeDataDir();

@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { open, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { openStorage, type StorageSettings } from '../open-storage.js';
+import { inBatches, type Batches } from './batches.js';
+import { decodeBackup } from './format.js';
+
+export interface RestoreOptions {
+  /** `total` is known once the file has been checked and writing has begun. */
+  readonly onProgress?: (events: number, total?: number) => void;
+}
+
+export interface Restored {
+  readonly events: number;
+  readonly description: string;
+}
+
+/** Checks a backup to its end, and only then writes it to the store, which must be empty. */
+export async function restoreBackup(
+  settings: StorageSettings,
+  source: string | Readable,
+  { onProgress }: RestoreOptions = {},
+): Promise<Restored> {
+  const file = typeof source === 'string' ? await openFile(source) : await spool(source);
+  try {
+    let total = 0;
+    for await (const batch of batchesOf(file)) {
+      total += batch.length;
+      onProgress?.(total);
+    }
+
+    const storage = await openStorage(settings);
+    try {
+      await storage.load(batchesOf(file, (count) => onProgress?.(count, total)));
+      return { events: total, description: storage.description };
+    } finally {
+      await storage.close();
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function* batchesOf(file: FileHandle, onTaken?: (count: number) => void): Batches {
+  let count = 0;
+  for await (const batch of inBatches(decodeBackup(file.createReadStream({ start: 0, autoClose: false })))) {
+    yield batch;
+    count += batch.length;
+    onTaken?.(count);
+  }
+}
+
+async function openFile(path: string): Promise<FileHandle> {
+  const file = await open(path).catch((cause: NodeJS.ErrnoException) => {
+    throw new Error(`Cannot read ${path} (${cause.code}).`, { cause });
+  });
+  const stats = await file.stat();
+  if (stats.isFile()) return file;
+  if (!stats.isDirectory()) return spool(file.createReadStream());
+  await file.close();
+  throw new Error(`${path} is a folder. Name the backup's file.`);
+}
+
+/** A pipe can be read only once, so it is copied to a file that has no name and ends with this process. */
+async function spool(input: Readable): Promise<FileHandle> {
+  const path = join(tmpdir(), `shiplock-restore-${randomUUID()}`);
+  const file = await open(path, 'wx+', 0o600);
+  try {
+    await rm(path);
+    await writeFile(file, input);
+    return file;
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}

@@ -1,0 +1,164 @@
+import { LRUCache } from 'lru-cache';
+import {
+  EMPTY_STREAM,
+  EventStore,
+  LOG_START,
+  StoreUnavailableError,
+  type Append,
+  type AppendResult,
+  type LogPage,
+  type Position,
+  type StoredEvent,
+} from '../event-store.js';
+import type { Address } from './address.js';
+import { appendAfter, readForwards, readLast, readLogEnd } from './calls.js';
+import { Connection, type Attempt } from './connection.js';
+import { readState, RESTORE_AGAIN, writeMarker } from './markers.js';
+import { Namespace } from './namespace.js';
+import type { NodeClient } from './node-client.js';
+import { packPosition } from './positions.js';
+import { CHECKPOINT_EVENTS, subscribe } from './subscription.js';
+
+/** A follower's last checkpoint lies at most two intervals behind the log's end: one catching up, one live. */
+const HEAD_SEARCH_EVENTS = 3 * CHECKPOINT_EVENTS;
+
+export class EventStoreDbStore extends EventStore {
+  private readonly connection: Connection;
+  private readonly namespace: Namespace;
+  private readonly appending = new Set<Promise<unknown>>();
+  /** By stream, the revision and id of an event that this link has confirmed. */
+  private readonly confirmed = new LRUCache<string, { revision: number; id: string }>({ max: 20_000 });
+  private lastSearch: { endId: string; head: Position } | undefined;
+  private identity: string | undefined;
+  private origin = LOG_START;
+
+  constructor(readonly address: Address) {
+    super();
+    this.namespace = new Namespace(address.namespace);
+    this.connection = new Connection(address, (attempt) => this.admit(attempt));
+    this.connection.onLost(() => this.confirmed.clear());
+  }
+
+  /** The store's identity, if it has one. From then on, no other store is accepted at this address. */
+  async identify(): Promise<string | undefined> {
+    await this.connection.call((attempt) => this.admit(attempt));
+    return this.identity;
+  }
+
+  /** Gives the store an identity unless it has one, and returns the one that holds. */
+  async create(): Promise<string> {
+    if (!(await this.identify()))
+      await this.connection.call((attempt) => writeMarker(attempt, this.namespace, 'StoreCreated'));
+    return (await this.identify())!;
+  }
+
+  async append(append: Append): Promise<AppendResult> {
+    const call = this.connection.call(
+      (attempt) =>
+        append.events.length > 0 ? this.write(attempt, append) : this.confirmHead(attempt, append),
+      append.timeoutMs,
+    );
+    this.appending.add(call);
+    try {
+      return await call;
+    } finally {
+      this.appending.delete(call);
+    }
+  }
+
+  read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
+    return this.connection.call(async (attempt) => {
+      const records = await readForwards(attempt, this.namespace.qualify(stream), fromRevision, limit);
+      const events = records.map((record) => this.namespace.toStored(record));
+      const last = events.at(-1);
+      if (last) this.confirmed.set(stream, { revision: last.revision, id: last.id });
+      return events;
+    });
+  }
+
+  follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
+    return this.connection.stream((client, ended) => this.pages(client, after, ended), signal);
+  }
+
+  /**
+   * Our newest event. If others have written many since, it is one of theirs that is old enough for every
+   * follower's checkpoints to have passed it, so the search stays short on any log.
+   */
+  head(): Promise<Position> {
+    return this.connection.call(async (attempt) => {
+      const [end] = await readLogEnd(attempt, 1);
+      if (!end) return LOG_START;
+      if (this.namespace.owns(end)) return packPosition(end.position!);
+      if (end.id === this.lastSearch?.endId) return this.lastSearch.head;
+
+      const recent = await readLogEnd(attempt, HEAD_SEARCH_EVENTS);
+      const found = recent.find((event) => this.namespace.owns(event)) ?? recent[HEAD_SEARCH_EVENTS - 1];
+      const head = found ? packPosition(found.position!) : LOG_START;
+      this.lastSearch = { endId: end.id, head };
+      return head;
+    });
+  }
+
+  onConnectionLost(listener: () => void): void {
+    this.connection.onLost(listener);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.appending);
+    this.connection.close();
+  }
+
+  private async admit(attempt: Attempt): Promise<void> {
+    const { label } = this.address;
+    const { identity, origin, restoreUnfinished } = await readState(attempt, this.namespace);
+    if (restoreUnfinished) {
+      throw new StoreUnavailableError(
+        `${label} holds a restore that has not finished. Is it no longer running? ${RESTORE_AGAIN}`,
+      );
+    }
+    this.identity ??= identity;
+    if (identity !== this.identity) {
+      throw new StoreUnavailableError(`${label} has been emptied or replaced since this process started.`);
+    }
+    this.origin = origin;
+  }
+
+  private async write(attempt: Attempt, append: Append): Promise<AppendResult> {
+    const { stream, expected, events } = append;
+    if (!(await this.holdsExpectedEvent(attempt, append))) return 'conflict';
+    const result = await appendAfter(attempt, this.namespace.qualify(stream), expected.revision, events);
+    if (result === 'confirmed') {
+      this.confirmed.set(stream, { revision: expected.revision + events.length, id: events.at(-1)!.id });
+    }
+    return result;
+  }
+
+  /** The server compares only revisions. An event never changes, so its id needs checking just once. */
+  private async holdsExpectedEvent(attempt: Attempt, { stream, expected }: Append): Promise<boolean> {
+    if (expected.revision === EMPTY_STREAM.revision) return true;
+    const known = this.confirmed.get(stream);
+    if (known?.revision === expected.revision) return known.id === expected.eventId;
+    const [event] = await readForwards(attempt, this.namespace.qualify(stream), expected.revision, 1);
+    return event?.id === expected.eventId;
+  }
+
+  private async confirmHead(attempt: Attempt, { stream, expected }: Append): Promise<AppendResult> {
+    const last = await readLast(attempt, this.namespace.qualify(stream));
+    const matches =
+      Number(last?.revision ?? -1) === expected.revision && (last?.id ?? null) === expected.eventId;
+    return matches ? 'confirmed' : 'conflict';
+  }
+
+  private async *pages(client: NodeClient, after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
+    const { namespace, origin } = this;
+    // On a shared server, a rebuild skips all that others wrote before this store was created.
+    const start = after < origin ? origin : after;
+    if (start > after) yield { events: [], position: start };
+    for await (const { events, position } of subscribe(client, namespace.prefix, start, signal)) {
+      // A restore may have begun under a running server, which must not serve its first half.
+      if (events.some(({ streamId }) => streamId === namespace.markerStream)) await this.identify();
+      const own = events.filter((event) => namespace.owns(event));
+      yield { events: own.map((event) => namespace.toStored(event)), position };
+    }
+  }
+}

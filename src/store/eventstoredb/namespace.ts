@@ -1,0 +1,34 @@
+import type { RecordedEvent } from '@eventstore/db-client';
+import type { StoredEvent } from '../event-store.js';
+import { packPosition } from './positions.js';
+
+/** One installation's streams on a server that others use too. */
+export class Namespace {
+  readonly prefix: string;
+  /** Holds the store's identity and restore marks. It is no part of the log that Shiplock's readers see. */
+  readonly markerStream: string;
+
+  constructor(name: string) {
+    this.prefix = `shiplock.${name}.`;
+    this.markerStream = `${this.prefix}$store`;
+  }
+
+  qualify(stream: string): string {
+    return this.prefix + stream;
+  }
+
+  owns({ streamId }: RecordedEvent): boolean {
+    return streamId.startsWith(this.prefix) && streamId !== this.markerStream;
+  }
+
+  toStored({ id, type, streamId, revision, position, data }: RecordedEvent): StoredEvent {
+    return {
+      id,
+      type,
+      stream: streamId.slice(this.prefix.length),
+      revision: Number(revision),
+      position: packPosition(position!),
+      body: data,
+    };
+  }
+}
