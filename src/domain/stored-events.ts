@@ -6,7 +6,7 @@ export const projectStream = (project: string): string => `project-${project}`;
 export const slugStream = (slug: string): string => `slug-${slug}`;
 
 // The type makes the compiler check this list against both the domain's events and the contract's.
-const knownTypes: Record<AnyEvent['type'] | EventType, true> = {
+const knownTypes: Record<EventType, true> & Record<AnyEvent['type'], unknown> = {
   PublishRequested: true,
   PublishRejected: true,
   DeploymentQueued: true,

@@ -1,0 +1,97 @@
+import type { Page } from '../src/contract/index.js';
+import type { Queryable } from '../src/database/database.js';
+
+/** The projects and environments that a reader may see, as patterns. Null means all. */
+export interface Scope {
+  readonly projects: readonly string[] | null;
+  readonly environments: readonly string[] | null;
+}
+
+export const EVERYWHERE: Scope = { projects: null, environments: null };
+
+export const DEFAULT_PAGE_SIZE = 50;
+
+/** A WHERE clause under construction. Callers' values only ever become parameters. */
+export class Conditions {
+  readonly values: unknown[] = [];
+  private readonly parts: string[] = [];
+
+  parameter(value: unknown): string {
+    return `$${this.values.push(value)}`;
+  }
+
+  add(sql: string): this {
+    this.parts.push(sql);
+    return this;
+  }
+
+  /** Adds `left value`, such as `at >= $1`, unless the value is absent. */
+  compare(left: string, value: unknown): this {
+    return value === undefined ? this : this.add(`${left} ${this.parameter(value)}`);
+  }
+
+  oneOf(column: string, values: readonly string[] | undefined): this {
+    // Only a plain equality lets PostgreSQL read an index in order.
+    if (!values || values.length === 1) return this.compare(`${column} =`, values?.[0]);
+    return this.add(`${column} = any(${this.parameter(values)}::text[])`);
+  }
+
+  matches(column: string, patterns: readonly string[] | null): this {
+    if (!patterns || patterns.includes('*')) return this;
+    const tests = patterns.map((pattern) =>
+      pattern.includes('*')
+        ? `${column} like ${this.parameter(pattern.replaceAll('_', '\\_').replaceAll('*', '%'))}`
+        : `${column} = ${this.parameter(pattern)}`,
+    );
+    return this.add(`(${tests.join(' or ')})`);
+  }
+
+  /** Narrows to the place asked for and to the reader's scope. */
+  place(asked: { project?: string; environment?: string }, scope: Scope): this {
+    return this.matches('project', asked.project ? [asked.project] : null)
+      .matches('environment', asked.environment ? [asked.environment] : null)
+      .matches('project', scope.projects)
+      .matches('environment', scope.environments);
+  }
+
+  toString(): string {
+    return this.parts.join(' and ') || 'true';
+  }
+}
+
+export interface Paging {
+  readonly order?: 'asc' | 'desc';
+  readonly limit?: number;
+  readonly cursor?: string;
+}
+
+/** Cuts a page from rows that were fetched with a limit one higher. */
+export function toPage<Row, Item>(
+  rows: readonly Row[],
+  limit: number,
+  item: (row: Row) => Item,
+  cursor: (row: Row) => string,
+): Page<Item> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit).map(item), next: last === undefined ? null : cursor(last) };
+}
+
+/** A page of a table that has a `seq` and a JSON `body`, in the order of the log. */
+export async function pageBySeq<Item>(
+  database: Queryable,
+  table: string,
+  where: Conditions,
+  { order = 'desc', limit = DEFAULT_PAGE_SIZE, cursor }: Paging,
+): Promise<Page<Item>> {
+  where.compare(order === 'desc' ? 'seq <' : 'seq >', cursor);
+  const rows = await database.query<{ seq: number; body: string }>(
+    `select seq, body from ${table} where ${where.toString()} order by seq ${order} limit ${where.parameter(limit + 1)}`,
+    where.values,
+  );
+  return toPage(
+    rows,
+    limit,
+    (row) => JSON.parse(row.body) as Item,
+    (row) => String(row.seq),
+  );
+}

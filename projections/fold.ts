@@ -1,0 +1,99 @@
+import { LRUCache } from 'lru-cache';
+import type { Queryable } from '../src/database/database.js';
+import {
+  type AnyEvent,
+  type DeploymentState,
+  emptyEnvironment,
+  type EnvironmentEvent,
+  type EnvironmentState,
+  evolveDeployment,
+  evolveEnvironment,
+  isEnvironmentEvent,
+  readEvent,
+} from '../src/domain/index.js';
+import type { StoredEvent } from '../src/store/event-store.js';
+import { loadDeployments } from './deployments/queries.js';
+import { loadEnvironments } from './environments/queries.js';
+import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
+
+/** Counted in deployments; one with metadata counts as the largest that it could be. */
+const CACHED_DEPLOYMENTS = 30_000;
+const weightOf = (deployment: DeploymentState | null): number =>
+  deployment ? (deployment.metadata ? 16 : 1) : 0;
+
+const keyOf = (project: string, environment: string): string => `${project},${environment}`;
+
+/** Folds pages of the log in memory with the domain's own rules, starting from what the views in `schema` hold. */
+export class Fold {
+  private readonly cache = new LRUCache<string, EnvironmentState>({
+    maxSize: CACHED_DEPLOYMENTS,
+    sizeCalculation: ({ holder, live, queue }) =>
+      queue.reduce((sum, waiter) => sum + weightOf(waiter), 1 + weightOf(holder) + weightOf(live)),
+  });
+
+  constructor(private readonly schema: string) {}
+
+  /** Call it whenever the tables may not hold exactly what this fold has produced. */
+  forget(): void {
+    this.cache.clear();
+  }
+
+  async page(transaction: Queryable, page: readonly StoredEvent[], lastSeq: number): Promise<Changes> {
+    const read = page.map(readEvent);
+    const environments = await this.environmentsOf(transaction, read.filter(isEnvironmentEvent));
+    const deployments = await this.reportedLate(transaction, read);
+
+    const events = page.map(({ revision }, index): FoldedEvent => {
+      const event = read[index] as AnyEvent;
+      const seq = lastSeq + index + 1;
+      if (!isEnvironmentEvent(event)) return { seq, revision, event, actor: null };
+
+      const key = keyOf(event.project, event.environment);
+      const before = environments.get(key) ?? emptyEnvironment(event.project, event.environment);
+      const change = evolveEnvironment(before, event, revision);
+      environments.set(key, change.environment);
+
+      const ended =
+        event.type === 'LateResultReported' ? deployments.get(event.data.deploymentId) : undefined;
+      const deployment = ended ? evolveDeployment(ended.deployment, event, revision) : change.deployment;
+      if (deployment)
+        deployments.set(deployment.id, { seq: deployments.get(deployment.id)?.seq ?? seq, deployment });
+
+      const request = change.environment.undecided ?? before.undecided;
+      return { seq, revision, event, actor: deployment?.actor ?? request?.data.actor ?? null };
+    });
+
+    for (const [key, environment] of environments) this.cache.set(key, environment);
+    return { events, environments: [...environments.values()], deployments: [...deployments.values()] };
+  }
+
+  private async environmentsOf(
+    transaction: Queryable,
+    events: readonly EnvironmentEvent[],
+  ): Promise<Map<string, EnvironmentState>> {
+    const found = new Map<string, EnvironmentState>();
+    const missing = new Map<string, EnvironmentEvent>();
+    for (const event of events) {
+      const key = keyOf(event.project, event.environment);
+      const cached = this.cache.peek(key);
+      if (cached) found.set(key, cached);
+      else missing.set(key, event);
+    }
+    const loaded =
+      missing.size > 0 ? await loadEnvironments(transaction, [...missing.values()], this.schema) : [];
+    for (const environment of loaded) found.set(keyOf(environment.project, environment.name), environment);
+    return found;
+  }
+
+  /** A late result is the one event that changes a deployment which its environment no longer holds. */
+  private async reportedLate(
+    transaction: Queryable,
+    events: readonly AnyEvent[],
+  ): Promise<Map<string, ChangedDeployment>> {
+    const ids = events
+      .filter((event) => event.type === 'LateResultReported')
+      .map((event) => event.data.deploymentId);
+    const loaded = ids.length > 0 ? await loadDeployments(transaction, ids, this.schema) : [];
+    return new Map(loaded.map((deployment) => [deployment.id, { seq: 0, deployment }]));
+  }
+}

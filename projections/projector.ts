@@ -1,0 +1,49 @@
+import type { Database } from '../src/database/database.js';
+import type { LogPage } from '../src/store/event-store.js';
+import { Fold } from './fold.js';
+import { ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
+
+/**
+ * Writes the pages of one unbroken reading of the log into the views of `schema`. Any number of projectors may do so
+ * at once: whichever locks the checkpoint first writes a page, with the checkpoint, and the others skip it.
+ * After an error, make a new one.
+ */
+export class Projector {
+  private readonly fold: Fold;
+
+  constructor(
+    private readonly database: Database,
+    private readonly schema: string,
+    public checkpoint: Checkpoint,
+  ) {
+    this.fold = new Fold(schema);
+  }
+
+  async apply(page: LogPage): Promise<void> {
+    if (page.position <= this.checkpoint.position) return;
+    this.checkpoint = await this.database.transaction(async (transaction) => {
+      const found = await readCheckpoint(transaction, this.schema, 'for update');
+      if (found.version !== VIEWS_VERSION) {
+        throw new Error(
+          `The views are of version ${found.version} and this release writes ${VIEWS_VERSION}. Upgrade Shiplock.`,
+        );
+      }
+      if (found.position < this.checkpoint.position)
+        throw new Error('The views have gone back since they were last written.');
+      if (found.seq !== this.checkpoint.seq) this.fold.forget();
+      if (page.position <= found.position) return found;
+
+      const unwritten = page.events.filter((event) => event.position > found.position);
+      if (unwritten.length > 0) {
+        const changes = await this.fold.page(transaction, unwritten, found.seq);
+        for (const view of ALL_VIEWS) await view.write(transaction, this.schema, changes);
+      }
+      const seq = found.seq + unwritten.length;
+      await transaction.query(`update ${this.schema}.checkpoint set position = $1, seq = $2`, [
+        String(page.position),
+        seq,
+      ]);
+      return { ...found, position: page.position, seq };
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import type { Database } from '../src/database/database.js';
+import type { EventStore } from '../src/store/event-store.js';
+import { Projector } from './projector.js';
+import { ALL_VIEWS, createIndexes, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
+import { VIEWS } from './view.js';
+
+const SCRATCH = 'shiplock_rebuild';
+
+export interface Storage {
+  readonly database: Database;
+  readonly store: EventStore;
+}
+
+export type ProgressListener = (eventsFolded: number) => void;
+
+/** Empty views in `schema`, in place of whatever an interrupted run left there. */
+export async function scratchViews(database: Database, schema: string): Promise<Projector> {
+  await database.transaction(
+    async (transaction) => {
+      await transaction.query(`drop schema if exists ${schema} cascade`);
+      await createTables(transaction, schema);
+    },
+    { slow: true },
+  );
+  return new Projector(database, schema, await readCheckpoint(database, schema));
+}
+
+async function foldToHead(
+  store: EventStore,
+  projector: Projector,
+  onProgress: ProgressListener,
+): Promise<void> {
+  const head = await store.head();
+  if (projector.checkpoint.position >= head) return;
+  for await (const page of store.follow(projector.checkpoint.position, new AbortController().signal)) {
+    await projector.apply(page);
+    onProgress(projector.checkpoint.seq);
+    if (page.position >= head) return;
+  }
+}
+
+/** Builds the views anew beside the old ones and swaps them in, so replicas can serve throughout. Returns the events folded. */
+export async function rebuildViews(
+  { database, store }: Storage,
+  onProgress: ProgressListener = () => {},
+): Promise<number> {
+  const projector = await scratchViews(database, SCRATCH);
+  await foldToHead(store, projector, onProgress);
+  await database.transaction(
+    async (transaction) => {
+      await createIndexes(transaction, SCRATCH);
+      await transaction.query(`analyze ${ALL_VIEWS.map((view) => `${SCRATCH}.${view.table}`).join(', ')}`);
+    },
+    { slow: true },
+  );
+  await foldToHead(store, projector, onProgress);
+
+  await database.transaction(
+    async (transaction) => {
+      await lockViewsSchema(transaction);
+      const [old] = await transaction.query<{ exists: boolean }>(
+        `select to_regclass('${VIEWS}.checkpoint') is not null as exists`,
+      );
+      if (old?.exists && database.shared) {
+        // With the replicas' projectors held still, the new views cannot end up behind the old.
+        await transaction.query(`lock table ${VIEWS}.checkpoint`);
+        await foldToHead(store, projector, onProgress);
+      }
+      const built = await readCheckpoint(transaction, SCRATCH, 'for update');
+      if (built.seq !== projector.checkpoint.seq)
+        throw new Error('Another rebuild has started. Let that one finish.');
+      await transaction.query(
+        `drop schema if exists ${VIEWS} cascade; alter schema ${SCRATCH} rename to ${VIEWS}`,
+      );
+    },
+    { slow: true },
+  );
+  return projector.checkpoint.seq;
+}

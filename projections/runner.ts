@@ -1,0 +1,118 @@
+import type { Database } from '../src/database/database.js';
+import { Alarm } from '../src/runtime/alarm.js';
+import { Loop } from '../src/runtime/loop.js';
+import {
+  type EventStore,
+  type Position,
+  type StoredEvent,
+  StoreUnavailableError,
+} from '../src/store/event-store.js';
+import { Projector } from './projector.js';
+import { ensureViews } from './schema.js';
+import { VIEWS } from './view.js';
+
+/** The pause after a page, so that a busy log is written in large batches. A waiting reader ends it. */
+const GATHER_MS = 30;
+const LARGE_PAGE = 2000;
+
+/** Gets the events that the views now hold, or nothing when some may have gone by unseen. */
+export type AdvanceListener = (events: readonly StoredEvent[] | undefined) => void;
+
+interface Reader {
+  readonly position: Position;
+  readonly resolve: () => void;
+  readonly reject: (error: Error) => void;
+}
+
+/** Keeps the views level with the log. Every replica runs one. */
+export class ViewRunner {
+  private readonly loop: Loop;
+  private readonly gathering = new Alarm();
+  private readonly listeners: AdvanceListener[] = [];
+  private readonly readers: Reader[] = [];
+  private projector: Projector | undefined;
+  private connectionLost = new AbortController();
+
+  constructor(
+    private readonly database: Database,
+    private readonly store: EventStore,
+    onError: (error: unknown, failuresInARow: number) => void,
+  ) {
+    this.loop = new Loop({
+      intervalMs: 0,
+      run: (signal) => this.follow(signal),
+      onError: (error, failures) => {
+        this.failReaders(error);
+        onError(error, failures);
+      },
+    });
+    // The database may come back with less than it had, so only its checkpoint can say where to go on.
+    const startOver = (): void => {
+      this.projector = undefined;
+      this.connectionLost.abort();
+    };
+    database.onConnectionLost(startOver);
+    store.onConnectionLost(startOver);
+  }
+
+  start(): void {
+    this.loop.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.loop.stop();
+    this.failReaders(new Error('The server is stopping.'));
+  }
+
+  onAdvance(listener: AdvanceListener): void {
+    this.listeners.push(listener);
+  }
+
+  /** Resolves once the views hold every write that any replica had acknowledged when it was called. */
+  async catchUp(): Promise<void> {
+    const position = await this.store.head();
+    if (this.hasReached(position)) return;
+    await new Promise<void>((resolve, reject) => {
+      this.readers.push({ position, resolve, reject });
+      this.gathering.ring();
+    });
+  }
+
+  private hasReached(position: Position): boolean {
+    return this.projector !== undefined && this.projector.checkpoint.position >= position;
+  }
+
+  private async follow(stopping: AbortSignal): Promise<void> {
+    const round = (this.connectionLost = new AbortController());
+    const endRound = (): void => round.abort();
+    stopping.addEventListener('abort', endRound);
+    try {
+      const projector = new Projector(this.database, VIEWS, await ensureViews(this.database));
+      if (round.signal.aborted) return;
+      this.projector = projector;
+      this.announce(undefined);
+      for await (const page of this.store.follow(projector.checkpoint.position, round.signal)) {
+        await projector.apply(page);
+        this.announce(page.events);
+        const isBehind = this.readers.length > 0 || page.events.length >= LARGE_PAGE;
+        if (!isBehind) await this.gathering.wait(GATHER_MS, round.signal);
+      }
+    } finally {
+      this.projector = undefined;
+      stopping.removeEventListener('abort', endRound);
+    }
+  }
+
+  private announce(events: readonly StoredEvent[] | undefined): void {
+    for (const reader of this.readers.splice(0)) {
+      if (this.hasReached(reader.position)) reader.resolve();
+      else this.readers.push(reader);
+    }
+    for (const listener of this.listeners) listener(events);
+  }
+
+  private failReaders(cause: unknown): void {
+    const error = new StoreUnavailableError('The views cannot be brought up to date.', { cause });
+    for (const reader of this.readers.splice(0)) reader.reject(error);
+  }
+}

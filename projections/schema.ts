@@ -1,0 +1,61 @@
+import type { Database, Queryable } from '../src/database/database.js';
+import type { Position } from '../src/store/event-store.js';
+import { auditView } from './audit/view.js';
+import { deploymentsView } from './deployments/view.js';
+import { environmentsView } from './environments/view.js';
+import { type View, VIEWS } from './view.js';
+
+export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView];
+
+/** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
+export const VIEWS_VERSION = 1;
+
+/** How far the views in a schema have got. */
+export interface Checkpoint {
+  readonly position: Position;
+  /** The number of events folded. */
+  readonly seq: number;
+  readonly version: number;
+}
+
+export async function createTables(transaction: Queryable, schema: string): Promise<void> {
+  await transaction.query(`
+    create schema ${schema};
+    create table ${schema}.checkpoint (position numeric not null, seq bigint not null, version int not null);
+    insert into ${schema}.checkpoint values (0, 0, ${VIEWS_VERSION});
+    ${ALL_VIEWS.map((view) => view.create(schema)).join('\n')}`);
+}
+
+export async function createIndexes(transaction: Queryable, schema: string): Promise<void> {
+  await transaction.query(ALL_VIEWS.map((view) => view.index(schema)).join('\n'));
+}
+
+/** Keeps other processes from creating or swapping the views until the transaction ends. */
+export async function lockViewsSchema(transaction: Queryable): Promise<void> {
+  await transaction.query(`select pg_advisory_xact_lock(hashtext('${VIEWS}'))`);
+}
+
+/** Creates empty views where there are none; the runner then fills them. */
+export async function ensureViews(database: Database): Promise<Checkpoint> {
+  return database.transaction(async (transaction) => {
+    await lockViewsSchema(transaction);
+    const found = await transaction.query('select from pg_namespace where nspname = $1', [VIEWS]);
+    if (found.length === 0) {
+      await createTables(transaction, VIEWS);
+      await createIndexes(transaction, VIEWS);
+    }
+    return readCheckpoint(transaction, VIEWS);
+  });
+}
+
+export async function readCheckpoint(
+  database: Queryable,
+  schema: string,
+  lock: '' | 'for update' = '',
+): Promise<Checkpoint> {
+  const [row] = await database.query<{ position: string; seq: number; version: number }>(
+    `select position::text, seq, version from ${schema}.checkpoint ${lock}`,
+  );
+  if (!row) throw new Error(`The views in ${schema} have no checkpoint. Run "shiplock rebuild".`);
+  return { ...row, position: BigInt(row.position) };
+}

@@ -1,0 +1,36 @@
+import type { AnyEvent, DeploymentState, EnvironmentState } from '../src/domain/index.js';
+import type { Queryable } from '../src/database/database.js';
+
+/** The schema that readers query. Rebuilds and checks fill another and compare or swap. */
+export const VIEWS = 'shiplock_views';
+
+/** An event with what folding it revealed. */
+export interface FoldedEvent {
+  /** Its number in the whole log, from 1. It is the same in every store and after every rebuild. */
+  readonly seq: number;
+  readonly revision: number;
+  readonly event: AnyEvent;
+  readonly actor: string | null;
+}
+
+export interface ChangedDeployment {
+  /** The number of the first event in this page that is about it; stored only when the row is new. */
+  readonly seq: number;
+  readonly deployment: DeploymentState;
+}
+
+/** What one page of the log changed, with each environment and deployment once, in its last state. */
+export interface Changes {
+  readonly events: readonly FoldedEvent[];
+  readonly environments: readonly EnvironmentState[];
+  readonly deployments: readonly ChangedDeployment[];
+}
+
+export interface View {
+  readonly table: string;
+  /** The SQL for its tables, with only the indexes that `write` needs. */
+  create(schema: string): string;
+  /** The SQL for the indexes that readers need. A rebuild adds them last, which is faster. */
+  index(schema: string): string;
+  write(transaction: Queryable, schema: string, changes: Changes): Promise<unknown>;
+}

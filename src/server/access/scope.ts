@@ -1,0 +1,36 @@
+import type { AuditScope } from '../../../projections/audit/queries.js';
+import type { Principal } from '../../contract/index.js';
+import { matchesPattern } from '../../domain/index.js';
+import { Refusal } from '../http/refusal.js';
+
+/** Whether `patterns` cover a name, or every name of a pattern. */
+export function covers(patterns: readonly string[] | null, name: string): boolean {
+  return patterns === null || patterns.some((pattern) => matchesPattern(pattern, name));
+}
+
+/** Refuses a project or an environment, or a pattern of them, that reaches outside the token's scope. */
+export function requirePlace(principal: Principal, project?: string, environment?: string): void {
+  if (project !== undefined && !covers(principal.projects, project)) throw outOfScope(principal, 'projects');
+  if (environment !== undefined && !covers(principal.environments, environment))
+    throw outOfScope(principal, 'environments');
+}
+
+function outOfScope(principal: Principal, kind: 'projects' | 'environments'): Refusal {
+  return new Refusal(
+    'forbidden',
+    `The token "${principal.name}" is limited to the ${kind} ${principal[kind]?.join(', ')}.`,
+  );
+}
+
+/** Whoever manages tokens can make one without limits, so only an admin without limits may. */
+export function managesTokens(principal: Principal): boolean {
+  return principal.role === 'admin' && covers(principal.projects, '*') && covers(principal.environments, '*');
+}
+
+export function auditScope(principal: Principal): AuditScope {
+  return {
+    projects: principal.projects,
+    environments: principal.environments,
+    tokens: managesTokens(principal),
+  };
+}

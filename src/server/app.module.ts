@@ -1,0 +1,47 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { CqrsModule } from '@nestjs/cqrs';
+import { ViewRunner } from '../../projections/runner.js';
+import { Database } from '../database/database.js';
+import { Clock } from '../runtime/clock.js';
+import { EventStore } from '../store/event-store.js';
+import { AccessModule } from './access/access.module.js';
+import { AdminToken } from './access/admin-token.js';
+import { Log } from './observability/log.js';
+import { ObservabilityModule } from './observability/observability.module.js';
+import { PublishingModule } from './publishing/publishing.module.js';
+import { QueriesModule } from './queries/queries.module.js';
+import { Settings } from './settings.js';
+import { Shutdown } from './shutdown.js';
+import { Writers } from './streams/writers.js';
+
+/** What is opened before the app and closed after it. Any module can inject these. */
+export interface Foundation {
+  readonly settings: Settings;
+  readonly adminToken: AdminToken;
+  readonly log: Log;
+  readonly database: Database;
+  readonly store: EventStore;
+  readonly clock: Clock;
+  readonly views: ViewRunner;
+  readonly shutdown: Shutdown;
+}
+
+@Module({
+  imports: [CqrsModule.forRoot(), AccessModule, PublishingModule, QueriesModule, ObservabilityModule],
+})
+export class AppModule {
+  static on(foundation: Foundation): DynamicModule {
+    const providers = [
+      { provide: Settings, useValue: foundation.settings },
+      { provide: AdminToken, useValue: foundation.adminToken },
+      { provide: Log, useValue: foundation.log },
+      { provide: Database, useValue: foundation.database },
+      { provide: EventStore, useValue: foundation.store },
+      { provide: Clock, useValue: foundation.clock },
+      { provide: ViewRunner, useValue: foundation.views },
+      { provide: Shutdown, useValue: foundation.shutdown },
+      Writers,
+    ];
+    return { module: AppModule, global: true, providers, exports: providers };
+  }
+}

@@ -1,0 +1,27 @@
+import type { z } from 'zod';
+import { invalid } from './refusal.js';
+
+/** The parsed value, or a 400 that names the first field at fault. `whole` names the value itself. */
+export function validate(schema: z.ZodType | undefined, value: unknown, whole: string): unknown {
+  if (!schema) return undefined;
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+
+  const { issues } = parsed.error;
+  // A misspelt field is also a missing one, and the spelling is the cause.
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
+  if (issue.code === 'unrecognized_keys') {
+    throw invalid(
+      [...issue.path, issue.keys[0]?.slice(0, 100)].join('.'),
+      `is not a known field of this ${whole}`,
+    );
+  }
+  const given = issue.path.reduce<unknown>(
+    (outer, key) => (outer as Record<PropertyKey, unknown> | undefined)?.[key],
+    value,
+  );
+  throw invalid(
+    issue.path.join('.') || whole,
+    given === undefined && issue.code !== 'custom' ? 'is required' : issue.message,
+  );
+}

@@ -1,0 +1,61 @@
+import type { LoggerService } from '@nestjs/common';
+import { type DestinationStream, destination, type LogFn, pino, stdTimeFunctions } from 'pino';
+
+/** The server's structured log. Never give it a token, a header or a request body. */
+export abstract class Log {
+  abstract readonly debug: LogFn;
+  abstract readonly info: LogFn;
+  abstract readonly warn: LogFn;
+  abstract readonly error: LogFn;
+}
+
+/** Lines are written in the background, and dropped rather than hoarded if no one reads them. */
+function standardOutput(): DestinationStream {
+  return destination({
+    dest: 1,
+    sync: false,
+    minLength: 8192,
+    periodicFlush: 100,
+    maxLength: 16 * 1024 * 1024,
+  });
+}
+
+export function createLog(level: string, output: DestinationStream = standardOutput()): Log {
+  return pino(
+    {
+      level,
+      base: undefined,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // Drivers hang connections, and so passwords, on their errors.
+      serializers: { err: describeError },
+    },
+    output,
+  );
+}
+
+function describeError(error: unknown): unknown {
+  if (!(error instanceof Error)) return String(error);
+  return {
+    type: error.name,
+    message: error.message,
+    stack: error.stack,
+    cause: error.cause ? describeError(error.cause) : undefined,
+  };
+}
+
+/** Logs a background loop's failures ever more rarely, so that an outage does not flood the log. */
+export function logFailures(log: Log, message: string): (error: unknown, failuresInARow: number) => void {
+  return (err, failuresInARow) => {
+    if (Number.isInteger(Math.log2(failuresInARow))) log.error({ err, failuresInARow }, message);
+  };
+}
+
+/** Nest's own messages, of which only the troubles matter to an operator. */
+export function nestLogger(log: Log): LoggerService {
+  return {
+    log: (message: unknown) => log.debug(String(message)),
+    warn: (message: unknown) => log.warn(String(message)),
+    error: (message: unknown) => log.error(String(message)),
+  };
+}

@@ -1,0 +1,85 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { EventBus } from '@nestjs/cqrs';
+import { dueEnvironments } from '../../../projections/environments/queries.js';
+import { Database } from '../../database/database.js';
+import { dueEvent } from '../../domain/index.js';
+import { Alarm } from '../../runtime/alarm.js';
+import { Clock } from '../../runtime/clock.js';
+import { Loop } from '../../runtime/loop.js';
+import { Control } from '../access/control.js';
+import { Log, logFailures } from '../observability/log.js';
+
+const INTERVAL_MS = 400;
+/** Enough to share commits, and few enough that heartbeats do not queue behind a mass expiry. */
+const MOST_UNDER_WAY = 500;
+
+/** The table says that time has something to do in an environment. Call `settled` once that has been tried. */
+export class DeadlineReached {
+  constructor(
+    readonly project: string,
+    readonly environment: string,
+    readonly settled: () => void,
+  ) {}
+}
+
+/** Finds due deadlines in the table that heartbeats feed, and announces them to the saga until they are dealt with. */
+@Injectable()
+export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly loop: Loop;
+  private readonly underWay = new Set<string>();
+  private readonly oneSettled = new Alarm();
+
+  constructor(
+    private readonly database: Database,
+    private readonly control: Control,
+    private readonly clock: Clock,
+    private readonly events: EventBus,
+    log: Log,
+  ) {
+    this.loop = new Loop({
+      intervalMs: INTERVAL_MS,
+      run: (signal) => this.look(signal),
+      onError: logFailures(log, 'cannot look for deadlines'),
+    });
+  }
+
+  onApplicationBootstrap(): void {
+    this.loop.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.loop.stop();
+  }
+
+  private async look(signal: AbortSignal): Promise<void> {
+    for await (const environments of dueEnvironments(this.database, this.clock.now())) {
+      await this.control.whenFresh();
+      const conditions = {
+        now: this.clock.now(),
+        resumedAt: this.clock.resumedAt(),
+        freezes: this.control.state.freezes,
+      };
+      // What an outage's grace or a freeze postpones stays due in the table, and is not worth a command yet.
+      for (const { project, name } of environments.filter((environment) =>
+        dueEvent(environment, conditions),
+      )) {
+        while (this.underWay.size >= MOST_UNDER_WAY && !signal.aborted)
+          await this.oneSettled.wait(INTERVAL_MS, signal);
+        if (signal.aborted) return;
+        this.announce(project, name);
+      }
+    }
+  }
+
+  private announce(project: string, environment: string): void {
+    const key = `${project},${environment}`;
+    if (this.underWay.has(key)) return;
+    this.underWay.add(key);
+    this.events.publish(
+      new DeadlineReached(project, environment, () => {
+        this.underWay.delete(key);
+        this.oneSettled.ring();
+      }),
+    );
+  }
+}

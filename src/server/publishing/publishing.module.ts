@@ -1,0 +1,37 @@
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
+import { Admission } from './admission.js';
+import { AdvanceEnvironmentHandler } from './advance.command.js';
+import { CompleteDeploymentHandler } from './complete.command.js';
+import { DeadlineWatch } from './deadline-watch.js';
+import { DeadlineSaga } from './deadline.saga.js';
+import { SendHeartbeatHandler } from './heartbeat.command.js';
+import { InterveneHandler } from './intervene.command.js';
+import { Projects } from './projects.js';
+import { RequestPublishHandler } from './publish.command.js';
+import { PublishingController } from './publishing.controller.js';
+import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
+import { Slugs } from './slugs.js';
+import { StartDeploymentHandler } from './start.command.js';
+
+@Module({
+  imports: [AccessModule],
+  controllers: [PublishingController],
+  providers: [
+    Admission,
+    Projects,
+    Slugs,
+    DeadlineWatch,
+    DeadlineSaga,
+    AdvanceEnvironmentHandler,
+    CompleteDeploymentHandler,
+    InterveneHandler,
+    ReleaseSlugHandler,
+    RequestPublishHandler,
+    ReserveSlugHandler,
+    SendHeartbeatHandler,
+    StartDeploymentHandler,
+  ],
+  exports: [Projects],
+})
+export class PublishingModule {}

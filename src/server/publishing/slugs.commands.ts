@@ -1,0 +1,56 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { SlugAnswer } from '../../contract/index.js';
+import { refused } from '../../domain/index.js';
+import type { Caller } from '../http/endpoint.js';
+import { Refusal } from '../http/refusal.js';
+import { Projects } from './projects.js';
+import { explainRefusal } from './refusals.js';
+import { Slugs } from './slugs.js';
+
+abstract class SlugCommand extends Command<SlugAnswer | Refusal> {
+  constructor(
+    readonly caller: Caller,
+    readonly project: string,
+    readonly slug: string,
+  ) {
+    super();
+  }
+}
+
+export class ReserveSlug extends SlugCommand {}
+export class ReleaseSlug extends SlugCommand {}
+
+@CommandHandler(ReserveSlug)
+export class ReserveSlugHandler implements ICommandHandler<ReserveSlug> {
+  constructor(
+    private readonly slugs: Slugs,
+    private readonly projects: Projects,
+  ) {}
+
+  async execute({ caller, project, slug }: ReserveSlug): Promise<SlugAnswer | Refusal> {
+    const answer = await this.slugs.withReservation(caller, project, slug, async (generation) =>
+      generation === undefined
+        ? refused('slug_taken')
+        : this.projects.decide(caller, project, { type: 'checkSlug', slug, generation }),
+    );
+    return answer.kind === 'refused' ? explainRefusal(answer) : { slug, project, reserved: true };
+  }
+}
+
+@CommandHandler(ReleaseSlug)
+export class ReleaseSlugHandler implements ICommandHandler<ReleaseSlug> {
+  constructor(
+    private readonly slugs: Slugs,
+    private readonly projects: Projects,
+  ) {}
+
+  async execute({ caller, project, slug }: ReleaseSlug): Promise<SlugAnswer | Refusal> {
+    const { owner, generation } = await this.slugs.read(caller, slug);
+    if (owner !== project)
+      return new Refusal('not_found', `The project ${project} does not own the slug ${slug}.`);
+    const answer = await this.projects.decide(caller, project, { type: 'retireSlug', slug, generation });
+    if (answer.kind === 'refused') return explainRefusal(answer);
+    await this.slugs.release(caller, slug, generation);
+    return { slug, project, reserved: false };
+  }
+}

@@ -1,0 +1,62 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { loadDeployment } from '../../../projections/deployments/queries.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import type { Deployment, DeploymentAnswer, DeploymentQuery } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { hasEnded, publicDeployment } from '../../domain/index.js';
+import { requirePlace } from '../access/scope.js';
+import { byDeadline } from '../deadline.js';
+import type { Caller } from '../http/endpoint.js';
+import { Refusal } from '../http/refusal.js';
+import { DeploymentChanges } from './deployment-changes.js';
+
+export class GetDeployment extends Query<DeploymentAnswer> {
+  constructor(
+    readonly caller: Caller,
+    readonly target: { readonly project: string; readonly id: string },
+    readonly query: DeploymentQuery,
+    /** Ends a wait early, with the deployment as it is. */
+    readonly signal: AbortSignal,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetDeployment)
+export class GetDeploymentHandler implements IQueryHandler<GetDeployment> {
+  constructor(
+    private readonly database: Database,
+    private readonly views: ViewRunner,
+    private readonly changes: DeploymentChanges,
+  ) {}
+
+  async execute(request: GetDeployment): Promise<DeploymentAnswer> {
+    const { caller, target, query, signal } = request;
+    const waitUntil = performance.now() + (query.wait ?? 0) * 1000;
+    await byDeadline(this.views.catchUp(), caller.deadline);
+    if (!query.wait) return { deployment: await this.load(request) };
+
+    return this.changes.watch(target.id, async (changed) => {
+      let deployment = await this.load(request);
+      const after = query.after ?? deployment.revision;
+      while (
+        deployment.revision <= after &&
+        !hasEnded(deployment) &&
+        !signal.aborted &&
+        performance.now() < waitUntil
+      ) {
+        await changed.wait(Math.ceil(waitUntil - performance.now()), signal);
+        deployment = await this.load(request);
+      }
+      return { deployment };
+    });
+  }
+
+  private async load({ caller, target }: GetDeployment): Promise<Deployment> {
+    const deployment = await loadDeployment(this.database, target.project, target.id);
+    if (!deployment)
+      throw new Refusal('not_found', `The project ${target.project} has no deployment ${target.id}.`);
+    requirePlace(caller.principal, undefined, deployment.environment);
+    return publicDeployment(deployment);
+  }
+}

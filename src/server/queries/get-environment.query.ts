@@ -1,0 +1,33 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { loadEnvironments, type Place } from '../../../projections/environments/queries.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import type { Environment } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
+import { Clock } from '../../runtime/clock.js';
+import { Control } from '../access/control.js';
+
+export class GetEnvironment extends Query<Environment> {
+  constructor(readonly place: Place) {
+    super();
+  }
+}
+
+@QueryHandler(GetEnvironment)
+export class GetEnvironmentHandler implements IQueryHandler<GetEnvironment> {
+  constructor(
+    private readonly database: Database,
+    private readonly views: ViewRunner,
+    private readonly control: Control,
+    private readonly clock: Clock,
+  ) {}
+
+  async execute({ place }: GetEnvironment): Promise<Environment> {
+    await Promise.all([this.views.catchUp(), this.control.confirm()]);
+    const [state = emptyEnvironment(place.project, place.environment)] = await loadEnvironments(
+      this.database,
+      [place],
+    );
+    return publicEnvironment(state, this.control.state.freezes, this.clock.now());
+  }
+}

@@ -1,0 +1,135 @@
+import 'reflect-metadata';
+import type { Server as HttpServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance } from 'fastify';
+import { rebuildViews } from '../../projections/rebuild.js';
+import { ViewRunner } from '../../projections/runner.js';
+import { ensureViews, VIEWS_VERSION } from '../../projections/schema.js';
+import type { Clock } from '../runtime/clock.js';
+import { openStorage, type Storage } from '../store/open-storage.js';
+import { type AdminToken, loadAdminToken } from './access/admin-token.js';
+import { Authenticator } from './access/authenticator.js';
+import { AppModule, type Foundation } from './app.module.js';
+import { ANSWER_WITHIN_MS } from './deadline.js';
+import { createAdapter } from './http/fastify-adapter.js';
+import { serveOpenApi } from './http/openapi.js';
+import { ProblemFilter } from './http/problem.filter.js';
+import { createLog, type Log, logFailures, nestLogger } from './observability/log.js';
+import { logRequests } from './observability/request-log.js';
+import { type Settings, StartError } from './settings.js';
+import { Shutdown } from './shutdown.js';
+import { Uptime } from './uptime.js';
+
+export interface Server {
+  readonly url: string;
+  readonly app: NestFastifyApplication;
+  readonly adminToken: AdminToken;
+  /** Where events are kept, in words. */
+  readonly storage: string;
+  /** Answers the requests under way, then closes everything. */
+  stop(): Promise<void>;
+}
+
+/** Parts to use in place of those that the settings describe. */
+export interface Substitutes {
+  readonly storage?: Storage;
+  readonly clock?: Clock;
+  readonly log?: Log;
+}
+
+export async function startServer(settings: Settings, substitutes: Substitutes = {}): Promise<Server> {
+  const opened: (() => Promise<void>)[] = [];
+  const stop = async (): Promise<void> => {
+    for (const close of opened.splice(0).reverse()) await close();
+  };
+  try {
+    const log = substitutes.log ?? createLog(settings.logLevel);
+    const storage = substitutes.storage ?? (await openStorage(settings));
+    opened.push(() => storage.close());
+    const { database, store } = storage;
+    const adminToken = await loadAdminToken(settings);
+    await prepareViews(storage, log);
+
+    const views = new ViewRunner(database, store, logFailures(log, 'cannot update the views'));
+    const uptime = new Uptime(database, store, log);
+    const shutdown = new Shutdown();
+    opened.push(
+      () => views.stop(),
+      () => uptime.stop(),
+    );
+    views.start();
+    const app = await createApp({
+      settings,
+      adminToken,
+      log,
+      database,
+      store,
+      views,
+      shutdown,
+      clock: substitutes.clock ?? uptime.clock,
+    });
+    // The pulse says that holders can be heard, so it begins at the last moment.
+    if (!substitutes.clock) await uptime.start();
+    opened.push(() => drain(app, shutdown));
+
+    const url = await listen(app, settings);
+    log.info({ url, storage: storage.description }, 'listening');
+    return { url, app, adminToken, storage: storage.description, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function prepareViews(storage: Storage, log: Log): Promise<void> {
+  const { version } = await ensureViews(storage.database);
+  if (version > VIEWS_VERSION)
+    throw new StartError('The views were written by a newer Shiplock. Upgrade this one.');
+  if (version < VIEWS_VERSION) {
+    log.info('rebuilding the views for this release');
+    await rebuildViews(storage);
+  }
+}
+
+async function createApp(foundation: Foundation): Promise<NestFastifyApplication> {
+  const problems = new ProblemFilter(foundation.log);
+  const adapter = createAdapter(problems);
+  const app = await NestFactory.create<NestFastifyApplication>(AppModule.on(foundation), adapter, {
+    logger: nestLogger(foundation.log),
+    bodyParser: false,
+    abortOnError: false,
+  });
+  const fastify = adapter.getInstance<FastifyInstance>();
+  app.get(Authenticator).guard(fastify);
+  logRequests(fastify, foundation.log);
+  app.useGlobalFilters(problems);
+  serveOpenApi(app);
+  return app;
+}
+
+async function listen(app: NestFastifyApplication, { host, port }: Settings): Promise<string> {
+  await app.init();
+  try {
+    await app.getHttpAdapter().getInstance().listen({ host, port, backlog: 4096 });
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === 'EADDRINUSE' ? 'the port is already in use' : message;
+    const setting = code === 'EADDRINUSE' || code === 'EACCES' ? 'SHIPLOCK_PORT' : 'SHIPLOCK_HOST';
+    throw new StartError(`Cannot listen on ${host}:${port}: ${cause}. Change ${setting}.`);
+  }
+  const bound = (app.getHttpServer() as HttpServer).address() as AddressInfo;
+  return `http://${host.includes(':') ? `[${host}]` : host}:${bound.port}`;
+}
+
+async function drain(app: NestFastifyApplication, shutdown: Shutdown): Promise<void> {
+  const http = app.getHttpServer() as HttpServer;
+  shutdown.begin();
+  // A connection that was busy when the server closed would otherwise be kept alive for a minute.
+  const sweep = setInterval(() => http.closeIdleConnections(), 50);
+  const cutOff = setTimeout(() => http.closeAllConnections(), ANSWER_WITHIN_MS + 1000);
+  await app.close();
+  clearInterval(sweep);
+  clearTimeout(cutOff);
+}

@@ -1,0 +1,92 @@
+import type { Database } from '../../database/database.js';
+import { type AnyEvent, readEvent } from '../../domain/index.js';
+import { EMPTY_STREAM, type EventStore, type StoredEvent } from '../../store/event-store.js';
+import type { Known, StreamKind } from './stream-kind.js';
+
+/** Raise it when a state changes shape: snapshots of another format are ignored and written anew. */
+const SNAPSHOT_FORMAT = 1;
+const MIN_EVENTS_BETWEEN_SNAPSHOTS = 500;
+const FIRST_PAGE_SIZE = 100;
+const PAGE_SIZE = 1000;
+
+/** Folds streams into state, by way of snapshots when they are long. Snapshots are checked against the log and may be lost at no cost. */
+export class StreamReader<State, Event extends AnyEvent> {
+  constructor(
+    private readonly kind: StreamKind<State, Event>,
+    private readonly store: EventStore,
+    private readonly database: Database,
+    private readonly onSnapshotError: (error: unknown) => void,
+  ) {}
+
+  /** The stream as it is now, read on from `known` where that is still part of its history. */
+  async latest(name: string, known?: Known<State>): Promise<Known<State>> {
+    const stream = this.kind.stream(name);
+    const empty = { state: this.kind.empty(name), head: EMPTY_STREAM, snapshotRevision: -1 };
+    // Most streams are short, or nearly known, and one small read settles them.
+    const firstPage = await this.readOn(stream, known ?? empty, FIRST_PAGE_SIZE);
+    if (firstPage?.isComplete) return firstPage.known;
+
+    const start = firstPage?.known ?? empty;
+    const snapshot = await this.loadSnapshot(stream, start.head.revision);
+    const latest =
+      (snapshot && (await this.readToEnd(stream, snapshot))) ?? (await this.readToEnd(stream, start));
+    return latest ? this.snapshotIfDue(name, latest) : this.latest(name);
+  }
+
+  /** Saves a snapshot in the background once reading the events since the last would cost more than reading it. */
+  snapshotIfDue(name: string, known: Known<State>): Known<State> {
+    const { state, head, snapshotRevision } = known;
+    if (head.revision - snapshotRevision < Math.max(MIN_EVENTS_BETWEEN_SNAPSHOTS, this.kind.size(state)))
+      return known;
+    this.database
+      .query(
+        `insert into shiplock.snapshots (stream, format, revision, event_id, state) values ($1, $2, $3, $4, $5)
+         on conflict (stream) do update
+         set format = excluded.format, revision = excluded.revision, event_id = excluded.event_id, state = excluded.state`,
+        [
+          this.kind.stream(name),
+          SNAPSHOT_FORMAT,
+          head.revision,
+          head.eventId,
+          JSON.stringify(this.kind.toSnapshot(state)),
+        ],
+      )
+      .catch(this.onSnapshotError);
+    return { state, head, snapshotRevision: head.revision };
+  }
+
+  private async loadSnapshot(stream: string, newerThan: number): Promise<Known<State> | undefined> {
+    const [row] = await this.database.query<{ revision: number; event_id: string; state: string }>(
+      'select revision, event_id, state from shiplock.snapshots where stream = $1 and format = $2 and revision > $3',
+      [stream, SNAPSHOT_FORMAT, newerThan],
+    );
+    if (!row) return undefined;
+    const head = { revision: row.revision, eventId: row.event_id };
+    return { state: this.kind.fromSnapshot(JSON.parse(row.state)), head, snapshotRevision: head.revision };
+  }
+
+  private async readToEnd(stream: string, from: Known<State>): Promise<Known<State> | undefined> {
+    let page = await this.readOn(stream, from, PAGE_SIZE);
+    while (page && !page.isComplete) page = await this.readOn(stream, page.known, PAGE_SIZE);
+    return page?.known;
+  }
+
+  /** Folds one more page. Gives nothing if the log no longer has the event that `from` ends with. */
+  private async readOn(
+    stream: string,
+    from: Known<State>,
+    limit: number,
+  ): Promise<{ known: Known<State>; isComplete: boolean } | undefined> {
+    const { revision, eventId } = from.head;
+    const page = await this.store.read(stream, Math.max(revision, 0), limit);
+    if (eventId !== null && page[0]?.id !== eventId) return undefined;
+    const fold = (state: State, stored: StoredEvent): State =>
+      stored.revision > revision ? this.kind.evolve(state, readEvent(stored) as Event) : state;
+    const last = page.at(-1);
+    const head = last ? { revision: last.revision, eventId: last.id } : from.head;
+    return {
+      known: { ...from, state: page.reduce(fold, from.state), head },
+      isComplete: page.length < limit,
+    };
+  }
+}

@@ -1,0 +1,150 @@
+import { LRUCache } from 'lru-cache';
+import type { AnyEvent, Decision } from '../../domain/index.js';
+import { type AppendResult, type EventStore, StoreUnavailableError } from '../../store/event-store.js';
+import { type Batch, decideBatch, type Waiting } from './batch.js';
+import type { Known, StreamKind } from './stream-kind.js';
+import type { StreamReader } from './stream-reader.js';
+import type { Turns } from './turns.js';
+
+/** What a deployment takes in memory beyond its request's text. */
+const BYTES_PER_ITEM = 900;
+/** One conflict is only a stale cache. */
+const CONFLICTS_BEFORE_TURN = 2;
+/** This many appends, each within `STREAK_GAP_MS` of the last, may be keeping another replica out. */
+const STREAK_BEFORE_TURN = 8;
+const STREAK_GAP_MS = 20;
+const RESEND_PAUSE_MS = 100;
+
+interface Cached<State> {
+  readonly known: Known<State>;
+  readonly longestEvent: number;
+  readonly confirmedAt: number;
+  readonly streak: number;
+}
+
+export interface WriterOptions<State, Event extends AnyEvent> {
+  readonly kind: StreamKind<State, Event>;
+  readonly store: EventStore;
+  readonly reader: StreamReader<State, Event>;
+  readonly turns: Turns;
+  readonly cacheBytes: number;
+  /** Runs before each batch is decided, for what its decisions read besides the stream. */
+  readonly prepare?: () => Promise<void> | undefined;
+  /** Hears of each confirmed append before its commands are answered. */
+  readonly onConfirmed?: (events: readonly Event[], state: State) => void;
+}
+
+/**
+ * The one write path. A stream's commands are decided in turn on cached state and appended together at the expected
+ * revision. No answer leaves before the store has confirmed the state it was decided on, so the cache can be
+ * stale without ever being wrong: a conflict means read on and decide again.
+ */
+export class StreamWriter<State, Event extends AnyEvent> {
+  private readonly lanes = new Map<string, Waiting<State, Event>[]>();
+  private readonly cache: LRUCache<string, Cached<State>>;
+
+  constructor(private readonly options: WriterOptions<State, Event>) {
+    this.cache = new LRUCache({
+      maxSize: options.cacheBytes,
+      // A stream too large for the cache still has to fit, or each of its commands would read it anew.
+      sizeCalculation: ({ known, longestEvent }) =>
+        Math.min(
+          options.kind.size(known.state) * (BYTES_PER_ITEM + longestEvent),
+          Math.ceil(options.cacheBytes / 4),
+        ),
+    });
+    options.store.onConnectionLost(() => this.cache.clear());
+  }
+
+  /** `decide` may run more than once, and must do nothing but decide. Nothing is sent to the store after `deadline`. */
+  execute<Answer>(
+    name: string,
+    deadline: number,
+    decide: (state: State) => Decision<State, Event, Answer>,
+  ): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      const command = { decide, deadline, resolve: resolve as (answer: unknown) => void, reject };
+      const lane = this.lanes.get(name);
+      if (lane) lane.push(command);
+      else void this.drain(name, [command]);
+    });
+  }
+
+  private async drain(name: string, lane: Waiting<State, Event>[]): Promise<void> {
+    const { kind, reader, turns, prepare } = this.options;
+    const stream = kind.stream(name);
+    this.lanes.set(name, lane);
+    let conflicts = 0;
+    while (lane.length > 0) {
+      let batch: Batch<State, Event> | undefined;
+      const cached = this.cache.get(name);
+      const streak = cached && performance.now() - cached.confirmedAt < STREAK_GAP_MS ? cached.streak + 1 : 0;
+      try {
+        if (conflicts >= CONFLICTS_BEFORE_TURN || streak >= STREAK_BEFORE_TURN) await turns.take(stream);
+        const known = cached && conflicts === 0 ? cached.known : await reader.latest(name, cached?.known);
+        const preparing = prepare?.();
+        if (preparing) await preparing;
+
+        batch = decideBatch(known.state, lane);
+        if (batch.commands.length > 0 && (await this.append(stream, known, batch)) === 'conflict') {
+          this.cache.set(name, { longestEvent: 0, confirmedAt: 0, streak: 0, ...cached, known });
+          lane.unshift(...batch.commands);
+          conflicts++;
+          continue;
+        }
+        this.confirm(name, known, batch, cached?.longestEvent ?? 0, streak);
+      } catch (error) {
+        this.cache.delete(name);
+        for (const command of batch?.commands ?? lane.splice(0)) command.reject(error);
+      }
+      conflicts = 0;
+      turns.rest(stream, streak >= STREAK_BEFORE_TURN);
+    }
+    this.lanes.delete(name);
+  }
+
+  /** An append in doubt is sent again as it was, never decided again: it may have been stored. */
+  private async append(
+    stream: string,
+    known: Known<State>,
+    { encoded: events, deadline }: Batch<State, Event>,
+  ): Promise<AppendResult> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const timeoutMs = Math.max(Math.floor(deadline - performance.now()), 1);
+        return await this.options.store.append({ stream, expected: known.head, events, timeoutMs });
+      } catch (error) {
+        const mayResend =
+          events.length > 0 ? deadline - performance.now() > 2 * RESEND_PAUSE_MS : attempt === 0;
+        if (!(error instanceof StoreUnavailableError && mayResend)) throw error;
+        if (attempt > 0) await new Promise((resume) => setTimeout(resume, RESEND_PAUSE_MS));
+      }
+    }
+  }
+
+  private confirm(
+    name: string,
+    before: Known<State>,
+    batch: Batch<State, Event>,
+    longestEvent: number,
+    streak: number,
+  ): void {
+    const last = batch.encoded.at(-1);
+    const head = last
+      ? { revision: before.head.revision + batch.encoded.length, eventId: last.id }
+      : before.head;
+    const known = this.options.reader.snapshotIfDue(name, {
+      state: batch.state,
+      head,
+      snapshotRevision: before.snapshotRevision,
+    });
+    this.cache.set(name, {
+      known,
+      longestEvent: Math.max(longestEvent, batch.longestEvent),
+      confirmedAt: performance.now(),
+      streak,
+    });
+    if (batch.commands.length > 0) this.options.onConfirmed?.(batch.events, batch.state);
+    batch.commands.forEach((command, index) => command.resolve(batch.answers[index]));
+  }
+}

@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../database/database.js';
+import type { AnyEvent } from '../../domain/index.js';
+import { EventStore } from '../../store/event-store.js';
+import { Log } from '../observability/log.js';
+import { StreamReader } from './stream-reader.js';
+import { StreamWriter, type WriterOptions } from './stream-writer.js';
+import { Turns } from './turns.js';
+
+/** Makes the writer of each kind of stream, on this replica's store. */
+@Injectable()
+export class Writers {
+  private readonly turns: Turns;
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {
+    this.turns = new Turns(database);
+  }
+
+  create<State, Event extends AnyEvent>(
+    options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns'>,
+  ): StreamWriter<State, Event> {
+    const reader = new StreamReader(options.kind, this.store, this.database, (err) =>
+      this.log.warn({ err }, 'could not save a snapshot'),
+    );
+    return new StreamWriter({ ...options, store: this.store, reader, turns: this.turns });
+  }
+}
