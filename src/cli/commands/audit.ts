@@ -1,0 +1,151 @@
+import { type Command, Option } from 'commander';
+import type { AuditItem, EventsQuery, EventType, Shiplock } from '../../client/index.js';
+import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { place } from '../describe.js';
+import { type HistoryOptions, historyQuery, list, withExamples, withHistoryFilters } from '../options.js';
+import { type Cell, inert, inertJson, print, printList, tell, write } from '../output.js';
+
+interface Options extends ConnectOptions, HistoryOptions {
+  readonly type?: EventType[];
+  readonly requestId?: string;
+  readonly format?: 'csv' | 'jsonl';
+  readonly follow?: boolean;
+}
+
+export function define(command: Command): void {
+  withHistoryFilters(command)
+    .description('List events, newest first; by default the latest 50, without heartbeats.')
+    .option('--type <types>', 'such as PublishRejected,DeploymentAbandoned', list)
+    .option('--request-id <id>', 'only the events of one request')
+    .addOption(
+      new Option('--format <format>', 'export every match, oldest first')
+        .choices(['csv', 'jsonl'])
+        .conflicts('json'),
+    )
+    .addOption(
+      new Option('-f, --follow', 'print new events as they happen').conflicts([
+        'actor',
+        'since',
+        'until',
+        'limit',
+        'all',
+        'requestId',
+      ]),
+    );
+  withExamples(
+    command,
+    'shiplock audit shop --type PublishRejected',
+    'shiplock audit --since 90d --format csv > audit.csv',
+    'shiplock audit --follow',
+  );
+  withConnection(command).action(async (project: string | undefined, options: Options) => {
+    const { environment, type, requestId, format, follow, json } = options;
+    const shiplock = connect(options);
+    const events = follow
+      ? liveEvents(shiplock, { project, environment, type })
+      : shiplock.allAudit({
+          ...historyQuery(project, options, format ? undefined : 50),
+          type,
+          requestId,
+          order: format ? 'asc' : 'desc',
+        });
+
+    if (format === 'csv') {
+      await writeCsv(events);
+    } else if (format === 'jsonl' || (follow && json)) {
+      for await (const event of events) await write(`${inertJson(event)}\n`);
+    } else if (follow) {
+      for await (const event of events)
+        print([event.at, event.type, place(event), event.principal, details(event)].join('  '));
+    } else {
+      const items: AuditItem[] = [];
+      for await (const event of events) items.push(event);
+      printList(items, options, COLUMNS, 'No events.');
+    }
+  });
+}
+
+async function* liveEvents(shiplock: Shiplock, query: EventsQuery): AsyncGenerator<AuditItem> {
+  // The feed waits for a server for ever, which is wrong for a mistyped URL.
+  await shiplock.whoami();
+  for await (const message of shiplock.events(query)) {
+    if (message.type !== 'event') {
+      tell(
+        message.type === 'connected' ? 'Following events.' : `${message.error.message} Reconnecting.`,
+        'dim',
+      );
+    } else if (query.type || message.event.type !== 'DeploymentHeartbeat') {
+      yield message.event;
+    }
+  }
+}
+
+const CSV_FIELDS = [
+  'id',
+  'at',
+  'type',
+  'project',
+  'environment',
+  'revision',
+  'principal',
+  'actor',
+  'requestId',
+  'deploymentId',
+] as const;
+
+async function writeCsv(events: AsyncIterable<AuditItem>): Promise<void> {
+  const { stringify } = await import('csv-stringify/sync');
+  // Held back until the server has answered, so that a refusal leaves no file that looks like an empty log.
+  let heading = stringify([[...CSV_FIELDS, 'data']]);
+  for await (const event of events) {
+    // A spreadsheet may skip spaces before a formula.
+    const cells = CSV_FIELDS.map((field) => inert(String(event[field] ?? '').trimStart()));
+    await write(
+      heading + stringify([[...cells, inertJson(event.data)]], { escape_formulas: true, quoted_match: ';' }),
+    );
+    heading = '';
+  }
+  await write(heading);
+}
+
+const COLUMNS: Record<string, (event: AuditItem) => Cell> = {
+  TIME: (event) => event.at,
+  TYPE: (event) => event.type,
+  PROJECT: (event) => event.project,
+  ENVIRONMENT: (event) => event.environment,
+  PRINCIPAL: (event) => event.principal,
+  ACTOR: (event) => event.actor,
+  DETAILS: details,
+};
+
+const TELLING_FIELDS = [
+  'name',
+  'role',
+  'slug',
+  'version',
+  'code',
+  'fence',
+  'holder',
+  'outcome',
+  'reason',
+  'note',
+  'override',
+  'supersededBy',
+  'progress',
+  'url',
+  'error',
+];
+
+function details({ data, deploymentId }: AuditItem): string {
+  const blocker = (data.blockedBy as { deploymentId: string } | undefined)?.deploymentId;
+  const freeze = (data.freeze as { name: string } | undefined)?.name;
+  const fields = [
+    ...TELLING_FIELDS.map((field) => [field, data[field]]),
+    ['blockedBy', blocker],
+    ['freeze', freeze],
+  ] as [string, string | number | null | undefined][];
+  const pairs = fields
+    .filter(([, value]) => value !== undefined && value !== null)
+    .map(([field, value]) => `${field}=${String(value).slice(0, 100)}`);
+  return [deploymentId ?? [], ...pairs].flat().join(' ');
+}

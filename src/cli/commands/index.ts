@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+
+/** A command's file gives it its arguments, options and action. */
+type Entry = [summary: string, load: () => Promise<{ define: (command: Command) => void }>];
+
+/** Every command, by its heading in the help. Only the file of the one that is called is loaded. */
+export const COMMANDS: Record<string, Record<string, Entry>> = {
+  Deploy: {
+    cancel: ['End a waiting deployment, or ask a running one to stop', () => import('./cancel.js')],
+  },
+  Look: {
+    status: ['Show what is live, running and waiting', () => import('./status.js')],
+    deployments: ['List deployments', () => import('./deployments.js')],
+    audit: ['List events: every request, claim and rejection', () => import('./audit.js')],
+    freezes: ['List present and future freezes', () => import('./freezes.js')],
+  },
+  Administer: {
+    'force-release': ['End a claim or a hold now', () => import('./force-release.js')],
+    freeze: ['Refuse deploys now, for a period or every week', () => import('./freeze.js')],
+    unfreeze: ['Lift a freeze', () => import('./unfreeze.js')],
+    token: ['Create, list and revoke API tokens', () => import('./token.js')],
+    slug: ['Reserve and release link names', () => import('./slug.js')],
+  },
+  Server: {},
+};

@@ -1,0 +1,65 @@
+import { constants } from 'node:os';
+import { type ClientErrorCode, ShiplockError } from '../client/errors.js';
+
+/** Where sysexits.h has a number for the case, it is that one. */
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  usage: 64,
+  notFound: 66,
+  unreachable: 69,
+  serverError: 70,
+  taken: 73,
+  busy: 75,
+  claimLost: 76,
+  unauthorised: 77,
+  frozen: 78,
+  outdated: 79,
+  cancelled: 80,
+  notExecutable: 126,
+  commandNotFound: 127,
+} as const;
+
+/** Ends the program with one line and an exit code. */
+export class CliError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number = EXIT.usage,
+  ) {
+    super(message);
+  }
+}
+
+const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
+  invalid_request: EXIT.usage,
+  too_large: EXIT.usage,
+  idempotency_key_reused: EXIT.usage,
+  not_found: EXIT.notFound,
+  unreachable: EXIT.unreachable,
+  unexpected_answer: EXIT.unreachable,
+  store_unavailable: EXIT.unreachable,
+  internal_error: EXIT.serverError,
+  slug_taken: EXIT.taken,
+  name_taken: EXIT.taken,
+  publish_in_progress: EXIT.busy,
+  slug_in_use: EXIT.busy,
+  not_claimed: EXIT.busy,
+  queue_full: EXIT.busy,
+  rate_limited: EXIT.busy,
+  already_started: EXIT.claimLost,
+  claim_lost: EXIT.claimLost,
+  unauthenticated: EXIT.unauthorised,
+  forbidden: EXIT.unauthorised,
+  environment_frozen: EXIT.frozen,
+  outdated: EXIT.outdated,
+};
+
+export function exitCodeOf(error: unknown): number {
+  if (error instanceof CliError) return error.exitCode;
+  return error instanceof ShiplockError ? EXIT_BY_CODE[error.code] : EXIT.failed;
+}
+
+/** As a shell reports a process that a signal ended. */
+export function signalExitCode(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}

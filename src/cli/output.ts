@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { styleText } from 'node:util';
+
+export type Style = Parameters<typeof styleText>[0];
+export type Cell = string | number | null | { readonly text: string; readonly style: Style };
+
+/**
+ * Control characters, line breaks, the marks that reorder text, and the `#` of a CI command such as `##[error]` or
+ * `##vso[`, which runners obey anywhere in a line.
+ */
+const ACTIVE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|(?<=#)#(?=[a-z]{0,16}\[)/giu;
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Anyone's text as one line that a terminal or a CI runner only shows. */
+export function inert(text: string): string {
+  return text
+    .replace(/\r?\n|\t/g, ' ')
+    .replace(ACTIVE, escaped)
+    .replace(/^(\s*):(?=:)/, (_, indent: string) => indent + escaped(':'));
+}
+
+/** JSON of the same value, with the escapes of `inert`. */
+export function inertJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(ACTIVE, (found) =>
+    found === '\n' ? found : escaped(found),
+  );
+}
+
+/** `hasColors` honours NO_COLOR. */
+function painted(stream: NodeJS.WriteStream, text: string, style?: Style): string {
+  return style && stream.isTTY && stream.hasColors()
+    ? styleText(style, text, { validateStream: false })
+    : text;
+}
+
+/** One line of a command's result, on standard output. */
+export function print(line = '', style?: Style): void {
+  process.stdout.write(`${painted(process.stdout, inert(line), style)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${inertJson(value, 2)}\n`);
+}
+
+/** Writes text that is already inert, no faster than it is read. */
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+}
+
+/** One line from Shiplock itself, on standard error, where it cannot mix with a result. */
+export function tell(line: string, style?: Style): void {
+  process.stderr.write(`${painted(process.stderr, inert(`shiplock: ${line}`), style)}\n`);
+}
+
+const WIDEST_CELL = 44;
+
+/** Aligned columns, under a heading if there is one. Only the last column is never shortened. */
+export function printTable(heading: readonly string[] | null, rows: readonly (readonly Cell[])[]): void {
+  const headingRow = heading?.map((text): Cell => ({ text, style: 'bold' }));
+  const lines = (headingRow ? [headingRow, ...rows] : rows).map((row) =>
+    row.map((cell, column) => {
+      const { text, style } =
+        typeof cell === 'object' && cell ? cell : { text: String(cell ?? '-'), style: undefined };
+      const shown = inert(text);
+      const fits = shown.length <= WIDEST_CELL || column === row.length - 1;
+      return { text: fits ? shown : `${shown.slice(0, WIDEST_CELL - 1)}…`, style };
+    }),
+  );
+  const widths: number[] = [];
+  for (const line of lines)
+    line.forEach(({ text }, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
+  for (const line of lines) {
+    const cells = line.map(
+      ({ text, style }, column) =>
+        painted(process.stdout, text, style) + ' '.repeat(widths[column]! - text.length),
+    );
+    process.stdout.write(`${cells.join('  ').trimEnd()}\n`);
+  }
+}
+
+/** A list as a table, or with `--json` as `{ items }`. */
+export function printList<Item>(
+  items: readonly Item[],
+  { json }: { json?: boolean },
+  columns: Record<string, (item: Item) => Cell>,
+  whenEmpty: string,
+): void {
+  if (json) return printJson({ items });
+  if (items.length === 0) return print(whenEmpty);
+  printTable(
+    Object.keys(columns),
+    items.map((item) => Object.values(columns).map((cellOf) => cellOf(item))),
+  );
+}
+
+/** A command's result in a sentence, or with `--json` as it came. */
+export function printResult(value: unknown, { json }: { json?: boolean }, sentence: string): void {
+  if (json) printJson(value);
+  else print(sentence);
+}
