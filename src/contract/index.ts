@@ -3,6 +3,7 @@ export * from './deployment.js';
 export * from './errors.js';
 export * from './fields.js';
 export * from './freezes.js';
+export * from './history.js';
 export * from './limits.js';
 export * from './problems.js';
 export * from './queries.js';

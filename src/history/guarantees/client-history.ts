@@ -69,21 +69,6 @@ export function shownBy({ reply }: Call): Deployment[] {
   return [deployment, current, live, ...queue].filter((shown) => shown !== undefined && shown !== null);
 }
 
-export function groupBy<Item>(
-  items: readonly Item[] = [],
-  keyOf: (item: Item) => string | undefined,
-): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key === undefined) continue;
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /**
  * Puts each call to `judge` in the order of sending, having shown `learn` every command that was acknowledged
  * before that call was sent.

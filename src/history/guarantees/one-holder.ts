@@ -1,5 +1,6 @@
+import { groupBy } from '../group-by.js';
 import type { CheckerFactory, Finding, LogEntry } from './checker.js';
-import { groupBy, type Work } from './client-history.js';
+import type { Work } from './client-history.js';
 import { subjectOf } from './ledger.js';
 
 /** At every point in the log an environment has at most one claim. A publish never fails a running one. */

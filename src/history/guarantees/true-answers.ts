@@ -1,7 +1,8 @@
 import type { Deployment } from '../../contract/index.js';
 import type { EventOf } from '../../domain/index.js';
+import { groupBy } from '../group-by.js';
 import { type CheckerFactory, type Finding, firstFault, type LogEntry } from './checker.js';
-import { type Call, firstStaleReply, groupBy, isRead, shownBy } from './client-history.js';
+import { type Call, firstStaleReply, isRead, shownBy } from './client-history.js';
 import { ENDINGS, type Ledger, subjectOf } from './ledger.js';
 
 /** Every answer to a command is what the log says, and none comes from a copy that had been overtaken. */

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { DeploymentStatus } from './deployment.js';
+import { Id, Name, queryNumber, Time, TimeInput } from './fields.js';
+import { ActiveFreeze } from './freezes.js';
+
+export const ExportQuery = z
+  .strictObject({
+    since: TimeInput.optional().describe('Inclusive. Default, the beginning.'),
+    until: TimeInput.optional().describe('Exclusive. Default, now.'),
+    environment: Name.optional(),
+  })
+  .refine(({ since, until }) => !since || !until || since < until, {
+    path: ['until'],
+    error: 'must be after "since"',
+  });
+export type ExportQuery = z.infer<typeof ExportQuery>;
+
+export const IncidentLine = z
+  .record(z.string(), z.unknown())
+  .describe('First a header with the state at `since`, then an event a line, then a line that counts them.');
+
+export const ExplainQuery = z
+  .strictObject({
+    requestId: Id.optional(),
+    project: Name.optional(),
+    environment: Name.optional(),
+    at: TimeInput.optional().describe('Roughly when the request was made. Default, now.'),
+    withinSeconds: queryNumber(1, 7 * 24 * 3600)
+      .optional()
+      .describe('How far from `at` to look. Default 900.'),
+    limit: queryNumber(1, 100).optional().describe('How many of the nearest requests to explain. Default 5.'),
+  })
+  .refine(({ requestId, project }) => requestId !== undefined || project !== undefined, {
+    path: ['requestId'],
+    error: 'or "project" is needed',
+  });
+export type ExplainQuery = z.infer<typeof ExplainQuery>;
+
+const text = z.string().nullable();
+
+const Fate = z.object({
+  deploymentId: z.string(),
+  version: text,
+  actor: text,
+  status: DeploymentStatus.describe('As it is now.'),
+  reason: text,
+  error: text,
+  startedAt: Time.nullable(),
+  endedAt: Time.nullable(),
+});
+export type Fate = z.infer<typeof Fate>;
+
+/** What a publish or rollback request was told, and why. */
+export const Explanation = z
+  .object({
+    requestId: z.string(),
+    at: Time.describe('When it arrived.'),
+    project: z.string(),
+    environment: z.string(),
+    version: text,
+    actor: text,
+    principal: text,
+    status: z.int().describe('The HTTP status of the answer.'),
+    code: z.string().describe('The error code, or `granted` or `queued`.'),
+    deployment: Fate.nullable().describe('The deployment that it made, if it was accepted.'),
+    blockedBy: Fate.extend({
+      statusThen: DeploymentStatus,
+      lastHeartbeatAt: Time.nullable().describe('Its last sign of life before the request.'),
+      heartbeating: z.boolean().nullable().describe('Null if no heartbeats were due from it.'),
+    }).nullable(),
+    freeze: ActiveFreeze.extend({
+      endedAt: Time.nullable(),
+      liftedBy: text.describe('Null if it ran out, or still holds.'),
+    }).nullable(),
+  })
+  .meta({ id: 'Explanation' });
+export type Explanation = z.infer<typeof Explanation>;
+
+export const ExplanationList = z.object({
+  items: z.array(Explanation),
+  more: z.boolean().describe('Whether other requests match too.'),
+});
+export type ExplanationList = z.infer<typeof ExplanationList>;

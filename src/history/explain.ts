@@ -1,0 +1,152 @@
+import type { Explanation, Fate } from '../contract/index.js';
+import { isoTime } from '../domain/time.js';
+import type { Replay } from './replay/replay.js';
+import type { Lane, Side } from './replay/summary.js';
+import { duration } from './wording.js';
+
+/** Whether a holder's last heartbeat was at most one and a half intervals old. Null if none was due from it. */
+export function wasHeartbeating(
+  heardAt: number | undefined,
+  at: number,
+  leaseSeconds: number,
+): boolean | null {
+  return heardAt === undefined ? null : at - heardAt <= leaseSeconds * 150;
+}
+
+const timeOrNull = (at: number | undefined): string | null => (at === undefined ? null : isoTime(at));
+
+/** Shiplock's answer to one request of a replay. Null where it gave none: on the observed side of a log. */
+export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): Explanation | null {
+  const { answer, status, reason, blocker, freeze } = lane[side];
+  if (answer === undefined) return null;
+  const fate = ({ deploymentId, request, [side]: run }: Lane): Fate => ({
+    deploymentId,
+    version: request.version ?? null,
+    actor: request.actor ?? null,
+    status: run.status as Fate['status'],
+    reason: run.reason ?? null,
+    error: run.error ?? null,
+    startedAt: timeOrNull(run.startedAt),
+    endedAt: timeOrNull(run.endedAt),
+  });
+  const inTheWay = replay.lanes[(blocker?.number ?? 0) - 1];
+  const lease = (side === 'replayed' && replay.whatIf.leaseSeconds) || inTheWay?.request.leaseSeconds || 0;
+  const lifted = replay.recording?.events.find(
+    ({ type, at, data }) =>
+      type === 'FreezeLifted' && data.name === freeze?.name && Date.parse(at) >= lane.at,
+  );
+  const { requestId, project, environment } = lane;
+  const { version, actor } = fate(lane);
+  return {
+    requestId,
+    at: isoTime(lane.at),
+    project,
+    environment,
+    version,
+    actor,
+    principal: null,
+    status: answer,
+    code: status === 'rejected' ? (reason ?? '') : answer === 201 ? 'granted' : 'queued',
+    deployment: status === 'rejected' ? null : fate(lane),
+    blockedBy: inTheWay
+      ? {
+          ...fate(inTheWay),
+          statusThen: blocker?.status ?? 'running',
+          lastHeartbeatAt: timeOrNull(blocker?.heardAt),
+          heartbeating: wasHeartbeating(blocker?.heardAt, lane.at, lease),
+        }
+      : null,
+    freeze: freeze
+      ? { ...freeze, ...freezeEnding(freeze.until, lifted, replay.recording?.until ?? 0) }
+      : null,
+  };
+}
+
+/** When and how a freeze ended, given the first lifting of it since the request. */
+export function freezeEnding(
+  until: string | null,
+  lifted: { at: string; principal: string } | undefined,
+  now: number,
+): { endedAt: string | null; liftedBy: string | null } {
+  if (lifted && (until === null || lifted.at < until))
+    return { endedAt: lifted.at, liftedBy: lifted.principal };
+  return { endedAt: until !== null && Date.parse(until) <= now ? until : null, liftedBy: null };
+}
+
+const MEANINGS: Record<string, string> = {
+  granted: 'It got the claim at once.',
+  queued: 'It was accepted, and had to wait its turn.',
+  publish_in_progress:
+    'Another deployment had the environment. Nothing failed; it had to wait and try again.',
+  outdated: 'A newer sequence had come first, so deploying it would have gone backwards.',
+  environment_frozen: 'The environment was frozen.',
+  queue_full: 'Too many deployments were waiting.',
+  slug_taken: 'Another project owns the slug.',
+};
+
+/** An explanation as labelled lines of plain text, to paste into a ticket. */
+export function describeExplanation(explanation: Explanation): string[] {
+  const { requestId, at, project, environment, principal, status, code, deployment, blockedBy, freeze } =
+    explanation;
+  const then = Date.parse(at);
+  const facts: [string, string][] = [
+    ['Request', `${requestId}${details(explanation, principal && `token ${principal}`)}`],
+    ['Where', `project ${project}, environment ${environment}`],
+    ['When', at],
+    ['Answer', `${status} ${code}. ${MEANINGS[code] ?? ''}`.trim()],
+  ];
+  if (blockedBy && code === 'outdated') {
+    facts.push(['Newer', `deployment ${blockedBy.deploymentId}${details(blockedBy)}`]);
+  } else if (blockedBy) {
+    const { deploymentId, statusThen, startedAt, lastHeartbeatAt, heartbeating } = blockedBy;
+    const age = statusThen === 'running' && startedAt ? ` for ${gap(Date.parse(startedAt), then)}` : '';
+    const heard = lastHeartbeatAt && `last heard from ${gap(Date.parse(lastHeartbeatAt), then)} earlier`;
+    const silence = `no, it had missed heartbeats: ${heard}, at ${lastHeartbeatAt}`;
+    const unstarted = 'none was due: no orchestrator had started it yet';
+    facts.push(
+      ['In the way', `deployment ${deploymentId}${details(blockedBy)}, ${statusThen}${age}`],
+      ['Heartbeating', heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence],
+      ['Block ended', outcome(blockedBy, then)],
+    );
+  }
+  if (freeze) {
+    const { name, by, reason, until, endedAt, liftedBy } = freeze;
+    const how = liftedBy ? `${liftedBy} lifted it` : 'it ran out';
+    facts.push(
+      ['In the way', `freeze ${name}, set by ${by}: ${reason}`],
+      [
+        'Block ended',
+        endedAt ? `${later(endedAt, then)}: ${how}` : `not yet${until ? `: it lasts until ${until}` : ''}`,
+      ],
+    );
+  }
+  if (deployment) {
+    const { deploymentId, startedAt } = deployment;
+    const started = startedAt ? `, started ${later(startedAt, then)}` : '';
+    facts.push(['Deployment', deploymentId + started], ['Ended', outcome(deployment, then)]);
+  }
+  return facts.map(([label, fact]) => `${`${label}:`.padEnd(14)}${fact}`);
+}
+
+function details({ version, actor }: Pick<Fate, 'version' | 'actor'>, more?: string | null): string {
+  const known = [version && `version ${version}`, actor && `by ${actor}`, more].filter(Boolean);
+  return known.length > 0 ? ` (${known.join(', ')})` : '';
+}
+
+const gap = (from: number, until: number): string => duration(Math.max(0, until - from));
+const later = (time: string, then: number): string =>
+  `${time}, ${gap(then, Date.parse(time))} after the request`;
+
+const ABANDONMENTS: Record<string, string> = {
+  silent: 'it was abandoned, having been silent for its whole lease',
+  never_started: 'it was abandoned, since no orchestrator started it',
+  forced: 'it was force-released',
+};
+
+function outcome({ status, reason, error, endedAt }: Fate, then: number): string {
+  if (endedAt === null) return `not yet: it is still ${status}`;
+  const verb = status === 'succeeded' || status === 'failed' ? status : `was ${status}`;
+  const why = status === 'failed' ? error : status === 'succeeded' ? null : reason;
+  const how = (status === 'abandoned' && ABANDONMENTS[reason ?? '']) || `it ${verb}${why ? ` (${why})` : ''}`;
+  return `${later(endedAt, then)}: ${how}`;
+}

@@ -1,0 +1,89 @@
+import type { ActiveFreeze, DeploymentStatus, Freeze, Outcome } from '../contract/index.js';
+import type { EnvironmentEvent, EnvironmentState, EventOf, PublishRequest } from '../domain/index.js';
+
+/* Every time here is in milliseconds since the epoch. */
+
+/** What became of one request. */
+export interface Run {
+  status: DeploymentStatus | 'rejected';
+  /** The HTTP status of Shiplock's answer. Another system's logs have none. */
+  answer?: number;
+  queuedAt?: number;
+  claimedAt?: number;
+  startedAt?: number;
+  cancelRequestedAt?: number;
+  /** The last sign of life of a deployment that then fell silent for good. */
+  silentFrom?: number;
+  /** Absent while it is still open when the incident ends. */
+  endedAt?: number;
+  /** The code of its rejection, or why it was abandoned, superseded or cancelled. */
+  reason?: string;
+  error?: string;
+  /** The deployment that it was refused for or had to wait for; `number` is its lane, if it has one. */
+  blocker?: { deploymentId: string; number?: number; status?: DeploymentStatus; heardAt?: number };
+  freeze?: ActiveFreeze;
+  /** The lane that replaced it. */
+  supersededBy?: number;
+  lateResult?: { at: number; outcome: Outcome };
+  holdReleasedAt?: number;
+  /** Spells in which its holder missed heartbeats and then came back. */
+  stalls?: { from: number; until: number }[];
+  /** The lane that was still running when this one started. */
+  overlaps?: number;
+  /** It was reported as a failure although its version worked. */
+  falseFailure?: boolean;
+  /** For a false failure: the overlapping lane in which the same version succeeded. */
+  workedIn?: number;
+}
+
+/** One request of an incident. */
+export interface Attempt {
+  /** From 1, in order of arrival. */
+  readonly number: number;
+  readonly at: number;
+  readonly project: string;
+  readonly environment: string;
+  readonly requestId: string;
+  readonly deploymentId: string;
+  readonly request: Omit<PublishRequest, 'arrivedAt'>;
+  /** It was waiting or running already when the export begins. */
+  readonly carriedOver?: boolean;
+  readonly observed: Run;
+}
+
+export type FreezeEvent = EventOf<'FreezeSet' | 'FreezeLifted'>;
+export type IncidentEvent = EnvironmentEvent | FreezeEvent;
+
+/** What Shiplock itself recorded of one project between two times. */
+export interface Recording {
+  readonly project: string;
+  readonly since: number;
+  readonly until: number;
+  readonly environments: readonly EnvironmentState[];
+  readonly freezes: readonly Freeze[];
+  readonly events: readonly IncidentEvent[];
+}
+
+export interface Incident {
+  /** Text above the header, such as a title. */
+  readonly notes: readonly string[];
+  /** What had to be assumed to read it. */
+  readonly assumptions: readonly string[];
+  readonly attempts: readonly Attempt[];
+  /** How long a deploy is taken to last where the input does not say. */
+  readonly typicalMs: number;
+  /** Only for an export. */
+  readonly recording?: Recording;
+}
+
+export function placeOf({ project, environment }: { project: string; environment: string }): string {
+  return `${project}\n${environment}`;
+}
+
+/** The median of the durations that are known, or a minute. */
+export function typicalDuration(runs: readonly Run[]): number {
+  const known = runs.filter(({ status }) => status === 'succeeded' || status === 'failed');
+  const durations = known.map(({ startedAt = NaN, endedAt = NaN }) => endedAt - startedAt);
+  const sorted = Float64Array.from(durations.filter(Number.isFinite)).sort();
+  return sorted[sorted.length >> 1] ?? 60_000;
+}

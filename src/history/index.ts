@@ -1,0 +1,13 @@
+export { EXAMPLES } from './examples.js';
+export { describeExplanation, explain } from './explain.js';
+export type { Attempt, Incident, Run } from './incident.js';
+export { InputError } from './input/input-error.js';
+export { checkSize, INPUT_LIMITS } from './input/limits.js';
+export { readIncident, type ReadOptions } from './input/read-incident.js';
+export type { WhatIf } from './replay/behaviour.js';
+export { type EnvironmentMoment, stateAt, statusAt } from './replay/moment.js';
+export type { Difference } from './replay/reenact.js';
+export { comparePolicies, type Comparison, replay, type Replay } from './replay/replay.js';
+export { type Step, stepsOf, type StepType } from './replay/steps.js';
+export type { Lane, LiveVersion, Side, Summary } from './replay/summary.js';
+export { duration } from './wording.js';

@@ -1,0 +1,211 @@
+import {
+  activeFreezes,
+  type Command,
+  type DeploymentState,
+  findActive,
+  nextDueAt,
+  silenceDeadline,
+} from '../../domain/index.js';
+import type { Attempt, Incident, Run } from '../incident.js';
+import { behaviourOf, requestUnder, type WhatIf } from './behaviour.js';
+import type { Circumstances } from './circumstances.js';
+import { asCommand, type Recollection, TOKEN_HASH as tokenHash, VirtualProject } from './virtual-project.js';
+
+/** A waiter heartbeats for as long as it takes. */
+const FAR_FUTURE = Date.UTC(9000, 0);
+/** Weekly freezes can cover the whole week between them, so waiting for one to end needs a limit. */
+const FREEZE_PATIENCE_MS = 366 * 24 * 3600 * 1000;
+
+interface Client {
+  readonly attempt: Attempt;
+  heartbeatMs: number;
+  /** Its heartbeats count from here. */
+  since: number;
+  silentAt: number;
+}
+
+interface Appointment {
+  readonly at: number;
+  readonly command: Command;
+  readonly recollection?: Recollection;
+}
+
+export interface Setting {
+  readonly incident: Incident;
+  readonly whatIf: WhatIf;
+  readonly circumstances: Circumstances;
+  readonly runs: Map<number, Run>;
+  readonly onRequest: () => void;
+}
+
+/** Plays one environment's requests on a virtual clock, with a client for each and the saga's part. */
+export class Simulation {
+  private readonly project: VirtualProject;
+  private readonly environment: string;
+  private readonly clients = new Map<string, Client>();
+  /** What clients and operators are going to send, the latest first. */
+  private readonly agenda: Appointment[];
+  private readonly lastArrival: number;
+  private now: number;
+
+  constructor(
+    private readonly attempts: readonly Attempt[],
+    private readonly setting: Setting,
+  ) {
+    const [{ project, environment }] = attempts as [Attempt];
+    const { recording } = setting.incident;
+    const initial = recording?.environments.filter(({ name }) => name === environment) ?? [];
+    const recollection = { environment, status: 'abandoned' } as const;
+    this.environment = environment;
+    this.project = new VirtualProject(project, initial, attempts, setting.runs);
+    this.agenda = (setting.circumstances.interventions.get(environment) ?? [])
+      .map(({ at, command }) => ({ at, command, recollection }))
+      .sort((left, right) => left.at - right.at)
+      .reverse();
+    this.now = recording?.since ?? -Infinity;
+    this.lastArrival = Math.max(this.now, attempts.at(-1)?.at ?? 0);
+  }
+
+  run(): void {
+    for (const attempt of this.attempts) {
+      if (attempt.carriedOver) {
+        this.react(this.join(attempt).deploymentId);
+        continue;
+      }
+      this.runUntil(attempt.at);
+      this.now = Math.max(this.now, attempt.at);
+      this.arrive(this.join(attempt));
+      this.setting.onRequest();
+    }
+    this.runUntil(FAR_FUTURE - 1);
+  }
+
+  private join(attempt: Attempt): Attempt {
+    const heartbeatMs = (this.setting.whatIf.leaseSeconds ?? attempt.request.leaseSeconds) * 100;
+    this.clients.set(attempt.deploymentId, { attempt, heartbeatMs, since: attempt.at, silentAt: Infinity });
+    return attempt;
+  }
+
+  private arrive(attempt: Attempt): void {
+    const [command, recollection] = asCommand(attempt, requestUnder(this.setting.whatIf, attempt.request));
+    this.send(command, recollection, attempt.number);
+    const run = this.setting.runs.get(attempt.number);
+    if (!run || run.status === 'rejected') this.clients.delete(attempt.deploymentId);
+    const blocker = run?.blocker && this.clients.get(run.blocker.deploymentId);
+    if (run?.blocker?.heardAt !== undefined && blocker)
+      run.blocker.heardAt = lastHeartbeat(blocker, this.now);
+    else if (run?.blocker) run.blocker.heardAt = undefined;
+  }
+
+  /** Does all that falls due up to `time`. At one instant, clients go before deadlines, and both before arrivals. */
+  private runUntil(time: number): void {
+    for (let advancedAt = -Infinity; ;) {
+      const appointment = this.agenda.at(-1);
+      const dueAt = this.nextWake(advancedAt);
+      const next = Math.min(appointment?.at ?? Infinity, dueAt);
+      if (next > time) return;
+      this.now = Math.max(this.now, next);
+      if (appointment?.at === next) {
+        this.agenda.pop();
+        this.send(appointment.command, appointment.recollection);
+      } else {
+        this.send({ type: 'advance', environment: this.environment });
+        advancedAt = this.now;
+      }
+    }
+  }
+
+  private nextWake(advancedAt: number): number {
+    const environment = this.project.environment(this.environment);
+    const dueAt = nextDueAt(environment) ?? Infinity;
+    if (dueAt > advancedAt) return dueAt;
+    // Something is due and has not happened: a freeze or an outage's grace is putting it off.
+    const { now } = this;
+    const { circumstances } = this.setting;
+    const { freezes, resumedAt } = circumstances.at(now);
+    const { holder, queue } = environment;
+    const thaws = activeFreezes(environment, freezes, now).map(({ until }) => Date.parse(until ?? ''));
+    const wakes = [
+      circumstances.nextChangeAfter(now),
+      holder ? silenceDeadline(holder, resumedAt) : Infinity,
+      ...queue.map(({ notBefore }) => Date.parse(notBefore ?? '')),
+      ...thaws.filter((thaw) => thaw < this.lastArrival + FREEZE_PATIENCE_MS),
+    ];
+    return Math.min(...wakes.filter((wake) => wake > now));
+  }
+
+  private send(command: Command, recollection?: Recollection, number?: number): void {
+    const decision = this.project.consider(command, this.setting.circumstances.at(this.now), recollection);
+    for (const { type, data } of this.project.commit(decision, number)) {
+      if (type === 'DeploymentQueued' || type === 'DeploymentClaimed' || type === 'DeploymentStarted') {
+        const grantedToo = type === 'DeploymentQueued' && this.find(data.deploymentId)?.status !== 'queued';
+        if (!grantedToo) this.react(data.deploymentId);
+      } else if (type === 'CancellationRequested') {
+        this.stop(data.deploymentId);
+      } else if (type === 'DeploymentAbandoned') {
+        const client = this.clients.get(data.deploymentId);
+        const run = client && this.setting.runs.get(client.attempt.number);
+        if (run && data.reason === 'silent') run.silentFrom = lastHeartbeat(client, this.now);
+      }
+    }
+  }
+
+  /** Does what a client does on learning that it has to wait, may start, or is running. */
+  private react(deploymentId: string): void {
+    const deployment = this.find(deploymentId);
+    const client = this.clients.get(deploymentId);
+    if (!deployment || !client) return;
+    const { observed } = client.attempt;
+    if (deployment.status === 'running') {
+      this.work(client, deployment);
+    } else if (deployment.status === 'claimed' && observed.reason !== 'never_started') {
+      const delayMs = (observed.startedAt ?? NaN) - (observed.claimedAt ?? NaN) || 0;
+      const at = Date.parse(deployment.claimedAt ?? '') + delayMs;
+      this.plan({ at, command: { type: 'start', deploymentId, holder: 'replay', tokenHash } });
+    } else if (deployment.status === 'queued' && deployment.runBy === 'caller') {
+      this.project.skipToHeartbeat(this.environment, deploymentId, FAR_FUTURE);
+      const gaveUp = observed.claimedAt === undefined && /cancelled|abandoned/.test(observed.status);
+      const command = { type: 'cancel', deploymentId, reason: 'It gave up waiting.' } as const;
+      if (gaveUp && observed.endedAt) this.plan({ at: observed.endedAt, command });
+    }
+  }
+
+  private work(client: Client, { id: deploymentId, leaseSeconds, startedAt, kind }: DeploymentState): void {
+    const leaseMs = leaseSeconds * 1000;
+    const { report, silentAfterMs = Infinity } = behaviourOf(client.attempt, leaseMs, this.setting.incident);
+    client.heartbeatMs = leaseMs / 10;
+    client.since = Date.parse(startedAt ?? '');
+    client.silentAt = client.since + silentAfterMs;
+    const endsAt = client.since + (report?.afterMs ?? Infinity);
+    this.project.skipToHeartbeat(this.environment, deploymentId, lastHeartbeat(client, endsAt));
+    if (!report) return;
+    this.plan({
+      at: endsAt,
+      command: { type: 'complete', deploymentId, tokenHash, outcome: report.outcome },
+      // A report that comes after the state has dropped its deployment counts only as a late result.
+      recollection:
+        silentAfterMs < Infinity ? { environment: this.environment, status: 'abandoned', kind } : undefined,
+    });
+  }
+
+  private stop(deploymentId: string): void {
+    const client = this.clients.get(deploymentId);
+    const at = client ? lastHeartbeat(client, this.now) + client.heartbeatMs : Infinity;
+    if (client && at <= client.silentAt)
+      this.plan({ at, command: { type: 'complete', deploymentId, tokenHash, outcome: 'cancelled' } });
+  }
+
+  private find(deploymentId: string): DeploymentState | undefined {
+    return findActive(this.project.environment(this.environment), deploymentId);
+  }
+
+  private plan(appointment: Appointment): void {
+    const place = this.agenda.findLastIndex(({ at }) => at > appointment.at) + 1;
+    this.agenda.splice(place, 0, appointment);
+  }
+}
+
+/** When a client last heartbeated, as of `time`. */
+function lastHeartbeat({ since, silentAt, heartbeatMs }: Client, time: number): number {
+  return since + Math.floor(Math.max(0, Math.min(time, silentAt) - since) / heartbeatMs) * heartbeatMs;
+}
