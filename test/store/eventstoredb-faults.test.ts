@@ -47,6 +47,14 @@ describe('an append', () => {
     expect(idsOf(await store.read(append.stream, 0, 10))).toEqual(idsOf(append.events));
   });
 
+  test('that the server times out is sent again on the same connection', async () => {
+    const lost = jest.fn();
+    store.onConnectionLost(lost);
+    node.commitTimeouts = 2;
+    expect(await store.append(anyAppend())).toBe('confirmed');
+    expect(lost).not.toHaveBeenCalled();
+  });
+
   test('too large for the server is an error that a resend would not cure', async () => {
     const failure = store.append(appendOf('control', [newEvent({ text: 'x'.repeat(1_100_000) })]));
     await expect(failure).rejects.toMatchObject({

@@ -52,16 +52,20 @@ export class Connection {
     this.lossListeners.push(listener);
   }
 
-  /** Runs `work` on the leader. It runs again if the node turns out not to lead, so it must be safe to repeat. */
+  /**
+   * Runs `work` on the leader. It must be safe to repeat: it runs again, while there is time, if the node does not lead
+   * or reports a timeout of its own, which is how it answers a resend whose original is still being committed.
+   */
   async call<Result>(work: Work<Result>, timeoutMs = CALL_TIMEOUT_MS): Promise<Result> {
     const deadline = performance.now() + timeoutMs;
-    for (let redirects = 0; ; redirects++) {
+    for (let repeats = 0; ; repeats++) {
       try {
         return await this.callOnce(work, deadline - performance.now());
       } catch (error) {
-        const redirected = (error as Error).cause instanceof NotLeaderError;
-        if (!redirected || deadline - performance.now() < ELECTION_PAUSE_MS) throw error;
-        if (redirects > 0) await delay(ELECTION_PAUSE_MS);
+        const { cause } = error as Error;
+        const worthRepeating = cause instanceof NotLeaderError || cause instanceof TimeoutError;
+        if (!worthRepeating || deadline - performance.now() < ELECTION_PAUSE_MS) throw error;
+        if (repeats > 0) await delay(ELECTION_PAUSE_MS);
       }
     }
   }
@@ -142,7 +146,10 @@ export class Connection {
     if (error instanceof MaxAppendSizeExceededError || error instanceof StreamDeletedError) {
       return new Error(`${label} refused the call: ${error.message}`);
     }
-    const timedOut = error instanceof DeadlineExceededError || error instanceof TimeoutError;
+    if (error instanceof TimeoutError) {
+      return new StoreUnavailableError(`${label} did not commit in time.`, { cause: error });
+    }
+    const timedOut = error instanceof DeadlineExceededError;
     if (!timedOut || performance.now() - Math.max(startedAt, link.lastAnswerAt) >= SILENCE_MS) {
       this.drop(link, error);
     }

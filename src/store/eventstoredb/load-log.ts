@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { notEmptyError, type Batches, type RestoredEvent } from '../backup/batches.js';
 import { holdsEvents } from '../whole-log.js';
 import { appendAfter } from './calls.js';
@@ -27,7 +28,7 @@ export async function loadLog(store: EventStoreDbStore, batches: Batches): Promi
       if (!(await mark('RestoreFinished'))) throw new Error('Something else wrote to the store.');
     } catch (cause) {
       const outcome = `The restore did not finish, and no server will use what it wrote. ${RESTORE_AGAIN}`;
-      throw new Error(`${(cause as Error).message} ${outcome}`, { cause });
+      throw new Error(`${outcome} Cause: ${(cause as Error).message}`, { cause });
     }
   } finally {
     connection.close();
@@ -46,15 +47,19 @@ async function writeBatch(
     if (run?.[0].stream === event.stream) run.push(event);
     else runs.push([event]);
   }
-  // The client picks its way of appending at the call.
+  const replies: Promise<unknown>[] = [];
   attempt.client.pipelinesAppends = true;
-  const appends = runs.map((run) =>
-    appendAfter(attempt, namespace.qualify(run[0].stream), run[0].revision - 1, run),
-  );
+  for (const run of runs) {
+    const [{ stream, revision }] = run;
+    replies.push(
+      appendAfter(attempt, namespace.qualify(stream), revision - 1, run).catch((error: unknown) => error),
+    );
+    // Appends that are handed to the client in one turn of the event loop can overtake each other inside it.
+    await setImmediate();
+  }
   attempt.client.pipelinesAppends = false;
 
   // Every reply is awaited: one that arrives after the client is closed makes it throw where nothing can catch it.
-  await Promise.allSettled(appends);
-  if ((await Promise.all(appends)).includes('conflict'))
-    throw new Error('something else wrote to the store.');
+  const failure = (await Promise.all(replies)).find((reply) => reply !== 'confirmed');
+  if (failure) throw failure instanceof Error ? failure : new Error('something else wrote to the store');
 }

@@ -21,6 +21,8 @@ export class StandIn {
   deniesAccess = false;
   /** How many of the next appends are stored but answered with an error. */
   repliesToLose = 0;
+  /** How many of the next appends get the timeout that the server gives a resend which races its original. */
+  commitTimeouts = 0;
   /** How many more pipelined appends are stored before their stream breaks. */
   pipelinedAppendsLeft = Infinity;
   /** How many events it has sent in answer to reads, leaving subscriptions aside. */
@@ -81,6 +83,10 @@ export class StandIn {
     call.on('data', (request: any) => requests.push(request));
     call.on('end', () => {
       if (call.cancelled) return;
+      if (this.commitTimeouts > 0) {
+        this.commitTimeouts--;
+        return reply({ code: status.ABORTED });
+      }
       const options = requests.shift().getOptions();
       const events = requests.map((request) => messages.proposedEvent(request.getProposedMessage()));
       if (
