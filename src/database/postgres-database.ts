@@ -2,6 +2,7 @@ import pg from 'pg';
 import { columnTypes } from './column-types.js';
 import { Database, DatabaseUnavailableError, type Queryable, type TransactionOptions } from './database.js';
 import { endsSession, meansUnavailable, READ_ONLY } from './sql-state.js';
+import { workAndCommit, type StatementResult } from './transaction.js';
 
 /** How long a call waits for a connection and its first answer together, and then for each further answer. */
 const TIMEOUT_MS = 3000;
@@ -49,10 +50,10 @@ export class PostgresDatabase extends Database {
   }
 
   async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    const deadline = performance.now() + TIMEOUT_MS;
+    const startedAt = performance.now();
     const client = await this.checkOut();
     try {
-      return rowsOf(await this.send(client, sql, values, deadline - performance.now()));
+      return (await this.send(client, sql, values, timeLeft(startedAt))).rows as Row[];
     } finally {
       this.checkIn(client);
     }
@@ -62,21 +63,12 @@ export class PostgresDatabase extends Database {
     work: (transaction: Queryable) => Promise<Result>,
     { slow = false }: TransactionOptions = {},
   ): Promise<Result> {
-    const deadline = performance.now() + TIMEOUT_MS;
+    const startedAt = performance.now();
     const timeoutMs = slow ? Infinity : TIMEOUT_MS;
     const client = await this.checkOut();
-    let open = true;
-    const query = async <Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> => {
-      if (!open) throw new Error('The transaction has ended.');
-      return rowsOf(await this.send(client, sql, values, timeoutMs));
-    };
     try {
-      await this.send(client, slow ? BEGIN_SLOW : BEGIN, undefined, deadline - performance.now());
-      const result = await work({ query }).finally(() => (open = false));
-      const { command } = await this.send(client, 'commit', undefined, timeoutMs);
-      if (command !== 'COMMIT')
-        throw new Error('The transaction was rolled back, as a statement in it failed.');
-      return result;
+      await this.send(client, slow ? BEGIN_SLOW : BEGIN, undefined, timeLeft(startedAt));
+      return await workAndCommit((sql, values) => this.send(client, sql, values, timeoutMs), work);
     } catch (error) {
       await this.send(client, 'rollback', undefined, TIMEOUT_MS).catch(() => this.suspect.add(client));
       throw error;
@@ -120,7 +112,7 @@ export class PostgresDatabase extends Database {
     sql: string,
     values: readonly unknown[] | undefined,
     timeoutMs: number,
-  ): Promise<pg.QueryResult> {
+  ): Promise<StatementResult> {
     return new Promise((resolve, reject) => {
       const failure = this.broken.get(client);
       if (failure) return reject(failure);
@@ -136,7 +128,7 @@ export class PostgresDatabase extends Database {
         answered = true;
         clearTimeout(timer);
         if (error) reject(this.explain(client, error));
-        else resolve(result);
+        else resolve(Array.isArray(result) ? (result.at(-1) as StatementResult) : result);
       });
     });
   }
@@ -172,8 +164,9 @@ export class PostgresDatabase extends Database {
   }
 }
 
-function rowsOf<Row>(result: pg.QueryResult | pg.QueryResult[]): Row[] {
-  return (Array.isArray(result) ? (result.at(-1)?.rows ?? []) : result.rows) as Row[];
+/** A call that queued long for the pool still gets a moment, or mere overload would look like a dead server. */
+function timeLeft(startedAt: number): number {
+  return Math.max(startedAt + TIMEOUT_MS - performance.now(), 1000);
 }
 
 function describe(url: string): string {

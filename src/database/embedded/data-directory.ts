@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 
@@ -24,9 +14,9 @@ export class DataDirectory {
   constructor(dataDir: string) {
     const root = resolve(dataDir, 'database');
     this.cluster = join(root, 'postgres');
-    mkdirSync(root, { recursive: true, mode: 0o700 });
+    fs.mkdirSync(root, { recursive: true, mode: 0o700 });
     // The kernel holds this lock for as long as the file is open, so it ends with its process and no sooner.
-    this.lock = openSync(join(root, 'lock'), 'a', 0o600);
+    this.lock = fs.openSync(join(root, 'lock'), 'a', 0o600);
     if (!tryLock(this.lock)) {
       this.release();
       throw new Error(
@@ -38,29 +28,30 @@ export class DataDirectory {
 
   /** Makes the cluster with `initialise` if there is none. It is built aside, so a crash leaves no half of one. */
   async prepare(initialise: (path: string) => Promise<void>): Promise<void> {
-    if (existsSync(this.cluster)) return this.requireOurVersion();
+    if (fs.existsSync(this.cluster)) return this.requireOurVersion();
     const draft = `${this.cluster}.new`;
-    rmSync(draft, { recursive: true, force: true });
-    mkdirSync(draft, { mode: 0o700 });
+    fs.rmSync(draft, { recursive: true, force: true });
+    fs.mkdirSync(draft, { mode: 0o700 });
     await initialise(draft);
-    for (const entry of readdirSync(draft, { recursive: true, encoding: 'utf8' })) sync(join(draft, entry));
+    for (const entry of fs.readdirSync(draft, { recursive: true, encoding: 'utf8' }))
+      sync(join(draft, entry));
     sync(draft);
-    renameSync(draft, this.cluster);
+    fs.renameSync(draft, this.cluster);
     const root = dirname(this.cluster);
     sync(root);
     sync(dirname(root));
   }
 
   release(): void {
-    closeSync(this.lock);
+    fs.closeSync(this.lock);
   }
 
   private requireOurVersion(): void {
     const versionFile = join(this.cluster, 'PG_VERSION');
-    if (!existsSync(versionFile)) {
+    if (!fs.existsSync(versionFile)) {
       throw new Error(`${this.cluster} is damaged: it has no PG_VERSION file. Restore it from a backup.`);
     }
-    const major = readFileSync(versionFile, 'utf8').trim();
+    const major = fs.readFileSync(versionFile, 'utf8').trim();
     if (major !== POSTGRES_MAJOR) {
       throw new Error(
         `${this.cluster} belongs to PostgreSQL ${major}, and this Shiplock embeds PostgreSQL ${POSTGRES_MAJOR}. ` +
@@ -71,13 +62,19 @@ export class DataDirectory {
 }
 
 function sync(path: string): void {
-  const descriptor = openSync(path, 'r');
+  const descriptor = fs.openSync(path, 'r');
   try {
-    fsyncSync(descriptor);
+    syncDescriptor(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function syncDescriptor(descriptor: number): void {
+  try {
+    fs.fsyncSync(descriptor);
   } catch (error) {
     // Windows refuses to sync what was opened for reading, and a directory can be opened no other way.
-    if (process.platform !== 'win32') throw error;
-  } finally {
-    closeSync(descriptor);
+    if (process.platform !== 'win32' || (error as NodeJS.ErrnoException).code !== 'EPERM') throw error;
   }
 }

@@ -2,14 +2,24 @@ import { setImmediate } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
 import { Database, DatabaseUnavailableError, type Queryable } from '../database.js';
 import { meansUnavailable } from '../sql-state.js';
+import { workAndCommit, type StatementResult } from '../transaction.js';
 import { DataDirectory } from './data-directory.js';
-import { createCluster, keepingExitCode, startPglite } from './durable-pglite.js';
-import { runStatement, type StatementResult } from './run-statement.js';
+import { abandonPglite, createCluster, keepingExitCode, startPglite } from './durable-pglite.js';
+import { CrashError, runStatement } from './run-statement.js';
+import { Upkeep } from './upkeep.js';
+
+const UPKEEP_INTERVAL_MS = 1000;
+const RESTART_INTERVAL_MS = 2000;
 
 /** PostgreSQL inside this process. It has one session, so calls take turns. */
 export class EmbeddedDatabase extends Database {
   readonly shared = false;
   readonly description: string;
+  private readonly listeners: (() => void)[] = [];
+  private readonly upkeep = new Upkeep(this);
+  private upkeepDueAt = performance.now() + UPKEEP_INTERVAL_MS;
+  /** Set from a crash, such as a full disk causes, until PostgreSQL has started again. */
+  private crash: { readonly error: DatabaseUnavailableError; readonly restartAt: number } | undefined;
   private lastTurn: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
 
@@ -26,61 +36,87 @@ export class EmbeddedDatabase extends Database {
 
   private constructor(
     private readonly directory: DataDirectory,
-    private readonly pglite: PGlite,
+    private pglite: PGlite,
   ) {
     super();
     this.description = `embedded PostgreSQL in ${directory.cluster}`;
   }
 
   query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    return this.inTurn(async () => (await this.run(sql, values)).rows as Row[]);
+    return this.inTurn(async () => (await this.send(sql, values)).rows as Row[]);
   }
 
   transaction<Result>(work: (transaction: Queryable) => Promise<Result>): Promise<Result> {
     return this.inTurn(async () => {
-      let open = true;
-      const query = async <Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> => {
-        await setImmediate();
-        if (!open) throw new Error('The transaction has ended.');
-        return (await this.run(sql, values)).rows as Row[];
-      };
-      await this.run('begin');
+      await this.send('begin');
       try {
-        const result = await work({ query }).finally(() => (open = false));
-        const { command } = await this.run('commit');
-        if (command !== 'COMMIT')
-          throw new Error('The transaction was rolled back, as a statement in it failed.');
-        return result;
+        return await workAndCommit(this.send, work);
       } catch (error) {
-        await this.run('rollback');
+        if (!this.crash) await this.send('rollback');
         throw error;
       }
     });
   }
 
-  onConnectionLost(): void {}
+  onConnectionLost(listener: () => void): void {
+    this.listeners.push(listener);
+  }
 
   close(): Promise<void> {
-    return (this.closed ??= this.inTurn(() => keepingExitCode(() => this.pglite.close())).finally(() =>
-      this.directory.release(),
-    ));
+    return (this.closed ??= this.lastTurn
+      .then(() => (this.crash ? undefined : keepingExitCode(() => this.pglite.close())))
+      .finally(() => this.directory.release()));
   }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.closed) return Promise.reject(new DatabaseUnavailableError(`${this.description} is closed.`));
-    // PGlite works synchronously, so without this pause a run of calls would keep timers and sockets waiting.
-    const turn = this.lastTurn.then(() => setImmediate()).then(work);
+    const turn = this.lastTurn.then(() => this.restartIfDue()).then(work);
     this.lastTurn = turn.catch(() => {});
+    if (performance.now() >= this.upkeepDueAt) void this.keepUp();
     return turn;
   }
 
-  private async run(sql: string, values?: readonly unknown[]): Promise<StatementResult> {
+  private async keepUp(): Promise<void> {
+    this.upkeepDueAt = Infinity;
+    // A failed chore is tried again in a later round. Whatever made it fail reaches callers through their own calls.
+    await this.upkeep.run().catch(() => {});
+    this.upkeepDueAt = performance.now() + UPKEEP_INTERVAL_MS;
+  }
+
+  private readonly send = async (sql: string, values?: readonly unknown[]): Promise<StatementResult> => {
+    // PGlite works synchronously, so without this pause a run of statements would keep timers and sockets waiting.
+    await setImmediate();
+    if (this.crash) throw this.crash.error;
     try {
       return await runStatement(this.pglite, sql, values);
     } catch (error) {
-      const { code = '', message } = error as NodeJS.ErrnoException;
-      if (!meansUnavailable(code)) throw error;
-      throw new DatabaseUnavailableError(`${this.description} is unavailable: ${message}`, { cause: error });
+      if (error instanceof CrashError) {
+        abandonPglite(this.pglite);
+        throw this.noteCrash(error);
+      }
+      const failure = error as NodeJS.ErrnoException;
+      throw meansUnavailable(failure.code ?? '') ? this.unavailable(failure) : failure;
     }
+  };
+
+  private async restartIfDue(): Promise<void> {
+    if (!this.crash || performance.now() < this.crash.restartAt) return;
+    try {
+      this.pglite = await startPglite(this.directory.cluster);
+      this.crash = undefined;
+    } catch (error) {
+      this.noteCrash(error as Error);
+    }
+  }
+
+  private noteCrash(cause: Error): DatabaseUnavailableError {
+    const error = this.unavailable(cause);
+    this.crash = { error, restartAt: performance.now() + RESTART_INTERVAL_MS };
+    for (const listener of this.listeners) listener();
+    return error;
+  }
+
+  private unavailable(cause: Error): DatabaseUnavailableError {
+    return new DatabaseUnavailableError(`${this.description} is unavailable: ${cause.message}`, { cause });
   }
 }

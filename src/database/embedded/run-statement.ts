@@ -1,15 +1,15 @@
-import { messages, protocol, type PGlite } from '@electric-sql/pglite';
+import { type messages, protocol, type PGlite } from '@electric-sql/pglite';
 import pg from 'pg';
 import { columnTypes } from '../column-types.js';
+import type { StatementResult } from '../transaction.js';
+import { keepingExitCode } from './durable-pglite.js';
 
 const { serialize } = protocol;
 const { prepareValue } = (pg as unknown as { utils: { prepareValue: (value: unknown) => string | null } })
   .utils;
 
-export interface StatementResult {
-  readonly rows: Record<string, unknown>[];
-  readonly command: string;
-}
+/** PostgreSQL has stopped, as it does when it cannot write its log. This instance must not run again. */
+export class CrashError extends Error {}
 
 /**
  * Runs SQL in one exchange, where PGlite's `query` takes six. Values and columns are converted by `pg`, so that
@@ -29,12 +29,25 @@ export async function runStatement(
         serialize.sync(),
       ])
     : serialize.query(sql);
-  return lastResult(await pglite.execProtocolStream(request, { syncToFs: false }));
+  const replies = await keepingExitCode(() =>
+    pglite.execProtocolStream(request, { syncToFs: false, throwOnError: false }),
+  ).catch((cause: Error) => {
+    throw new CrashError(cause.message, { cause });
+  });
+  const errors = replies.filter((reply) => reply.name === 'error') as messages.DatabaseError[];
+  const fatal = errors.find(({ severity }) => severity !== 'ERROR');
+  if (fatal) throw new CrashError(fatal.message, { cause: fatal });
+  if (errors[0]) throw errors[0];
+  // PGlite swallows what WebAssembly throws, so a statement that died shows only by not having finished.
+  if (!replies.some(({ name }) => name === 'commandComplete' || name === 'emptyQuery')) {
+    throw new CrashError('it stopped without an answer');
+  }
+  return lastResult(replies);
 }
 
 function lastResult(replies: readonly messages.BackendMessage[]): StatementResult {
   let result: StatementResult = { rows: [], command: '' };
-  let rows: StatementResult['rows'] = [];
+  let rows: unknown[] = [];
   let columns: { name: string; parse: (text: string) => unknown }[] = [];
   for (const reply of replies) {
     if (reply.name === 'dataRow') {
