@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import {
   appendFileSync,
@@ -6,7 +6,6 @@ import {
   existsSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -23,7 +22,7 @@ export interface PostgresServerOptions {
   readonly settings?: Readonly<Record<string, string | number>>;
 }
 
-/** The folder with the system's `initdb`, `pg_ctl` and `pg_dump`, if PostgreSQL's server is installed. */
+/** The folder with the system's `initdb`, `postgres` and `pg_dump`, if PostgreSQL's server is installed. */
 export function findPostgresPrograms(): string | undefined {
   const debian = '/usr/lib/postgresql';
   const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
@@ -51,6 +50,7 @@ export class PostgresServer {
   private readonly data = join(this.directory, 'data');
   private readonly password = randomUUID();
   private readonly owner = process.getuid?.() === 0 ? unprivilegedUser() : undefined;
+  private process: ChildProcess | undefined;
 
   static async start({ fsync = true, settings }: PostgresServerOptions = {}): Promise<PostgresServer> {
     const programs = findPostgresPrograms();
@@ -75,20 +75,36 @@ export class PostgresServer {
 
   /** Starts it again after `stop` or `crash`, and resolves once it takes connections. */
   async start(): Promise<void> {
-    const log = join(this.directory, 'log');
-    await this.run('pg_ctl', 'start', '--wait', '--log', log).catch((cause: unknown) => {
-      throw new Error(`PostgreSQL did not start:\n${readFileSync(log, 'utf8').slice(-2000)}`, { cause });
+    // A child, not a daemon, so that Ctrl-C ends it too.
+    const child = spawn(join(this.programs, 'postgres'), {
+      ...this.processOptions(),
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
+    this.process = child;
+    const endWithUs = () => child.kill('SIGQUIT');
+    process.once('exit', endWithUs);
+    await new Promise<void>((resolve, reject) => {
+      let log = '';
+      child.stderr.on('data', (text) => {
+        log = log.slice(-2000) + text;
+        if (log.includes('ready to accept connections')) resolve();
+      });
+      child.on('error', reject).on('close', () => {
+        process.off('exit', endWithUs);
+        this.process = undefined;
+        reject(new Error(`PostgreSQL did not start:\n${log}`));
+      });
     });
   }
 
   /** Shuts down cleanly, ending every session. */
   stop(): Promise<void> {
-    return this.run('pg_ctl', 'stop', '--wait', '--mode=fast');
+    return this.end('SIGINT');
   }
 
   /** Ends every process at once with nothing flushed, so that the next start runs crash recovery. */
   crash(): Promise<void> {
-    return this.run('pg_ctl', 'stop', '--wait', '--mode=immediate');
+    return this.end('SIGQUIT');
   }
 
   async restart(): Promise<void> {
@@ -97,7 +113,7 @@ export class PostgresServer {
   }
 
   async destroy(): Promise<void> {
-    if (existsSync(join(this.data, 'postmaster.pid'))) await this.crash();
+    await this.crash();
     rmSync(this.directory, { recursive: true, force: true });
   }
 
@@ -108,18 +124,19 @@ export class PostgresServer {
       for (const path of [this.directory, passwordFile]) chownSync(path, this.owner.uid, this.owner.gid);
     }
     const access = ['--username=postgres', '--auth=password', `--pwfile=${passwordFile}`];
-    await this.run('initdb', ...access, '--encoding=UTF8', '--locale=C', '--no-sync');
+    const args = [...access, '--encoding=UTF8', '--locale=C', '--no-sync'];
+    await promisify(execFile)(join(this.programs, 'initdb'), args, this.processOptions());
     const all = { listen_addresses: '127.0.0.1', port: this.port, unix_socket_directories: '', ...settings };
     const lines = Object.entries(all).map(([name, value]) => `${name} = '${value}'\n`);
     appendFileSync(join(this.data, 'postgresql.conf'), lines.join(''));
   }
 
-  private async run(program: string, ...args: string[]): Promise<void> {
-    await promisify(execFile)(join(this.programs, program), args, {
-      ...this.owner,
-      cwd: this.directory,
-      env: { ...process.env, PGDATA: this.data, LC_ALL: 'C' },
-    });
+  private async end(signal: NodeJS.Signals): Promise<void> {
+    if (this.process?.kill(signal)) await once(this.process, 'close');
+  }
+
+  private processOptions() {
+    return { ...this.owner, cwd: this.directory, env: { ...process.env, PGDATA: this.data, LC_ALL: 'C' } };
   }
 }
 

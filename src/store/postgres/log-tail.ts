@@ -10,6 +10,11 @@ export interface Mark {
   readonly at: number;
 }
 
+export interface Follower {
+  readonly alarm: Alarm;
+  position: number;
+}
+
 /** One of this process's commits. It holds the positions after `after`, up to `last`. */
 interface Commit {
   readonly after: number;
@@ -30,7 +35,7 @@ export class LogTail {
   confirmedAt = -Infinity;
   /** Rises whenever what was known can no longer be trusted. */
   epoch = 0;
-  readonly followers = new Set<Alarm>();
+  readonly followers = new Set<Follower>();
   private commits: Commit[] = [];
   private size = 0;
 
@@ -83,8 +88,12 @@ export class LogTail {
     if (this.commits.at(-1)?.last !== commit.after) this.dropCommits();
     this.commits.push(commit);
     this.size += commit.size;
+    // Letting go of what everyone has seen keeps events short-lived, which is cheap for the garbage collector.
+    let seenByAll = Infinity;
+    for (const { position } of this.followers) seenByAll = Math.min(seenByAll, position);
     for (let oldest = this.commits[0]; oldest; oldest = this.commits[0]) {
-      if (commit.last - oldest.after <= MAX_PAGE_EVENTS && this.size <= MAX_PAGE_BYTES) break;
+      const fits = commit.last - oldest.after <= MAX_PAGE_EVENTS && this.size <= MAX_PAGE_BYTES;
+      if (fits && oldest.last > seenByAll) break;
       this.size -= oldest.size;
       this.commits.shift();
     }
@@ -96,7 +105,7 @@ export class LogTail {
   }
 
   private wakeFollowers(): void {
-    for (const follower of this.followers) follower.ring();
+    for (const { alarm } of this.followers) alarm.ring();
   }
 }
 

@@ -10,7 +10,7 @@ import {
   type StoredEvent,
 } from '../event-store.js';
 import { GroupCommit } from './group-commit.js';
-import { LogTail } from './log-tail.js';
+import { LogTail, type Follower } from './log-tail.js';
 import { readHead, readLog, readStream } from './queries.js';
 
 /** How late an idle follower may be in seeing another replica's events. */
@@ -41,14 +41,14 @@ export class PostgresEventStore extends EventStore {
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
     const { tail } = this;
     const { epoch } = tail;
-    const alarm = new Alarm();
-    let position = Number(after);
-    tail.followers.add(alarm);
+    const follower: Follower = { alarm: new Alarm(), position: Number(after) };
+    tail.followers.add(follower);
     try {
       while (!signal.aborted) {
         if (tail.epoch !== epoch) {
           throw new StoreUnavailableError(`The connection to ${this.database.description} was lost.`);
         }
+        const { position } = follower;
         if (position < tail.head) {
           const events = tail.eventsAfter(position) ?? (await readLog(this.database, position));
           if (events[0]?.position !== BigInt(position + 1)) {
@@ -57,17 +57,17 @@ export class PostgresEventStore extends EventStore {
               `${this.database.description} lacks the event at ${position + 1}.`,
             );
           }
-          position += events.length;
-          yield { events, position: BigInt(position) };
+          follower.position += events.length;
+          yield { events, position: BigInt(follower.position) };
         } else {
           // Every append's answer tells where the log ends, so a busy replica never polls.
           const untilPoll = tail.confirmedAt + POLL_INTERVAL_MS - performance.now();
-          if (untilPoll >= 1) await alarm.wait(Math.ceil(untilPoll), signal);
+          if (untilPoll >= 1) await follower.alarm.wait(Math.ceil(untilPoll), signal);
           else await (this.poll ??= this.head().finally(() => (this.poll = undefined)));
         }
       }
     } finally {
-      tail.followers.delete(alarm);
+      tail.followers.delete(follower);
     }
   }
 
