@@ -46,10 +46,10 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
   };
   try {
     const log = substitutes.log ?? createLog(settings.logLevel);
+    const adminToken = await loadAdminToken(settings);
     const storage = substitutes.storage ?? (await openStorage(settings));
     opened.push(() => storage.close());
     const { database, store } = storage;
-    const adminToken = await loadAdminToken(settings);
     await prepareViews(storage, log);
 
     const views = new ViewRunner(database, store, logFailures(log, 'cannot update the views'));

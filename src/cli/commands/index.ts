@@ -21,5 +21,8 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     token: ['Create, list and revoke API tokens', () => import('./token.js')],
     slug: ['Reserve and release link names', () => import('./slug.js')],
   },
-  Server: {},
+  Server: {
+    serve: ['Run the server', () => import('./serve.js')],
+    rebuild: ['Build the views anew from the event log', () => import('./rebuild.js')],
+  },
 };

@@ -1,5 +1,5 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { LIMITS } from '../../contract/index.js';
 import { newId } from '../ids.js';
 import type { ProblemFilter } from './problem.filter.js';
@@ -21,7 +21,8 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
     skipMiddie: true,
     // Over-long names get the validator's message rather than the router's 404.
     routerOptions: { maxParamLength: 16 * 1024 },
-    frameworkErrors: (error, _request, reply) => problems.answer(error, reply),
+    frameworkErrors: (error: unknown, _request: unknown, reply: FastifyReply) =>
+      problems.answer(error, reply),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
   fastify.decorateRequest('refusal', null);

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { tell } from '../output.js';
+
+const SETTINGS = `
+Settings:
+  SHIPLOCK_HOST             the address to listen on (127.0.0.1)
+  SHIPLOCK_PORT             the port (7400)
+  SHIPLOCK_DATA_DIR         for the embedded database and the admin token (your user's data folder)
+  SHIPLOCK_DATABASE_URL     PostgreSQL, in place of the embedded database
+  SHIPLOCK_EVENTSTORE_URL   EventStoreDB for the events, with PostgreSQL for the views
+  SHIPLOCK_ADMIN_TOKEN      the admin's token (made at the first start)
+  SHIPLOCK_LEASE_SECONDS    how long a holder may be silent (300)
+  SHIPLOCK_PUBLISH_RATE     publishes per project and second; 0 is no limit (200)
+  SHIPLOCK_LOG_LEVEL        debug, info, warn, error or silent (info)`;
+
+export function define(command: Command): void {
+  command.addHelpText('after', SETTINGS).action(async () => {
+    // A bad setting is reported before the second that Nest takes to load.
+    const settings = (await import('../../server/settings.js')).readSettings(process.env);
+    const server = await (await import('../../server/server.js')).startServer(settings);
+    // npm passes on a signal that the terminal has already sent, so a second one must not cut the stop short.
+    const stopping = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
+    tell(`Listening on ${server.url}, with events in ${server.storage}.`);
+    if (server.adminToken.file) tell(`The admin token is in ${server.adminToken.file}`);
+    await stopping;
+    await server.stop();
+  });
+}

@@ -1,0 +1,15 @@
+import { openStorage, type Storage } from '../../store/open-storage.js';
+import { readSettings } from '../settings.js';
+
+/** Opens the storage that `shiplock serve` would use with these variables, for the length of `work`. */
+export async function withStorage<Result>(
+  environment: NodeJS.ProcessEnv,
+  work: (storage: Storage) => Promise<Result>,
+): Promise<Result> {
+  const storage = await openStorage(readSettings(environment));
+  try {
+    return await work(storage);
+  } finally {
+    await storage.close();
+  }
+}
