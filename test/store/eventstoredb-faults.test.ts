@@ -167,6 +167,14 @@ describe('a cluster', () => {
   });
 });
 
+test('an outage is reported as one lost connection, however many calls fail', async () => {
+  const lost = jest.fn();
+  store.onConnectionLost(lost);
+  node.stop();
+  for (let call = 0; call < 3; call++) await expect(store.head()).rejects.toThrow(StoreUnavailableError);
+  expect(lost).toHaveBeenCalledTimes(1);
+});
+
 test('a server that comes back empty is not written to', async () => {
   const follower = new Follower(store, LOG_START);
   await store.append(anyAppend());

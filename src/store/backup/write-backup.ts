@@ -35,7 +35,7 @@ export async function writeBackup(
   }
   const text = encodeBackup(pages());
   if (typeof target === 'string') await writeWholeFile(target, text, force);
-  else await pipeline(text, target, { signal });
+  else await pipeline(text, target);
   return count;
 }
 

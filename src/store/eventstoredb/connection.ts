@@ -27,7 +27,8 @@ type Work<Result> = (attempt: Attempt) => Promise<Result>;
 interface Link {
   readonly client: Promise<NodeClient>;
   readonly users: Set<AbortController>;
-  lastAnswerAt: number;
+  /** Undefined while it is opening. */
+  lastAnswerAt?: number;
 }
 
 const CALL_TIMEOUT_MS = 4000;
@@ -119,8 +120,11 @@ export class Connection {
   private currentLink(): Link {
     if (this.closed) throw new StoreUnavailableError(`The connection to ${this.address.label} is closed.`);
     if (!this.link) {
-      const link: Link = { client: this.connect(), users: new Set(), lastAnswerAt: performance.now() };
-      link.client.catch((error) => this.drop(link, error));
+      const link: Link = { client: this.connect(), users: new Set() };
+      link.client.then(
+        () => (link.lastAnswerAt = performance.now()),
+        (error) => this.drop(link, error),
+      );
       this.link = link;
     }
     return this.link;
@@ -150,7 +154,7 @@ export class Connection {
       return new StoreUnavailableError(`${label} did not commit in time.`, { cause: error });
     }
     const timedOut = error instanceof DeadlineExceededError;
-    if (!timedOut || performance.now() - Math.max(startedAt, link.lastAnswerAt) >= SILENCE_MS) {
+    if (!timedOut || performance.now() - Math.max(startedAt, link.lastAnswerAt ?? 0) >= SILENCE_MS) {
       this.drop(link, error);
     }
     if (error instanceof StoreUnavailableError) return error;
@@ -170,7 +174,8 @@ export class Connection {
     this.link = undefined;
     if (reason instanceof NotLeaderError) this.namedLeader = reason.leader;
     for (const user of link.users) user.abort(reason);
-    if (!this.closed) for (const listener of this.lossListeners) listener();
+    // A failed opening is no news, and listeners that start over at each would retry without a pause.
+    if (link.lastAnswerAt && !this.closed) for (const listener of this.lossListeners) listener();
     // A link that failed to open has closed its client itself.
     link.client.then((client) => client.close()).catch(() => undefined);
   }
