@@ -24,5 +24,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
   Server: {
     serve: ['Run the server', () => import('./serve.js')],
     rebuild: ['Build the views anew from the event log', () => import('./rebuild.js')],
+    backup: ['Write the whole event log to a file', () => import('./backup.js')],
+    restore: ['Fill an empty store from a backup', () => import('./restore.js')],
   },
 };

@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import { CliError } from '../exit.js';
+import { tell } from '../output.js';
+import { eventCount, withProgress } from '../progress.js';
+
+const HELP = `
+It writes to the store that serve would use, which must be empty. Start the server afterwards.
+
+Examples:
+  shiplock restore shiplock.jsonl
+  gunzip < shiplock.jsonl.gz | shiplock restore -`;
+
+export function define(command: Command): void {
+  command
+    .argument('<file>', 'a file from "shiplock backup", or - for standard input')
+    .addHelpText('after', HELP)
+    .action(async (file: string) => {
+      if (file === '-' && process.stdin.isTTY) throw new CliError('Name a file, or pipe a backup in.');
+      const { restore } = await import('../../server/maintenance/backup.js');
+      const { events, description } = await withProgress((show) =>
+        restore(process.env, file === '-' ? process.stdin : file, {
+          onProgress: (count, total) =>
+            show(
+              total
+                ? `Restoring ${eventCount(total)}: ${Math.floor((100 * count) / total)}%`
+                : `Checking: ${eventCount(count)}`,
+            ),
+        }),
+      );
+      tell(`Restored ${eventCount(events)} into ${description}.`);
+    });
+}
