@@ -21,3 +21,24 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 export function backoffMs(failuresInARow: number): number {
   return Math.min(100 * 2 ** (failuresInARow - 1), 1000) * (0.5 + Math.random() / 2);
 }
+
+export function aborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => onAbort(signal, resolve));
+}
+
+/** Runs `task` with a signal that aborts `ms` after `signal` does, or after the start if that came first. */
+export async function lingering<Value>(
+  signal: AbortSignal | undefined,
+  ms: number,
+  task: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  const later = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const stopListening = onAbort(signal, () => (timer = setTimeout(() => later.abort(signal?.reason), ms)));
+  try {
+    return await task(later.signal);
+  } finally {
+    clearTimeout(timer);
+    stopListening();
+  }
+}

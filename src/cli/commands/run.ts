@@ -1,0 +1,30 @@
+import { type Command, Option } from 'commander';
+import { CliError } from '../exit.js';
+import { withExamples } from '../options.js';
+import { publishBody, rollbackBody, withPublishOptions, withRequestOptions } from '../request-options.js';
+import { runCommand, type RunOptions, withRunOptions } from '../run-command.js';
+
+export function define(command: Command): void {
+  command
+    .description('Claim an environment, run a command while holding it, and report how it went.')
+    .usage('<project> [options] -- <command...>')
+    .argument('<project>')
+    .argument('[command...]');
+  withRunOptions(withPublishOptions(withRequestOptions(command, { json: false })))
+    .option('-f, --follow', 'if it is busy, watch that deployment, and exit 0 if it was the same version and succeeded')
+    .addOption(new Option('--rollback', 'deploy the success before live again').conflicts(['version', 'kind', 'sequence', 'debounce']))
+    .option('--to <id>', 'with --rollback: this earlier success instead');
+  withExamples(
+    command,
+    'shiplock run shop -- ./deploy.sh',
+    'shiplock run shop -e staging --on-conflict latest --sequence 412 -- make deploy',
+    'shiplock run shop --kind task --on-conflict queue --wait-timeout 10m -- ./migrate.sh',
+    'shiplock run shop --rollback -- ./deploy.sh',
+  );
+  command.action(async (project: string, commandLine: string[], options: RunOptions & { rollback?: boolean }) => {
+    if (options.to !== undefined && !options.rollback) throw new CliError('--to needs --rollback.');
+    process.exitCode = options.rollback
+      ? await runCommand('withRollback', project, await rollbackBody(options), commandLine, options)
+      : await runCommand('withClaim', project, await publishBody(options), commandLine, options);
+  });
+}

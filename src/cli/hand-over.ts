@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import type { PublishBody } from '../client/index.js';
+import { connect } from './connect.js';
+import { summary } from './describe.js';
+import { EXIT } from './exit.js';
+import { exitCodeOfEnding, follow, lose, watchCommand } from './follow.js';
+import { seconds } from './options.js';
+import { print, printJson } from './output.js';
+import type { RequestOptions } from './request-options.js';
+
+export interface HandOverOptions extends RequestOptions {
+  readonly startTimeout?: number;
+  readonly idempotencyKey?: string;
+}
+
+export function withHandOverOptions(command: Command): Command {
+  return command
+    .option('-f, --follow', 'watch it, or the deployment in its way, and exit with the result')
+    .option('--idempotency-key <key>', 'a repeat with this key gets the same deployment')
+    .optionsGroup('Rules:')
+    .option('--start-timeout <duration>', 'how long an orchestrator has to start it', seconds)
+    .optionsGroup('Options:');
+}
+
+/** Asks for a deployment that an orchestrator is to run, and gives the exit code. */
+export async function handOver(call: 'publish' | 'rollback', project: string, request: PublishBody, options: HandOverOptions): Promise<number> {
+  const { environment, startTimeout, idempotencyKey, json } = options;
+  const shiplock = connect(options);
+  const body = { ...request, runBy: 'orchestrator', startTimeoutSeconds: startTimeout } as const;
+  const result = await shiplock[call](project, environment, body, { idempotencyKey });
+  if (json && !options.follow) printJson(result);
+  if (result.inProgress) return lose(shiplock, result, request, options);
+
+  const { deployment, queuePosition } = result;
+  if (options.follow) return exitCodeOfEnding(await follow(shiplock, deployment, options));
+  if (!json) {
+    print(summary(deployment) + (queuePosition ? ` (place ${queuePosition})` : ''));
+    if (!deployment.endedAt) print(`Follow it with: ${watchCommand(deployment)}`, 'dim');
+  }
+  return deployment.endedAt ? exitCodeOfEnding(deployment) : EXIT.ok;
+}

@@ -1,0 +1,73 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseJson } from '../client/connection.js';
+import type { Kind, Metadata, OnConflict, PublishBody, RollbackBody } from '../client/index.js';
+import { type ConnectOptions, withConnection } from './connect.js';
+import { environmentOption, seconds, wholeNumber } from './options.js';
+import { completeOrigin, type Origin } from './origin.js';
+
+export interface RequestOptions extends ConnectOptions, Origin {
+  readonly environment: string;
+  readonly slug?: string;
+  readonly metadata?: Metadata;
+  readonly onConflict?: OnConflict;
+  readonly override?: string;
+  readonly lease?: number;
+  readonly maxRun?: number;
+  readonly holdOnAbandon?: boolean;
+  readonly follow?: boolean;
+  readonly kind?: Kind;
+  readonly sequence?: number;
+  readonly debounce?: number;
+  readonly to?: string;
+}
+
+function jsonObject(text: string): unknown {
+  const value = parseJson(text);
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw new InvalidArgumentError('Give a JSON object.');
+}
+
+/** What a publish and a rollback share. */
+export function withRequestOptions(command: Command, { json = true } = {}): Command {
+  return withConnection(command, { retrySeconds: 5, json })
+    .addOption(environmentOption())
+    .optionsGroup('What and who (by default from CI or git):')
+    .option('--actor <name>', 'who is deploying')
+    .option('--run-url <url>', 'where its logs are')
+    .option('--source <name>', 'where the request comes from')
+    .option('--slug <slug>', 'a link name, unique across projects')
+    .option('--metadata <json>', 'a JSON object of your own', jsonObject)
+    .optionsGroup('Rules:')
+    .addOption(new Option('--on-conflict <policy>', 'what to do when the environment is busy').choices(['reject', 'queue', 'latest', 'cancel'] satisfies OnConflict[]))
+    .option('--lease <duration>', 'how long its holder may be silent', seconds)
+    .option('--max-run <duration>', 'ask it to stop after this long', seconds)
+    .option('--hold-on-abandon', 'if it is abandoned, keep the environment frozen')
+    .option('--override <reason>', 'for admins: pass freezes and reset the sequence floor')
+    .optionsGroup('Options:');
+}
+
+/** What only a publish has. */
+export function withPublishOptions(command: Command): Command {
+  return command
+    .option('--version <version>', 'what is deployed; by default the commit')
+    .optionsGroup('Rules:')
+    .addOption(new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it').choices(['deploy', 'task', 'destroy'] satisfies Kind[]))
+    .option('--sequence <number>', 'a pipeline number: an older one is refused', wholeNumber(0))
+    .option('--debounce <duration>', 'with latest or cancel: wait this long for newer requests', seconds)
+    .optionsGroup('Options:');
+}
+
+function rules({ slug, metadata, onConflict, override, lease, maxRun, holdOnAbandon }: RequestOptions): RollbackBody {
+  return { slug, metadata, onConflict, override, holdOnAbandon, leaseSeconds: lease, maxRunSeconds: maxRun };
+}
+
+export async function publishBody(options: RequestOptions): Promise<PublishBody> {
+  const { kind, sequence, debounce } = options;
+  return { ...(await completeOrigin(options)), ...rules(options), kind, sequence, debounceSeconds: debounce };
+}
+
+export async function rollbackBody(options: RequestOptions): Promise<RollbackBody> {
+  // The version is the target's, so git need not be asked.
+  const { version, ...origin } = await completeOrigin({ ...options, version: '' });
+  return { ...origin, ...rules(options), to: options.to };
+}

@@ -1,0 +1,92 @@
+import type { Command } from 'commander';
+import { messageOf } from '../client/errors.js';
+import { type Claim, type HoldResult, type PublishBody, ShiplockError } from '../client/index.js';
+import { connect } from './connect.js';
+import { place, STATUS_STYLES, summary, what } from './describe.js';
+import { CliError, EXIT, exitCodeOf, signalExitCode } from './exit.js';
+import { lose } from './follow.js';
+import { LiveLine } from './live-line.js';
+import { seconds } from './options.js';
+import { tell } from './output.js';
+import type { RequestOptions } from './request-options.js';
+import { Interrupts } from './supervise/interrupts.js';
+import { Supervisor, type SupervisorOptions, withSupervision } from './supervise/supervisor.js';
+
+export interface RunOptions extends RequestOptions, SupervisorOptions {
+  readonly waitTimeout?: number;
+}
+
+const EXIT_BY_OUTCOME: Record<HoldResult<void>['outcome'], number> = {
+  succeeded: EXIT.ok,
+  unreported: EXIT.unreachable,
+  timed_out: EXIT.busy,
+  superseded: EXIT.outdated,
+  cancelled: EXIT.cancelled,
+  claim_lost: EXIT.claimLost,
+};
+
+export function withRunOptions(command: Command): Command {
+  command.optionsGroup('Rules:').option('--wait-timeout <duration>', 'leave the queue after this long', seconds);
+  return withSupervision(command);
+}
+
+export function tellStart({ deployment }: Claim): void {
+  tell(`${place(deployment)}: running ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`, 'dim');
+}
+
+export function tellUnreported(error: unknown): void {
+  tell(`The outcome was not reported, so the claim lasts until its lease ends. ${messageOf(error)}`, 'red');
+}
+
+export function tellEnd(result: HoldResult<void>): void {
+  const { deployment } = result;
+  if (result.outcome === 'unreported') return tell('The command itself succeeded.');
+  if (deployment.endedAt) tell(summary(deployment), STATUS_STYLES[deployment.status]);
+  // A command that was stopped has been given its reason already.
+  if ('detail' in result && !result.started && !deployment.endedAt) tell(result.detail, 'red');
+}
+
+/** Runs a command under a claim of this process's own, and gives the exit code. */
+export async function runCommand(
+  call: 'withClaim' | 'withRollback',
+  project: string,
+  request: PublishBody,
+  commandLine: string[],
+  options: RunOptions,
+): Promise<number> {
+  const interrupts = new Interrupts();
+  const { signal } = interrupts;
+  const supervisor = new Supervisor(commandLine, { ...options, interrupts, variables: process.env, interactive: true });
+  const shiplock = connect(options);
+  const queueLine = new LiveLine(process.stderr);
+  let commandExitCode: number | undefined;
+
+  function onUpdate(claim: Claim): void {
+    supervisor.onUpdate(claim);
+    const { deployment, queuePosition } = claim;
+    if (deployment.status !== 'queued' || claim.signal.aborted) return;
+    queueLine.show(`shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue.`, deployment.requestedAt);
+  }
+
+  async function work(claim: Claim): Promise<void> {
+    queueLine.clear();
+    tellStart(claim);
+    await supervisor.run(claim).catch((error: unknown) => {
+      if (error instanceof CliError) commandExitCode = error.exitCode;
+      throw error;
+    });
+  }
+
+  const waitTimeoutMs = options.waitTimeout === undefined ? undefined : options.waitTimeout * 1000;
+  const result = await shiplock[call](project, options.environment, request, work, { signal, waitTimeoutMs, onUpdate, onUnreported: tellUnreported })
+    .catch((error: unknown) => {
+      if (!(error instanceof ShiplockError) || !error.outcomeUnknown) throw error;
+      throw new CliError(`${error.message} The command was not run. If the request was recorded, its claim ends with its lease.`, exitCodeOf(error));
+    })
+    .finally(() => queueLine.clear());
+
+  if (result.outcome === 'in_progress') return lose(shiplock, result, request, { ...options, signal });
+  tellEnd(result);
+  if (result.outcome === 'cancelled' && interrupts.received) return commandExitCode ?? signalExitCode(interrupts.received);
+  return EXIT_BY_OUTCOME[result.outcome];
+}

@@ -1,0 +1,149 @@
+import type { ClaimAnswer, CompleteBody, Deployment } from '../contract/index.js';
+import { LIMITS } from '../contract/limits.js';
+import { type Api, type InProgress, type KeyedOptions, randomKey } from './api.js';
+import { hasCode, messageOf, ShiplockError } from './errors.js';
+import { type Claim, type ClaimStopped, Lease } from './lease.js';
+import { backoffMs, lingering, onAbort, pause } from './timing.js';
+
+export type Work<Value> = (claim: Claim) => Value | Promise<Value>;
+
+export interface HoldOptions {
+  /** Stops the waiting or the work, and ends the deployment as `cancelled`. */
+  readonly signal?: AbortSignal;
+  /** Two callers with one key share one claim, so give it only to repeat a call whose process has ended. */
+  readonly idempotencyKey?: string;
+  /** How long to wait in the queue. Default, no limit. */
+  readonly waitTimeoutMs?: number;
+  /** Called on acceptance, on every heartbeat and on every change. */
+  readonly onUpdate?: (claim: Claim) => void;
+  /** Called when the outcome could not be reported, so that the claim lasts until its lease ends. */
+  readonly onUnreported?: (error: unknown) => void;
+}
+
+export type HoldResult<Value> =
+  /** `unreported`: the work succeeded, and the server could not be told. */
+  | { readonly outcome: 'succeeded' | 'unreported'; readonly value: Value; readonly deployment: Deployment }
+  | {
+      readonly outcome: 'cancelled' | 'superseded' | 'timed_out' | 'claim_lost';
+      /** Whether the work had begun. */
+      readonly started: boolean;
+      readonly detail: string;
+      readonly deployment: Deployment;
+    };
+
+export type ClaimResult<Value> = HoldResult<Value> | (InProgress & { readonly outcome: 'in_progress' });
+
+/** How long an interrupted caller still gives the server, so as to leave no claim behind. */
+const PARTING_MS = 2000;
+
+/** Sends a request that may yield a claim, and notes when its last attempt left. */
+export async function ask<Answer>(
+  api: Api,
+  send: (options: KeyedOptions) => Promise<Answer>,
+  { signal: interrupt, idempotencyKey = randomKey() }: HoldOptions,
+): Promise<{ answer: Answer; sentAt: number }> {
+  interrupt?.throwIfAborted();
+  let sentAt = 0;
+  const answer = await lingering(interrupt, PARTING_MS, async (signal) => {
+    const options = { signal, idempotencyKey, onSend: () => void (sentAt = performance.now()) };
+    try {
+      return await send(options);
+    } catch (error) {
+      if (!(error instanceof ShiplockError) || !error.outcomeUnknown) throw error;
+      // Giving up now could strand a claim, which is worth a longer wait than a server that is plainly down.
+      return send({ ...options, retryMs: 2 * api.retryMs }).catch((again: unknown) => {
+        if (again instanceof ShiplockError && again.transient) again.outcomeUnknown = true;
+        throw again;
+      });
+    }
+  });
+  return { answer, sentAt };
+}
+
+/** Waits for the turn, runs `work` under heartbeats and reports how it went. What `work` throws is thrown on. */
+export async function hold<Value>(
+  api: Api,
+  { answer, sentAt }: { answer: ClaimAnswer; sentAt: number },
+  work: Work<Value>,
+  options: HoldOptions,
+): Promise<HoldResult<Value>> {
+  const { claimToken } = answer;
+  if (claimToken === undefined) {
+    throw new ShiplockError('invalid_request', 'The deployment is for an orchestrator to run, not its requester.');
+  }
+  const lease = new Lease(api, { ...answer, claimToken }, sentAt, options.onUpdate ?? (() => undefined));
+  const stopListening = onAbort(options.signal, () => lease.stop('interrupted', messageOf(options.signal?.reason)));
+  let ending: { value: Value } | { error: unknown } | undefined;
+  try {
+    await awaitTurn(lease, options.waitTimeoutMs);
+    if (!lease.stopped) ending = { value: await work(lease) };
+  } catch (error) {
+    ending = { error };
+  }
+  stopListening();
+  lease.close();
+
+  const { stopped } = lease;
+  const started = ending !== undefined;
+  const body = { claimToken, url: lease.url?.slice(0, LIMITS.urlLength), ...outcomeOf(stopped, ending) };
+  const report = !started && lease.deployment.endedAt ? { deployment: lease.deployment } : await complete(api, lease, body, options);
+  const { deployment = lease.deployment, refusal } = report;
+  if (stopped) return { outcome: stoppedOutcome(stopped, deployment), started, detail: stopped.message, deployment };
+  if (refusal) return { outcome: 'claim_lost', started, detail: refusal, deployment };
+  if (!ending || 'error' in ending) throw ending?.error;
+  return { outcome: report.deployment ? 'succeeded' : 'unreported', value: ending.value, deployment };
+}
+
+async function awaitTurn(lease: Lease, timeoutMs: number | undefined): Promise<void> {
+  const giveUp = (): void => lease.stop('wait_timed_out', `Its turn did not come within ${timeoutMs! / 1000} s.`);
+  const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
+  await lease.turn();
+  clearTimeout(timer);
+}
+
+/** Work that was told to stop never counts as a success, whatever it returned. */
+function outcomeOf(stopped: ClaimStopped | undefined, ending: object | undefined): Pick<CompleteBody, 'outcome' | 'error'> {
+  if (stopped) {
+    // A deploy that was cut off unasked may be half done, and its owner should hear of it.
+    return { outcome: ending && stopped.why === 'lease_expiring' ? 'failed' : 'cancelled', error: clipped(stopped.message) };
+  }
+  return ending && 'error' in ending ? { outcome: 'failed', error: clipped(messageOf(ending.error)) } : { outcome: 'succeeded' };
+}
+
+/** The server keeps the two ends of a long error, but only of one that fits in a request. */
+function clipped(text: string): string {
+  const { errorLength } = LIMITS;
+  return text.length > 2 * errorLength ? text.slice(0, errorLength) + text.slice(-errorLength) : text;
+}
+
+function stoppedOutcome({ why }: ClaimStopped, { status }: Deployment): 'cancelled' | 'superseded' | 'timed_out' | 'claim_lost' {
+  if (why === 'wait_timed_out') return 'timed_out';
+  if (why === 'lease_expiring' || status === 'abandoned') return 'claim_lost';
+  if (why !== 'claim_lost') return 'cancelled';
+  return status === 'cancelled' || status === 'superseded' ? status : 'claim_lost';
+}
+
+/** Keeps trying for what is left of the lease, so that a restart of the server loses no result. */
+async function complete(
+  api: Api,
+  lease: Lease,
+  body: CompleteBody,
+  { signal: interrupt, onUnreported }: HoldOptions,
+): Promise<{ deployment?: Deployment; refusal?: string }> {
+  const giveUpAt = Math.max(lease.stopBy, performance.now() + PARTING_MS);
+  return lingering(interrupt, PARTING_MS, async (signal) => {
+    for (let failures = 1; ; failures++) {
+      const timeoutMs = Math.min(api.timeoutMs, Math.max(Math.round(giveUpAt - performance.now()), PARTING_MS));
+      try {
+        return { deployment: await api.complete(lease.deployment, body, { signal, timeoutMs, retryMs: 0 }) };
+      } catch (error) {
+        if (hasCode(error, 'claim_lost')) return { deployment: error.problem?.deployment, refusal: error.message };
+        if (!(error instanceof ShiplockError) || !error.passing || performance.now() >= giveUpAt) {
+          onUnreported?.(error);
+          return {};
+        }
+        await pause(backoffMs(failures), signal);
+      }
+    }
+  });
+}

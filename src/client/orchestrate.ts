@@ -1,0 +1,104 @@
+import type { Deployment } from '../contract/index.js';
+import { REHEARSAL_PREFIX } from '../contract/limits.js';
+import { type DeploymentRef, randomKey } from './api.js';
+import { hasCode, ShiplockError } from './errors.js';
+import type { FeedMessage } from './feed.js';
+import { ask, hold, type HoldOptions, type HoldResult, type Work } from './hold.js';
+import type { Shiplock } from './shiplock.js';
+import { backoffMs, onAbort, pause } from './timing.js';
+
+export interface OrchestrateOptions<Value = unknown> {
+  /** This orchestrator's name in the audit log. */
+  readonly holder: string;
+  readonly project?: string;
+  readonly environment?: string;
+  /** How many deployments it runs at once. Default 1. */
+  readonly concurrency?: number;
+  /** Takes no more deployments, and resolves when those under way have ended. */
+  readonly signal?: AbortSignal;
+  /** Stops the work under way as well, which then ends as `cancelled`. */
+  readonly interrupt?: AbortSignal;
+  readonly onUpdate?: HoldOptions['onUpdate'];
+  readonly onUnreported?: HoldOptions['onUnreported'];
+  readonly onEnd?: (result: HoldResult<Value>) => void;
+  /** What the work threw, after it has been reported as `failed`. */
+  readonly onFailure?: (error: unknown, deployment: Deployment) => void;
+  readonly onConnection?: (message: Exclude<FeedMessage, { type: 'event' }>) => void;
+}
+
+const NO_LONGER_CLAIMED = ['DeploymentStarted', 'DeploymentCancelled', 'DeploymentAbandoned'] as const;
+
+/** Runs `work` for every claim that waits for an orchestrator and that this one wins, oldest first. */
+export async function orchestrate<Value>(shiplock: Shiplock, work: Work<Value>, options: OrchestrateOptions<Value>): Promise<void> {
+  const { holder, project, environment, concurrency = 1, interrupt, onUpdate, onUnreported } = options;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const listeners = [options.signal, interrupt].map((given) => onAbort(given, () => stopping.abort()));
+  const waiting = new Map<string, DeploymentRef>();
+  const running = new Map<string, Promise<void>>();
+  const fatal: unknown[] = [];
+
+  function fail(error: unknown): void {
+    fatal.push(error);
+    stopping.abort();
+  }
+
+  /** One key for all attempts: a start whose answer was lost is ours, and no one else can have it. */
+  async function attempt(deployment: DeploymentRef): Promise<void> {
+    const holding = { signal: interrupt, idempotencyKey: randomKey(), onUpdate, onUnreported };
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        const started = await ask(shiplock, (keyed) => shiplock.start(deployment, { holder }, keyed), holding);
+        return await hold(shiplock, started, work, holding).then(options.onEnd, (error: unknown) => options.onFailure?.(error, started.answer.deployment));
+      } catch (error) {
+        if (interrupt?.aborted || hasCode(error, 'already_started', 'claim_lost', 'not_found')) return;
+        if (!(error instanceof ShiplockError) || !error.passing) return fail(error);
+        await pause(backoffMs(failures), signal);
+      }
+    }
+  }
+
+  function fillSlots(): void {
+    for (const [id, deployment] of waiting) {
+      if (running.size >= concurrency || signal.aborted) return;
+      waiting.delete(id);
+      running.set(id, attempt(deployment).then(() => {
+        running.delete(id);
+        fillSlots();
+      }));
+    }
+  }
+
+  function offer(deployment: DeploymentRef): void {
+    if (deployment.project.startsWith(REHEARSAL_PREFIX) || running.has(deployment.id)) return;
+    waiting.set(deployment.id, { project: deployment.project, id: deployment.id });
+    fillSlots();
+  }
+
+  async function listen(): Promise<void> {
+    const feed = shiplock.events({ project, environment, type: ['DeploymentClaimed', ...NO_LONGER_CLAIMED] }, { signal });
+    for await (const message of feed) {
+      if (message.type === 'event') {
+        const { type, data, project, deploymentId: id } = message.event;
+        if (type !== 'DeploymentClaimed') waiting.delete(id!);
+        else if (data.runBy === 'orchestrator') offer({ project: project!, id: id! });
+        continue;
+      }
+      options.onConnection?.(message);
+      if (message.type !== 'connected') continue;
+      // Listing after the feed has opened leaves no gap between the two.
+      const claimed = shiplock.allDeployments({ project, environment, status: ['claimed'], order: 'asc' }, { signal });
+      for await (const deployment of claimed) offer(deployment);
+    }
+  }
+
+  for (let failures = 1; !signal.aborted; failures++) {
+    await listen().catch(async (error: unknown) => {
+      if (error instanceof ShiplockError && error.passing) await pause(backoffMs(failures), signal);
+      else if (!signal.aborted) fail(error);
+    });
+  }
+  for (const stopListening of listeners) stopListening();
+  await Promise.all(running.values());
+  if (fatal.length > 0) throw fatal[0];
+}
