@@ -9,7 +9,10 @@ const STAMP = 'dist/.built-from';
 
 requireNode();
 // npm runs this as `prepare` at the end of its own install, which must not start another.
-if (!process.argv.includes('--no-install') && needsInstall()) npm('ci', '--include=dev');
+if (!process.argv.includes('--no-install') && needsInstall()) {
+  // No dependency needs its install script, and some would look for a compiler.
+  npm('ci', '--include=dev', '--ignore-scripts');
+}
 
 const sources = fingerprint();
 if (!existsSync('dist/src')) {
