@@ -16,6 +16,8 @@ export const LIMITS = {
   runSeconds: 7 * 24 * 3600,
   waitSeconds: 60,
   pageSize: 1000,
+  /** On each replica. */
+  openFeeds: 2000,
   patternsPerToken: 100,
 } as const;
 

@@ -6,6 +6,7 @@ import { Clock } from '../runtime/clock.js';
 import { EventStore } from '../store/event-store.js';
 import { AccessModule } from './access/access.module.js';
 import { AdminToken } from './access/admin-token.js';
+import { DeliveryModule } from './delivery/delivery.module.js';
 import { Log } from './observability/log.js';
 import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
@@ -27,7 +28,14 @@ export interface Foundation {
 }
 
 @Module({
-  imports: [CqrsModule.forRoot(), AccessModule, PublishingModule, QueriesModule, ObservabilityModule],
+  imports: [
+    CqrsModule.forRoot(),
+    AccessModule,
+    PublishingModule,
+    QueriesModule,
+    DeliveryModule,
+    ObservabilityModule,
+  ],
 })
 export class AppModule {
   static on(foundation: Foundation): DynamicModule {

@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import type { AuditScope } from '../../../../projections/audit/queries.js';
+import { type AuditRow, isAbout } from '../../../../projections/audit/rows.js';
+import type { EventsQuery } from '../../../contract/index.js';
+import { matchesPattern } from '../../../domain/index.js';
+import { covers } from '../../access/scope.js';
+
+/** The most text that waits in memory for one reader. What does not fit stays in the database. */
+const MOST_BUFFERED = 512 * 1024;
+/** A reader that takes longer than this to empty its buffer is dropped. */
+const DRAIN_WITHIN_MS = 10_000;
+
+/** One open feed: what it asked for, how far it has got, and its connection. */
+export class Reader {
+  /** The only projects that it can get events of, where those can be named. */
+  readonly projects: readonly string[] | undefined;
+  /** Every event up to this one has been sent or passed over. */
+  position = 0;
+  private unsent = '';
+  private isFull = false;
+  private readonly ending = new AbortController();
+
+  constructor(
+    private readonly response: ServerResponse,
+    readonly bearer: string,
+    readonly filters: EventsQuery,
+    readonly scope: AuditScope,
+  ) {
+    this.projects = [filters.project ? [filters.project] : null, scope.projects]
+      .map((patterns) => (patterns ? [...new Set(patterns)] : undefined))
+      .find((patterns) => patterns?.every((pattern) => !pattern.includes('*')));
+  }
+
+  get hasEnded(): boolean {
+    return this.ending.signal.aborted;
+  }
+
+  begin(position: number): void {
+    this.position = position;
+    this.write(`event: ready\nid: ${position}\ndata: {"after":${position}}\n\n`);
+  }
+
+  /** Rows must come in order. Those that it wants are sent by the next `flush`. */
+  offer(row: AuditRow): void {
+    if (this.isFull || row.seq <= this.position || !this.wants(row)) return;
+    this.isFull = this.unsent.length + this.response.writableLength >= MOST_BUFFERED;
+    if (this.isFull) return;
+    this.unsent += `id: ${row.seq}\ndata: ${row.body}\n\n`;
+    this.position = row.seq;
+  }
+
+  /** Call it once every row up to `through` has been offered. */
+  flush(through: number): 'idle' | 'sent' | 'full' {
+    const { unsent, isFull } = this;
+    this.unsent = '';
+    this.isFull = false;
+    if (unsent) this.write(unsent);
+    if (isFull) return 'full';
+    this.position = Math.max(this.position, through);
+    return unsent ? 'sent' : 'idle';
+  }
+
+  keepAlive(): void {
+    if (this.response.writableLength === 0) this.write(': keep-alive\n\n');
+  }
+
+  /** Whether the client took what waited for it in time. */
+  async drains(): Promise<boolean> {
+    if (!this.response.writableNeedDrain) return true;
+    const timer = setTimeout(() => this.end(), DRAIN_WITHIN_MS);
+    const drained = await once(this.response, 'drain', { signal: this.ending.signal }).catch(() => undefined);
+    clearTimeout(timer);
+    return drained !== undefined;
+  }
+
+  end(): void {
+    if (this.hasEnded) return;
+    this.ending.abort();
+    // A clean end would wait behind text that the client is not taking.
+    if (this.response.writableNeedDrain) this.response.destroy();
+    else this.response.end();
+  }
+
+  private write(text: string): void {
+    if (!this.hasEnded) this.response.write(text);
+  }
+
+  private wants(row: AuditRow): boolean {
+    const { filters, scope } = this;
+    return (
+      (filters.type?.includes(row.type) ?? true) &&
+      fits(row.project, filters.project, scope.projects) &&
+      fits(row.environment, filters.environment, scope.environments) &&
+      (scope.tokens || (row.type !== 'TokenCreated' && row.type !== 'TokenRevoked')) &&
+      (filters.deploymentId === undefined || isAbout(row, filters.deploymentId))
+    );
+  }
+}
+
+/** As in the audit list, an event with no project or environment fits only where any would. */
+function fits(name: string | null, asked: string | undefined, allowed: readonly string[] | null): boolean {
+  if (name === null) return (asked ?? '*') === '*' && (allowed?.includes('*') ?? true);
+  return (asked === undefined || matchesPattern(asked, name)) && covers(allowed, name);
+}
