@@ -18,5 +18,8 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
-  transformIgnorePatterns: [`/node_modules/(?!(${requiredEsmPackages.join('|')})/)`, '/dist/src/'],
+  transformIgnorePatterns: [
+    `/node_modules/(?!(.*/node_modules/)?(${requiredEsmPackages.join('|')})/)`,
+    '/dist/src/',
+  ],
 };
