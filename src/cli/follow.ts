@@ -1,4 +1,11 @@
-import type { Deployment, DeploymentRef, DeploymentStatus, InProgress, PublishBody, Shiplock } from '../client/index.js';
+import type {
+  Deployment,
+  DeploymentRef,
+  DeploymentStatus,
+  InProgress,
+  PublishBody,
+  Shiplock,
+} from '../client/index.js';
 import { ago, place, shortTime, STATUS_STYLES, summary, what, who } from './describe.js';
 import { EXIT } from './exit.js';
 import { LiveLine } from './live-line.js';
@@ -48,10 +55,16 @@ export async function lose(
   options: { follow?: boolean; json?: boolean; signal?: AbortSignal },
 ): Promise<number> {
   // Two working trees with uncommitted changes can differ though their commit is the same.
-  const same = sameVersion && winner.kind === (request.kind ?? 'deploy') && !request.version?.endsWith(UNCOMMITTED_SUFFIX);
+  const same =
+    sameVersion &&
+    winner.kind === (request.kind ?? 'deploy') &&
+    !request.version?.endsWith(UNCOMMITTED_SUFFIX);
   const since = winner.startedAt ?? winner.requestedAt;
   const doing = winner.status === 'running' ? 'is deploying' : 'is waiting to deploy';
-  tell(`${place(winner)} is busy: ${who(winner)} ${doing} ${what(winner)}${same ? ', the same as yours' : ''}.`, 'yellow');
+  tell(
+    `${place(winner)} is busy: ${who(winner)} ${doing} ${what(winner)}${same ? ', the same as yours' : ''}.`,
+    'yellow',
+  );
   const facts = {
     since: `${shortTime(since)} (${ago(since)})`,
     'last heartbeat': winner.lastHeartbeatAt ? ago(winner.lastHeartbeatAt) : 'none yet',

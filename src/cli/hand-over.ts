@@ -23,7 +23,12 @@ export function withHandOverOptions(command: Command): Command {
 }
 
 /** Asks for a deployment that an orchestrator is to run, and gives the exit code. */
-export async function handOver(call: 'publish' | 'rollback', project: string, request: PublishBody, options: HandOverOptions): Promise<number> {
+export async function handOver(
+  call: 'publish' | 'rollback',
+  project: string,
+  request: PublishBody,
+  options: HandOverOptions,
+): Promise<number> {
   const { environment, startTimeout, idempotencyKey, json } = options;
   const shiplock = connect(options);
   const body = { ...request, runBy: 'orchestrator', startTimeoutSeconds: startTimeout } as const;

@@ -15,7 +15,9 @@ export const UNCOMMITTED_SUFFIX = '-dirty';
 export async function completeOrigin(given: Origin): Promise<Origin> {
   const ci = fromCi(process.env);
   const [version, actor] = await Promise.all([
-    given.version ?? ci.version ?? git('describe', '--always', '--abbrev=40', '--exclude=*', `--dirty=${UNCOMMITTED_SUFFIX}`),
+    given.version ??
+      ci.version ??
+      git('describe', '--always', '--abbrev=40', '--exclude=*', `--dirty=${UNCOMMITTED_SUFFIX}`),
     given.actor ?? ci.actor ?? git('config', 'user.name').then((name) => name ?? process.env.USER),
   ]);
   return { version, actor, source: given.source ?? ci.source, runUrl: given.runUrl ?? ci.runUrl };
@@ -23,7 +25,11 @@ export async function completeOrigin(given: Origin): Promise<Origin> {
 
 function fromCi(env: NodeJS.ProcessEnv): Origin {
   if (env.GITHUB_ACTIONS) {
-    const { GITHUB_SERVER_URL: server = 'https://github.com', GITHUB_REPOSITORY: repository, GITHUB_RUN_ID: run } = env;
+    const {
+      GITHUB_SERVER_URL: server = 'https://github.com',
+      GITHUB_REPOSITORY: repository,
+      GITHUB_RUN_ID: run,
+    } = env;
     return {
       source: 'github-actions',
       version: env.GITHUB_SHA,
@@ -33,7 +39,12 @@ function fromCi(env: NodeJS.ProcessEnv): Origin {
     };
   }
   if (env.GITLAB_CI) {
-    return { source: 'gitlab-ci', version: env.CI_COMMIT_SHA, actor: env.GITLAB_USER_LOGIN, runUrl: env.CI_JOB_URL ?? env.CI_PIPELINE_URL };
+    return {
+      source: 'gitlab-ci',
+      version: env.CI_COMMIT_SHA,
+      actor: env.GITLAB_USER_LOGIN,
+      runUrl: env.CI_JOB_URL ?? env.CI_PIPELINE_URL,
+    };
   }
   return { source: 'cli' };
 }

@@ -38,7 +38,14 @@ export function withRequestOptions(command: Command, { json = true } = {}): Comm
     .option('--slug <slug>', 'a link name, unique across projects')
     .option('--metadata <json>', 'a JSON object of your own', jsonObject)
     .optionsGroup('Rules:')
-    .addOption(new Option('--on-conflict <policy>', 'what to do when the environment is busy').choices(['reject', 'queue', 'latest', 'cancel'] satisfies OnConflict[]))
+    .addOption(
+      new Option('--on-conflict <policy>', 'what to do when the environment is busy').choices([
+        'reject',
+        'queue',
+        'latest',
+        'cancel',
+      ] satisfies OnConflict[]),
+    )
     .option('--lease <duration>', 'how long its holder may be silent', seconds)
     .option('--max-run <duration>', 'ask it to stop after this long', seconds)
     .option('--hold-on-abandon', 'if it is abandoned, keep the environment frozen')
@@ -51,13 +58,27 @@ export function withPublishOptions(command: Command): Command {
   return command
     .option('--version <version>', 'what is deployed; by default the commit')
     .optionsGroup('Rules:')
-    .addOption(new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it').choices(['deploy', 'task', 'destroy'] satisfies Kind[]))
+    .addOption(
+      new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it').choices([
+        'deploy',
+        'task',
+        'destroy',
+      ] satisfies Kind[]),
+    )
     .option('--sequence <number>', 'a pipeline number: an older one is refused', wholeNumber(0))
     .option('--debounce <duration>', 'with latest or cancel: wait this long for newer requests', seconds)
     .optionsGroup('Options:');
 }
 
-function rules({ slug, metadata, onConflict, override, lease, maxRun, holdOnAbandon }: RequestOptions): RollbackBody {
+function rules({
+  slug,
+  metadata,
+  onConflict,
+  override,
+  lease,
+  maxRun,
+  holdOnAbandon,
+}: RequestOptions): RollbackBody {
   return { slug, metadata, onConflict, override, holdOnAbandon, leaseSeconds: lease, maxRunSeconds: maxRun };
 }
 

@@ -26,12 +26,17 @@ const EXIT_BY_OUTCOME: Record<HoldResult<void>['outcome'], number> = {
 };
 
 export function withRunOptions(command: Command): Command {
-  command.optionsGroup('Rules:').option('--wait-timeout <duration>', 'leave the queue after this long', seconds);
+  command
+    .optionsGroup('Rules:')
+    .option('--wait-timeout <duration>', 'leave the queue after this long', seconds);
   return withSupervision(command);
 }
 
 export function tellStart({ deployment }: Claim): void {
-  tell(`${place(deployment)}: running ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`, 'dim');
+  tell(
+    `${place(deployment)}: running ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`,
+    'dim',
+  );
 }
 
 export function tellUnreported(error: unknown): void {
@@ -56,7 +61,12 @@ export async function runCommand(
 ): Promise<number> {
   const interrupts = new Interrupts();
   const { signal } = interrupts;
-  const supervisor = new Supervisor(commandLine, { ...options, interrupts, variables: process.env, interactive: true });
+  const supervisor = new Supervisor(commandLine, {
+    ...options,
+    interrupts,
+    variables: process.env,
+    interactive: true,
+  });
   const shiplock = connect(options);
   const queueLine = new LiveLine(process.stderr);
   let commandExitCode: number | undefined;
@@ -65,7 +75,10 @@ export async function runCommand(
     supervisor.onUpdate(claim);
     const { deployment, queuePosition } = claim;
     if (deployment.status !== 'queued' || claim.signal.aborted) return;
-    queueLine.show(`shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue.`, deployment.requestedAt);
+    queueLine.show(
+      `shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue.`,
+      deployment.requestedAt,
+    );
   }
 
   async function work(claim: Claim): Promise<void> {
@@ -78,15 +91,24 @@ export async function runCommand(
   }
 
   const waitTimeoutMs = options.waitTimeout === undefined ? undefined : options.waitTimeout * 1000;
-  const result = await shiplock[call](project, options.environment, request, work, { signal, waitTimeoutMs, onUpdate, onUnreported: tellUnreported })
+  const result = await shiplock[call](project, options.environment, request, work, {
+    signal,
+    waitTimeoutMs,
+    onUpdate,
+    onUnreported: tellUnreported,
+  })
     .catch((error: unknown) => {
       if (!(error instanceof ShiplockError) || !error.outcomeUnknown) throw error;
-      throw new CliError(`${error.message} The command was not run. If the request was recorded, its claim ends with its lease.`, exitCodeOf(error));
+      throw new CliError(
+        `${error.message} The command was not run. If the request was recorded, its claim ends with its lease.`,
+        exitCodeOf(error),
+      );
     })
     .finally(() => queueLine.clear());
 
   if (result.outcome === 'in_progress') return lose(shiplock, result, request, { ...options, signal });
   tellEnd(result);
-  if (result.outcome === 'cancelled' && interrupts.received) return commandExitCode ?? signalExitCode(interrupts.received);
+  if (result.outcome === 'cancelled' && interrupts.received)
+    return commandExitCode ?? signalExitCode(interrupts.received);
   return EXIT_BY_OUTCOME[result.outcome];
 }

@@ -69,10 +69,15 @@ export async function hold<Value>(
 ): Promise<HoldResult<Value>> {
   const { claimToken } = answer;
   if (claimToken === undefined) {
-    throw new ShiplockError('invalid_request', 'The deployment is for an orchestrator to run, not its requester.');
+    throw new ShiplockError(
+      'invalid_request',
+      'The deployment is for an orchestrator to run, not its requester.',
+    );
   }
   const lease = new Lease(api, { ...answer, claimToken }, sentAt, options.onUpdate ?? (() => undefined));
-  const stopListening = onAbort(options.signal, () => lease.stop('interrupted', messageOf(options.signal?.reason)));
+  const stopListening = onAbort(options.signal, () =>
+    lease.stop('interrupted', messageOf(options.signal?.reason)),
+  );
   let ending: { value: Value } | { error: unknown } | undefined;
   try {
     await awaitTurn(lease, options.waitTimeoutMs);
@@ -86,28 +91,41 @@ export async function hold<Value>(
   const { stopped } = lease;
   const started = ending !== undefined;
   const body = { claimToken, url: lease.url?.slice(0, LIMITS.urlLength), ...outcomeOf(stopped, ending) };
-  const report = !started && lease.deployment.endedAt ? { deployment: lease.deployment } : await complete(api, lease, body, options);
+  const report =
+    !started && lease.deployment.endedAt
+      ? { deployment: lease.deployment }
+      : await complete(api, lease, body, options);
   const { deployment = lease.deployment, refusal } = report;
-  if (stopped) return { outcome: stoppedOutcome(stopped, deployment), started, detail: stopped.message, deployment };
+  if (stopped)
+    return { outcome: stoppedOutcome(stopped, deployment), started, detail: stopped.message, deployment };
   if (refusal) return { outcome: 'claim_lost', started, detail: refusal, deployment };
   if (!ending || 'error' in ending) throw ending?.error;
   return { outcome: report.deployment ? 'succeeded' : 'unreported', value: ending.value, deployment };
 }
 
 async function awaitTurn(lease: Lease, timeoutMs: number | undefined): Promise<void> {
-  const giveUp = (): void => lease.stop('wait_timed_out', `Its turn did not come within ${timeoutMs! / 1000} s.`);
+  const giveUp = (): void =>
+    lease.stop('wait_timed_out', `Its turn did not come within ${timeoutMs! / 1000} s.`);
   const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
   await lease.turn();
   clearTimeout(timer);
 }
 
 /** Work that was told to stop never counts as a success, whatever it returned. */
-function outcomeOf(stopped: ClaimStopped | undefined, ending: object | undefined): Pick<CompleteBody, 'outcome' | 'error'> {
+function outcomeOf(
+  stopped: ClaimStopped | undefined,
+  ending: object | undefined,
+): Pick<CompleteBody, 'outcome' | 'error'> {
   if (stopped) {
     // A deploy that was cut off unasked may be half done, and its owner should hear of it.
-    return { outcome: ending && stopped.why === 'lease_expiring' ? 'failed' : 'cancelled', error: clipped(stopped.message) };
+    return {
+      outcome: ending && stopped.why === 'lease_expiring' ? 'failed' : 'cancelled',
+      error: clipped(stopped.message),
+    };
   }
-  return ending && 'error' in ending ? { outcome: 'failed', error: clipped(messageOf(ending.error)) } : { outcome: 'succeeded' };
+  return ending && 'error' in ending
+    ? { outcome: 'failed', error: clipped(messageOf(ending.error)) }
+    : { outcome: 'succeeded' };
 }
 
 /** The server keeps the two ends of a long error, but only of one that fits in a request. */
@@ -116,7 +134,10 @@ function clipped(text: string): string {
   return text.length > 2 * errorLength ? text.slice(0, errorLength) + text.slice(-errorLength) : text;
 }
 
-function stoppedOutcome({ why }: ClaimStopped, { status }: Deployment): 'cancelled' | 'superseded' | 'timed_out' | 'claim_lost' {
+function stoppedOutcome(
+  { why }: ClaimStopped,
+  { status }: Deployment,
+): 'cancelled' | 'superseded' | 'timed_out' | 'claim_lost' {
   if (why === 'wait_timed_out') return 'timed_out';
   if (why === 'lease_expiring' || status === 'abandoned') return 'claim_lost';
   if (why !== 'claim_lost') return 'cancelled';
@@ -133,11 +154,15 @@ async function complete(
   const giveUpAt = Math.max(lease.stopBy, performance.now() + PARTING_MS);
   return lingering(interrupt, PARTING_MS, async (signal) => {
     for (let failures = 1; ; failures++) {
-      const timeoutMs = Math.min(api.timeoutMs, Math.max(Math.round(giveUpAt - performance.now()), PARTING_MS));
+      const timeoutMs = Math.min(
+        api.timeoutMs,
+        Math.max(Math.round(giveUpAt - performance.now()), PARTING_MS),
+      );
       try {
         return { deployment: await api.complete(lease.deployment, body, { signal, timeoutMs, retryMs: 0 }) };
       } catch (error) {
-        if (hasCode(error, 'claim_lost')) return { deployment: error.problem?.deployment, refusal: error.message };
+        if (hasCode(error, 'claim_lost'))
+          return { deployment: error.problem?.deployment, refusal: error.message };
         if (!(error instanceof ShiplockError) || !error.passing || performance.now() >= giveUpAt) {
           onUnreported?.(error);
           return {};

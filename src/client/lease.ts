@@ -4,7 +4,8 @@ import type { Api } from './api.js';
 import { messageOf, ShiplockError } from './errors.js';
 import { aborted, backoffMs, pause } from './timing.js';
 
-export type StopCause = 'cancel_requested' | 'interrupted' | 'wait_timed_out' | 'claim_lost' | 'lease_expiring';
+export type StopCause =
+  'cancel_requested' | 'interrupted' | 'wait_timed_out' | 'claim_lost' | 'lease_expiring';
 
 /** The reason of a claim's aborted signal. */
 export class ClaimStopped extends Error {
@@ -62,7 +63,12 @@ export class Lease implements Claim {
   #nextAttempt = new AbortController();
 
   /** `sentAt` is when the request that got `answer` left: the server's count of the lease began no earlier. */
-  constructor(api: Api, answer: ClaimAnswer & { claimToken: string }, sentAt: number, onUpdate: (claim: Claim) => void) {
+  constructor(
+    api: Api,
+    answer: ClaimAnswer & { claimToken: string },
+    sentAt: number,
+    onUpdate: (claim: Claim) => void,
+  ) {
     this.#api = api;
     this.#claimToken = answer.claimToken;
     this.#leaseMs = answer.leaseSeconds * 1000;
@@ -107,8 +113,9 @@ export class Lease implements Claim {
     const { signal } = this.#closing;
     // Short enough that a connection that has gone dead leaves time to try another.
     const options = { signal, retryMs: 0, timeoutMs: Math.min(this.#api.timeoutMs, this.#leaseMs / 3) };
-    for (let failures = 0; ; ) {
-      const gapMs = failures > 0 ? backoffMs(failures) : (this.queuePosition ?? 0) > 1 ? MAX_WAITER_GAP_MS : Infinity;
+    for (let failures = 0; ;) {
+      const gapMs =
+        failures > 0 ? backoffMs(failures) : (this.queuePosition ?? 0) > 1 ? MAX_WAITER_GAP_MS : Infinity;
       await pause(sentAt + Math.min(gapMs, this.#heartbeatMs) - performance.now(), this.#wake.signal);
       if (this.#progress !== undefined) {
         await pause(sentAt + Math.min(MIN_PROGRESS_GAP_MS, this.#heartbeatMs) - performance.now(), signal);
@@ -119,7 +126,11 @@ export class Lease implements Claim {
       this.#nextAttempt = new AbortController();
       sentAt = performance.now();
       try {
-        const answer = await this.#api.heartbeat(this.deployment, { claimToken: this.#claimToken, progress }, options);
+        const answer = await this.#api.heartbeat(
+          this.deployment,
+          { claimToken: this.#claimToken, progress },
+          options,
+        );
         if (this.#progress === progress) this.#progress = undefined;
         failures = 0;
         this.#renewed(answer, sentAt);
@@ -140,9 +151,11 @@ export class Lease implements Claim {
   /** Hears of a turn, a cancel or a release at once rather than at the next heartbeat, which stays the safeguard. */
   async #keepWatching(): Promise<void> {
     const { signal } = this.#closing;
-    for (let fruitless = 0; !signal.aborted; ) {
+    for (let fruitless = 0; !signal.aborted;) {
       const query = { wait: LONG_POLL_SECONDS, after: this.deployment.revision };
-      const deployment = await this.#api.getDeployment(this.deployment, query, { signal, retryMs: 0 }).catch(() => undefined);
+      const deployment = await this.#api
+        .getDeployment(this.deployment, query, { signal, retryMs: 0 })
+        .catch(() => undefined);
       if (deployment && deployment.revision > query.after) {
         fruitless = 0;
         this.#heard(deployment);
@@ -168,7 +181,11 @@ export class Lease implements Claim {
     if (answer.granted && fresh) this.#granted.abort();
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(
-      () => this.stop('lease_expiring', `The lease of ${this.#leaseMs / 1000} s could not be renewed.${this.#lastFailure}`),
+      () =>
+        this.stop(
+          'lease_expiring',
+          `The lease of ${this.#leaseMs / 1000} s could not be renewed.${this.#lastFailure}`,
+        ),
       this.#granted.signal.aborted ? warnAt - performance.now() : this.#leaseMs,
     );
   }

@@ -29,7 +29,11 @@ export interface OrchestrateOptions<Value = unknown> {
 const NO_LONGER_CLAIMED = ['DeploymentStarted', 'DeploymentCancelled', 'DeploymentAbandoned'] as const;
 
 /** Runs `work` for every claim that waits for an orchestrator and that this one wins, oldest first. */
-export async function orchestrate<Value>(shiplock: Shiplock, work: Work<Value>, options: OrchestrateOptions<Value>): Promise<void> {
+export async function orchestrate<Value>(
+  shiplock: Shiplock,
+  work: Work<Value>,
+  options: OrchestrateOptions<Value>,
+): Promise<void> {
   const { holder, project, environment, concurrency = 1, interrupt, onUpdate, onUnreported } = options;
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -48,8 +52,14 @@ export async function orchestrate<Value>(shiplock: Shiplock, work: Work<Value>, 
     const holding = { signal: interrupt, idempotencyKey: randomKey(), onUpdate, onUnreported };
     for (let failures = 1; !signal.aborted; failures++) {
       try {
-        const started = await ask(shiplock, (keyed) => shiplock.start(deployment, { holder }, keyed), holding);
-        return await hold(shiplock, started, work, holding).then(options.onEnd, (error: unknown) => options.onFailure?.(error, started.answer.deployment));
+        const started = await ask(
+          shiplock,
+          (keyed) => shiplock.start(deployment, { holder }, keyed),
+          holding,
+        );
+        return await hold(shiplock, started, work, holding).then(options.onEnd, (error: unknown) =>
+          options.onFailure?.(error, started.answer.deployment),
+        );
       } catch (error) {
         if (interrupt?.aborted || hasCode(error, 'already_started', 'claim_lost', 'not_found')) return;
         if (!(error instanceof ShiplockError) || !error.passing) return fail(error);
@@ -62,10 +72,13 @@ export async function orchestrate<Value>(shiplock: Shiplock, work: Work<Value>, 
     for (const [id, deployment] of waiting) {
       if (running.size >= concurrency || signal.aborted) return;
       waiting.delete(id);
-      running.set(id, attempt(deployment).then(() => {
-        running.delete(id);
-        fillSlots();
-      }));
+      running.set(
+        id,
+        attempt(deployment).then(() => {
+          running.delete(id);
+          fillSlots();
+        }),
+      );
     }
   }
 
@@ -76,7 +89,10 @@ export async function orchestrate<Value>(shiplock: Shiplock, work: Work<Value>, 
   }
 
   async function listen(): Promise<void> {
-    const feed = shiplock.events({ project, environment, type: ['DeploymentClaimed', ...NO_LONGER_CLAIMED] }, { signal });
+    const feed = shiplock.events(
+      { project, environment, type: ['DeploymentClaimed', ...NO_LONGER_CLAIMED] },
+      { signal },
+    );
     for await (const message of feed) {
       if (message.type === 'event') {
         const { type, data, project, deploymentId: id } = message.event;
@@ -87,7 +103,10 @@ export async function orchestrate<Value>(shiplock: Shiplock, work: Work<Value>, 
       options.onConnection?.(message);
       if (message.type !== 'connected') continue;
       // Listing after the feed has opened leaves no gap between the two.
-      const claimed = shiplock.allDeployments({ project, environment, status: ['claimed'], order: 'asc' }, { signal });
+      const claimed = shiplock.allDeployments(
+        { project, environment, status: ['claimed'], order: 'asc' },
+        { signal },
+      );
       for await (const deployment of claimed) offer(deployment);
     }
   }

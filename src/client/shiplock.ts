@@ -14,18 +14,48 @@ const WATCH_RETRY_MS = 300_000;
 /** The client: every route, and what is built from several calls. */
 export class Shiplock extends Api {
   /** Publishes, and runs `work` once the claim is this caller's: with heartbeats, a signal to stop, and a report. */
-  withClaim<Value>(project: string, environment: string, body: ByCaller<Contract.PublishBody>, work: Work<Value>, options: HoldOptions = {}): Promise<ClaimResult<Value>> {
-    return this.#claimAndHold((keyed) => this.publish(project, environment, { ...body, runBy: 'caller' }, keyed), work, options);
+  withClaim<Value>(
+    project: string,
+    environment: string,
+    body: ByCaller<Contract.PublishBody>,
+    work: Work<Value>,
+    options: HoldOptions = {},
+  ): Promise<ClaimResult<Value>> {
+    return this.#claimAndHold(
+      (keyed) => this.publish(project, environment, { ...body, runBy: 'caller' }, keyed),
+      work,
+      options,
+    );
   }
 
   /** As `withClaim`, for a rollback. The version to deploy is `claim.deployment.version`. */
-  withRollback<Value>(project: string, environment: string, body: ByCaller<Contract.RollbackBody>, work: Work<Value>, options: HoldOptions = {}): Promise<ClaimResult<Value>> {
-    return this.#claimAndHold((keyed) => this.rollback(project, environment, { ...body, runBy: 'caller' }, keyed), work, options);
+  withRollback<Value>(
+    project: string,
+    environment: string,
+    body: ByCaller<Contract.RollbackBody>,
+    work: Work<Value>,
+    options: HoldOptions = {},
+  ): Promise<ClaimResult<Value>> {
+    return this.#claimAndHold(
+      (keyed) => this.rollback(project, environment, { ...body, runBy: 'caller' }, keyed),
+      work,
+      options,
+    );
   }
 
   /** As `withClaim`, for an orchestrator. All but the first get the error `already_started`. */
-  async withStart<Value>(deployment: DeploymentRef, body: Contract.StartBody, work: Work<Value>, options: HoldOptions = {}): Promise<HoldResult<Value>> {
-    return hold(this, await ask(this, (keyed) => this.start(deployment, body, keyed), options), work, options);
+  async withStart<Value>(
+    deployment: DeploymentRef,
+    body: Contract.StartBody,
+    work: Work<Value>,
+    options: HoldOptions = {},
+  ): Promise<HoldResult<Value>> {
+    return hold(
+      this,
+      await ask(this, (keyed) => this.start(deployment, body, keyed), options),
+      work,
+      options,
+    );
   }
 
   /** Is an orchestrator until told to stop. It needs no inbound port, and outlasts restarts of the server. */
@@ -39,7 +69,11 @@ export class Shiplock extends Api {
     yield deployment;
     while (!deployment.endedAt) {
       const after = deployment.revision;
-      deployment = await this.getDeployment(ref, { wait: WATCH_SECONDS, after }, { retryMs: WATCH_RETRY_MS, ...options });
+      deployment = await this.getDeployment(
+        ref,
+        { wait: WATCH_SECONDS, after },
+        { retryMs: WATCH_RETRY_MS, ...options },
+      );
       if (deployment.revision > after) yield deployment;
       // A server that is shutting down answers at once.
       else await pause(100, options.signal);
@@ -64,8 +98,14 @@ export class Shiplock extends Api {
     return allItems((page) => this.listAudit(page, options), query);
   }
 
-  async #claimAndHold<Value>(send: (options: KeyedOptions) => Promise<PublishResult>, work: Work<Value>, options: HoldOptions): Promise<ClaimResult<Value>> {
+  async #claimAndHold<Value>(
+    send: (options: KeyedOptions) => Promise<PublishResult>,
+    work: Work<Value>,
+    options: HoldOptions,
+  ): Promise<ClaimResult<Value>> {
     const { answer, sentAt } = await ask(this, send, options);
-    return answer.inProgress ? { ...answer, outcome: 'in_progress' } : hold(this, { answer, sentAt }, work, options);
+    return answer.inProgress
+      ? { ...answer, outcome: 'in_progress' }
+      : hold(this, { answer, sentAt }, work, options);
   }
 }

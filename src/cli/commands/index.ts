@@ -6,10 +6,17 @@ type Entry = [summary: string, load: () => Promise<{ define: (command: Command) 
 /** Every command, by its heading in the help. Only the file of the one that is called is loaded. */
 export const COMMANDS: Record<string, Record<string, Entry>> = {
   Deploy: {
+    run: ['Run a deploy command under a claim', () => import('./run.js')],
+    progress: ['Report progress from inside a deploy command', () => import('./progress.js')],
+    publish: ['Ask a worker or an orchestrator to deploy', () => import('./publish.js')],
+    rollback: ['Deploy an earlier success again', () => import('./rollback.js')],
+    worker: ['Run a command for each published deployment', () => import('./worker.js')],
+    mcp: ['Serve tools for an AI agent', () => import('./mcp.js')],
     cancel: ['End a waiting deployment, or ask a running one to stop', () => import('./cancel.js')],
   },
   Look: {
     status: ['Show what is live, running and waiting', () => import('./status.js')],
+    watch: ['Follow a deployment until it ends', () => import('./watch.js')],
     deployments: ['List deployments', () => import('./deployments.js')],
     audit: ['List events: every request, claim and rejection', () => import('./audit.js')],
     freezes: ['List present and future freezes', () => import('./freezes.js')],

@@ -6,13 +6,20 @@ import { withExamples } from '../options.js';
 
 export function define(command: Command): void {
   command
-    .description('Give an AI agent tools to publish, check and wait, over the Model Context Protocol on standard input and output.')
+    .description(
+      'Give an AI agent tools to publish, check and wait, over the Model Context Protocol on standard input and output.',
+    )
     .option('--actor <name>', "the actor of its publishes; by default the name of the agent's MCP client");
   withExamples(command, 'SHIPLOCK_TOKEN=... shiplock mcp');
-  withConnection(command, { retrySeconds: 5, json: false }).action(async (options: ConnectOptions & { actor?: string }) => {
-    const server = createMcpServer(connect(options), { version: command.parent?.version() ?? '', actor: options.actor });
-    await server.connect(new StdioServerTransport());
-    // Closing ends the waits under way, which would otherwise keep the process.
-    process.stdin.once('end', () => void server.close());
-  });
+  withConnection(command, { retrySeconds: 5, json: false }).action(
+    async (options: ConnectOptions & { actor?: string }) => {
+      const server = createMcpServer(connect(options), {
+        version: command.parent?.version() ?? '',
+        actor: options.actor,
+      });
+      await server.connect(new StdioServerTransport());
+      // Closing ends the waits under way, which would otherwise keep the process.
+      process.stdin.once('end', () => void server.close());
+    },
+  );
 }

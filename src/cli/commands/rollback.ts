@@ -5,7 +5,9 @@ import { rollbackBody, withRequestOptions } from '../request-options.js';
 
 export function define(command: Command): void {
   command
-    .description('Ask an orchestrator to deploy an earlier success again, ahead of the queue. To run it yourself, use `run --rollback`.')
+    .description(
+      'Ask an orchestrator to deploy an earlier success again, ahead of the queue. To run it yourself, use `run --rollback`.',
+    )
     .argument('<project>')
     .option('--to <id>', 'a succeeded deployment; by default the success before live');
   withHandOverOptions(withRequestOptions(command));

@@ -11,8 +11,18 @@ export function define(command: Command): void {
     .argument('<project>')
     .argument('[command...]');
   withRunOptions(withPublishOptions(withRequestOptions(command, { json: false })))
-    .option('-f, --follow', 'if it is busy, watch that deployment, and exit 0 if it was the same version and succeeded')
-    .addOption(new Option('--rollback', 'deploy the success before live again').conflicts(['version', 'kind', 'sequence', 'debounce']))
+    .option(
+      '-f, --follow',
+      'if it is busy, watch that deployment, and exit 0 if it was the same version and succeeded',
+    )
+    .addOption(
+      new Option('--rollback', 'deploy the success before live again').conflicts([
+        'version',
+        'kind',
+        'sequence',
+        'debounce',
+      ]),
+    )
     .option('--to <id>', 'with --rollback: this earlier success instead');
   withExamples(
     command,
@@ -21,10 +31,12 @@ export function define(command: Command): void {
     'shiplock run shop --kind task --on-conflict queue --wait-timeout 10m -- ./migrate.sh',
     'shiplock run shop --rollback -- ./deploy.sh',
   );
-  command.action(async (project: string, commandLine: string[], options: RunOptions & { rollback?: boolean }) => {
-    if (options.to !== undefined && !options.rollback) throw new CliError('--to needs --rollback.');
-    process.exitCode = options.rollback
-      ? await runCommand('withRollback', project, await rollbackBody(options), commandLine, options)
-      : await runCommand('withClaim', project, await publishBody(options), commandLine, options);
-  });
+  command.action(
+    async (project: string, commandLine: string[], options: RunOptions & { rollback?: boolean }) => {
+      if (options.to !== undefined && !options.rollback) throw new CliError('--to needs --rollback.');
+      process.exitCode = options.rollback
+        ? await runCommand('withRollback', project, await rollbackBody(options), commandLine, options)
+        : await runCommand('withClaim', project, await publishBody(options), commandLine, options);
+    },
+  );
 }

@@ -13,16 +13,20 @@ export function define(command: Command): void {
     .argument('[id]', 'the deployment; by default the running one, else the next, else the latest')
     .addOption(environmentOption());
   withExamples(command, 'shiplock watch shop -e staging');
-  withConnection(command).action(async (project: string, named: string | undefined, options: ConnectOptions & { environment: string }) => {
-    const shiplock = connect(options);
-    const id = named ?? (await likeliestId(shiplock, project, options.environment));
-    process.exitCode = exitCodeOfEnding(await follow(shiplock, { project, id }, options));
-  });
+  withConnection(command).action(
+    async (project: string, named: string | undefined, options: ConnectOptions & { environment: string }) => {
+      const shiplock = connect(options);
+      const id = named ?? (await likeliestId(shiplock, project, options.environment));
+      process.exitCode = exitCodeOfEnding(await follow(shiplock, { project, id }, options));
+    },
+  );
 }
 
 async function likeliestId(shiplock: Shiplock, project: string, environment: string): Promise<string> {
   const { current, queue } = await shiplock.getEnvironment(project, environment);
-  const deployment = current ?? queue[0] ?? (await shiplock.listDeployments({ project, environment, limit: 1 })).items[0];
-  if (!deployment) throw new CliError(`${place({ project, environment })} has no deployments.`, EXIT.notFound);
+  const deployment =
+    current ?? queue[0] ?? (await shiplock.listDeployments({ project, environment, limit: 1 })).items[0];
+  if (!deployment)
+    throw new CliError(`${place({ project, environment })} has no deployments.`, EXIT.notFound);
   return deployment.id;
 }

@@ -23,14 +23,21 @@ interface Options extends ConnectOptions, SupervisorOptions {
 
 export function define(command: Command): void {
   command
-    .description('Run a command for each deployment that waits for an orchestrator. The request reaches it only as SHIPLOCK_* variables.')
+    .description(
+      'Run a command for each deployment that waits for an orchestrator. The request reaches it only as SHIPLOCK_* variables.',
+    )
     .usage('[options] -- <command...>')
     .argument('[command...]')
     .option('-p, --project <pattern>', 'only these projects')
     .option('-e, --environment <pattern>', 'only these environments')
     .option('--concurrency <count>', 'how many deployments at once', wholeNumber(1), 1)
     .option('--name <name>', 'its name in the audit log', `${hostname()}:${process.pid}`)
-    .option('--drain <duration>', 'on a signal, let running deploys go on this long before they are cancelled', seconds, 0);
+    .option(
+      '--drain <duration>',
+      'on a signal, let running deploys go on this long before they are cancelled',
+      seconds,
+      0,
+    );
   withExamples(command, "shiplock worker --project 'acme/*' --concurrency 4 --drain 10m -- ./deploy.sh");
   withConnection(withSupervision(command), { retrySeconds: 5, json: false }).action(work);
 }
@@ -42,7 +49,8 @@ async function work(commandLine: string[], options: Options): Promise<void> {
   const supervisor = new Supervisor(commandLine, { ...options, interrupts, variables, interactive: false });
   const shiplock = connect(options);
   const { name, role } = await shiplock.whoami({ signal: interrupts.signal });
-  if (role === 'viewer') throw new CliError(`The token ${name} is a viewer; a worker needs a deployer.`, EXIT.unauthorised);
+  if (role === 'viewer')
+    throw new CliError(`The token ${name} is a viewer; a worker needs a deployer.`, EXIT.unauthorised);
 
   await shiplock.orchestrate(
     (claim) => {
@@ -59,9 +67,15 @@ async function work(commandLine: string[], options: Options): Promise<void> {
       onUpdate: supervisor.onUpdate,
       onUnreported: tellUnreported,
       onEnd: tellEnd,
-      onFailure: (error, deployment) => tell(`${place(deployment)}: ${what(deployment)} failed: ${messageOf(error)}`, 'red'),
+      onFailure: (error, deployment) =>
+        tell(`${place(deployment)}: ${what(deployment)} failed: ${messageOf(error)}`, 'red'),
       onConnection: (message) =>
-        tell(message.type === 'connected' ? `Worker ${holder} is waiting for deployments.` : `${message.error.message} Reconnecting.`, 'dim'),
+        tell(
+          message.type === 'connected'
+            ? `Worker ${holder} is waiting for deployments.`
+            : `${message.error.message} Reconnecting.`,
+          'dim',
+        ),
     },
   );
 }

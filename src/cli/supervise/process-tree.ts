@@ -28,7 +28,9 @@ export class ProcessTree {
   members(): ProcessInfo[] {
     const { marker, pid, leadsGroup } = this.identity;
     const all = listProcesses(marker);
-    const found = new Set(all.filter((each) => each.marked || this.known.has(each.pid) || (leadsGroup && each.group === pid)));
+    const found = new Set(
+      all.filter((each) => each.marked || this.known.has(each.pid) || (leadsGroup && each.group === pid)),
+    );
     // A set visits what is added while it is walked, so this reaches every generation.
     for (const member of found) for (const each of all) if (each.parent === member.pid) found.add(each);
     this.known = new Set([...found].map((member) => member.pid));

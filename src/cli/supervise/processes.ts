@@ -21,7 +21,12 @@ function listFromProc(marker: string): ProcessInfo[] {
     // The name, in brackets, may itself hold spaces and brackets.
     const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (!state || state === 'Z' || state === 'X') return [];
-    return { pid: Number(entry), parent: Number(parent), group: Number(group), marked: readProc(entry, 'environ').includes(marker) };
+    return {
+      pid: Number(entry),
+      parent: Number(parent),
+      group: Number(group),
+      marked: readProc(entry, 'environ').includes(marker),
+    };
   });
 }
 
@@ -37,7 +42,10 @@ function readProc(pid: string, file: string): string {
 export function listFromPs(marker: string): ProcessInfo[] {
   const showEnvironment = process.platform === 'darwin' ? '-E' : 'e';
   const columns = ['pid', 'ppid', 'pgid', 'state', 'command'].flatMap((column) => ['-o', `${column}=`]);
-  const listing = execFileSync('ps', [showEnvironment, '-A', '-ww', ...columns], { encoding: 'latin1', maxBuffer: Infinity });
+  const listing = execFileSync('ps', [showEnvironment, '-A', '-ww', ...columns], {
+    encoding: 'latin1',
+    maxBuffer: Infinity,
+  });
   return listing.split('\n').flatMap((line) => {
     const [pid, parent, group, state] = line.trim().split(/\s+/, 4);
     if (!state || state.startsWith('Z')) return [];

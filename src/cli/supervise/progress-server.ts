@@ -17,12 +17,17 @@ export async function serveProgress(claim: Claim): Promise<{ url: string; close:
   const path = `/${randomUUID()}`;
   const server = createServer((request, response) => {
     const answer = (status: number): void => void response.writeHead(status, { connection: 'close' }).end();
-    if (request.method !== 'POST' || (request.url !== path && request.url !== `${path}/url`)) return answer(404);
+    if (request.method !== 'POST' || (request.url !== path && request.url !== `${path}/url`))
+      return answer(404);
     if (!(Number(request.headers['content-length']) <= LIMITS.bodyBytes)) return answer(413);
     text(request)
       .then(async (body) => {
         if (request.url !== path) claim.url = body.trim();
-        else await Promise.race([claim.progress(body.trim()), sleep(ANSWER_WITHIN_MS, undefined, { ref: false })]);
+        else
+          await Promise.race([
+            claim.progress(body.trim()),
+            sleep(ANSWER_WITHIN_MS, undefined, { ref: false }),
+          ]);
         answer(204);
       })
       .catch(() => response.destroy());

@@ -53,9 +53,11 @@ export class Supervisor {
     if (!file || dashes < 0 || process.argv.length - dashes - 1 !== commandLine.length) {
       throw new CliError('Give the command after --, as in: shiplock run shop -- ./deploy.sh');
     }
-    if (process.platform === 'win32') throw new CliError('Running a command needs Linux or macOS; on Windows use WSL.');
+    if (process.platform === 'win32')
+      throw new CliError('Running a command needs Linux or macOS; on Windows use WSL.');
     if (which.sync(file, { nothrow: true })) return;
-    if (file.includes('/') && existsSync(file)) throw new CliError(`${file} is not executable.`, EXIT.notExecutable);
+    if (file.includes('/') && existsSync(file))
+      throw new CliError(`${file} is not executable.`, EXIT.notExecutable);
     throw new CliError(`Command not found: ${file}`, EXIT.commandNotFound);
   }
 
@@ -80,7 +82,12 @@ export class Supervisor {
     }
   };
 
-  private async supervise(claim: Claim, guard: Guard, witness: GroupWitness | undefined, progressUrl: string): Promise<void> {
+  private async supervise(
+    claim: Claim,
+    guard: Guard,
+    witness: GroupWitness | undefined,
+    progressUrl: string,
+  ): Promise<void> {
     const [file = '', ...args] = this.commandLine;
     const marker = `SHIPLOCK_TREE_${randomBytes(12).toString('hex')}`;
     let identity: TreeIdentity = { marker };
@@ -90,7 +97,12 @@ export class Supervisor {
     const child = spawn(file, args, {
       detached: !witness,
       stdio: [this.settings.interactive ? 'inherit' : 'ignore', 'inherit', 'inherit'],
-      env: { ...this.settings.variables, ...deploymentVariables(claim.deployment), SHIPLOCK_PROGRESS_URL: progressUrl, [marker]: '1' },
+      env: {
+        ...this.settings.variables,
+        ...deploymentVariables(claim.deployment),
+        SHIPLOCK_PROGRESS_URL: progressUrl,
+        [marker]: '1',
+      },
     });
     identity = { marker, pid: child.pid, leadsGroup: !witness };
     briefGuard();
@@ -108,7 +120,12 @@ export class Supervisor {
     if (code) throw new CliError(`The command exited with code ${code}.`, code);
   }
 
-  private async stop(claim: Claim, tree: ProcessTree, witness: GroupWitness | undefined, exit: Promise<unknown>): Promise<void> {
+  private async stop(
+    claim: Claim,
+    tree: ProcessTree,
+    witness: GroupWitness | undefined,
+    exit: Promise<unknown>,
+  ): Promise<void> {
     const { interrupts } = this.settings;
     const { why, message } = claim.signal.reason as ClaimStopped;
     const killAt = this.killTime(claim);
@@ -132,7 +149,9 @@ export class Supervisor {
 
   /** Background jobs are part of the deploy. A daemon, which has left the process group, is its result and stays. */
   private async stopLeftovers(claim: Claim, identity: TreeIdentity): Promise<void> {
-    const group = identity.leadsGroup ? identity.pid : listProcesses(identity.marker).find(({ pid }) => pid === process.pid)?.group;
+    const group = identity.leadsGroup
+      ? identity.pid
+      : listProcesses(identity.marker).find(({ pid }) => pid === process.pid)?.group;
     const tree = new ProcessTree(identity, (member) => member.group === group);
     const leftovers = tree.members();
     if (leftovers.length === 0) return;

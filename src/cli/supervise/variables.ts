@@ -17,10 +17,14 @@ export function deploymentVariables(deployment: Deployment): Record<string, stri
     ROLLBACK_TO: deployment.rollbackTo,
     METADATA: deployment.metadata && JSON.stringify(deployment.metadata),
   };
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [`SHIPLOCK_${name}`, String(value ?? '')]));
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [`SHIPLOCK_${name}`, String(value ?? '')]),
+  );
 }
 
 /** Without any of Shiplock's own settings, which hold its tokens, signing secrets and database passwords. */
 export function withoutShiplockSettings(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(variables).filter(([name]) => !/^SHIPLOCK_(?!URL$|TREE_)/.test(name)));
+  return Object.fromEntries(
+    Object.entries(variables).filter(([name]) => !/^SHIPLOCK_(?!URL$|TREE_)/.test(name)),
+  );
 }
