@@ -60,7 +60,7 @@ export class Fold {
         deployments.set(deployment.id, { seq: deployments.get(deployment.id)?.seq ?? seq, deployment });
 
       const request = change.environment.undecided ?? before.undecided;
-      return { seq, revision, event, actor: deployment?.actor ?? request?.data.actor ?? null };
+      return { seq, revision, event, before, actor: deployment?.actor ?? request?.data.actor ?? null };
     });
 
     for (const [key, environment] of environments) this.cache.set(key, environment);

@@ -3,9 +3,10 @@ import type { Position } from '../src/store/event-store.js';
 import { auditView } from './audit/view.js';
 import { deploymentsView } from './deployments/view.js';
 import { environmentsView } from './environments/view.js';
+import { milestonesView } from './milestones/view.js';
 import { type View, VIEWS } from './view.js';
 
-export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView];
+export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];
 
 /** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
 export const VIEWS_VERSION = 1;

@@ -11,6 +11,8 @@ export interface FoldedEvent {
   readonly revision: number;
   readonly event: AnyEvent;
   readonly actor: string | null;
+  /** Its environment just before it, if it has one. */
+  readonly before?: EnvironmentState;
 }
 
 export interface ChangedDeployment {
@@ -28,6 +30,8 @@ export interface Changes {
 
 export interface View {
   readonly table: string;
+  /** The columns that tell its rows apart. */
+  readonly key: readonly string[];
   /** The SQL for its tables, with only the indexes that `write` needs. */
   create(schema: string): string;
   /** The SQL for the indexes that readers need. A rebuild adds them last, which is faster. */

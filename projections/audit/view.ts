@@ -25,6 +25,7 @@ function auditItem({ seq, revision, event, actor }: FoldedEvent): AuditItem {
 /** Every event. Heartbeats have a partition of their own, so they neither slow the other pages nor pay for their indexes. */
 export const auditView: View = {
   table: 'audit',
+  key: ['seq'],
 
   create: (schema) => `
     create table ${schema}.audit (

@@ -4,6 +4,7 @@ import type { View } from '../view.js';
 /** Every deployment there has been. `body` is the domain's state; the other columns only serve to find it. */
 export const deploymentsView: View = {
   table: 'deployments',
+  key: ['id'],
 
   create: (schema) => `
     create table ${schema}.deployments (

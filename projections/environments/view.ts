@@ -10,6 +10,7 @@ function dueAt(environment: EnvironmentState): string | null {
 /** Each environment's state, which the fold resumes from, and the next deadline of its deployments. */
 export const environmentsView: View = {
   table: 'environments',
+  key: ['project', 'environment'],
 
   // Rows are rewritten all day: spare room keeps a new version on its page.
   create: (schema) => `

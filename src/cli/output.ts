@@ -24,9 +24,11 @@ export function inert(text: string): string {
 
 /** JSON of the same value, with the escapes of `inert`. */
 export function inertJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(ACTIVE, (found) =>
-    found === '\n' ? found : escaped(found),
-  );
+  return inertJsonText(JSON.stringify(value, null, indent));
+}
+
+export function inertJsonText(json: string): string {
+  return json.replace(ACTIVE, (found) => (found === '\n' ? found : escaped(found)));
 }
 
 /** `hasColors` honours NO_COLOR. */

@@ -1,4 +1,5 @@
 const REDRAW_MS = 100;
+const BAR_WIDTH = 20;
 
 /** Runs `work` with a line on standard error that it can keep up to date. Only a terminal gets the line. */
 export async function withProgress<Result>(
@@ -21,4 +22,9 @@ export async function withProgress<Result>(
 
 export function eventCount(count: number): string {
   return `${count.toLocaleString('en')} ${count === 1 ? 'event' : 'events'}`;
+}
+
+/** `[#####---------------]` */
+export function bar(done: number, total: number): string {
+  return `[${'#'.repeat(Math.floor((BAR_WIDTH * done) / Math.max(total, done, 1))).padEnd(BAR_WIDTH, '-')}]`;
 }

@@ -1,5 +1,5 @@
 import type * as Contract from '../contract/index.js';
-import { type CallOptions, Connection, path, type RequestOptions } from './connection.js';
+import { type CallOptions, Connection, parseJson, path, type RequestOptions } from './connection.js';
 import { hasCode, unexpectedAnswer } from './errors.js';
 import { type FeedMessage, followEvents } from './feed.js';
 
@@ -149,6 +149,35 @@ export class Api extends Connection {
     options: Omit<CallOptions, 'retryMs'> = {},
   ): AsyncGenerator<FeedMessage> {
     return followEvents(this, query, options);
+  }
+
+  /** The text of an incident file, piece by piece. */
+  async *exportIncident(
+    project: string,
+    query: Contract.ExportQuery = {},
+    options?: CallOptions,
+  ): AsyncGenerator<string> {
+    yield* this.stream('GET', path`/v1/projects/${project}/export`, { ...options, query });
+  }
+
+  explain(query: Contract.ExplainQuery, options?: CallOptions): Promise<Contract.ExplanationList> {
+    return this.request('GET', '/v1/explanations', { ...options, query });
+  }
+
+  async verify(
+    options: CallOptions & { onProgress?: (progress: Contract.VerificationProgress) => void } = {},
+  ): Promise<Contract.Verification> {
+    let unfinished = '';
+    // Indexing a large view is one long silence.
+    for await (const piece of this.stream('POST', '/v1/verify', { timeoutMs: 600_000, ...options })) {
+      const lines = (unfinished + piece).split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines.map(parseJson) as (Contract.Verification | Contract.VerificationProgress)[]) {
+        if ('violations' in line) return line;
+        options.onProgress?.(line);
+      }
+    }
+    throw unexpectedAnswer(this.url, 200);
   }
 
   async reserveSlug(project: string, slug: string, options?: CallOptions): Promise<Contract.SlugAnswer> {

@@ -81,3 +81,32 @@ export const ExplanationList = z.object({
   more: z.boolean().describe('Whether other requests match too.'),
 });
 export type ExplanationList = z.infer<typeof ExplanationList>;
+
+export const VerificationProgress = z.object({
+  step: z.enum(['log', 'views']),
+  done: z.int(),
+  total: z.int(),
+});
+export type VerificationProgress = z.infer<typeof VerificationProgress>;
+
+export const Verification = z.object({
+  events: z.int(),
+  violations: z
+    .array(
+      z.object({
+        guarantee: z.string(),
+        message: z.string(),
+        event: z
+          .object({
+            stream: z.string(),
+            revision: z.int(),
+            type: z.string(),
+            at: Time,
+            requestId: z.string(),
+          })
+          .nullable(),
+      }),
+    )
+    .describe('The first of each guarantee that is broken, the earliest in the log first.'),
+});
+export type Verification = z.infer<typeof Verification>;

@@ -12,6 +12,14 @@ import { ClaimAnswer, Deployment, DeploymentAnswer, HeartbeatAnswer } from './de
 import { Id, Name, Slug } from './fields.js';
 import { FreezeAnswer, FreezeBody, FreezeList } from './freezes.js';
 import {
+  ExplainQuery,
+  ExplanationList,
+  ExportQuery,
+  IncidentLine,
+  Verification,
+  VerificationProgress,
+} from './history.js';
+import {
   AuditItem,
   AuditQuery,
   DeploymentQuery,
@@ -163,6 +171,32 @@ export const routes = {
     query: EventsQuery,
     answer: AuditItem,
     streams: 'text/event-stream',
+  },
+  exportIncident: {
+    method: 'GET',
+    path: `${project.path}/export`,
+    summary: 'Export part of a history as an incident file, with no secrets',
+    role: 'viewer',
+    params: project.params,
+    query: ExportQuery,
+    answer: IncidentLine,
+    streams: 'application/x-ndjson',
+  },
+  explain: {
+    method: 'GET',
+    path: '/v1/explanations',
+    summary: 'Explain the answer to a request, found by its id or by project and time',
+    role: 'viewer',
+    query: ExplainQuery,
+    answer: ExplanationList,
+  },
+  verify: {
+    method: 'POST',
+    path: '/v1/verify',
+    summary: 'Check the guarantees over the whole log: lines of progress, then the result',
+    role: 'admin',
+    answer: z.union([VerificationProgress, Verification]),
+    streams: 'application/x-ndjson',
   },
   reserveSlug: {
     method: 'PUT',

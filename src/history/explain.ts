@@ -1,5 +1,6 @@
 import type { Explanation, Fate } from '../contract/index.js';
 import { isoTime } from '../domain/time.js';
+import { type Thaw, withEnding } from './freezes.js';
 import type { Replay } from './replay/replay.js';
 import type { Lane, Side } from './replay/summary.js';
 import { duration } from './wording.js';
@@ -31,9 +32,9 @@ export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): Ex
   });
   const inTheWay = replay.lanes[(blocker?.number ?? 0) - 1];
   const lease = (side === 'replayed' && replay.whatIf.leaseSeconds) || inTheWay?.request.leaseSeconds || 0;
-  const lifted = replay.recording?.events.find(
-    ({ type, at, data }) =>
-      type === 'FreezeLifted' && data.name === freeze?.name && Date.parse(at) >= lane.at,
+  const { events = [], until = 0 } = replay.recording ?? {};
+  const thaws = events.filter(
+    (event): event is Thaw => /^(Freeze|Hold)/.test(event.type) && Date.parse(event.at) >= lane.at,
   );
   const { requestId, project, environment } = lane;
   const { version, actor } = fate(lane);
@@ -56,21 +57,8 @@ export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): Ex
           heartbeating: wasHeartbeating(blocker?.heardAt, lane.at, lease),
         }
       : null,
-    freeze: freeze
-      ? { ...freeze, ...freezeEnding(freeze.until, lifted, replay.recording?.until ?? 0) }
-      : null,
+    freeze: freeze ? withEnding(freeze, lane, thaws, until) : null,
   };
-}
-
-/** When and how a freeze ended, given the first lifting of it since the request. */
-export function freezeEnding(
-  until: string | null,
-  lifted: { at: string; principal: string } | undefined,
-  now: number,
-): { endedAt: string | null; liftedBy: string | null } {
-  if (lifted && (until === null || lifted.at < until))
-    return { endedAt: lifted.at, liftedBy: lifted.principal };
-  return { endedAt: until !== null && Date.parse(until) <= now ? until : null, liftedBy: null };
 }
 
 const MEANINGS: Record<string, string> = {

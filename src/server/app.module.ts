@@ -7,6 +7,7 @@ import { EventStore } from '../store/event-store.js';
 import { AccessModule } from './access/access.module.js';
 import { AdminToken } from './access/admin-token.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
+import { HistoryModule } from './history/history.module.js';
 import { Log } from './observability/log.js';
 import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
@@ -33,6 +34,7 @@ export interface Foundation {
     AccessModule,
     PublishingModule,
     QueriesModule,
+    HistoryModule,
     DeliveryModule,
     ObservabilityModule,
   ],

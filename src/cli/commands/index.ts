@@ -21,6 +21,12 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     audit: ['List events: every request, claim and rejection', () => import('./audit.js')],
     freezes: ['List present and future freezes', () => import('./freezes.js')],
   },
+  Investigate: {
+    explain: ['Say why a request got the answer it did', () => import('./explain.js')],
+    export: ["Save part of a project's history as an incident file", () => import('./export.js')],
+    replay: ['Show what happened in an incident, and what would have', () => import('./replay.js')],
+    verify: ['Check the guarantees over the whole log', () => import('./verify.js')],
+  },
   Administer: {
     'force-release': ['End a claim or a hold now', () => import('./force-release.js')],
     freeze: ['Refuse deploys now, for a period or every week', () => import('./freeze.js')],

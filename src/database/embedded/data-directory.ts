@@ -5,6 +5,10 @@ import { tryLock } from 'fs-native-extensions';
 /** The major version of PostgreSQL in the pinned PGlite. */
 export const POSTGRES_MAJOR = '19';
 
+export class DataDirectoryInUseError extends Error {
+  override readonly name = 'DataDirectoryInUseError';
+}
+
 /** The embedded database's place on disk, held by one process at a time. */
 export class DataDirectory {
   /** PostgreSQL's own directory. It exists only once it is complete. */
@@ -19,7 +23,7 @@ export class DataDirectory {
     this.lock = fs.openSync(join(root, 'lock'), 'a', 0o600);
     if (!tryLock(this.lock)) {
       this.release();
-      throw new Error(
+      throw new DataDirectoryInUseError(
         `Another process is using the data directory ${resolve(dataDir)}. Stop it, or use another directory. ` +
           'Several replicas need PostgreSQL.',
       );

@@ -11,12 +11,44 @@ export const viewsAreDisposable: CheckerFactory = (_ledger, { calls, views = [] 
     firstBlindRead(calls),
 });
 
+type Row = Rows[number] | null | undefined;
+
 function firstDifference(view: string, kept: Rows, rebuilt: Rows): Finding | undefined {
   for (let index = 0; index < Math.max(kept.length, rebuilt.length); index++) {
-    const [was, is] = [kept, rebuilt].map((rows) => stringify(rows[index]) ?? 'no row');
-    if (was !== is) return { message: `The ${view} view has ${was} where a rebuild gives ${is}.` };
+    const message = rowDifference(view, kept[index], rebuilt[index]);
+    if (message) return { message };
   }
   return undefined;
+}
+
+/** Names the first field in which a row differs from its rebuilt twin. `key` lists the columns that identify it. */
+export function rowDifference(
+  view: string,
+  kept: Row,
+  rebuilt: Row,
+  key: readonly string[] = [],
+): string | undefined {
+  if (stringify(kept ?? null) === stringify(rebuilt ?? null)) return undefined;
+  const name = key.map((column) => `${column} ${stringify((kept ?? rebuilt)?.[column])}`).join(', ');
+  const row = `row${name && ` with ${name}`}`;
+  if (!kept) return `The ${view} view lacks a ${row} that a rebuild gives.`;
+  if (!rebuilt) return `The ${view} view has a ${row} that a rebuild does not give.`;
+  return `In the ${view} view, the ${row} has ${fieldDifference(kept, rebuilt, [])}.`;
+}
+
+function fieldDifference(kept: unknown, rebuilt: unknown, path: string[]): string {
+  if (isObject(kept) && isObject(rebuilt)) {
+    const field = Object.keys({ ...kept, ...rebuilt }).find(
+      (name) => stringify(kept[name]) !== stringify(rebuilt[name]),
+    );
+    if (field) return fieldDifference(kept[field], rebuilt[field], [...path, field]);
+  }
+  const [was, is] = [kept, rebuilt].map((value) => stringify(value)?.slice(0, 200) ?? 'nothing');
+  return `${path.join('.')} ${was} where a rebuild gives ${is}`;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
 }
 
 /** Finds a read that misses a deployment altogether, or shows an older one in its place. */

@@ -1,8 +1,9 @@
 import type { Freeze } from '../../contract/index.js';
 import type { Conditions, Intervention } from '../../domain/index.js';
+import { freezesAfter } from '../freezes.js';
 import { groupBy } from '../group-by.js';
 import type { Recording } from '../incident.js';
-import { freezesAfter, recordedDecisions } from './recorded-decisions.js';
+import { recordedDecisions } from './recorded-decisions.js';
 
 export interface TimedIntervention {
   readonly at: number;

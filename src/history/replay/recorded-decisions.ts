@@ -1,12 +1,6 @@
-import type { Freeze } from '../../contract/index.js';
-import {
-  type Conditions,
-  EMPTY_CONTROL,
-  type EnvironmentEvent,
-  evolveControl,
-  SYSTEM_PRINCIPAL,
-} from '../../domain/index.js';
-import type { FreezeEvent, Recording } from '../incident.js';
+import { type Conditions, type EnvironmentEvent, SYSTEM_PRINCIPAL } from '../../domain/index.js';
+import { freezesAfter } from '../freezes.js';
+import type { Recording } from '../incident.js';
 
 /** The events of one command, and what it was decided under. */
 export interface RecordedDecision {
@@ -14,10 +8,6 @@ export interface RecordedDecision {
   /** The first event that the command itself caused. With none, only time passed. */
   cause?: EnvironmentEvent;
   readonly conditions: Conditions;
-}
-
-export function freezesAfter(freezes: readonly Freeze[], event: FreezeEvent): readonly Freeze[] {
-  return evolveControl({ ...EMPTY_CONTROL, freezes }, event).freezes;
 }
 
 export function* recordedDecisions(recording: Recording): Generator<RecordedDecision> {

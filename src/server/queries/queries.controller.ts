@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { AuditItem, Deployment, DeploymentAnswer, Environment, Page } from '../../contract/index.js';
+import { GetPastEnvironment } from '../history/get-past-environment.query.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
 import { Shutdown } from '../shutdown.js';
 import { GetDeployment } from './get-deployment.query.js';
@@ -22,8 +23,8 @@ export class QueriesController {
   }
 
   @Endpoint('getEnvironment')
-  getEnvironment({ params }: Call<'getEnvironment'>): Promise<Environment> {
-    return this.queries.execute(new GetEnvironment(params));
+  getEnvironment({ params, query: { at } }: Call<'getEnvironment'>): Promise<Environment> {
+    return this.queries.execute(at ? new GetPastEnvironment(params, at) : new GetEnvironment(params));
   }
 
   @Endpoint('listEnvironments')

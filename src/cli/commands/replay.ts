@@ -1,0 +1,115 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LIMITS } from '../../contract/limits.js';
+import {
+  comparePolicies,
+  type Incident,
+  type ReadOptions,
+  replay,
+  type WhatIf,
+} from '../../history/index.js';
+import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { CliError, EXIT } from '../exit.js';
+import { seconds, wholeNumber, withExamples } from '../options.js';
+import { printJson } from '../output.js';
+import { bar, withProgress } from '../progress.js';
+import { loadIncident } from '../replay/load-incident.js';
+import { printComparison, printReplay, writeReplayJson } from '../replay/print-replay.js';
+
+interface Options
+  extends ConnectOptions, Pick<WhatIf, 'onConflict'>, Pick<ReadOptions, 'timeZone' | 'dateOrder'> {
+  readonly lease?: number;
+  readonly debounce?: number;
+  readonly duration?: number;
+  readonly compare?: boolean;
+  readonly live?: boolean;
+  readonly limit: number;
+  readonly all?: boolean;
+}
+
+function secondsBetween(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (seconds(text) >= least && seconds(text) <= most) return seconds(text);
+    throw new InvalidArgumentError(`Give ${least} to ${most} seconds.`);
+  };
+}
+
+export function define(command: Command): void {
+  command
+    .description(
+      "Run an export, or another system's deploy log, through Shiplock's rules. It needs no server.",
+    )
+    .argument('<file>', 'an export, or CSV or JSON Lines with at and project; - for standard input')
+    .option('-n, --limit <count>', 'requests in the timeline', wholeNumber(0), 100)
+    .addOption(new Option('--all', 'every request in the timeline').conflicts('limit'))
+    .option('--live', 'send the requests to a running server too, under throwaway names, and compare')
+    .optionsGroup('What if:')
+    .addOption(
+      new Option('--on-conflict <policy>', 'for every request').choices([
+        'reject',
+        'queue',
+        'latest',
+        'cancel',
+      ]),
+    )
+    .option('--lease <duration>', 'how long a holder may be silent', secondsBetween(1, LIMITS.leaseSeconds))
+    .option('--debounce <duration>', 'for latest and cancel', secondsBetween(0, LIMITS.debounceSeconds))
+    .addOption(new Option('--compare', 'all four policies side by side').conflicts(['onConflict', 'live']))
+    .optionsGroup('Reading rows:')
+    .option('--time-zone <zone>', 'of times that name none; default UTC')
+    .addOption(new Option('--date-order <order>', 'of dates such as 03/04/2026').choices(['dmy', 'mdy']))
+    .option(
+      '--duration <duration>',
+      'of a deploy with no end; default the median',
+      secondsBetween(0, LIMITS.runSeconds),
+    )
+    .optionsGroup('Options:');
+  withExamples(
+    command,
+    'shiplock replay examples/triple-publish.csv',
+    'shiplock replay last-month.csv --compare --time-zone Europe/Berlin',
+    'shiplock replay incident.jsonl --on-conflict latest --debounce 10s',
+  );
+  withConnection(command).action(async (file: string, options: Options) => {
+    const {
+      onConflict,
+      lease: leaseSeconds,
+      debounce: debounceSeconds,
+      compare,
+      timeZone,
+      dateOrder,
+    } = options;
+    if (debounceSeconds && !compare && onConflict !== 'latest' && onConflict !== 'cancel')
+      throw new CliError('--debounce needs --on-conflict latest or cancel, or --compare.');
+    const whatIf = { onConflict, leaseSeconds, debounceSeconds };
+    const incident = await loadIncident(file, { timeZone, dateOrder, durationSeconds: options.duration });
+
+    if (options.live) {
+      const { replayLive } = await import('../replay/live.js');
+      if (!(await replayLive(connect(options), incident, whatIf, options))) process.exitCode = EXIT.failed;
+    } else if (compare) {
+      const comparison = await playing(incident, 4, (onRequest) =>
+        comparePolicies(incident, whatIf, onRequest),
+      );
+      if (options.json) printJson(comparison);
+      else printComparison(comparison);
+    } else {
+      const result = await playing(incident, 1, (onRequest) => replay(incident, whatIf, onRequest));
+      if (options.json) await writeReplayJson(result);
+      else printReplay(result, options.all ? Infinity : options.limit);
+      if (result.differences?.length) process.exitCode = EXIT.failed;
+    }
+  });
+}
+
+function playing<Result>(
+  { attempts }: Incident,
+  rounds: number,
+  play: (onRequest: () => void) => Result,
+): Promise<Result> {
+  return withProgress((show) => {
+    let done = 0;
+    return Promise.resolve(
+      play(() => ++done % 1000 === 0 && show(`${bar(done, attempts.length * rounds)} Replaying`)),
+    );
+  });
+}

@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import type { Verification, VerificationProgress } from '../../client/index.js';
+import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { EXIT } from '../exit.js';
+import { print, printJson } from '../output.js';
+import { bar, eventCount, withProgress } from '../progress.js';
+
+export function define(command: Command): void {
+  command
+    .description('Check the guarantees over the whole log, and the views against a fresh fold.')
+    .addHelpText(
+      'after',
+      `
+It opens the storage that serve would use with the same variables, and replicas can keep serving.
+A running server does the work instead, for an admin, if it holds the embedded database or if
+--url is given, or SHIPLOCK_URL without SHIPLOCK_DATABASE_URL. The exit code is 1 for a violation.`,
+    );
+  withConnection(command).action(async (options: ConnectOptions) => {
+    const { SHIPLOCK_DATABASE_URL } = process.env;
+    const remote = command.getOptionValueSource('url') === 'cli' || (options.url && !SHIPLOCK_DATABASE_URL);
+    const result = await withProgress(async (show) => {
+      const onProgress = ({ step, done, total }: VerificationProgress): void =>
+        show(`${bar(done, total)} ${step === 'log' ? `Checked ${eventCount(done)}` : 'Comparing the views'}`);
+      return (!remote && (await verifyHere(onProgress))) || connect(options).verify({ onProgress });
+    });
+    if (options.json) printJson(result);
+    else report(result);
+    if (result.violations.length > 0) process.exitCode = EXIT.failed;
+  });
+}
+
+/** Gives nothing if a server has the embedded database. */
+async function verifyHere(
+  onProgress: (progress: VerificationProgress) => void,
+): Promise<Verification | undefined> {
+  const { verify } = await import('../../server/maintenance/verify.js');
+  // Stopping in good order drops the scratch views.
+  const interrupted = new AbortController();
+  const interrupt = (): void => interrupted.abort(new Error('Interrupted.'));
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  try {
+    return await verify(process.env, { onProgress, signal: interrupted.signal });
+  } catch (error) {
+    if ((error as Error).name === 'DataDirectoryInUseError') return undefined;
+    throw error;
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+}
+
+function report({ events, violations }: Verification): void {
+  if (violations.length === 0)
+    return print(`Checked ${eventCount(events)}: the guarantees hold, and the views match the log.`, 'green');
+  for (const { guarantee, message, event } of violations) {
+    print(`Broken: ${guarantee}. ${message}`, 'red');
+    if (!event) print('  If the log is sound, "shiplock rebuild" mends the views.');
+    else
+      print(
+        `  Event ${event.revision} of ${event.stream}: ${event.type} at ${event.at}, request ${event.requestId}`,
+      );
+  }
+  print(`Checked ${eventCount(events)}. Only the first violation of each guarantee is shown.`);
+}

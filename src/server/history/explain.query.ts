@@ -1,0 +1,155 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { nearestRequestIds } from '../../../projections/audit/nearest.js';
+import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
+import { loadDeployment } from '../../../projections/deployments/queries.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import {
+  type AuditItem,
+  type Deployment,
+  ERRORS,
+  type ExplainQuery,
+  type Explanation,
+  type ExplanationList,
+  type Fate,
+} from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import {
+  type Blocker,
+  type EnvironmentEventData,
+  type EventOf,
+  SYSTEM_PRINCIPAL,
+} from '../../domain/index.js';
+import { wasHeartbeating } from '../../history/explain.js';
+import { type Thaw, withEnding } from '../../history/freezes.js';
+import { Clock } from '../../runtime/clock.js';
+import { Refusal } from '../http/refusal.js';
+import { Past } from './past.js';
+
+export class Explain extends Query<ExplanationList> {
+  constructor(
+    readonly scope: Scope,
+    readonly filters: ExplainQuery,
+  ) {
+    super();
+  }
+}
+
+type Requested = EventOf<'PublishRequested'> & Pick<AuditItem, 'revision'>;
+type BlockerThen = Pick<Blocker, 'deploymentId' | 'status' | 'lastHeartbeatAt'>;
+
+@QueryHandler(Explain)
+export class ExplainHandler implements IQueryHandler<Explain> {
+  constructor(
+    private readonly past: Past,
+    private readonly database: Database,
+    private readonly views: ViewRunner,
+    private readonly clock: Clock,
+  ) {}
+
+  async execute({ scope, filters }: Explain): Promise<ExplanationList> {
+    await this.views.catchUp();
+    const { requestId, project, environment, limit = 5 } = filters;
+    const ids = requestId ? [requestId] : await this.nearest(filters, scope, limit + 1);
+    const found: AuditItem[][] = [];
+    for (const id of ids.slice(0, limit)) {
+      const items = await this.requestBehind({ requestId: id, project, environment }, scope);
+      if (items.length > 0) found.push(items);
+    }
+    if (requestId && found.length === 0) {
+      const detail =
+        `The log has no request ${requestId} that this token may see. Requests that change nothing are not ` +
+        'recorded, such as those answered 400, 401, 403 or rate_limited: the server log has them under this id.';
+      throw new Refusal('not_found', detail);
+    }
+    const items: Explanation[] = [];
+    for (const each of found.sort(([left], [right]) => (left?.id ?? 0) - (right?.id ?? 0))) {
+      items.push(await this.explain(each));
+    }
+    return { items, more: ids.length > limit };
+  }
+
+  /** Refusals come first: they are what people ask about. */
+  private async nearest(filters: ExplainQuery, scope: Scope, limit: number): Promise<string[]> {
+    const { project, environment, at, withinSeconds = 900 } = filters;
+    const around = {
+      project,
+      environment,
+      at: at ? Date.parse(at) : this.clock.now(),
+      withinMs: withinSeconds * 1000,
+    };
+    const refused = await nearestRequestIds(this.database, 'PublishRejected', around, scope, limit);
+    const any = await nearestRequestIds(this.database, 'PublishRequested', around, scope, limit);
+    return [...new Set([...refused, ...any])];
+  }
+
+  /** The events of a publish request, from the request on. For another command, those of its deployment's request. */
+  private async requestBehind(query: ExplainQuery, scope: Scope): Promise<AuditItem[]> {
+    const items = await this.past.audit(query, scope);
+    const first = items.findIndex((item) => item.type === 'PublishRequested');
+    if (first >= 0) return items.slice(first);
+    const { project, deploymentId } =
+      items.find((item) => item.principal !== SYSTEM_PRINCIPAL) ?? items[0] ?? {};
+    const deployment =
+      project && deploymentId ? await loadDeployment(this.database, project, deploymentId) : undefined;
+    if (!deployment || deployment.requestId === query.requestId) return [];
+    return this.requestBehind({ requestId: deployment.requestId }, scope);
+  }
+
+  private async explain([first, outcome, ...rest]: AuditItem[]): Promise<Explanation> {
+    const requested = first as unknown as Requested;
+    const { requestId, project, environment, principal, data } = requested;
+    const rejection =
+      outcome?.type === 'PublishRejected'
+        ? (outcome.data as EnvironmentEventData['PublishRejected'])
+        : undefined;
+    const granted = [outcome, ...rest].some(
+      (item) => item?.type === 'DeploymentClaimed' && item.deploymentId === data.deploymentId,
+    );
+    const blocker = rejection ? rejection.blockedBy : granted ? undefined : await this.waitedFor(requested);
+    const own = data.deploymentId
+      ? await loadDeployment(this.database, project, data.deploymentId)
+      : undefined;
+    return {
+      requestId,
+      at: data.arrivedAt,
+      project,
+      environment,
+      version: data.version ?? null,
+      actor: data.actor ?? null,
+      principal,
+      status: rejection ? ERRORS[rejection.code].status : granted ? 201 : 202,
+      code: rejection?.code ?? (granted ? 'granted' : 'queued'),
+      deployment: own ? fateOf(own) : null,
+      blockedBy: blocker ? await this.followUp(blocker, requested) : null,
+      freeze: rejection?.freeze
+        ? withEnding(rejection.freeze, requested, await this.thawsAfter(requested), this.clock.now())
+        : null,
+    };
+  }
+
+  private async waitedFor({ project, environment, revision }: Requested): Promise<BlockerThen | undefined> {
+    const [state] = await this.past.environmentsAt({ project, environment, scope: EVERYWHERE }, revision);
+    return state?.holder ? { ...state.holder, deploymentId: state.holder.id } : undefined;
+  }
+
+  private async followUp(
+    blocker: BlockerThen,
+    { project, at }: Requested,
+  ): Promise<Explanation['blockedBy']> {
+    const { deploymentId, status: statusThen, lastHeartbeatAt } = blocker;
+    const deployment = await loadDeployment(this.database, project, deploymentId);
+    if (!deployment) return null;
+    const heardAt = lastHeartbeatAt === null ? undefined : Date.parse(lastHeartbeatAt);
+    const heartbeating = wasHeartbeating(heardAt, Date.parse(at), deployment.leaseSeconds);
+    return { ...fateOf(deployment), statusThen, lastHeartbeatAt, heartbeating };
+  }
+
+  private async thawsAfter({ project, environment, at: since }: Requested): Promise<Thaw[]> {
+    const releases = await this.past.audit({ project, environment, since, type: ['HoldReleased'] });
+    return [...(await this.past.freezeEvents({ since })), ...(releases as unknown as Thaw[])];
+  }
+}
+
+function fateOf({ id, version, actor, status, reason, error, startedAt, endedAt }: Deployment): Fate {
+  return { deploymentId: id, version, actor, status, reason, error, startedAt, endedAt };
+}

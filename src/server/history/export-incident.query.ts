@@ -1,0 +1,88 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import type { Freeze } from '../../contract/index.js';
+import { isoTime, matchesPattern, patternsOverlap, projectStream, readEvent } from '../../domain/index.js';
+import { freezesAfter } from '../../history/freezes.js';
+import type { FreezeEvent, IncidentEvent } from '../../history/incident.js';
+import { writeIncidentFile } from '../../history/input/incident-file.js';
+import { Clock } from '../../runtime/clock.js';
+import { EventStore } from '../../store/event-store.js';
+import { Refusal } from '../http/refusal.js';
+import { pastInstant } from './past-instant.js';
+import { type Part, Past, type PastEvent } from './past.js';
+
+/** The text of an incident file, in pieces. All that could refuse it has been done before the first. */
+export class ExportIncident extends Query<AsyncIterable<string>> {
+  constructor(
+    readonly part: Part,
+    readonly span: { since?: string; until?: string },
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ExportIncident)
+export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
+  constructor(
+    private readonly past: Past,
+    private readonly store: EventStore,
+    private readonly clock: Clock,
+  ) {}
+
+  async execute({ part, span }: ExportIncident): Promise<AsyncIterable<string>> {
+    const { project } = part;
+    const [first] = await this.store.read(projectStream(project), 0, 1);
+    if (!first) throw new Refusal('not_found', `Project ${project} has no history.`);
+    const now = this.clock.now();
+    const until = Math.min(span.until ? Date.parse(span.until) : Infinity, now + 1);
+    const since = span.since
+      ? pastInstant('since', span.since, now)
+      : Math.min(Date.parse(readEvent(first).at), until);
+    const from = await this.past.revisionAt(project, since);
+    const to = await this.past.revisionAt(project, until);
+
+    const freezeEvents = concerning(part, await this.past.freezeEvents({ until: isoTime(until) }));
+    const isEarlier = ({ at }: FreezeEvent): boolean => Date.parse(at) < since;
+    const header = {
+      project,
+      since: isoTime(since),
+      until: isoTime(until),
+      freezes: freezeEvents.filter(isEarlier).reduce(freezesAfter, []),
+      environments: await this.past.environmentsAt(part, from),
+    };
+    const later = freezeEvents.filter((event) => !isEarlier(event));
+    return writeIncidentFile(header, merged(this.past.events(part, from, to), later));
+  }
+}
+
+/** Keeps the freezes that can touch `part`. One that is set anew for somewhere else counts as lifted. */
+function concerning({ project, environment, scope }: Part, events: readonly FreezeEvent[]): FreezeEvent[] {
+  const environments = environment ? [environment] : (scope.environments ?? ['*']);
+  const touches = (freeze: Pick<Freeze, 'project' | 'environment'>): boolean =>
+    matchesPattern(freeze.project, project) &&
+    environments.some((pattern) => patternsOverlap(pattern, freeze.environment));
+  const names = new Set<string>();
+  return events.flatMap((event): FreezeEvent[] => {
+    const { name } = event.data;
+    if (event.type !== 'FreezeSet' || !touches(event.data))
+      return names.delete(name) ? [{ ...event, type: 'FreezeLifted', data: { name } }] : [];
+    names.add(name);
+    return [event];
+  });
+}
+
+/** The two streams share only the clock. Within one millisecond, a freeze goes first. */
+async function* merged(
+  pages: AsyncIterable<PastEvent[]>,
+  freezeEvents: readonly FreezeEvent[],
+): AsyncGenerator<IncidentEvent[]> {
+  let next = 0;
+  for await (const page of pages) {
+    const events: IncidentEvent[] = [];
+    for (const { event } of page) {
+      for (let freeze; (freeze = freezeEvents[next]) && freeze.at <= event.at; next++) events.push(freeze);
+      events.push(event);
+    }
+    yield events;
+  }
+  yield freezeEvents.slice(next);
+}

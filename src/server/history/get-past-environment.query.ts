@@ -1,0 +1,38 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { EVERYWHERE } from '../../../projections/conditions.js';
+import type { Place } from '../../../projections/environments/queries.js';
+import type { Environment } from '../../contract/index.js';
+import { emptyEnvironment, isoTime, publicEnvironment } from '../../domain/index.js';
+import { freezesAfter } from '../../history/freezes.js';
+import { Clock } from '../../runtime/clock.js';
+import { pastInstant } from './past-instant.js';
+import { Past } from './past.js';
+
+/** An environment once all that happened up to and at `at` had happened. */
+export class GetPastEnvironment extends Query<Environment> {
+  constructor(
+    readonly place: Place,
+    readonly at: string,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetPastEnvironment)
+export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironment> {
+  constructor(
+    private readonly past: Past,
+    private readonly clock: Clock,
+  ) {}
+
+  async execute({ place, at }: GetPastEnvironment): Promise<Environment> {
+    const { project, environment } = place;
+    const then = pastInstant('at', at, this.clock.now());
+    const revision = await this.past.revisionAt(project, then + 1);
+    const [[state = emptyEnvironment(project, environment)], freezeEvents] = await Promise.all([
+      this.past.environmentsAt({ ...place, scope: EVERYWHERE }, revision),
+      this.past.freezeEvents({ until: isoTime(then + 1) }),
+    ]);
+    return publicEnvironment(state, freezeEvents.reduce(freezesAfter, []), then);
+  }
+}

@@ -1,0 +1,66 @@
+import type { ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { Controller } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
+import type { FastifyReply } from 'fastify';
+import { type ExplanationList, routes } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { EventStore } from '../../store/event-store.js';
+import { requirePlace } from '../access/scope.js';
+import { byDeadline } from '../deadline.js';
+import { type Call, Endpoint } from '../http/endpoint.js';
+import { verifyStorage } from '../maintenance/verify.js';
+import { Shutdown } from '../shutdown.js';
+import { Explain } from './explain.query.js';
+import { ExportIncident } from './export-incident.query.js';
+
+@Controller()
+export class HistoryController {
+  constructor(
+    private readonly queries: QueryBus,
+    private readonly shutdown: Shutdown,
+    private readonly database: Database,
+    private readonly store: EventStore,
+  ) {}
+
+  @Endpoint('exportIncident')
+  async exportIncident({ principal, params, query, reply, deadline }: Call<'exportIncident'>): Promise<void> {
+    requirePlace(principal, params.project, query.environment);
+    const part = { project: params.project, environment: query.environment, scope: principal };
+    const text = await byDeadline(this.queries.execute(new ExportIncident(part, query)), deadline);
+    await this.stream(reply, (response, signal) => pipeline(text, response, { signal }));
+  }
+
+  @Endpoint('explain')
+  explain({ principal, query }: Call<'explain'>): Promise<ExplanationList> {
+    requirePlace(principal, query.project, query.environment);
+    return this.queries.execute(new Explain(principal, query));
+  }
+
+  @Endpoint('verify')
+  async verify({ principal, reply }: Call<'verify'>): Promise<void> {
+    requirePlace(principal, '*', '*');
+    await this.stream(reply, async (response, signal) => {
+      const send = (line: object): void => void response.write(`${JSON.stringify(line)}\n`);
+      const storage = { database: this.database, store: this.store };
+      send(await verifyStorage(storage, { signal, onProgress: send }));
+      response.end();
+    });
+  }
+
+  /** The head goes out with the first line, so that a failure before it is still answered as a problem. */
+  private async stream(
+    { raw: response, request }: FastifyReply,
+    write: (response: ServerResponse, signal: AbortSignal) => Promise<void>,
+  ): Promise<void> {
+    const signal = this.shutdown.signalFor(response);
+    response.setHeader('content-type', routes.exportIncident.streams);
+    response.setHeader('x-request-id', request.id);
+    try {
+      await write(response, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      response.destroy();
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import { Injectable } from '@nestjs/common';
+import { listAudit } from '../../../projections/audit/queries.js';
+import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
+import { environmentsAtStretch } from '../../../projections/milestones/queries.js';
+import { STRETCH } from '../../../projections/milestones/view.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import {
+  emptyEnvironment,
+  type EnvironmentEvent,
+  type EnvironmentState,
+  evolveEnvironment,
+  FORMAT_VERSION,
+  isEnvironmentEvent,
+  projectStream,
+  readEvent,
+} from '../../domain/index.js';
+import type { FreezeEvent } from '../../history/incident.js';
+import { EventStore } from '../../store/event-store.js';
+import { covers } from '../access/scope.js';
+
+/** One environment of a project, or all of them that the reader's scope allows. */
+export interface Part {
+  readonly project: string;
+  readonly environment?: string;
+  readonly scope: Scope;
+}
+
+export interface PastEvent {
+  readonly revision: number;
+  readonly event: EnvironmentEvent;
+}
+
+/** Reads how things stood at an earlier time, at a cost that does not grow with the length of a project's stream. */
+@Injectable()
+export class Past {
+  constructor(
+    private readonly store: EventStore,
+    private readonly database: Database,
+    private readonly views: ViewRunner,
+  ) {}
+
+  /** How many of a project's events came before `time`. It never falls within the events of one decision. */
+  async revisionAt(project: string, time: number): Promise<number> {
+    const isBefore = async (revision: number): Promise<boolean> => {
+      const [stored] = await this.store.read(projectStream(project), revision, 1);
+      return stored !== undefined && Date.parse(readEvent(stored).at) < time;
+    };
+    let low = 0;
+    // The search is repeated if an append lands at the very place that it found.
+    while (await isBefore(low)) {
+      let high = ++low;
+      for (let step = 1; await isBefore(high); step *= 8) [low, high] = [high + 1, high + step];
+      while (low < high) {
+        const middle = Math.floor((low + high) / 2);
+        if (await isBefore(middle)) low = middle + 1;
+        else high = middle;
+      }
+    }
+    return low;
+  }
+
+  /** The environments as they were just before the event at `revision`. */
+  async environmentsAt(part: Part, revision: number): Promise<EnvironmentState[]> {
+    await this.views.catchUp();
+    const stretch = Math.floor(revision / STRETCH);
+    const known = await environmentsAtStretch(this.database, part, part.scope, stretch);
+    const states = new Map(known.map((state) => [state.name, state]));
+    for await (const page of this.events(part, stretch * STRETCH, revision)) {
+      for (const { event, revision } of page) {
+        const before = states.get(event.environment) ?? emptyEnvironment(event.project, event.environment);
+        states.set(event.environment, evolveEnvironment(before, event, revision).environment);
+      }
+    }
+    // A milestone can be that of an environment which was not used until later.
+    return [...states.values()].filter(
+      (state) => state.fence > 0 || state.queue.length > 0 || state.highestSequence !== null,
+    );
+  }
+
+  /** Pages of the events from revision `from` up to, but without, `until`. */
+  async *events(
+    { project, environment, scope }: Part,
+    from: number,
+    until: number,
+  ): AsyncGenerator<PastEvent[]> {
+    for (let next = from; next < until; next += STRETCH) {
+      const page = await this.store.read(projectStream(project), next, Math.min(STRETCH, until - next));
+      yield page.flatMap((stored) => {
+        const event = readEvent(stored);
+        if (!isEnvironmentEvent(event) || event.environment !== (environment ?? event.environment)) return [];
+        return covers(scope.environments, event.environment) ? { revision: stored.revision, event } : [];
+      });
+    }
+  }
+
+  /** Every setting and lifting of a freeze in a span of time, in order. */
+  async freezeEvents(span: Pick<AuditQuery, 'since' | 'until'>): Promise<FreezeEvent[]> {
+    await this.views.catchUp();
+    const items = await this.audit({ ...span, type: ['FreezeSet', 'FreezeLifted'] });
+    return items.map(({ type, at, requestId, principal, data }) => {
+      return { v: FORMAT_VERSION, type, at, requestId, principal, project: null, environment: null, data };
+    }) as FreezeEvent[];
+  }
+
+  /** All the audit items of a query that is known to have few, oldest first. */
+  async audit(query: AuditQuery, scope: Scope = EVERYWHERE): Promise<AuditItem[]> {
+    const items: AuditItem[] = [];
+    for (let cursor: string | null | undefined; cursor !== null;) {
+      const paged = { ...query, order: 'asc', limit: LIMITS.pageSize, cursor } as const;
+      const page = await listAudit(this.database, paged, { ...scope, tokens: false });
+      items.push(...page.items);
+      cursor = page.next;
+    }
+    return items;
+  }
+}

@@ -1,0 +1,144 @@
+import { suspectRows } from '../../../projections/compare.js';
+import type { Projector } from '../../../projections/projector.js';
+import { scratchViews, type Storage } from '../../../projections/rebuild.js';
+import { ALL_VIEWS, ensureViews, readCheckpoint, VIEWS_VERSION } from '../../../projections/schema.js';
+import { VIEWS } from '../../../projections/view.js';
+import type { Verification, VerificationProgress } from '../../contract/index.js';
+import { type Database, DatabaseUnavailableError } from '../../database/database.js';
+import { readEvent } from '../../domain/index.js';
+import { GuaranteeCheck, type Violation } from '../../history/guarantees/index.js';
+import { rowDifference } from '../../history/guarantees/views-are-disposable.js';
+import { LOG_START, type LogPage, type Position } from '../../store/event-store.js';
+import { withStorage } from './with-storage.js';
+
+const SCRATCH_PREFIX = 'shiplock_verify_';
+const LEFT_BEHIND_AFTER_MS = 24 * 3600 * 1000;
+
+export interface VerifyOptions {
+  readonly onProgress?: (progress: VerificationProgress) => void;
+  readonly signal?: AbortSignal;
+}
+
+/** Verifies the storage that `shiplock serve` would use with these variables. */
+export function verify(environment: NodeJS.ProcessEnv, options: VerifyOptions): Promise<Verification> {
+  return withStorage(environment, (storage) => verifyStorage(storage, options));
+}
+
+/** Checks the guarantees over the whole log, and the views against a fresh fold. Replicas can serve throughout. */
+export async function verifyStorage(storage: Storage, options: VerifyOptions = {}): Promise<Verification> {
+  const { database } = storage;
+  const { version } = await ensureViews(database);
+  if (version !== VIEWS_VERSION)
+    throw new Error('The views were written by another release. Verify with the release that is serving.');
+  await dropLeftovers(database);
+  const scratch = `${SCRATCH_PREFIX}${Date.now()}_${Math.random().toString(36).slice(2, 8)}`;
+  try {
+    return await new Verifier(storage, scratch, await scratchViews(database, scratch), options).run();
+  } finally {
+    await drop(database, scratch);
+  }
+}
+
+class Verifier {
+  private readonly check = new GuaranteeCheck();
+  private position = LOG_START;
+  private events = 0;
+  private expectedEvents = 0;
+  private viewsFault: string | undefined;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly scratch: string,
+    private readonly projector: Projector,
+    private readonly options: VerifyOptions,
+  ) {}
+
+  async run(): Promise<Verification> {
+    const { database, store } = this.storage;
+    const kept = await readCheckpoint(database, VIEWS);
+    this.expectedEvents = kept.seq;
+    if (kept.position > (await store.head()))
+      this.viewsFault = 'The views hold events that the log has lost.';
+    else await this.readTo(kept.position);
+    // Replicas have written on meanwhile, and the comparison should not have to wade through that.
+    if (!this.viewsFault) await this.readTo((await readCheckpoint(database, VIEWS)).position);
+    await this.compareViews();
+    await this.readTo(await store.head());
+
+    const violations: Violation[] = this.check.finish();
+    if (this.viewsFault) violations.push({ guarantee: 'Views are disposable', message: this.viewsFault });
+    return {
+      events: this.events,
+      violations: violations.map(({ guarantee, message, entry }) => {
+        if (!entry) return { guarantee, message, event: null };
+        const { type, at, requestId } = entry.event;
+        return {
+          guarantee,
+          message,
+          event: { stream: entry.stream, revision: entry.revision, type, at, requestId },
+        };
+      }),
+    };
+  }
+
+  /** Checks and folds the log up to `target` and no further. */
+  private async readTo(target: Position): Promise<void> {
+    if (this.position >= target) return;
+    const { onProgress, signal = new AbortController().signal } = this.options;
+    for await (const page of this.storage.store.follow(this.position, signal)) {
+      const events = page.events.filter((stored) => stored.position <= target);
+      for (const stored of events) {
+        this.check.see({ stream: stored.stream, revision: stored.revision, event: readEvent(stored) });
+      }
+      this.position = page.position < target ? page.position : target;
+      this.events += events.length;
+      await this.fold({ events, position: this.position });
+      onProgress?.({ step: 'log', done: this.events, total: Math.max(this.events, this.expectedEvents) });
+      if (this.position === target) return;
+    }
+    signal.throwIfAborted();
+  }
+
+  private async fold(page: LogPage): Promise<void> {
+    try {
+      if (!this.viewsFault) await this.projector.apply(page);
+    } catch (error) {
+      if (error instanceof DatabaseUnavailableError) throw error;
+      this.viewsFault = `The log cannot be folded: ${(error as Error).message}`;
+    }
+  }
+
+  private async compareViews(): Promise<void> {
+    const { database } = this.storage;
+    for (const [done, view] of ALL_VIEWS.entries()) {
+      if (this.viewsFault) return;
+      const { table, key } = view;
+      // Under this name it is skipped where the table has a primary key.
+      const index = `create index if not exists ${table}_pkey on ${this.scratch}.${table} (${key.join(', ')})`;
+      await database.transaction((transaction) => transaction.query(index), { slow: true });
+      for await (const pairs of suspectRows(database, view, this.scratch, (target) => this.readTo(target))) {
+        this.options.signal?.throwIfAborted();
+        this.options.onProgress?.({ step: 'views', done, total: ALL_VIEWS.length });
+        for (const { kept, rebuilt } of pairs) this.viewsFault ??= rowDifference(table, kept, rebuilt, key);
+        if (this.viewsFault) return;
+      }
+    }
+  }
+}
+
+/** A run that was killed leaves its scratch views behind. */
+async function dropLeftovers(database: Database): Promise<void> {
+  const schemas = await database.query<{ name: string }>(
+    `select nspname as name from pg_namespace where nspname ~ '^${SCRATCH_PREFIX}[0-9]+_[a-z0-9]*$'`,
+  );
+  for (const { name } of schemas) {
+    if (parseInt(name.slice(SCRATCH_PREFIX.length)) < Date.now() - LEFT_BEHIND_AFTER_MS)
+      await drop(database, name);
+  }
+}
+
+async function drop(database: Database, schema: string): Promise<void> {
+  await database.transaction((transaction) => transaction.query(`drop schema if exists ${schema} cascade`), {
+    slow: true,
+  });
+}
