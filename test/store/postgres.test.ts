@@ -163,15 +163,18 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
 
   test("a follower gets its own replica's events without reading them back", async () => {
     const { database, store } = await openReplica(url);
+    // With the clock stopped no poll falls due, so none can come upon the event before its append is answered.
+    const now = performance.now();
+    const clock = jest.spyOn(performance, 'now').mockReturnValue(now);
+    cleanUp(() => clock.mockRestore());
+    await store.head();
     const follower = follow(store);
     const first = anAppend();
     await store.append(first);
     await follower.receive(1);
-    // The poll is the only other way to learn of an event, and it would read it.
     const query = jest.spyOn(database, 'query');
-    const clock = jest.spyOn(performance, 'now').mockReturnValue(0);
     await store.append(appendOf(first.stream, [newEvent()], headAfter(first)));
-    await follower.receive(2).finally(() => clock.mockRestore());
+    await follower.receive(2);
     expect(query.mock.calls.map(([sql]) => sql.split('(')[0])).toEqual(['call shiplock.append']);
   });
 
