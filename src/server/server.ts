@@ -119,12 +119,12 @@ async function listen(app: NestFastifyApplication, { host, port }: Settings): Pr
     const setting = code === 'EADDRINUSE' || code === 'EACCES' ? 'SHIPLOCK_PORT' : 'SHIPLOCK_HOST';
     throw new StartError(`Cannot listen on ${host}:${port}: ${cause}. Change ${setting}.`);
   }
-  const bound = (app.getHttpServer() as HttpServer).address() as AddressInfo;
+  const bound = app.getHttpServer().address() as AddressInfo;
   return `http://${host.includes(':') ? `[${host}]` : host}:${bound.port}`;
 }
 
 async function drain(app: NestFastifyApplication, shutdown: Shutdown): Promise<void> {
-  const http = app.getHttpServer() as HttpServer;
+  const http = app.getHttpServer();
   shutdown.begin();
   // A connection that was busy when the server closed would otherwise be kept alive for a minute.
   const sweep = setInterval(() => http.closeIdleConnections(), 50);

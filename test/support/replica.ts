@@ -1,6 +1,7 @@
 import type { Clock } from '../../src/runtime/clock.js';
 import { type Server, startServer, type Substitutes } from '../../src/server/server.js';
 import { readSettings } from '../../src/server/settings.js';
+import { EventStore } from '../../src/store/event-store.js';
 import type { StorageSettings } from '../../src/store/open-storage.js';
 import { Api } from './api.js';
 import { createTestStorage } from './database.js';
@@ -34,6 +35,7 @@ export function useReplicas({ count = 1, realTime = false, variables = {} as Rec
     get api() {
       return fixture.replicas[0]!.api;
     },
+    storeOf: (index = 0) => fixture.replicas[index]!.app.get(EventStore),
     /** The API of replica `index`, counting round. */
     via: (index: number) => fixture.replicas[index % count]!.api,
     async restart(index = 0) {

@@ -9,7 +9,7 @@ export function validate(schema: z.ZodType | undefined, value: unknown, whole: s
 
   const { issues } = parsed.error;
   // A misspelt field is also a missing one, and the spelling is the cause.
-  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]!;
   if (issue.code === 'unrecognized_keys') {
     throw invalid(
       [...issue.path, issue.keys[0]?.slice(0, 100)].join('.'),

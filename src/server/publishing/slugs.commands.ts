@@ -1,6 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { SlugAnswer } from '../../contract/index.js';
 import { refused } from '../../domain/index.js';
+import { requirePlace } from '../access/scope.js';
 import type { Caller } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
 import { Projects } from './projects.js';
@@ -14,6 +15,8 @@ abstract class SlugCommand extends Command<SlugAnswer | Refusal> {
     readonly slug: string,
   ) {
     super();
+    // A slug belongs to all of a project's environments.
+    requirePlace(caller.principal, project, '*');
   }
 }
 

@@ -1,0 +1,174 @@
+import { routes } from '../../src/contract/index.js';
+import { newProject } from '../support/api.js';
+import { describeWithPostgres } from '../support/database.js';
+import { useReplicas } from '../support/replica.js';
+import { until } from '../support/until.js';
+
+/**
+ * The least role of each route, and what a token scoped to other places gets from it: `refused`, an answer that is
+ * `filtered`, or one that is about no place (`open`). Written out here, so that the routes cannot mark their own work.
+ */
+const TABLE = {
+  publish: ['deployer', 'refused', {}],
+  rollback: ['deployer', 'refused', {}],
+  start: ['deployer', 'refused', { holder: 'worker' }],
+  heartbeat: ['deployer', 'refused', { claimToken: 'wrong' }],
+  complete: ['deployer', 'refused', { claimToken: 'wrong', outcome: 'failed' }],
+  cancel: ['deployer', 'refused', { reason: 'test' }],
+  forceRelease: ['admin', 'refused', { reason: 'test' }],
+  getDeployment: ['viewer', 'refused'],
+  getEnvironment: ['viewer', 'refused'],
+  listEnvironments: ['viewer', 'filtered'],
+  listDeployments: ['viewer', 'filtered'],
+  listAudit: ['viewer', 'filtered'],
+  events: ['viewer', 'filtered'],
+  reserveSlug: ['admin', 'refused'],
+  releaseSlug: ['admin', 'refused'],
+  listFreezes: ['viewer', 'filtered'],
+  setFreeze: [
+    'admin',
+    'refused',
+    { reason: 'test', project: 'secret-*', environment: 'production', from: '2099-01-01T00:00:00Z' },
+  ],
+  liftFreeze: ['admin', 'refused'],
+  listTokens: ['admin', 'refused'],
+  createToken: ['admin', 'refused', { name: 'made-by-table', role: 'viewer' }],
+  revokeToken: ['admin', 'refused'],
+  whoami: ['viewer', 'open'],
+};
+const ROLES = ['viewer', 'deployer', 'admin'];
+
+describe('role × route × scope', () => {
+  const cluster = useReplicas();
+  const tokens = {};
+  let claim;
+
+  beforeAll(async () => {
+    for (const role of ROLES) tokens[role] = await cluster.api.withToken(role);
+    tokens.otherProjects = await cluster.api.withToken('admin', { projects: ['public-*'] });
+    tokens.otherEnvironments = await cluster.api.withToken('admin', { environments: ['staging'] });
+  });
+
+  beforeEach(async () => {
+    claim = await cluster.api.claim(newProject('secret'), { version: 'classified' });
+    await cluster.api.send('PUT', '/v1/freezes/planned', { ...TABLE.setFreeze[2], reason: 'classified' });
+    // Something that both scoped tokens may see, so that a feed has an end to read up to.
+    await cluster.api.claim(newProject('public'), {
+      environment: 'staging',
+      version: `after ${claim.deployment.id}`,
+    });
+  });
+
+  async function call(name, { url, token }) {
+    const { project, id, requestId } = claim.deployment;
+    const values = { project, id, requestId, environment: 'production', slug: project, name: 'planned' };
+    const path = routes[name].path.replace(/:(\w+)/g, (_, param) => values[param]);
+    const [, , body] = TABLE[name];
+    const response = await fetch(url + path + (name === 'events' ? '?after=0' : ''), {
+      method: routes[name].method,
+      headers: token ? { authorization: `Bearer ${token}` } : {},
+      body: body && JSON.stringify(body),
+    });
+    let text = '';
+    for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+      text += chunk;
+      if (name === 'events' && text.includes(`after ${id}`)) break;
+    }
+    return { status: response.status, text };
+  }
+
+  test('has a row for every route that the server serves', async () => {
+    const { paths } = (await cluster.api.get('/openapi.json')).body;
+    const served = Object.entries(paths).flatMap(([path, methods]) =>
+      path.startsWith('/v1') ? Object.values(methods).map((method) => method.operationId) : [],
+    );
+    expect(Object.keys(TABLE).sort()).toEqual(served.sort());
+  });
+
+  test.each(Object.keys(TABLE))('%s', async (name) => {
+    const [least, outOfScope] = TABLE[name];
+    for (const token of [null, 'unknown']) expect((await call(name, cluster.api.as(token))).status).toBe(401);
+
+    for (const scoped of [tokens.otherProjects, tokens.otherEnvironments]) {
+      const { status, text } = await call(name, scoped);
+      expect(status).toBe(outOfScope === 'refused' ? 403 : 200);
+      expect(text).not.toContain('classified');
+    }
+    expect(await cluster.api.deployment(claim)).toEqual(claim.deployment);
+
+    for (const role of ROLES) {
+      const { status, text } = await call(name, tokens[role]);
+      const isAllowed = ROLES.indexOf(role) >= ROLES.indexOf(least);
+      expect([role, status === 403]).toEqual([role, !isAllowed]);
+      expect(status).toBeLessThan(500);
+      if (outOfScope === 'filtered') expect(text).toContain('classified');
+    }
+  });
+
+  test('a scoped token works inside its scope, and the audit names it beside the actor it claims', async () => {
+    const project = newProject('team/a');
+    const ci = await cluster.api.withToken('deployer', {
+      name: 'team-ci',
+      projects: ['team/*'],
+      environments: ['production'],
+    });
+    await ci.deploy(project, { actor: 'release-bot' });
+    expect((await ci.audit(project)).map(({ principal, actor }) => [principal, actor])).toEqual(
+      Array(3).fill(['team-ci', 'release-bot']),
+    );
+    expect((await ci.publish(project, { override: 'because' })).status).toBe(403);
+  });
+
+  test('only an admin with no scope sees tokens in the audit, and no one sees their secrets', async () => {
+    expect((await tokens.viewer.get('/v1/audit?type=TokenCreated')).body.items).toEqual([]);
+    const shown = [
+      (await tokens.admin.get('/v1/audit?type=TokenCreated')).body,
+      (await tokens.admin.get('/v1/tokens')).body,
+    ];
+    expect(shown.map(({ items }) => items.length > 4)).toEqual([true, true]);
+    expect(JSON.stringify(shown)).not.toMatch(/slk_|hash/i);
+  });
+
+  test('a token ends when it expires, and its name is not given twice', async () => {
+    const request = { name: 'temporary', role: 'viewer', expiresAt: cluster.clock.iso(60) };
+    const temporary = await cluster.api.withToken('viewer', request);
+    expect((await cluster.api.send('POST', '/v1/tokens', request)).body.code).toBe('name_taken');
+    expect((await cluster.api.send('POST', '/v1/tokens', { ...request, name: 'Admin' })).body.field).toBe(
+      'name',
+    );
+    expect((await temporary.get('/v1/whoami')).body.name).toBe('temporary');
+    cluster.clock.advance(60);
+    expect((await temporary.get('/v1/whoami')).status).toBe(401);
+    expect((await cluster.api.send('POST', '/v1/tokens', { ...request, name: 'late' })).body.field).toBe(
+      'expiresAt',
+    );
+  });
+});
+
+describeWithPostgres('across replicas', () => {
+  const cluster = useReplicas({ count: 2, variables: { SHIPLOCK_PUBLISH_RATE: '2' } });
+
+  test('a new token works everywhere at once, and a revoked one stops here at once and there soon', async () => {
+    await cluster.via(1).get('/v1/whoami');
+    const here = await cluster.api.withToken('viewer', { name: 'brief' });
+    const there = cluster.via(1).as(here.token);
+    expect((await there.get('/v1/whoami')).status).toBe(200);
+    await cluster.api.send('DELETE', '/v1/tokens/brief');
+    expect((await here.get('/v1/whoami')).status).toBe(401);
+    await until(async () => (await there.get('/v1/whoami')).status === 401);
+  });
+
+  test('the rate limit refuses a flood of publishes without recording it, and spares heartbeats and other projects', async () => {
+    const project = newProject();
+    const claim = await cluster.api.claim(project);
+    const flood = await Promise.all(Array.from({ length: 60 }, () => cluster.api.publish(project)));
+    const limited = flood.filter(({ body }) => body.code === 'rate_limited');
+    expect(limited[0].headers.get('retry-after')).toBe('1');
+    expect(await cluster.api.audit(project, { type: 'PublishRejected' })).toHaveLength(60 - limited.length);
+    const spared = await Promise.all([
+      cluster.api.publish(newProject()),
+      ...Array.from({ length: 20 }, () => cluster.api.heartbeat(claim)),
+    ]);
+    expect(spared.filter(({ status }) => status >= 300)).toEqual([]);
+  });
+});
