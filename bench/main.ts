@@ -1,0 +1,34 @@
+import { cpus, totalmem } from 'node:os';
+import { PostgresServer } from '../test/support/postgres-server.js';
+import { contention } from './scenarios/contention.js';
+import { fleet } from './scenarios/fleet.js';
+import { modes, throughput } from './scenarios/throughput.js';
+import { Stage } from './stage.js';
+
+const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = { throughput, modes, fleet, contention };
+
+const asked = process.argv.slice(2);
+const names = asked.includes('all') ? Object.keys(SCENARIOS) : asked.length > 0 ? asked : ['throughput'];
+if (!names.every((name) => Object.hasOwn(SCENARIOS, name))) {
+  console.error(`Usage: npm run bench -- [all | ${Object.keys(SCENARIOS).join(' ')}]`);
+  process.exit(64);
+}
+
+console.log(
+  `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
+const postgres = await PostgresServer.start();
+let stage: Stage | undefined;
+const clearUp = async (): Promise<void> => {
+  await stage?.clear().finally(() => postgres.destroy());
+};
+process.once('SIGINT', () => void clearUp().finally(() => process.exit(130)));
+try {
+  for (const name of names) {
+    await stage?.clear();
+    stage = new Stage(postgres);
+    await SCENARIOS[name]!(stage);
+  }
+} finally {
+  await clearUp();
+}
