@@ -22,6 +22,9 @@ const TABLE = {
   listDeployments: ['viewer', 'filtered'],
   listAudit: ['viewer', 'filtered'],
   events: ['viewer', 'filtered'],
+  exportIncident: ['viewer', 'refused'],
+  explain: ['viewer', 'filtered'],
+  verify: ['admin', 'refused'],
   reserveSlug: ['admin', 'refused'],
   releaseSlug: ['admin', 'refused'],
   listFreezes: ['viewer', 'filtered'],
@@ -64,7 +67,11 @@ describe('role × route × scope', () => {
     const values = { project, id, requestId, environment: 'production', slug: project, name: 'planned' };
     const path = routes[name].path.replace(/:(\w+)/g, (_, param) => values[param]);
     const [, , body] = TABLE[name];
-    const response = await fetch(url + path + (name === 'events' ? '?after=0' : ''), {
+    const query =
+      { events: '?after=0', exportIncident: '?environment=production', explain: `?requestId=${requestId}` }[
+        name
+      ] ?? '';
+    const response = await fetch(url + path + query, {
       method: routes[name].method,
       headers: token ? { authorization: `Bearer ${token}` } : {},
       body: body && JSON.stringify(body),
@@ -103,6 +110,15 @@ describe('role × route × scope', () => {
       expect(status).toBeLessThan(500);
       if (outOfScope === 'filtered') expect(text).toContain('classified');
     }
+  });
+
+  test("an export of a whole project leaves out the environments beyond the token's scope", async () => {
+    const path = `/v1/projects/${claim.deployment.project}/export`;
+    expect((await tokens.viewer.get(path)).body).toContain('classified');
+    expect(await tokens.otherEnvironments.get(path)).toMatchObject({
+      status: 200,
+      body: expect.not.stringContaining('classified'),
+    });
   });
 
   test('a scoped token works inside its scope, and the audit names it beside the actor it claims', async () => {

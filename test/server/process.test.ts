@@ -1,25 +1,23 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ADMIN_TOKEN, deploymentPath, newProject } from '../support/api.js';
+import { useCleanUp } from '../support/clean-up.js';
 import { createTestStorage, describeWithPostgres, runSql } from '../support/database.js';
 import { runShiplock, serve, serverVariables } from '../support/process.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';
 
-const cleanUps = [];
-afterEach(async () => {
-  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-});
+const cleanUp = useCleanUp();
 
 async function newStorage(options?) {
   const { settings, drop } = await createTestStorage(options);
-  cleanUps.push(drop);
+  cleanUp(drop);
   return settings;
 }
 
 async function started(...args: Parameters<typeof serve>) {
   const server = await serve(...args);
-  cleanUps.push(() => server.stop('SIGKILL'));
+  cleanUp(() => server.stop('SIGKILL'));
   return server;
 }
 
@@ -47,7 +45,7 @@ test('embedded: the first start makes a private token, and kill -9 loses no clai
   const tokenFile = join(storage.dataDir, 'admin-token');
   expect((await stat(tokenFile)).mode & 0o777).toBe(0o600);
   const token = (await readFile(tokenFile, 'utf8')).trim();
-  await expectOneLine(serverVariables(storage), /in use/);
+  await expectOneLine(serverVariables(storage), /Another process is using the data directory/);
 
   const claims = await Promise.all(Array.from({ length: 20 }, () => first.api.as(token).claim(newProject())));
   const { stdout, stderr } = await first.stop('SIGKILL');
@@ -96,7 +94,7 @@ describeWithPostgres('on PostgreSQL', () => {
   test('with the database gone it answers 503 and grants nothing, then recovers with grace for the holders', async () => {
     const storage = await newStorage();
     const proxy = await TcpProxy.start(storage.databaseUrl);
-    cleanUps.push(() => proxy.close());
+    cleanUp(() => proxy.close());
     const { api } = await started({ ...storage, databaseUrl: proxy.url, eventStoreUrl: undefined });
     const [held, free] = [newProject(), newProject()];
     await api.deploy(free);
