@@ -5,8 +5,8 @@ import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';
 
 /**
- * The least role of each route, and what a token scoped to other places gets from it: `refused`, an answer that is
- * `filtered`, or one that is about no place (`open`). Written out here, so that the routes cannot mark their own work.
+ * The least role of each route, and what a token scoped to other places gets from it: `refused`, `hidden` as if
+ * absent, `filtered`, or an answer about no place (`open`). It is written out so that the routes do not mark their own work.
  */
 const TABLE = {
   publish: ['deployer', 'refused', {}],
@@ -23,7 +23,7 @@ const TABLE = {
   listAudit: ['viewer', 'filtered'],
   events: ['viewer', 'filtered'],
   exportIncident: ['viewer', 'refused'],
-  explain: ['viewer', 'filtered'],
+  explain: ['viewer', 'hidden'],
   verify: ['admin', 'refused'],
   reserveSlug: ['admin', 'refused'],
   releaseSlug: ['admin', 'refused'],
@@ -98,7 +98,7 @@ describe('role × route × scope', () => {
 
     for (const scoped of [tokens.otherProjects, tokens.otherEnvironments]) {
       const { status, text } = await call(name, scoped);
-      expect(status).toBe(outOfScope === 'refused' ? 403 : 200);
+      expect(status).toBe({ refused: 403, hidden: 404 }[outOfScope] ?? 200);
       expect(text).not.toContain('classified');
     }
     expect(await cluster.api.deployment(claim)).toEqual(claim.deployment);
@@ -108,7 +108,7 @@ describe('role × route × scope', () => {
       const isAllowed = ROLES.indexOf(role) >= ROLES.indexOf(least);
       expect([role, status === 403]).toEqual([role, !isAllowed]);
       expect(status).toBeLessThan(500);
-      if (outOfScope === 'filtered') expect(text).toContain('classified');
+      if (outOfScope === 'filtered' || outOfScope === 'hidden') expect(text).toContain('classified');
     }
   });
 
