@@ -32,12 +32,16 @@ export class Connection {
   }
 
   /** Rejects unless the status is `expected`: a wrong answer must never count as throughput. */
-  async post(path: string, body: object, expected: number, headers = ''): Promise<string> {
+  send(method: string, path: string, body: object, expected: number, headers = ''): Promise<string> {
     const json = JSON.stringify(body);
     return this.exchange(
-      `POST ${path} HTTP/1.1\r\n${this.headers}${headers}content-length: ${Buffer.byteLength(json)}\r\n\r\n${json}`,
+      `${method} ${path} HTTP/1.1\r\n${this.headers}${headers}content-length: ${Buffer.byteLength(json)}\r\n\r\n${json}`,
       expected,
     );
+  }
+
+  post(path: string, body: object, expected: number, headers?: string): Promise<string> {
+    return this.send('POST', path, body, expected, headers);
   }
 
   get(path: string): Promise<string> {

@@ -2,10 +2,17 @@ import { cpus, totalmem } from 'node:os';
 import { PostgresServer } from '../test/support/postgres-server.js';
 import { contention } from './scenarios/contention.js';
 import { fleet } from './scenarios/fleet.js';
+import { history } from './scenarios/history.js';
 import { modes, throughput } from './scenarios/throughput.js';
 import { Stage } from './stage.js';
 
-const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = { throughput, modes, fleet, contention };
+const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
+  throughput,
+  modes,
+  fleet,
+  contention,
+  history,
+};
 
 const asked = process.argv.slice(2);
 const names = asked.includes('all') ? Object.keys(SCENARIOS) : asked.length > 0 ? asked : ['throughput'];

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { print } from '../output.js';
+import { eventCount, withProgress } from '../progress.js';
 
 export function define(command: Command): void {
   command
@@ -9,7 +10,9 @@ export function define(command: Command): void {
     )
     .action(async () => {
       const { rebuild } = await import('../../server/maintenance/rebuild.js');
-      const events = await rebuild(process.env, () => {});
-      print(`Rebuilt the views from ${events.toLocaleString('en')} events.`);
+      const events = await withProgress((show) =>
+        rebuild(process.env, (folded) => show(`Folded ${eventCount(folded)}`)),
+      );
+      print(`Rebuilt the views from ${eventCount(events)}.`);
     });
 }

@@ -1,0 +1,89 @@
+import type { Connection } from './connection.js';
+import {
+  complete,
+  heartbeat,
+  newPostgres,
+  publish,
+  type Shiplock,
+  startShiplock,
+} from './contenders/shiplock.js';
+import { repeat } from './load.js';
+import type { Stage } from './stage.js';
+
+/** A server with a history, and landmarks in it to ask about. */
+export interface Stocked extends Shiplock {
+  /** Just after the oldest tenth of the project `shop`. */
+  readonly early: string;
+  readonly oldRequestId: string;
+  readonly oldDeploymentId: string;
+}
+
+export interface Sizes {
+  readonly shopEvents: number;
+  readonly projects: number;
+  readonly environments: number;
+}
+
+const CLIENTS = 64;
+/** Each deploy has a request, a claim, two heartbeats and an ending; every other one meets a rejected rival. */
+const EVENTS_PER_DEPLOY = 6;
+
+async function deploy(
+  connection: Connection,
+  project: string,
+  environment: string,
+  turn: number,
+): Promise<void> {
+  const body = {
+    version: (turn * 2654435761).toString(16),
+    actor: `pipeline-${turn % 23}`,
+    runUrl: `https://ci.example/runs/${turn}`,
+    metadata: turn % 5 ? undefined : { branch: `change-${turn}`, files: turn % 40 },
+  };
+  const claim = await publish(connection, project, { environment, body });
+  await heartbeat(connection, claim);
+  if (turn % 2) await publish(connection, project, { environment, expected: 409 });
+  await heartbeat(connection, claim);
+  await complete(connection, claim, turn % 17 === 16 ? 'failed' : 'succeeded');
+}
+
+/** Fills a new store through the API: one long-lived project, one with many environments, and many small ones. */
+export async function stock(stage: Stage, { shopEvents, projects, environments }: Sizes): Promise<Stocked> {
+  const shiplock = await startShiplock(stage, await newPostgres(stage));
+  const deployShop = (deploys: number): Promise<number> =>
+    repeat(
+      shiplock,
+      deploys,
+      (connection, client, turn) =>
+        deploy(connection, 'shop', client ? `preview-${client}` : 'production', turn),
+      CLIENTS,
+    );
+  const deploys = Math.ceil(shopEvents / EVENTS_PER_DEPLOY);
+
+  await repeat(shiplock, 2, (connection, _, turn) => deploy(connection, 'shop', 'production', turn), 1);
+  await repeat(shiplock, 1, (connection) => deploy(connection, 'shop', 'archive', 1), 1);
+  await deployShop(deploys * 0.1);
+  const early = new Date().toISOString();
+  await deployShop(deploys * 0.9);
+  await repeat(shiplock, environments, (connection, _, turn) =>
+    deploy(connection, 'previews', `pr-${turn}`, turn),
+  );
+  await repeat(shiplock, projects, (connection, _, turn) =>
+    deploy(connection, `team-${turn % 97}%2Fapp-${turn}`, 'production', turn),
+  );
+  await shiplock.settle();
+  // Autovacuum would have done this long ago in a store that took months to fill.
+  await stage.sql('vacuum analyze', shiplock.variables.SHIPLOCK_DATABASE_URL);
+
+  const response = await fetch(
+    `${shiplock.url}/v1/audit?project=shop&type=PublishRejected&order=asc&limit=1`,
+    { headers: { authorization: `Bearer ${shiplock.token}` } },
+  );
+  const [rejection] = (await response.json()).items;
+  return {
+    ...shiplock,
+    early,
+    oldRequestId: rejection.requestId,
+    oldDeploymentId: rejection.data.blockedBy.deploymentId,
+  };
+}
