@@ -19,8 +19,8 @@ export type ProjectDecision = Decision<ProjectState, ProjectEvent, Answer>;
 /** One decision in the making, in one environment. Each event is folded in at once, so the next rule sees it. */
 export class Deliberation {
   private readonly events: ProjectEvent[] = [];
-  /** Deployments that this decision may have pushed out of the state's short memory of ended ones. */
-  private readonly ended: DeploymentState[] = [];
+  /** The state's short memory of ended deployments, but with nothing pushed out while this decision lasts. */
+  private ended: readonly DeploymentState[];
   readonly at: string;
 
   constructor(
@@ -29,6 +29,7 @@ export class Deliberation {
     readonly context: Context,
   ) {
     this.at = isoTime(context.now);
+    this.ended = project.recentlyEnded;
   }
 
   get environment(): EnvironmentState {
@@ -66,7 +67,7 @@ export class Deliberation {
     const [lastEnded] = this.project.recentlyEnded;
     this.project = evolve(this.project, event);
     const [justEnded] = this.project.recentlyEnded;
-    if (justEnded && justEnded !== lastEnded) this.ended.push(justEnded);
+    if (justEnded && justEnded !== lastEnded) this.ended = [justEnded, ...this.ended];
     this.events.push(event);
   }
 
