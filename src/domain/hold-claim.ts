@@ -54,8 +54,11 @@ export function complete(deliberation: Deliberation, command: Complete, deployme
       deployment.lateResult === null
     ) {
       deliberation.emit('LateResultReported', { deploymentId, outcome, kind: deployment.kind, error, url });
+      // The state cannot be asked for it: a recalled deployment is not part of the state.
+      const { revision } = deliberation.project;
+      return refused('claim_lost', { ...deployment, lateResult: outcome, revision });
     }
-    return refused('claim_lost', deliberation.current(deploymentId));
+    return refused('claim_lost', deployment);
   }
   // Time advances only afterwards: a waiter that is leaving must not be granted the claim on its way out.
   if (deployment.status === 'queued' && outcome !== 'cancelled') return refused('not_claimed', deployment);
