@@ -1,6 +1,7 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { REHEARSAL_PREFIX, type Shiplock } from '../../client/index.js';
+import { Name } from '../../contract/fields.js';
 import { groupBy } from '../../history/group-by.js';
 import { duration, type Incident, type Lane, replay, type WhatIf } from '../../history/index.js';
 import { behaviourOf, requestUnder } from '../../history/replay/behaviour.js';
@@ -15,6 +16,8 @@ import { describeRequest, offset } from './print-replay.js';
 const MAX_REQUESTS = 1000;
 const MAX_SPAN_MS = 3600 * 1000;
 const WARM_CONNECTIONS = 8;
+/** Time to prepare every request before the first is due. */
+const LEAD_MS = 100;
 
 interface Shot extends LiveAnswer {
   readonly lane: Lane;
@@ -40,7 +43,7 @@ export async function replayLive(
   }
   const prefix = `${REHEARSAL_PREFIX}${randomUUID().slice(0, 8)}`;
   tell(
-    `Sending ${count(lanes.length, 'request')} over ${duration(spanMs)} to ${shiplock.url}, under ${prefix}/.`,
+    `Sending ${count(lanes.length, 'request')} over ${duration(spanMs)} to ${shiplock.url}, under ${prefix}/. Claims still open after the last answer are cancelled.`,
   );
   const shots = await fire(shiplock, incident, whatIf, lanes, prefix);
 
@@ -90,10 +93,6 @@ async function fire(
   lanes: readonly Lane[],
   prefix: string,
 ): Promise<Shot[]> {
-  const standIn = new Map<string, string>();
-  for (const { project } of lanes)
-    standIn.set(project, standIn.get(project) ?? `${prefix}/${standIn.size + 1}`);
-  const environments = [...new Set(lanes.map((lane) => lane.environment))];
   // Opening a connection would take longer than the gaps of a race.
   await Promise.all(lanes.slice(0, WARM_CONNECTIONS).map(() => shiplock.whoami()));
 
@@ -103,14 +102,14 @@ async function fire(
   process.once('SIGINT', interrupt);
   const holders: Promise<void>[] = [];
   const shots: Shot[] = [];
-  const start = performance.now() - (lanes[0]?.at ?? 0);
+  const start = performance.now() + LEAD_MS - (lanes[0]?.at ?? 0);
 
   async function shoot(lane: Lane): Promise<void> {
+    const project = usable(`${prefix}/${lane.project}`) ?? `${prefix}/${hash('sha256', lane.project)}`;
+    const environment = usable(lane.environment) ?? hash('sha256', lane.environment);
+    const request = requestUnder(whatIf, lane.request);
     await sleepUntil(start + lane.at, over.signal);
     if (over.signal.aborted) return;
-    const project = standIn.get(lane.project) ?? prefix;
-    const environment = `environment-${environments.indexOf(lane.environment) + 1}`;
-    const request = requestUnder(whatIf, lane.request);
     const answer = await ask(shiplock, project, environment, request);
     const { answer: status, reason } = lane.replayed;
     const expected = `${status} ${status === 201 ? 'granted' : status === 202 ? 'queued' : reason}`;
@@ -133,6 +132,11 @@ async function fire(
     await Promise.all(holders);
     process.off('SIGINT', interrupt);
   }
+}
+
+/** Another system's names need not be ones that Shiplock takes. */
+function usable(name: string): string | undefined {
+  return Name.safeParse(name).data;
 }
 
 /** The answers that differ, except where requests in flight together only reached the server in another order. */

@@ -1,0 +1,144 @@
+import { emptyProject, evolve, isoTime } from '../../src/domain/index.js';
+import { freezesAfter } from '../../src/history/freezes.js';
+import {
+  describeExplanation,
+  explain,
+  readIncident,
+  replay,
+  stepsOf,
+  type WhatIf,
+} from '../../src/history/index.js';
+import { writeIncidentFile } from '../../src/history/input/incident-file.js';
+import { forAnyHistory, PROJECT, type Step, World } from '../domain/properties-world.js';
+
+/** The incident file of a history from one of its events' times on. */
+async function exported(world: World, choice = 0) {
+  const since = world.events[choice % world.events.length]?.at ?? isoTime(world.now);
+  const earlier: any[] = world.events.filter(({ at }) => at < since);
+  const state = earlier.filter((event) => event.environment).reduce(evolve, emptyProject(PROJECT));
+  const header = {
+    project: PROJECT,
+    since,
+    until: isoTime(world.now + 1),
+    environments: [...state.environments.values()],
+    freezes: earlier.filter((event) => !event.environment).reduce(freezesAfter, []),
+  };
+  let text = '';
+  for await (const piece of writeIncidentFile(header, [world.events.slice(earlier.length)])) text += piece;
+  return text;
+}
+
+const play = async (steps: Step[], whatIf?: WhatIf) =>
+  replay(readIncident(await exported(World.after(steps))), whatIf);
+const publish = (more = {}) => ({ step: 'publish', ...more });
+const wait = (seconds: number) => ({ step: 'wait', ms: seconds * 1000 });
+const succeed = { step: 'complete', id: 'dep-0', outcome: 'succeeded' };
+const saga = { step: 'saga', environment: 'production' };
+
+test('any export, from any point, has no secrets and reproduces every recorded decision', () =>
+  forAnyHistory(async (world, choice) => {
+    const text = await exported(world, choice);
+    expect(text).not.toMatch(/token-of|key-\d|secrets/);
+    const { differences, lanes, observed, replayed } = replay(readIncident(text));
+    expect(differences).toEqual([]);
+    expect(replayed).toEqual(observed);
+    expect(lanes.map((lane) => lane.replayed)).toEqual(lanes.map((lane) => lane.observed));
+  }, 300));
+
+test('under any what-if, nothing overlaps and everything that gets the claim ends, in order', () =>
+  forAnyHistory(async (world, choice) => {
+    const onConflict = ([undefined, 'reject', 'queue', 'latest', 'cancel'] as const)[choice % 5];
+    const whatIf = {
+      onConflict,
+      leaseSeconds: [1, 60, 3600][choice % 3],
+      debounceSeconds: [0, 10][choice % 2],
+    };
+    const result = replay(readIncident(await exported(world, choice)), whatIf);
+    expect(result.replayed.overlaps).toBe(0);
+    for (const lane of result.lanes) {
+      const { claimedAt, startedAt = claimedAt, endedAt } = lane.replayed;
+      if (claimedAt) expect([claimedAt <= startedAt!, startedAt! <= endedAt!]).toEqual([true, true]);
+      const explanation = explain(result, lane);
+      const words = [
+        ...stepsOf(lane.replayed).map((step) => step.text),
+        ...(explanation ? describeExplanation(explanation) : []),
+      ];
+      expect(words.join()).not.toMatch(/undefined|NaN|null|9000-/);
+    }
+  }, 300));
+
+test('the grace after an outage is reproduced, and a record without it shows as a difference', async () => {
+  const text = await exported(World.after([publish(), { step: 'outage', ms: 400_000 }, wait(10), publish()]));
+  expect(replay(readIncident(text))).toMatchObject({ differences: [], replayed: { rejected: 1 } });
+
+  const { differences, replayed } = replay(readIncident(text.replaceAll(/,"resumedAt":"[^"]+"/g, '')));
+  expect(differences).toMatchObject([
+    {
+      requestId: 'req-1',
+      recorded: 'PublishRequested',
+      replayed: expect.stringMatching(/^DeploymentAbandoned/),
+    },
+  ]);
+  expect(replayed).toMatchObject({ started: 2, abandoned: 1 });
+});
+
+test('a longer lease would have let a stalled holder finish, and a shorter one would have ended it', async () => {
+  const late = [publish({ leaseSeconds: 60 }), wait(60), saga, wait(30), succeed];
+  expect((await play(late)).observed).toMatchObject({ abandoned: 1, falseFailures: 1, live: [] });
+  expect((await play(late, { leaseSeconds: 300 })).replayed).toMatchObject({
+    abandoned: 0,
+    live: [{ version: 'v0' }],
+  });
+
+  const stalled = [publish(), wait(200), { step: 'heartbeat', id: 'dep-0' }, wait(10), succeed];
+  expect((await play(stalled, { leaseSeconds: 250 })).replayed.abandoned).toBe(0);
+  expect((await play(stalled, { leaseSeconds: 60 })).replayed).toMatchObject({
+    abandoned: 1,
+    falseFailures: 1,
+  });
+});
+
+test('a what-if keeps the freezes and what operators did', async () => {
+  const freeze = { step: 'freeze', name: 'a', environment: 'production', forMs: 90_000 };
+  const release = { step: 'forceRelease', id: 'dep-0' };
+  const steps = [
+    publish(),
+    wait(1),
+    publish(),
+    wait(1),
+    freeze,
+    wait(8),
+    release,
+    wait(1),
+    publish(),
+    wait(100),
+  ];
+  const result = await play(steps, { onConflict: 'queue' });
+  const [first, second, third] = result.lanes.map((lane) => lane.replayed);
+  expect(first).toMatchObject({ reason: 'forced', endedAt: result.from + 10_000 });
+  expect(second).toMatchObject({ answer: 202, claimedAt: result.from + 92_000 });
+  expect(third).toMatchObject({ answer: 423 });
+  expect(explain(result, result.lanes[2]!)!.freeze).toMatchObject({
+    endedAt: isoTime(result.from + 92_000),
+    liftedBy: null,
+  });
+});
+
+test.each<[string, (lines: string[]) => string[], RegExp]>([
+  ['cut short', (lines) => lines.slice(0, -1), /^Line 3: The incident file is cut short/],
+  ['missing an event', (lines) => lines.toSpliced(1, 1), /^Line 3: The file had 2 events/],
+  ['with a broken line', (lines) => lines.with(2, '{"v":1,'), /^Line 3: This is not valid JSON/],
+  [
+    'with a bad field',
+    (lines) => lines.with(1, lines[1]!.replace('300', '-1')),
+    /^Line 2: "data.leaseSeconds"/,
+  ],
+  [
+    'of a later format',
+    (lines) => lines.with(0, lines[0]!.replace('"v":1', '"v":2')),
+    /^Line 1: .*upgrade Shiplock/,
+  ],
+])('a file %s is refused with its line', async (_what, spoil, message) => {
+  const lines = (await exported(World.after([publish()]))).trimEnd().split('\n');
+  expect(() => readIncident(spoil(lines).join('\n'))).toThrow(message);
+});

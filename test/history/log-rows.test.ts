@@ -1,0 +1,125 @@
+import { INPUT_LIMITS, readIncident, type ReadOptions } from '../../src/history/index.js';
+
+const HEADER = 'at,project,environment,actor,version,endedAt,outcome';
+const ROWS = [
+  '2026-03-14T10:15:00.000Z,shop,production,button,v1,2026-03-14T10:15:31.000Z,failed',
+  '2026-03-14T10:15:00.084Z,shop,production,agent,v2,2026-03-14T10:15:42.500Z,succeeded',
+];
+const CLEAN = [HEADER, ...ROWS, ''].join('\n');
+const objects = ROWS.map((row) =>
+  Object.fromEntries(row.split(',').map((cell, index) => [HEADER.split(',')[index], cell])),
+);
+const withTimes = (write: (time: Date) => string | number) =>
+  CLEAN.replaceAll(/\d{4}-[^,]+Z/g, (time) => String(write(new Date(time))));
+const timeOf = (text: string, options?: ReadOptions) =>
+  new Date(readIncident(`at;project\n${text};shop`, options).attempts[0]!.at).toISOString();
+
+test.each(
+  Object.entries({
+    'a byte-order mark': `\uFEFF${CLEAN}`,
+    CRLF: CLEAN.replaceAll('\n', '\r\n'),
+    semicolons: CLEAN.replaceAll(',', ';'),
+    tabs: CLEAN.replaceAll(',', '\t'),
+    'spaces and quotes': CLEAN.replaceAll(/[^,\n]+/g, '"$&"').replaceAll(',', ', '),
+    'upper case': CLEAN.replace(HEADER, HEADER.toUpperCase())
+      .replace('shop', 'Shop')
+      .replace('failed', 'FAILURE'),
+    snake_case: CLEAN.replace('endedAt', 'ended_at'),
+    'extra columns': CLEAN.replaceAll(/^.+$/gm, 'id,$&,"a, b"'),
+    'empty rows': CLEAN.replaceAll('\n', '\n\n,,,,,,\n'),
+    'a title': `Deploys, March\n\n${CLEAN}`,
+    'unsorted rows': [HEADER, ...ROWS.toReversed()].join('\n'),
+    'a repeated header': [HEADER, ROWS[0], HEADER, ROWS[1]].join('\n'),
+    'PostgreSQL times': withTimes((time) => time.toISOString().replace('T', ' ').replace('Z', '000+00')),
+    'epoch milliseconds': withTimes((time) => time.getTime()),
+    'epoch seconds': withTimes((time) => time.getTime() / 1000),
+    'JSON Lines': objects
+      .map((row) => JSON.stringify({ ...row, at: Date.parse(row.at), more: {} }))
+      .join('\r\n\r\n'),
+    'a JSON array': JSON.stringify(objects, null, 2),
+  }),
+)('a file with %s reads as the clean one does', (_what, text) => {
+  const { notes, ...incident } = readIncident(text);
+  expect({ notes: [], ...incident }).toEqual(readIncident(CLEAN));
+  expect(notes).toEqual(text.startsWith('Deploys') ? ['Deploys, March'] : []);
+});
+
+test.each([
+  ['2026-03-04T11:15:00.084+01:00', '2026-03-04T10:15:00.084Z'],
+  ['2026-03-04 15:45:00,0849+0530', '2026-03-04T10:15:00.084Z'],
+  ['2026-03-04 06:45:00 -03:30', '2026-03-04T10:15:00.000Z'],
+  ['2026-03-04 10:15:00 +0000 UTC', '2026-03-04T10:15:00.000Z'],
+  ['20260304T101500Z', '2026-03-04T10:15:00.000Z'],
+  ['Wed, 04 Mar 2026 10:15:00 GMT', '2026-03-04T10:15:00.000Z'],
+  ['March 4, 2026 12:15 AM', '2026-03-04T00:15:00.000Z'],
+  ['25.03.2026 10:15', '2026-03-25T10:15:00.000Z'],
+  ['3/25/2026 1:15:00 PM', '2026-03-25T13:15:00.000Z'],
+  ['1772619300084123', '2026-03-04T10:15:00.084Z'],
+  ['1772619300084999999', '2026-03-04T10:15:00.084Z'],
+])('the time %s', (text, expected) => expect(timeOf(text)).toBe(expected));
+
+test('times without a zone are UTC or in the zone given, and the output says which', () => {
+  const text = 'at,project\n2026-07-01 12:00:00,shop\n2026-10-25 02:30:00,shop';
+  expect(readIncident(text).assumptions).toContain('Times without a zone are read as UTC.');
+  const { attempts, assumptions } = readIncident(text, { timeZone: 'Europe/Berlin' });
+  expect(attempts.map(({ at }) => new Date(at).toISOString())).toEqual([
+    '2026-07-01T10:00:00.000Z',
+    '2026-10-25T00:30:00.000Z',
+  ]);
+  expect(assumptions.join()).toMatch(/came twice in Europe\/Berlin.*read as Europe\/Berlin/);
+  expect(() => timeOf('2026-03-29 02:30', { timeZone: 'Europe/Berlin' })).toThrow(/does not exist/);
+  expect(() => readIncident(text, { timeZone: 'Mars/Olympus' })).toThrow('"Mars/Olympus" is not a time zone');
+});
+
+test('an ambiguous date needs the order of its parts', () => {
+  expect(() => timeOf('03/04/2026 10:15')).toThrow(/^Line 2: .*"03\/04\/2026" is ambiguous/);
+  expect(timeOf('03/04/2026 10:15', { dateOrder: 'dmy' })).toBe('2026-04-03T10:15:00.000Z');
+  expect(timeOf('03/04/2026 10:15', { dateOrder: 'mdy' })).toBe('2026-03-04T10:15:00.000Z');
+});
+
+test('what is missing is assumed, and said', () => {
+  const text = `${CLEAN}2026-03-14T11:00:00Z,shop,,,,NULL,`;
+  expect(readIncident(text).assumptions).toEqual([
+    'No environment in 1 row: assumed production.',
+    'No endedAt in 1 row: assumed a duration of 42.4 s.',
+    'No outcome in 1 row: assumed a success.',
+  ]);
+  const { at, observed } = readIncident(text, { durationSeconds: 5 }).attempts[2]!;
+  expect(observed).toMatchObject({ status: 'succeeded', endedAt: at + 5000 });
+});
+
+test.each([
+  ['03/04/2026,shop,,,,,', /ambiguous/],
+  ['2026-02-30T10:00:00Z,shop,,,,,', /is not a real time/],
+  ['2026-03-04,shop,,,,,', /with a time of day/],
+  ['2026-03-04 10:00 IST,shop,,,,,', /not a clear time zone/],
+  ['46085.42,shop,,,,,', /since 1970/],
+  ['1.77262E+12,shop,,,,,', /is not a date/],
+  [',shop,,,,,', /"at" is missing/],
+  ['1772619300,,,,,,', /"project" is missing/],
+  ['1772619300,shop,,,,1772619200,', /"endedAt" is 1 min 40 s before/],
+  ['1772619300,shop,,,,,maybe', /"maybe" is not an "outcome"/],
+  ['1772619300,shop,prod', /has 3 cells and the header 7/],
+  ['1772619300,shop,,last, first,,,failed', /has 8 cells/],
+  ['1772619300,"shop,,,,,', /never closed/],
+])('the row %s is refused with its line', (row, cause) => {
+  const read = () =>
+    readIncident(`Title\n${HEADER}\n1772619300,shop,,"two\nlines",,,\n\n${row}\n${ROWS[0]}\n`);
+  expect(read).toThrow(/^Line 6: /);
+  expect(read).toThrow(cause);
+});
+
+test.each([
+  ['', /is empty/],
+  [HEADER, /has no rows/],
+  ['when,app\n1,2', /No header names the columns "at" and "project".*"when,app"/],
+  ['at,project,AT\n1,2,3', /"at" twice/],
+  ['{"at":1772619300,"project":"shop"}\n{"at":', /^Line 2: This is not valid JSON/],
+  ['{"at":1772619300,"project":["shop"]}', /^Line 1: "project" must be a text/],
+])('the file %j is refused', (text, cause) => expect(() => readIncident(text)).toThrow(cause));
+
+test('more rows than the limit are refused before any is read', () => {
+  expect(() => readIncident(`at,project\n${'x,y\n'.repeat(INPUT_LIMITS.rows + 1)}`)).toThrow(
+    /over 500,000 rows/,
+  );
+});
