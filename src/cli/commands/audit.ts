@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { AuditItem, EventsQuery, EventType, Shiplock } from '../../client/index.js';
+import { CSV_HEADING, CSV_OPTIONS, csvCells, tellingFacts } from '../../history/audit-rows.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place } from '../describe.js';
 import { type HistoryOptions, historyQuery, list, withExamples, withHistoryFilters } from '../options.js';
@@ -80,29 +81,12 @@ async function* liveEvents(shiplock: Shiplock, query: EventsQuery): AsyncGenerat
   }
 }
 
-const CSV_FIELDS = [
-  'id',
-  'at',
-  'type',
-  'project',
-  'environment',
-  'revision',
-  'principal',
-  'actor',
-  'requestId',
-  'deploymentId',
-] as const;
-
 async function writeCsv(events: AsyncIterable<AuditItem>): Promise<void> {
   const { stringify } = await import('csv-stringify/sync');
   // Held back until the server has answered, so that a refusal leaves no file that looks like an empty log.
-  let heading = stringify([[...CSV_FIELDS, 'data']]);
+  let heading = stringify([CSV_HEADING]);
   for await (const event of events) {
-    // A spreadsheet may skip spaces before a formula.
-    const cells = CSV_FIELDS.map((field) => inert(String(event[field] ?? '').trimStart()));
-    await write(
-      heading + stringify([[...cells, inertJson(event.data)]], { escape_formulas: true, quoted_match: ';' }),
-    );
+    await write(heading + stringify([[...csvCells(event).map(inert), inertJson(event.data)]], CSV_OPTIONS));
     heading = '';
   }
   await write(heading);
@@ -118,34 +102,7 @@ const COLUMNS: Record<string, (event: AuditItem) => Cell> = {
   DETAILS: details,
 };
 
-const TELLING_FIELDS = [
-  'name',
-  'role',
-  'slug',
-  'version',
-  'code',
-  'fence',
-  'holder',
-  'outcome',
-  'reason',
-  'note',
-  'override',
-  'supersededBy',
-  'progress',
-  'url',
-  'error',
-];
-
-function details({ data, deploymentId }: AuditItem): string {
-  const blocker = (data.blockedBy as { deploymentId: string } | undefined)?.deploymentId;
-  const freeze = (data.freeze as { name: string } | undefined)?.name;
-  const fields = [
-    ...TELLING_FIELDS.map((field) => [field, data[field]]),
-    ['blockedBy', blocker],
-    ['freeze', freeze],
-  ] as [string, string | number | null | undefined][];
-  const pairs = fields
-    .filter(([, value]) => value !== undefined && value !== null)
-    .map(([field, value]) => `${field}=${String(value).slice(0, 100)}`);
-  return [deploymentId ?? [], ...pairs].flat().join(' ');
+function details(event: AuditItem): string {
+  const pairs = tellingFacts(event).map(([name, value]) => `${name}=${value.slice(0, 100)}`);
+  return [event.deploymentId ?? [], ...pairs].flat().join(' ');
 }
