@@ -23,6 +23,7 @@ export interface Stretch {
   readonly environment?: string;
   readonly projects?: readonly string[];
   readonly type?: readonly EventType[];
+  readonly since?: string;
   readonly scope?: Scope;
 }
 
@@ -39,6 +40,7 @@ export async function readStretch(
   const where = new Conditions()
     .compare('seq >', after)
     .compare('seq <=', end)
+    .compare('at >=', stretch.since)
     .place(stretch, scope)
     .oneOf('project', projects)
     .oneOf('type', type);

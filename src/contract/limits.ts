@@ -18,6 +18,8 @@ export const LIMITS = {
   pageSize: 1000,
   /** On each replica. */
   openFeeds: 2000,
+  /** A feed's reader that takes longer than this to empty its buffer is dropped. */
+  feedStallSeconds: 10,
   patternsPerToken: 100,
 } as const;
 

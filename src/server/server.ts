@@ -18,6 +18,7 @@ import { serveOpenApi } from './http/openapi.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { createLog, type Log, logFailures, nestLogger } from './observability/log.js';
 import { logRequests } from './observability/request-log.js';
+import { RequestMetrics } from './observability/request-metrics.js';
 import { type Settings, StartError } from './settings.js';
 import { Shutdown } from './shutdown.js';
 import { Uptime } from './uptime.js';
@@ -104,6 +105,7 @@ async function createApp(foundation: Foundation): Promise<NestFastifyApplication
   const fastify = adapter.getInstance<FastifyInstance>();
   app.get(Authenticator).guard(fastify);
   logRequests(fastify, foundation.log);
+  app.get(RequestMetrics).watch(fastify);
   app.useGlobalFilters(problems);
   serveOpenApi(app);
   return app;

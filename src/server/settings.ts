@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { LIMITS, queryNumber } from '../contract/index.js';
+import { type DeliverySettings, DeliveryVariables } from './delivery/settings.js';
 
 /** A fault that the operator can mend; its message is one line that says how. */
 export class StartError extends Error {
@@ -54,6 +55,7 @@ export abstract class Settings {
   /** Publishes per project and second on each replica; 0 is no limit. */
   abstract readonly publishRate: number;
   abstract readonly logLevel: string;
+  abstract readonly delivery: DeliverySettings;
 }
 
 /** Reads variables as a shell or a compose file leaves them: an empty one is unset, and stray spaces do not count. */
@@ -80,5 +82,6 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     leaseSeconds: set.SHIPLOCK_LEASE_SECONDS,
     publishRate: set.SHIPLOCK_PUBLISH_RATE,
     logLevel: set.SHIPLOCK_LOG_LEVEL,
+    delivery: readVariables(DeliveryVariables, environment),
   };
 }

@@ -21,6 +21,11 @@ describeWithPostgres('the live feed', () => {
     cleanUp(feed.close);
     return feed;
   };
+  const setLimits = (limits: object) => {
+    const usual = { ...LIMITS };
+    Object.assign(LIMITS, limits);
+    cleanUp(() => Object.assign(LIMITS, usual));
+  };
   const feeds = () => fixture.replicas[0]!.app.get(Feeds);
   /** Two events each, as all but the first are rejected. */
   const publishMany = async (project: string, count: number, body?: object) => {
@@ -135,13 +140,9 @@ describeWithPostgres('the live feed', () => {
 
   test('lets a reader that pauses catch up, drops one that stops, and holds up no other', async () => {
     await until(() => feeds().count === 0);
+    setLimits({ feedStallSeconds: 60 });
     const project = newProject();
-    const [stopped, paused, quick] = [
-      await open(fixture.api, { project }),
-      await open(fixture.api, { project }),
-      await open(fixture.api, { project }),
-    ];
-    stopped.response.pause();
+    const [paused, quick] = [await open(fixture.api, { project }), await open(fixture.api, { project })];
     paused.response.pause();
     // Enough to fill the system's socket buffers too.
     await publishMany(project, 600, { metadata: { log: 'x'.repeat(16_000) } });
@@ -149,6 +150,9 @@ describeWithPostgres('the live feed', () => {
     paused.response.resume();
     expect((await paused.read(1200)).map((item) => item.id)).toEqual(idsAfter(paused.startsAfter, 1200));
 
+    setLimits({ feedStallSeconds: 0.5 });
+    const stopped = await open(fixture.api, { project, after: 0 });
+    stopped.response.pause();
     await until(() => feeds().count === 2);
     stopped.response.resume();
     await stopped.ended;
@@ -157,9 +161,7 @@ describeWithPostgres('the live feed', () => {
 
   test('refuses a feed past the limit', async () => {
     await until(() => feeds().count === 0);
-    const { openFeeds } = LIMITS;
-    Object.assign(LIMITS, { openFeeds: 1 });
-    cleanUp(() => Object.assign(LIMITS, { openFeeds }));
+    setLimits({ openFeeds: 1 });
     await open(fixture.api);
     const { status, body } = await fixture.api.get('/v1/events');
     expect([status, body.code]).toEqual([429, 'rate_limited']);

@@ -11,7 +11,14 @@ Settings:
   SHIPLOCK_ADMIN_TOKEN      the admin's token (made at the first start)
   SHIPLOCK_LEASE_SECONDS    how long a holder may be silent (300)
   SHIPLOCK_PUBLISH_RATE     publishes per project and second; 0 is no limit (200)
-  SHIPLOCK_LOG_LEVEL        debug, info, warn, error or silent (info)`;
+  SHIPLOCK_LOG_LEVEL        debug, info, warn, error or silent (info)
+
+Dispatch and webhooks:
+  SHIPLOCK_ORCHESTRATOR_URL     is sent each claim that waits for an orchestrator
+  SHIPLOCK_ORCHESTRATOR_SECRET  signs those; make one with: echo whsec_$(openssl rand -base64 32)
+  SHIPLOCK_WEBHOOK_URLS         are sent events; separate them with commas or spaces
+  SHIPLOCK_WEBHOOK_SECRET       signs those; make it the same way
+  SHIPLOCK_WEBHOOK_EVENTS       the event types to send (how deployments end, and freezes)`;
 
 export function define(command: Command): void {
   command.addHelpText('after', SETTINGS).action(async () => {

@@ -1,12 +1,15 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
+import { ObservabilityModule } from '../observability/observability.module.js';
 import { FeedController } from './feed/feed.controller.js';
 import { Feeds } from './feed/feeds.js';
 import { Tail } from './feed/tail.js';
+import { DeliveryReport } from './outbound/delivery-report.js';
+import { Senders } from './senders.js';
 
 @Module({
-  imports: [AccessModule],
+  imports: [AccessModule, ObservabilityModule],
   controllers: [FeedController],
-  providers: [Feeds, Tail],
+  providers: [Feeds, Tail, DeliveryReport, Senders],
 })
 export class DeliveryModule {}

@@ -5,6 +5,7 @@ import { Loop } from '../../../runtime/loop.js';
 import { Authenticator } from '../../access/authenticator.js';
 import { Control } from '../../access/control.js';
 import { Log, logFailures } from '../../observability/log.js';
+import { Metrics } from '../../observability/metrics.js';
 import type { Reader } from './reader.js';
 import { Tail } from './tail.js';
 
@@ -26,7 +27,9 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly control: Control,
     private readonly authenticator: Authenticator,
     private readonly log: Log,
+    metrics: Metrics,
   ) {
+    metrics.gauge('shiplock_open_feeds', 'Live feeds open on this replica.', () => this.count);
     this.tokenChecks = new Loop({
       intervalMs: CHECK_TOKENS_MS,
       run: () => this.checkTokens(),

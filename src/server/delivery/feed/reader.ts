@@ -2,14 +2,12 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { AuditScope } from '../../../../projections/audit/queries.js';
 import { type AuditRow, isAbout } from '../../../../projections/audit/rows.js';
-import type { EventsQuery } from '../../../contract/index.js';
+import { type EventsQuery, LIMITS } from '../../../contract/index.js';
 import { matchesPattern } from '../../../domain/index.js';
 import { covers } from '../../access/scope.js';
 
 /** The most text that waits in memory for one reader. What does not fit stays in the database. */
 const MOST_BUFFERED = 512 * 1024;
-/** A reader that takes longer than this to empty its buffer is dropped. */
-const DRAIN_WITHIN_MS = 10_000;
 
 /** One open feed: what it asked for, how far it has got, and its connection. */
 export class Reader {
@@ -68,7 +66,7 @@ export class Reader {
   /** Whether the client took what waited for it in time. */
   async drains(): Promise<boolean> {
     if (!this.response.writableNeedDrain) return true;
-    const timer = setTimeout(() => this.end(), DRAIN_WITHIN_MS);
+    const timer = setTimeout(() => this.end(), LIMITS.feedStallSeconds * 1000);
     const drained = await once(this.response, 'drain', { signal: this.ending.signal }).catch(() => undefined);
     clearTimeout(timer);
     return drained !== undefined;

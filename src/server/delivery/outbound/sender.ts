@@ -1,0 +1,69 @@
+import type { ViewRunner } from '../../../../projections/runner.js';
+import type { Database } from '../../../database/database.js';
+import type { Clock } from '../../../runtime/clock.js';
+import { Loop } from '../../../runtime/loop.js';
+import type { StoredEvent } from '../../../store/event-store.js';
+import { type Log, logFailures } from '../../observability/log.js';
+import type { DeliveryReport } from './delivery-report.js';
+import type { Failure, Message, Receiver } from './receiver.js';
+import { Turn } from './turn.js';
+
+const INTERVAL_MS = 500;
+
+export interface Surroundings {
+  readonly database: Database;
+  readonly views: ViewRunner;
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly report: DeliveryReport;
+}
+
+/** The background work for one receiver. Every replica has one, and only the one whose turn it is sends. */
+export abstract class Sender {
+  protected readonly loop: Loop;
+  protected readonly turn: Turn;
+  private readonly underWay = new Set<Promise<unknown>>();
+
+  constructor(
+    protected readonly receiver: Receiver,
+    protected readonly around: Surroundings,
+  ) {
+    this.turn = new Turn(around.database, receiver.key, around.log);
+    this.loop = new Loop({
+      intervalMs: INTERVAL_MS,
+      run: async (signal) => (this.turn.isOurs ? this.sendDue(signal) : this.standBy()),
+      onError: logFailures(around.log, `cannot look for what to send to ${receiver.name}`),
+    });
+  }
+
+  /** Whether an event may give it something to send, so that it should look at once. */
+  protected abstract caresFor(event: StoredEvent): boolean;
+
+  protected abstract sendDue(stopping: AbortSignal): Promise<void>;
+
+  /** Called in place of `sendDue` while it is another replica's turn. */
+  protected abstract standBy(): void;
+
+  start(): void | Promise<void> {
+    this.around.report.introduce(this.receiver);
+    this.around.views.onAdvance((events) => {
+      if (this.turn.isOurs && (events?.some((event) => this.caresFor(event)) ?? true)) this.loop.wake();
+    });
+    this.turn.start();
+    this.loop.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.receiver.close(this.loop.stop().then(() => Promise.allSettled(this.underWay)));
+    await this.turn.stop();
+  }
+
+  protected async post(message: Message): Promise<Failure | undefined> {
+    const posting = this.receiver.post(message);
+    this.underWay.add(posting);
+    const failure = await posting;
+    this.underWay.delete(posting);
+    this.around.report.attempted(this.receiver, message, failure);
+    return failure;
+  }
+}

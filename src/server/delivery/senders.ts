@@ -1,0 +1,43 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { ViewRunner } from '../../../projections/runner.js';
+import { Database } from '../../database/database.js';
+import { Clock } from '../../runtime/clock.js';
+import { Log } from '../observability/log.js';
+import { Settings } from '../settings.js';
+import { Dispatcher } from './dispatcher.js';
+import { DeliveryReport } from './outbound/delivery-report.js';
+import { Receiver } from './outbound/receiver.js';
+import type { Sender } from './outbound/sender.js';
+import { WebhookSender } from './webhooks/webhook-sender.js';
+
+/** A sender for each configured URL. None waits for another, and with no URL nothing runs. */
+@Injectable()
+export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly senders: Sender[] = [];
+
+  constructor(
+    settings: Settings,
+    database: Database,
+    views: ViewRunner,
+    clock: Clock,
+    log: Log,
+    report: DeliveryReport,
+  ) {
+    const { orchestrator, webhooks } = settings.delivery;
+    const around = { database, views, clock, log, report };
+    if (orchestrator)
+      this.senders.push(new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), around));
+    webhooks?.urls.forEach((url, index) => {
+      const receiver = new Receiver(`webhook-${index + 1}`, 'webhook', { url, secret: webhooks.secret });
+      this.senders.push(new WebhookSender(receiver, webhooks.types, around));
+    });
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    for (const sender of this.senders) await sender.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all(this.senders.map((sender) => sender.stop()));
+  }
+}

@@ -1,0 +1,99 @@
+import { type AuditItem, type Deployment, shorten } from '../../../contract/index.js';
+import type { AnyEvent, EventOf } from '../../../domain/index.js';
+
+const LONGEST_QUOTE = 300;
+const ZERO_WIDTH_SPACE = '\u200B';
+
+/**
+ * Users' text as inline code in Slack's markup, on one line. Escaping stops `<!channel>` and `<url|label>`; the
+ * invisible spaces stop what chat programs link or mention by themselves: `@here`, `https://…` and `example.com`.
+ */
+function quote(text: string): string {
+  const inert = shorten(text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim(), LONGEST_QUOTE)
+    .replace(/[@#]|:(?=[\p{L}/])|\.(?=\p{L}{2})/gu, `$&${ZERO_WIDTH_SPACE}`)
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('`', "'");
+  return `\`${inert || ' '}\``;
+}
+
+const because = (text: string | undefined): string => (text ? `: ${quote(text)}` : '');
+
+/** One line for a chat channel. It calls nothing a failure but a deployment that failed. */
+export function noticeText(item: AuditItem, deployment: Deployment | null): string {
+  const event = item as unknown as AnyEvent;
+  const place = [item.project, item.environment].flatMap((name) => (name ? quote(name) : [])).join(' in ');
+  const by = item.actor ? ` by ${quote(item.actor)}` : '';
+  const version = deployment?.version ? ` ${quote(deployment.version)}` : '';
+  const subject = `${deployment ? nounFor(deployment) : 'Publish'}${version} of ${place}${by}`;
+  const principal = quote(item.principal);
+
+  switch (event.type) {
+    case 'PublishRequested':
+      return `A publish of ${place} was requested${by}.`;
+    case 'PublishRejected':
+      return `${subject} was not started: ${REJECTIONS[event.data.code]}.`;
+    case 'DeploymentQueued':
+      return `${subject} is waiting for its turn.`;
+    case 'DeploymentClaimed':
+      return `${subject} ${event.data.runBy === 'caller' ? 'has started' : 'is waiting for an orchestrator'}.`;
+    case 'DeploymentStarted':
+      return `${subject} has started on ${quote(event.data.holder)}.`;
+    case 'DeploymentHeartbeat':
+      return `${subject} was heard from.`;
+    case 'DeploymentSucceeded':
+      return `${subject} succeeded.`;
+    case 'DeploymentFailed':
+      return `${subject} failed${because(event.data.error)}.`;
+    case 'DeploymentAbandoned':
+      return `${subject} ${abandonment(event, deployment)}.`;
+    case 'CancellationRequested':
+      return `${subject} was asked to stop${because(event.data.reason)}.`;
+    case 'DeploymentCancelled':
+      return `${subject} was cancelled${because(event.data.reason ?? deployment?.reason ?? undefined)}.`;
+    case 'DeploymentSuperseded':
+      return `${subject} gave way to a newer request.`;
+    case 'LateResultReported':
+      return `${subject} reported ${quote(event.data.outcome)} after it had lost its claim. Check what is live.`;
+    case 'HoldReleased':
+      return `${principal} released the hold on ${place}${because(event.data.note)}.`;
+    case 'SlugReserved':
+      return `${place} reserved the slug ${quote(event.data.slug)}.`;
+    case 'SlugRetired':
+      return `${place} stopped using the slug ${quote(event.data.slug)}.`;
+    case 'SlugReleased':
+      return `${place} released the slug ${quote(event.data.slug)}.`;
+    case 'FreezeSet': {
+      const { name, project, environment, reason } = event.data;
+      return `${principal} set the freeze ${quote(name)} on ${quote(project)} in ${quote(environment)}${because(reason)}.`;
+    }
+    case 'FreezeLifted':
+      return `${principal} lifted the freeze ${quote(event.data.name)}.`;
+    case 'TokenCreated':
+      return `${principal} created the ${event.data.role} token ${quote(event.data.name)}.`;
+    case 'TokenRevoked':
+      return `${principal} revoked the token ${quote(event.data.name)}.`;
+  }
+}
+
+const REJECTIONS = {
+  publish_in_progress: 'another publish is already in progress',
+  slug_taken: 'its slug belongs to another project',
+  outdated: 'a newer request came first',
+  environment_frozen: 'the environment is frozen',
+  queue_full: 'the queue is full',
+};
+
+function nounFor({ kind, rollbackTo }: Deployment): string {
+  return rollbackTo ? 'Rollback' : { deploy: 'Deploy', task: 'Task', destroy: 'Teardown' }[kind];
+}
+
+function abandonment(event: EventOf<'DeploymentAbandoned'>, deployment: Deployment | null): string {
+  const { reason, note } = event.data;
+  if (reason === 'forced') return `was force-released by ${quote(event.principal)}${because(note)}`;
+  if (reason === 'never_started') return 'was abandoned: no orchestrator started it. Nothing was deployed';
+  if (deployment?.claimedAt === null)
+    return 'left the queue: its caller went silent while waiting. Nothing was deployed';
+  return 'was abandoned: its holder went silent. It may have been applied in part';
+}

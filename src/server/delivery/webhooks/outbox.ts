@@ -1,0 +1,63 @@
+import type { Database } from '../../../database/database.js';
+import { isoTime } from '../../../domain/index.js';
+
+export interface Cursor {
+  /** When the URL was first configured. Older events are history, even if a restore adds them later. */
+  readonly since: Date;
+  /** Every event up to this one has been delivered, passed over or set aside. */
+  readonly sentThrough: number;
+}
+
+export interface Retry {
+  readonly seq: number;
+  readonly attempts: number;
+}
+
+/** The durable record of what one receiver is owed: a place in the audit view, and the events set aside before it. */
+export class Outbox {
+  constructor(
+    private readonly database: Database,
+    private readonly receiver: string,
+  ) {}
+
+  async open(now: number): Promise<void> {
+    await this.run(
+      'insert into shiplock.webhook_cursors values ($1, $2) on conflict do nothing',
+      isoTime(now),
+    );
+  }
+
+  async cursor(): Promise<Cursor | undefined> {
+    const sql =
+      'select since, sent_through as "sentThrough" from shiplock.webhook_cursors where receiver = $1';
+    return (await this.run<Cursor>(sql))[0];
+  }
+
+  async moveTo(seq: number): Promise<void> {
+    await this.run('update shiplock.webhook_cursors set sent_through = $2 where receiver = $1', seq);
+  }
+
+  async setAside({ seq, attempts }: Retry, dueAt: number): Promise<void> {
+    await this.run(
+      `insert into shiplock.webhook_retries values ($1, $2, $3, $4)
+       on conflict (receiver, seq) do update set attempts = excluded.attempts, due_at = excluded.due_at`,
+      seq,
+      attempts,
+      isoTime(dueAt),
+    );
+  }
+
+  async dueRetry(now: number): Promise<Retry | undefined> {
+    const sql = `select seq, attempts from shiplock.webhook_retries
+                 where receiver = $1 and due_at <= $2 order by due_at limit 1`;
+    return (await this.run<Retry>(sql, isoTime(now)))[0];
+  }
+
+  async forget({ seq }: Retry): Promise<void> {
+    await this.run('delete from shiplock.webhook_retries where receiver = $1 and seq = $2', seq);
+  }
+
+  private run<Row>(sql: string, ...values: unknown[]): Promise<Row[]> {
+    return this.database.query<Row>(sql, [this.receiver, ...values]);
+  }
+}

@@ -1,0 +1,161 @@
+import { lastAuditId, readStretch } from '../../../../projections/audit/rows.js';
+import { loadDeployments } from '../../../../projections/deployments/queries.js';
+import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
+import { publicDeployment } from '../../../domain/index.js';
+import type { StoredEvent } from '../../../store/event-store.js';
+import { byDeadline, newDeadline } from '../../deadline.js';
+import { hashSecret } from '../../ids.js';
+import { backoffMs } from '../outbound/backoff.js';
+import type { Failure, Receiver } from '../outbound/receiver.js';
+import { Sender, type Surroundings } from '../outbound/sender.js';
+import type { WebhookEventType } from '../settings.js';
+import { noticeText } from './notice-text.js';
+import { Outbox } from './outbox.js';
+
+const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
+const PAGE_SIZE = 100;
+/** A message keeps its place, and the others wait, for this many attempts. Then it is set aside. */
+const ATTEMPTS_IN_PLACE = 3;
+const GIVE_UP_AFTER_MS = 72 * HOUR;
+
+/** Sends events to one URL, one at a time and in the order of the log, but for those that it has set aside. */
+export class WebhookSender extends Sender {
+  private readonly outbox: Outbox;
+  private failuresInARow = 0;
+  private attemptsInPlace = 0;
+  private pausedUntil = 0;
+
+  constructor(
+    receiver: Receiver,
+    private readonly types: readonly WebhookEventType[],
+    around: Surroundings,
+  ) {
+    super(receiver, around);
+    this.outbox = new Outbox(around.database, receiver.key);
+  }
+
+  /** The server must not take a request before this resolves, or its events could count as history. */
+  override async start(): Promise<void> {
+    await this.outbox.open(this.around.clock.now());
+    await super.start();
+  }
+
+  protected caresFor({ type }: StoredEvent): boolean {
+    return this.types.includes(type as WebhookEventType);
+  }
+
+  protected standBy(): void {
+    this.around.report.delayed(this.receiver, 0);
+  }
+
+  protected async sendDue(stopping: AbortSignal): Promise<void> {
+    const maySend = (): boolean =>
+      !stopping.aborted && this.turn.isOurs && this.around.clock.now() >= this.pausedUntil;
+    if (maySend()) await this.sendNew(maySend);
+    if (maySend()) await this.retryOne();
+  }
+
+  private async sendNew(maySend: () => boolean): Promise<void> {
+    const { database, clock, report } = this.around;
+    const cursor = await this.outbox.cursor();
+    if (!cursor) return this.outbox.open(clock.now());
+    const head = await lastAuditId(database);
+    if (cursor.sentThrough > head) return this.returnToLog(cursor.sentThrough);
+
+    const { rows, through } = await readStretch(database, {
+      after: cursor.sentThrough,
+      head,
+      limit: PAGE_SIZE,
+      type: this.types,
+      since: cursor.since.toISOString(),
+    });
+    for (const row of rows) {
+      const item = JSON.parse(row.body) as AuditItem;
+      if (isRehearsal(item)) continue;
+      if (!maySend()) return;
+      report.delayed(this.receiver, clock.now() - Date.parse(item.at));
+      if (!(await this.sendInPlace(item))) return;
+      await this.outbox.moveTo(item.id);
+    }
+    if (through > cursor.sentThrough) await this.outbox.moveTo(through);
+    if (through < head) this.loop.wake();
+    else report.delayed(this.receiver, 0);
+  }
+
+  /** Whether the cursor may move past the item. */
+  private async sendInPlace(item: AuditItem): Promise<boolean> {
+    const failure = await this.send(item);
+    this.failuresInARow = failure ? this.failuresInARow + 1 : 0;
+    if (failure) {
+      this.pause(backoffMs(this.failuresInARow, SECOND, MINUTE));
+      if (++this.attemptsInPlace < ATTEMPTS_IN_PLACE && !isRefusal(failure)) return false;
+      await this.setAside(item.id, 1);
+    }
+    this.attemptsInPlace = 0;
+    return true;
+  }
+
+  private async retryOne(): Promise<void> {
+    const { database, clock } = this.around;
+    const retry = await this.outbox.dueRetry(clock.now());
+    if (!retry || retry.seq > (await lastAuditId(database))) return;
+    const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
+    const [row] = (await readStretch(database, only)).rows;
+    if (row && (await this.send(JSON.parse(row.body) as AuditItem)))
+      return this.setAside(retry.seq, retry.attempts + 1);
+    await this.outbox.forget(retry);
+    this.loop.wake();
+  }
+
+  /** Resolves with nothing when there is no more to do for the item. */
+  private async send(item: AuditItem): Promise<Failure | undefined> {
+    const { database, clock, report } = this.around;
+    if (clock.now() - Date.parse(item.at) > GIVE_UP_AFTER_MS)
+      return void report.gaveUp(this.receiver, item.id);
+
+    const [state] = item.deploymentId ? await loadDeployments(database, [item.deploymentId]) : [];
+    const deployment = state ? publicDeployment(state) : null;
+    const failure = await this.post({
+      // The number alone would come round again in another installation, or after an older backup is restored.
+      id: `msg_${item.id}_${hashSecret(item.at + item.requestId).slice(0, 16)}`,
+      payload: {
+        type: item.type,
+        timestamp: item.at,
+        text: noticeText(item, deployment),
+        data: item,
+        deployment,
+      },
+    });
+    if (failure?.retryAfterMs) this.pause(Math.min(failure.retryAfterMs, HOUR));
+    return failure;
+  }
+
+  private pause(ms: number): void {
+    this.pausedUntil = Math.max(this.pausedUntil, this.around.clock.now() + ms);
+  }
+
+  private setAside(seq: number, attempts: number): Promise<void> {
+    return this.outbox.setAside(
+      { seq, attempts },
+      this.around.clock.now() + backoffMs(attempts, 15 * SECOND, HOUR),
+    );
+  }
+
+  /** Either the views are being filled anew and will get there, or the log has been replaced by a shorter one. */
+  private async returnToLog(sentThrough: number): Promise<void> {
+    await byDeadline(this.around.views.catchUp(), newDeadline());
+    const head = await lastAuditId(this.around.database);
+    if (sentThrough > head) await this.outbox.moveTo(head);
+  }
+}
+
+/** A freeze belongs to no project, but names those that it covers. */
+function isRehearsal({ project, data }: AuditItem): boolean {
+  const name = project ?? data.project;
+  return typeof name === 'string' && name.startsWith(REHEARSAL_PREFIX);
+}
+
+/** The receiver is up and will not have this message, so the next need not wait for it. */
+function isRefusal({ status = 0 }: Failure): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 429;
+}

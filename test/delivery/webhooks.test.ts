@@ -1,0 +1,162 @@
+import { join } from 'node:path';
+import { rebuildViews } from '../../projections/rebuild.js';
+import { REHEARSAL_PREFIX } from '../../src/contract/index.js';
+import { Database } from '../../src/database/database.js';
+import { restoreBackup } from '../../src/store/backup/restore-backup.js';
+import { writeBackup } from '../../src/store/backup/write-backup.js';
+import { openStorage } from '../../src/store/open-storage.js';
+import { useCleanUp } from '../support/clean-up.js';
+import { describeWithPostgres, runSql } from '../support/database.js';
+import { until } from '../support/until.js';
+import { newSite, startReceiver, webhooksTo } from './test-receiver.js';
+
+const cleanUp = useCleanUp();
+
+test('the embedded server sends signed endings, and nothing of losers or rehearsals', async () => {
+  const site = await newSite(cleanUp, { embedded: true });
+  const receiver = await startReceiver(cleanUp);
+  const { api } = await site.start(webhooksTo(receiver));
+  await api.deploy(`${REHEARSAL_PREFIX}shop`);
+  const claim = await api.claim('shop', { version: 'v1', actor: 'ci' });
+  await api.heartbeat(claim);
+  await api.publish('shop');
+  await api.claim('shop', { onConflict: 'latest' });
+  await api.claim('shop', { onConflict: 'latest', version: 'v2', leaseSeconds: 10 });
+  site.clock.advance(10);
+  await receiver.read(1);
+  await api.complete(claim, 'failed', { error: 'exit code 1' });
+
+  const [waiter, failed] = await receiver.read(2);
+  expect(waiter!.payload.text).toBe(
+    'Deploy `v2` of `shop` in `production` left the queue: its caller went silent while waiting. Nothing was deployed.',
+  );
+  expect(failed!.isSigned).toBe(true);
+  expect(Number(failed!.headers['webhook-timestamp'])).toBeCloseTo(Date.now() / 1000, -3);
+  expect(failed!.payload).toEqual({
+    type: 'DeploymentFailed',
+    timestamp: site.clock.iso(),
+    text: 'Deploy `v1` of `shop` in `production` by `ci` failed: `exit code 1`.',
+    data: (await api.audit('shop')).at(-1),
+    deployment: await api.deployment(claim),
+  });
+}, 90_000);
+
+describeWithPostgres('webhooks', () => {
+  test('go on in order after a restart and a rebuild, with the same id and no history', async () => {
+    const site = await newSite(cleanUp);
+    const receiver = await startReceiver(cleanUp);
+    const unconfigured = await site.start();
+    await unconfigured.api.deploy('shop', { version: 'history' });
+    site.clock.advance(1);
+    const first = await site.start(webhooksTo(receiver));
+    await first.api.deploy('shop', { version: 'v1' });
+    await receiver.read(1);
+    receiver.answer = () => 503;
+    await first.api.deploy('shop', { version: 'v2' });
+    await receiver.read(2);
+    await first.stop();
+
+    await unconfigured.api.deploy('shop', { version: 'v3' });
+    const storage = await openStorage(site.storage);
+    await rebuildViews(storage).finally(() => storage.close());
+    receiver.answer = () => 200;
+    await site.start(webhooksTo(receiver));
+
+    const ids = (await receiver.read(4)).map(({ id }) => id);
+    expect(receiver.versions()).toEqual(['v1', 'v2', 'v2', 'v3']);
+    expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 1, 1, 3]);
+  });
+
+  test('are not sent for a backup that is restored after the URL was configured', async () => {
+    const [old, site] = [await newSite(cleanUp), await newSite(cleanUp)];
+    await (await old.start()).api.deploy('shop', { version: 'history' });
+    const backup = join(old.storage.dataDir, 'backup');
+    const storage = await openStorage(old.storage);
+    await writeBackup(storage, backup).finally(() => storage.close());
+
+    const receiver = await startReceiver(cleanUp);
+    site.clock.advance(1);
+    await (await site.start(webhooksTo(receiver))).stop();
+    await restoreBackup(site.storage, backup);
+    await (await site.start(webhooksTo(receiver))).api.deploy('shop', { version: 'new' });
+    await receiver.read(1);
+    expect(receiver.versions()).toEqual(['new']);
+  });
+
+  test('are sent by another replica when the turn of a dead one expires', async () => {
+    const site = await newSite(cleanUp);
+    const receiver = await startReceiver(cleanUp);
+    const { api } = await site.start(webhooksTo(receiver));
+    const sql = (text: string) => runSql(site.storage.databaseUrl!, text);
+    await api.deploy('shop', { version: 'v1' });
+    await receiver.read(1);
+    await (await site.start(webhooksTo(receiver))).api.deploy('shop', { version: 'v2' });
+    const [dead] = await sql(
+      `update shiplock.senders set sender = gen_random_uuid(), until = now() + '1 s' returning sender`,
+    );
+    await until(async () => (await sql('select sender from shiplock.senders'))[0].sender !== dead.sender);
+    await api.deploy('shop', { version: 'v3' });
+    await until(() => receiver.versions().includes('v3'));
+  });
+
+  test('pass a receiver that hangs or redirects, and never show its URL', async () => {
+    const site = await newSite(cleanUp);
+    const elsewhere = await startReceiver(cleanUp);
+    const hanging = await startReceiver(cleanUp, () => 'hang');
+    const moved = await startReceiver(cleanUp, () => [307, { location: elsewhere.url }]);
+    const healthy = await startReceiver(cleanUp);
+    const { api, app } = await site.start(webhooksTo(hanging, moved, healthy));
+    for (const version of ['v1', 'v2', 'v3']) await api.deploy('shop', { version });
+    await Promise.all([healthy.read(3), hanging.read(1)]);
+    expect(hanging.versions()).toEqual(['v1']);
+    hanging.hangUp();
+
+    await until(() => ['HTTP 307', 'ECONNRESET'].every((cause) => site.logged.join().includes(cause)));
+    const metrics = (await api.get('/metrics')).body;
+    expect(metrics).toContain('shiplock_delivery_failures_total{receiver="webhook-2"} 1\n');
+    expect(elsewhere.received).toEqual([]);
+    const stored = await app
+      .get(Database)
+      .query('select * from shiplock.senders full join shiplock.webhook_cursors using (receiver)');
+    expect(stored).toHaveLength(3);
+    expect(JSON.stringify([site.logged, metrics, stored])).not.toContain('private-path');
+  });
+
+  test('set a refused message aside, try it again later, and give it up after three days', async () => {
+    const site = await newSite(cleanUp);
+    const refusals: Record<string, number> = { refused: 400, crashes: 500 };
+    const receiver = await startReceiver(
+      cleanUp,
+      ({ payload }) => refusals[payload.deployment.version] ?? 200,
+    );
+    const { api } = await site.start(webhooksTo(receiver));
+    const retries = () => runSql(site.storage.databaseUrl!, 'select from shiplock.webhook_retries');
+    for (const version of ['refused', 'crashes', 'fine']) await api.deploy('shop', { version });
+    await site.hurry(() => receiver.versions().includes('fine'), 1);
+    expect(await retries()).toHaveLength(2);
+
+    delete refusals.crashes;
+    await site.hurry(async () => (await retries()).length === 1, 60);
+    site.clock.advance(72 * 3600);
+    await until(async () => (await retries()).length === 0);
+    expect((await api.get('/metrics')).body).toContain('deliveries_dropped_total{receiver="webhook-1"} 1\n');
+    expect(receiver.versions().filter((version) => version === 'fine')).toHaveLength(1);
+  });
+
+  test('honour Retry-After, and the configured event types', async () => {
+    const site = await newSite(cleanUp);
+    const times: number[] = [];
+    const receiver = await startReceiver(cleanUp, () =>
+      times.push(site.clock.now()) === 1 ? [429, { 'retry-after': '600' }] : 200,
+    );
+    const { api } = await site.start({ ...webhooksTo(receiver), SHIPLOCK_WEBHOOK_EVENTS: 'PublishRejected' });
+    await api.deploy('shop');
+    await api.claim('shop');
+    await api.publish('shop', { actor: 'agent' });
+    await site.hurry(() => times.length === 2, 30);
+    expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(600_000);
+    expect(receiver.received[1]!.payload.text).toBe(
+      'Publish of `shop` in `production` by `agent` was not started: another publish is already in progress.',
+    );
+  });
+});
