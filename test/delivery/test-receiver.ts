@@ -52,8 +52,8 @@ export async function startReceiver(cleanUp: CleanUp, answer: (message: Received
 }
 
 /** A new store on a manual clock, for replicas that each test configures for itself. */
-export async function newSite(cleanUp: CleanUp, options?: { embedded: boolean }) {
-  const { settings: storage, drop } = await createTestStorage(options);
+export async function newSite(cleanUp: CleanUp) {
+  const { settings: storage, drop } = await createTestStorage();
   cleanUp(drop);
   const clock = new ManualClock();
   const logged: string[] = [];

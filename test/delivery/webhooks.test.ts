@@ -12,8 +12,8 @@ import { newSite, startReceiver, webhooksTo } from './test-receiver.js';
 
 const cleanUp = useCleanUp();
 
-test('the embedded server sends signed endings, and nothing of losers or rehearsals', async () => {
-  const site = await newSite(cleanUp, { embedded: true });
+test('a receiver gets signed endings, and nothing of losers or rehearsals', async () => {
+  const site = await newSite(cleanUp);
   const receiver = await startReceiver(cleanUp);
   const { api } = await site.start(webhooksTo(receiver));
   await api.deploy(`${REHEARSAL_PREFIX}shop`);
@@ -39,7 +39,7 @@ test('the embedded server sends signed endings, and nothing of losers or rehears
     data: (await api.audit('shop')).at(-1),
     deployment: await api.deployment(claim),
   });
-}, 90_000);
+});
 
 describeWithPostgres('webhooks', () => {
   test('go on in order after a restart and a rebuild, with the same id and no history', async () => {

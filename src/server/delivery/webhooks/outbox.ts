@@ -47,10 +47,10 @@ export class Outbox {
     );
   }
 
-  async dueRetry(now: number): Promise<Retry | undefined> {
+  async dueRetry(now: number, head: number): Promise<Retry | undefined> {
     const sql = `select seq, attempts from shiplock.webhook_retries
-                 where receiver = $1 and due_at <= $2 order by due_at limit 1`;
-    return (await this.run<Retry>(sql, isoTime(now)))[0];
+                 where receiver = $1 and due_at <= $2 and seq <= $3 order by due_at limit 1`;
+    return (await this.run<Retry>(sql, isoTime(now), head))[0];
   }
 
   async forget({ seq }: Retry): Promise<void> {

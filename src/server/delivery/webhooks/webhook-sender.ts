@@ -97,8 +97,8 @@ export class WebhookSender extends Sender {
 
   private async retryOne(): Promise<void> {
     const { database, clock } = this.around;
-    const retry = await this.outbox.dueRetry(clock.now());
-    if (!retry || retry.seq > (await lastAuditId(database))) return;
+    const retry = await this.outbox.dueRetry(clock.now(), await lastAuditId(database));
+    if (!retry) return;
     const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
     const [row] = (await readStretch(database, only)).rows;
     if (row && (await this.send(JSON.parse(row.body) as AuditItem)))
