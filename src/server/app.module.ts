@@ -6,6 +6,7 @@ import { Clock } from '../runtime/clock.js';
 import { EventStore } from '../store/event-store.js';
 import { AccessModule } from './access/access.module.js';
 import { AdminToken } from './access/admin-token.js';
+import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
 import { HistoryModule } from './history/history.module.js';
 import { Log } from './observability/log.js';
@@ -37,6 +38,7 @@ export interface Foundation {
     HistoryModule,
     DeliveryModule,
     ObservabilityModule,
+    DashboardModule,
   ],
 })
 export class AppModule {

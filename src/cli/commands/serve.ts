@@ -29,6 +29,11 @@ export function define(command: Command): void {
     const stopping = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
     tell(`Listening on ${server.url}, with events in ${server.storage}.`);
     if (server.adminToken.file) tell(`The admin token is in ${server.adminToken.file}`);
+    if (server.adminToken.isNew) {
+      const { SignInLink } = await import('../../server/dashboard/sign-in-link.js');
+      const { url, minutes } = server.app.get(SignInLink).issue(server.url);
+      tell(`This link signs you in to the dashboard, once, within ${minutes} minutes: ${url}`);
+    }
     await stopping;
     await server.stop();
   });

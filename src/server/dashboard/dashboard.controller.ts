@@ -1,0 +1,34 @@
+import { Controller, Get, Header, Post, Req } from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { CreatedToken } from '../../contract/index.js';
+import { Clock } from '../../runtime/clock.js';
+import { validate } from '../http/validate.js';
+import { SignInLink } from './sign-in-link.js';
+
+const SignInBody = z.strictObject({ code: z.string() });
+
+/** What the dashboard needs besides the API. */
+@Controller('dashboard')
+@ApiExcludeController()
+export class DashboardController {
+  constructor(
+    private readonly link: SignInLink,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The clock that leases run on, since a browser's may be wrong. */
+  @Get('time')
+  @Header('cache-control', 'no-store')
+  time(): { now: number } {
+    return { now: this.clock.now() };
+  }
+
+  @Post('sign-in')
+  @Header('cache-control', 'no-store')
+  signIn(@Req() request: FastifyRequest): Promise<CreatedToken> {
+    const { code } = validate(SignInBody, request.body, 'body') as z.infer<typeof SignInBody>;
+    return this.link.redeem(code, request.id);
+  }
+}

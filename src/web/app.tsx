@@ -1,0 +1,39 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Route, Switch } from 'wouter';
+import { AuditPage } from './audit/audit-page.js';
+import { FreezesPage } from './freezes/freezes-page.js';
+import { useStore } from './live/store.js';
+import { OverviewPage } from './overview/overview-page.js';
+import { ProjectPage } from './project/project-page.js';
+import { SessionProvider } from './session/session.js';
+import { SignIn } from './session/sign-in.js';
+import { apiToken } from './session/token.js';
+import { CrashBoundary } from './ui/crash-boundary.js';
+import { Loading } from './ui/notice.js';
+import { Shell } from './ui/shell.js';
+
+const TimelinePage = lazy(() => import('./timeline/timeline-page.js'));
+
+export function App(): ReactNode {
+  const token = useStore(apiToken);
+  if (token === null) return <SignIn />;
+  return (
+    <CrashBoundary key={token}>
+      <SessionProvider token={token}>
+        <Shell>
+          <Suspense fallback={<Loading />}>
+            <Switch>
+              <Route path="/projects/:project">
+                {({ project }) => <ProjectPage key={project} project={decodeURIComponent(project)} />}
+              </Route>
+              <Route path="/timeline" component={TimelinePage} />
+              <Route path="/audit" component={AuditPage} />
+              <Route path="/freezes" component={FreezesPage} />
+              <Route component={OverviewPage} />
+            </Switch>
+          </Suspense>
+        </Shell>
+      </SessionProvider>
+    </CrashBoundary>
+  );
+}

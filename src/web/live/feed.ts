@@ -1,0 +1,63 @@
+import type { Query, QueryClient } from '@tanstack/react-query';
+import { FEED_CHANNEL, type FeedNews } from './feed-news.js';
+import workerUrl from './feed.worker.ts?worker&url';
+import { report } from './freshness.js';
+import { noteHeartbeats } from './pulse.js';
+
+declare module '@tanstack/react-query' {
+  interface Register {
+    /** `concerns` says whether an event of a project can change the answer. Without it, the feed is ignored. */
+    queryMeta: { concerns?: (project: string) => boolean };
+  }
+}
+
+const LEAST_REST_MS = 1000;
+/** A slow read rests this many times as long as it took. */
+const REST_FACTOR = 5;
+
+// Some phones have no shared workers. They also run one tab at a time.
+const worker = 'SharedWorker' in globalThis ? new SharedWorker(workerUrl).port : new Worker(workerUrl);
+
+/** Reads again what the feed says has changed: at most once a second, however many events come. */
+export function followFeed(token: string, queries: QueryClient): () => void {
+  const outdated = new Set<Query>();
+  const resting = new Set<Query>();
+  let wasConnected: boolean | undefined;
+
+  const refresh = async (query: Query): Promise<void> => {
+    resting.add(query);
+    const startedAt = performance.now();
+    await queries.refetchQueries({ queryKey: query.queryKey, exact: true, type: 'active' });
+    const restMs = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - startedAt));
+    setTimeout(() => resting.delete(query), restMs);
+  };
+  const timer = setInterval(() => {
+    if (document.hidden) return;
+    for (const query of outdated) {
+      // A read under way may have begun before the event, so it does not count.
+      if (resting.has(query) || query.state.fetchStatus !== 'idle') continue;
+      outdated.delete(query);
+      void refresh(query);
+    }
+  }, 100);
+
+  const channel = new BroadcastChannel(FEED_CHANNEL);
+  channel.onmessage = ({ data: { connected, projects, heartbeats } }: MessageEvent<FeedNews>) => {
+    const allChanged = connected !== wasConnected || projects.has(null);
+    wasConnected = connected;
+    report('feed', connected);
+    noteHeartbeats(heartbeats);
+    const changed = [...projects] as string[];
+    for (const query of queries.getQueryCache().findAll({ type: 'active' })) {
+      const concerns = query.meta?.concerns;
+      if (concerns && (allChanged || changed.some(concerns))) outdated.add(query);
+    }
+  };
+  worker.postMessage(token);
+
+  return () => {
+    worker.postMessage(null);
+    channel.close();
+    clearInterval(timer);
+  };
+}

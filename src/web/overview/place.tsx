@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Environment } from '../../client/index.js';
+import { projectAddress } from '../ui/address.js';
+
+export const keyOf = ({ project, environment }: Environment): string => `${project} ${environment}`;
+
+export function Place({ environment: { project, environment } }: { environment: Environment }): ReactNode {
+  return (
+    <div className="place">
+      <Link href={projectAddress(project)}>{project}</Link>{' '}
+      <Link href={projectAddress(project, { environment })} tabIndex={-1}>
+        {environment}
+      </Link>
+    </div>
+  );
+}

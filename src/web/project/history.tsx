@@ -1,0 +1,82 @@
+import type { ReactNode } from 'react';
+import type { Deployment, DeploymentStatus } from '../../client/index.js';
+import { duration } from '../../history/wording.js';
+import { useNow } from '../live/clock.js';
+import { pulseOf } from '../live/pulse.js';
+import { setParams, useParams } from '../ui/address.js';
+import { Badge, STATES } from '../ui/badge.js';
+import { Pending } from '../ui/notice.js';
+import { Card } from '../ui/page.js';
+import { Pager, Table } from '../ui/table.js';
+import { Time } from '../ui/time.js';
+import { cause, who } from '../ui/words.js';
+import { DeploymentLink } from './holder.js';
+import { useProjectQuery } from './project-query.js';
+
+const PAGE_SIZE = 25;
+const ENDINGS: DeploymentStatus[] = ['succeeded', 'failed', 'abandoned', 'cancelled', 'superseded'];
+
+export function History({ project }: { project: string }): ReactNode {
+  const { environment, cursor, status: asked } = useParams();
+  const status = ENDINGS.find((ending) => ending === asked);
+  const query = { project, environment, cursor, status: status && [status], limit: PAGE_SIZE };
+  const history = useProjectQuery(project, ['history', query], (api, options) =>
+    api.listDeployments(query, options),
+  );
+
+  const filter = (
+    <select
+      aria-label="Status"
+      value={status ?? ''}
+      onChange={(event) => setParams({ status: event.target.value, cursor: undefined })}
+    >
+      <option value="">Any status</option>
+      {ENDINGS.map((ending) => (
+        <option key={ending} value={ending}>
+          {STATES[ending][0]}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <Card title="History" actions={filter}>
+      <Pending query={history} />
+      {history.data?.items.length === 0 && <p className="blank">No deployments.</p>}
+      {history.data?.items[0] && (
+        <Table
+          name="history"
+          columns={['Version', 'Status', 'Environment', 'By', 'Requested', 'Took', 'Note']}
+        >
+          {history.data.items.map((deployment) => (
+            <Row key={deployment.id} deployment={deployment} />
+          ))}
+        </Table>
+      )}
+      <Pager next={history.data?.next ?? null} />
+    </Card>
+  );
+}
+
+function Row({ deployment }: { deployment: Deployment }): ReactNode {
+  const { state, progress } = pulseOf(deployment, useNow());
+  const { environment, requestedAt, startedAt, endedAt } = deployment;
+  return (
+    <tr>
+      <td className="clip">
+        <DeploymentLink deployment={deployment} />
+      </td>
+      <td>
+        <Badge state={state} />
+      </td>
+      <td className="clip">{environment}</td>
+      <td className="clip muted">{who(deployment)}</td>
+      <td className="muted">
+        <Time at={requestedAt} />
+      </td>
+      <td className="muted">
+        {startedAt && endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt))}
+      </td>
+      <td className="clip muted">{endedAt ? cause(deployment) : progress}</td>
+    </tr>
+  );
+}

@@ -1,0 +1,113 @@
+import { type ReactNode, useState } from 'react';
+import { type Environment, hasCode, LIMITS, type OnConflict } from '../../client/index.js';
+import { useSession } from '../session/session.js';
+import type { Params } from '../ui/address.js';
+import { ActionDialog } from '../ui/dialog.js';
+import { Field } from '../ui/form.js';
+import { Notice } from '../ui/notice.js';
+import type { Joined } from './actions.js';
+import { OverrideField } from './override-field.js';
+
+/** A browser tab is no place to hold a claim, so the dashboard leaves the work to an orchestrator. */
+export const FROM_DASHBOARD = { runBy: 'orchestrator', source: 'dashboard' } as const;
+
+const POLICIES: Record<OnConflict, string> = {
+  reject: 'Follow it, and start nothing',
+  queue: 'Wait in the queue',
+  latest: 'Wait, replacing earlier requests like this',
+  cancel: 'Ask it to stop, then deploy',
+};
+
+interface Props {
+  readonly project: string;
+  /** Absent for a new one. */
+  readonly environment?: Environment;
+  /** A version that lost before, and is now to be queued. */
+  readonly version?: string;
+  readonly follow: (id: string, joined?: Joined) => void;
+  readonly onClose: () => void;
+}
+
+export function PublishDialog({ project, environment, version: lost, follow, onClose }: Props): ReactNode {
+  const { api } = useSession();
+  const [takenSlug, setTakenSlug] = useState<string>();
+  const [freeze, setFreeze] = useState(environment?.freezes[0]);
+
+  const publish = async ({
+    name = environment?.environment ?? '',
+    onConflict,
+    ...fields
+  }: Params): Promise<boolean> => {
+    const { version, slug, override } = fields;
+    setTakenSlug(undefined);
+    try {
+      const body = { ...FROM_DASHBOARD, version, slug, override, onConflict: onConflict as OnConflict };
+      const result = await api.publish(project, name, body);
+      const deploymentId = result.deployment.id;
+      if (result.inProgress)
+        follow(deploymentId, { deploymentId, leftOut: result.sameVersion ? undefined : version });
+      else follow(deploymentId);
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'slug_taken')) setTakenSlug(slug);
+      else if (hasCode(error, 'environment_frozen') && !freeze) setFreeze(error.problem?.freeze);
+      else throw error;
+      return false;
+    }
+  };
+
+  return (
+    <ActionDialog
+      title={`Publish ${project}${environment ? ` to ${environment.environment}` : ''}`}
+      verb="Publish"
+      act={publish}
+      onClose={onClose}
+    >
+      {!environment && (
+        <Field label="Environment">
+          <input
+            name="name"
+            required
+            placeholder="staging"
+            maxLength={LIMITS.nameLength}
+            autoCapitalize="off"
+          />
+        </Field>
+      )}
+      <Field label="Version" hint="Optional: a tag or commit, passed to the orchestrator.">
+        <input
+          name="version"
+          defaultValue={lost}
+          maxLength={LIMITS.labelLength}
+          autoCapitalize="off"
+          autoComplete="off"
+        />
+      </Field>
+      <Field label="Link name" hint="Optional: a slug that is unique across projects.">
+        <input
+          name="slug"
+          defaultValue={environment?.live?.slug ?? ''}
+          aria-invalid={takenSlug !== undefined}
+          maxLength={LIMITS.nameLength}
+          autoCapitalize="off"
+          autoComplete="off"
+        />
+      </Field>
+      {takenSlug && (
+        <Notice tone="warning">
+          Another project has the link name <code>{takenSlug}</code>. Choose a different one.
+        </Notice>
+      )}
+      <Field label="If another deployment is running">
+        <select name="onConflict" defaultValue={lost ? 'queue' : 'reject'}>
+          {Object.entries(POLICIES).map(([policy, words]) => (
+            <option key={policy} value={policy}>
+              {words}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <OverrideField freeze={freeze} />
+    </ActionDialog>
+  );
+}

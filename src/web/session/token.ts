@@ -1,0 +1,41 @@
+import type { CreatedToken, Problem } from '../../client/index.js';
+import { Store } from '../live/store.js';
+
+const KEY = 'shiplock.token';
+
+/** Kept in the browser for all its tabs. It is no cookie, so no other site can make a request carry it. */
+export const apiToken = new Store(localStorage.getItem(KEY));
+/** Why the user is asked to sign in, if there is more to say than that they have not. */
+export const signInNotice = new Store<string | null>(null);
+
+addEventListener('storage', () => apiToken.set(localStorage.getItem(KEY)));
+
+export function signIn(token: string): void {
+  localStorage.setItem(KEY, token);
+  apiToken.set(token);
+}
+
+export function signOut(notice: string | null = null): void {
+  localStorage.removeItem(KEY);
+  signInNotice.set(notice);
+  apiToken.set(null);
+}
+
+/** Trades the code of a sign-in link for a token, and takes it out of the address. */
+export async function redeemSignInLink(): Promise<void> {
+  const code = new URLSearchParams(location.hash.slice(1)).get('sign-in');
+  if (code === null) return;
+  history.replaceState(null, '', location.pathname + location.search);
+  try {
+    const response = await fetch('/dashboard/sign-in', {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ code }),
+    });
+    const answer = (await response.json()) as CreatedToken | Problem;
+    if ('token' in answer) signIn(answer.token);
+    else signInNotice.set(answer.detail);
+  } catch {
+    signInNotice.set('Shiplock did not answer. Open the link again.');
+  }
+}

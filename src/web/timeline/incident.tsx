@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import type { Replay } from '../../history/index.js';
+import { count } from '../../history/wording.js';
+import { Notice } from '../ui/notice.js';
+import { Chart } from './chart.js';
+import { LaneDetails } from './lane-details.js';
+import { Moment } from './moment.js';
+import { Outcome } from './outcome.js';
+import { useView } from './use-view.js';
+
+export function Incident({ replay }: { replay: Replay }): ReactNode {
+  const view = useView(replay);
+  const { differences } = replay;
+  const first = differences?.[0];
+  return (
+    <>
+      {first && (
+        <Notice tone="warning">
+          The rules now make {count(differences.length, 'decision')} otherwise than recorded. The first, for{' '}
+          {first.requestId}, was <code>{first.recorded}</code> and is now <code>{first.replayed}</code>.
+        </Notice>
+      )}
+      <Chart replay={replay} view={view} />
+      {view.selected && <LaneDetails replay={replay} lane={view.selected} view={view} />}
+      <div className="halves">
+        <Moment replay={replay} at={view.at} />
+        <Outcome replay={replay} />
+      </div>
+    </>
+  );
+}

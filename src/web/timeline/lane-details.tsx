@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { explain } from '../../history/explain.js';
+import type { Lane, Replay } from '../../history/index.js';
+import { stepsOf } from '../../history/replay/steps.js';
+import { setParams } from '../ui/address.js';
+import { ExplanationFacts } from '../ui/explanation.js';
+import { Card } from '../ui/page.js';
+import { SIDES, sides } from './lane.js';
+import { offset, withMargin } from './scale.js';
+import type { View } from './use-view.js';
+
+export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane; view: View }): ReactNode {
+  const explanation = explain(replay, lane);
+  const lastAt = Math.max(...sides.flatMap((side) => stepsOf(lane[side]).map(({ at }) => at)));
+  const actions = (
+    <>
+      <button onClick={() => view.setSpan(withMargin({ from: lane.at, until: lastAt }))}>Zoom to it</button>
+      <button onClick={() => setParams({ request: undefined })}>Close</button>
+    </>
+  );
+  return (
+    <Card title={`Request #${lane.number}`} actions={actions}>
+      <div className="panes">
+        {sides.map((side) => (
+          <div key={side} className="stack tight">
+            <h3>{SIDES[side]}</h3>
+            <dl className="facts">
+              {stepsOf(lane[side]).map(({ at, type, text }) => (
+                <div key={type}>
+                  <dt>{offset(at - replay.from)}</dt>
+                  <dd>{text}</dd>
+                </div>
+              ))}
+            </dl>
+          </div>
+        ))}
+      </div>
+      {explanation && (
+        <footer className="stack tight">
+          <h3>Shiplock's answer in the replay</h3>
+          <ExplanationFacts explanation={explanation} />
+        </footer>
+      )}
+    </Card>
+  );
+}

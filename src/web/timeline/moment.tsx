@@ -1,0 +1,78 @@
+import { type ReactNode, useDeferredValue, useMemo } from 'react';
+import type { EnvironmentMoment, Lane, Replay, Side } from '../../history/index.js';
+import { stateAt, statusAt } from '../../history/replay/moment.js';
+import { count } from '../../history/wording.js';
+import { Badge, type State } from '../ui/badge.js';
+import { Card } from '../ui/page.js';
+import { TIME_FORMATS } from '../ui/words.js';
+import { SIDES, sides } from './lane.js';
+import { offset } from './scale.js';
+
+const MOST_SHOWN = 6;
+
+/** Each environment's state at the scrubber. */
+export function Moment({ replay, at: scrubbedTo }: { replay: Replay; at: number }): ReactNode {
+  const at = useDeferredValue(scrubbedTo);
+  const moments = useMemo(() => {
+    const busyFirst = (side: Side): EnvironmentMoment[] =>
+      stateAt(replay, side, at).sort((left, right) => right.running.length - left.running.length);
+    return { observed: busyFirst('observed'), replayed: busyFirst('replayed') };
+  }, [replay, at]);
+  return (
+    <Card
+      title="At this instant"
+      aside={
+        <span className="muted">{`${TIME_FORMATS.exact.format(at)} (${offset(at - replay.from)})`}</span>
+      }
+    >
+      <div className="panes">
+        {sides.map((side) => (
+          <div key={side} className="stack tight" role="group" aria-label={SIDES[side]}>
+            <h3>{SIDES[side]}</h3>
+            {moments[side].slice(0, MOST_SHOWN).map((moment) => (
+              <Standing key={`${moment.project} ${moment.environment}`} moment={moment} side={side} at={at} />
+            ))}
+            {moments[side].length > MOST_SHOWN && (
+              <p className="muted">and {count(moments[side].length - MOST_SHOWN, 'more environment')}</p>
+            )}
+          </div>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+function Standing({
+  moment: { project, environment, running, waiting, live },
+  side,
+  at,
+}: {
+  moment: EnvironmentMoment;
+  side: Side;
+  at: number;
+}): ReactNode {
+  const stateOf = ({ [side]: run }: Lane): State => {
+    const { silentFrom = Infinity, stalls = [] } = run;
+    const isSilent = at > silentFrom || stalls.some(({ from, until }) => from < at && at < until);
+    return isSilent ? 'silent' : (statusAt(run, at) ?? 'queued');
+  };
+  const open = [...running, ...waiting];
+  return (
+    <div className="stack tight">
+      <p>
+        {project} <span className="muted">{environment}</span>
+        {running.length > 1 && <strong className="danger toned"> · {running.length} deploys overlap</strong>}
+      </p>
+      {open.slice(0, MOST_SHOWN).map((lane) => (
+        <p key={lane.number} className="clip">
+          <Badge state={stateOf(lane)} /> #{lane.number} {lane.request.actor}{' '}
+          <code>{lane.request.version}</code>
+        </p>
+      ))}
+      {open.length > MOST_SHOWN && <p className="muted">and {open.length - MOST_SHOWN} more</p>}
+      <p className="clip">
+        <Badge state={live ? 'live' : 'empty'} /> <code>{live?.version}</code>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import type { Shiplock } from '../../client/index.js';
+import { EXAMPLES } from '../../history/examples.js';
+import { checkSize } from '../../history/input/limits.js';
+import { serverTime } from '../live/clock.js';
+import type { Params } from '../ui/address.js';
+
+const DEFAULT_WINDOW_MS = 24 * 3_600_000;
+
+const texts = import.meta.glob<string>('../../../examples/*.csv', {
+  query: '?raw',
+  import: 'default',
+  eager: true,
+});
+
+export const BUNDLED = EXAMPLES.map(({ file, title }) => ({
+  name: file.replace(/\.csv$/, ''),
+  title,
+  text: texts[`../../../examples/${file}`] ?? '',
+}));
+
+/** Where an incident comes from. */
+export interface Source {
+  readonly key: unknown[];
+  readonly title: string;
+  read(api: Shiplock, signal: AbortSignal): Promise<string> | string;
+}
+
+export function sourceOf(
+  { example, project, environment, since, until, file: fileName }: Params,
+  file: File | null,
+): Source | null {
+  const bundled = BUNDLED.find(({ name }) => name === example);
+  if (bundled) return { key: [example], title: bundled.title, read: () => bundled.text };
+  if (file && file.name === fileName) {
+    const read = (): Promise<string> => {
+      checkSize(file.size);
+      return file.text();
+    };
+    return { key: [file.name, file.size, file.lastModified], title: file.name, read };
+  }
+  if (!project) return null;
+  return {
+    key: [project, environment, since, until],
+    title: environment ? `${project} in ${environment}` : project,
+    async read(api, signal) {
+      const start =
+        since ?? new Date((until ? Date.parse(until) : serverTime()) - DEFAULT_WINDOW_MS).toISOString();
+      let text = '';
+      for await (const piece of api.exportIncident(project, { environment, since: start, until }, { signal }))
+        checkSize((text += piece).length);
+      return text;
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { useEffect, useState } from 'react';
+import type { Lane, Replay } from '../../history/index.js';
+import { setParams, useParams } from '../ui/address.js';
+import { clamp, type Span, within, withMargin } from './scale.js';
+
+const SETTLE_MS = 300;
+
+/** What the timeline shows: a stretch of the incident, an instant in it, and perhaps one request in detail. */
+export interface View {
+  readonly whole: Span;
+  readonly span: Span;
+  readonly at: number;
+  readonly selected: Lane | undefined;
+  /** Null shows everything. */
+  readonly setSpan: (span: Span | null) => void;
+  readonly setAt: (at: number) => void;
+}
+
+export function useView({ from, until, lanes, recording }: Replay): View {
+  const params = useParams();
+  const [span, setSpan] = useState(() => {
+    const [start = NaN, end = NaN] = params.view?.split('-').map(Number) ?? [];
+    return start < end ? { from: start, until: end } : null;
+  });
+  const [at, setAt] = useState(Number(params.at) || null);
+
+  // Browsers limit how often the address may change, and a drag would pass that.
+  useEffect(() => {
+    const changes = { view: span ? `${span.from}-${span.until}` : undefined, at: at?.toString() };
+    const timer = setTimeout(() => setParams(changes, { replace: true }), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [span, at]);
+
+  const isOpen = lanes.some(({ observed }) => observed.endedAt === undefined);
+  const whole = withMargin({ from, until: Math.max(until, isOpen ? (recording?.until ?? 0) : 0) });
+  const shown = span ? within(whole, span) : whole;
+  const selected = params.request ? lanes.find(({ requestId }) => requestId === params.request) : undefined;
+  const { observed, at: arrival = from } =
+    selected ?? lanes.find((lane) => lane.observed.overlaps) ?? lanes.at(-1) ?? {};
+  const decidedAt =
+    observed?.queuedAt ?? observed?.claimedAt ?? observed?.startedAt ?? observed?.endedAt ?? arrival;
+  return {
+    whole,
+    span: shown,
+    at: clamp(at ?? decidedAt, shown.from, shown.until),
+    selected,
+    setSpan: (wanted) => setSpan(wanted && within(whole, wanted)),
+    setAt: (time) => setAt(Math.round(time)),
+  };
+}

@@ -1,0 +1,36 @@
+import { navigate, useSearch } from 'wouter/use-browser-location';
+
+export type Params = Partial<Record<string, string>>;
+
+/** Empty values are left out. */
+export function address(path: string, params: Params = {}): string {
+  const query = new URLSearchParams(
+    Object.entries(params).filter((pair): pair is [string, string] => Boolean(pair[1])),
+  );
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+export const projectAddress = (project: string, params?: Params): string =>
+  address(`/projects/${encodeURIComponent(project)}`, params);
+
+export const deploymentAddress = (project: string, id: string): string =>
+  projectAddress(project, { deployment: id });
+
+const AROUND_MS = 15 * 60_000;
+
+/** The timeline of a project around a moment, with the lane of a request open. */
+export function timelineAddress(project: string, time: string, params?: Params): string {
+  const [since, until] = [-AROUND_MS, AROUND_MS].map((shift) =>
+    new Date(Date.parse(time) + shift).toISOString(),
+  );
+  return address('/timeline', { project, since, until, ...params });
+}
+
+const parse = (search: string): Params => Object.fromEntries(new URLSearchParams(search));
+
+/** A page keeps all that it shows in the query string, so that its address can be shared. */
+export const useParams = (): Params => parse(useSearch());
+
+export function setParams(changes: Params, { replace = false } = {}): void {
+  navigate(address(location.pathname, { ...parse(location.search), ...changes }), { replace });
+}

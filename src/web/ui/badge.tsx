@@ -1,0 +1,55 @@
+import {
+  Ban,
+  Check,
+  CircleDashed,
+  CircleHelp,
+  CirclePlay,
+  CircleSlash,
+  Clock,
+  HeartOff,
+  Hourglass,
+  type LucideIcon,
+  OctagonPause,
+  SkipForward,
+  Snowflake,
+  TriangleAlert,
+  Unplug,
+  X,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+
+export type Tone = 'ok' | 'active' | 'warning' | 'danger' | 'frozen' | 'neutral';
+
+/** Each state has words and an icon of its own: colour only repeats them. */
+export const STATES = {
+  queued: ['Queued', 'neutral', Clock],
+  claimed: ['Starting', 'active', Hourglass],
+  unattended: ['No worker', 'warning', Unplug],
+  running: ['Running', 'active', CirclePlay],
+  stopping: ['Stopping', 'warning', OctagonPause],
+  silent: ['Silent', 'danger', HeartOff],
+  succeeded: ['Succeeded', 'ok', Check],
+  failed: ['Failed', 'danger', X],
+  cancelled: ['Cancelled', 'neutral', Ban],
+  superseded: ['Superseded', 'neutral', SkipForward],
+  abandoned: ['Abandoned', 'danger', TriangleAlert],
+  rejected: ['Rejected', 'warning', CircleSlash],
+  live: ['Live', 'ok', Check],
+  uncertain: ['Uncertain', 'warning', CircleHelp],
+  empty: ['Nothing live', 'neutral', CircleDashed],
+  frozen: ['Frozen', 'frozen', Snowflake],
+  held: ['On hold', 'danger', OctagonPause],
+  scheduled: ['Scheduled', 'neutral', Clock],
+} as const satisfies Record<string, [label: string, tone: Tone, icon: LucideIcon]>;
+
+export type State = keyof typeof STATES;
+
+export function Badge({ state, children }: { state: State; children?: ReactNode }): ReactNode {
+  const [label, tone, Icon] = STATES[state];
+  return (
+    <span className={`badge ${tone}`}>
+      <Icon />
+      {children ?? label}
+    </span>
+  );
+}

@@ -1,0 +1,67 @@
+import type { ReactNode, SubmitEvent } from 'react';
+import { LIMITS } from '../../client/index.js';
+import type { Params } from './address.js';
+
+export function Field({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className="field">
+      <label>
+        <span>{label}</span>
+        {children}
+      </label>
+      {hint && <p className="muted small">{hint}</p>}
+    </div>
+  );
+}
+
+export function ReasonField(): ReactNode {
+  return (
+    <Field label="Reason" hint="It goes in the audit log.">
+      <input name="reason" required pattern=".*\S.*" maxLength={LIMITS.reasonLength} autoComplete="off" />
+    </Field>
+  );
+}
+
+/** Gives `handle` the form's fields, trimmed, with undefined for the empty ones. */
+export function onSubmit(handle: (fields: Params) => void): (event: SubmitEvent<HTMLFormElement>) => void {
+  return (event) => {
+    event.preventDefault();
+    const fields = [...new FormData(event.currentTarget)] as [string, string][];
+    handle(Object.fromEntries(fields.map(([name, value]) => [name, value.trim() || undefined])));
+  };
+}
+
+/** An instant, entered in the browser's time zone. Read it with `instantOf`. */
+export function TimeField({
+  label,
+  name,
+  value,
+}: {
+  label: string;
+  name: string;
+  value?: string;
+}): ReactNode {
+  const date = new Date(value ?? NaN);
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON() as string | null;
+  return (
+    <Field label={label}>
+      <input
+        type="datetime-local"
+        step={1}
+        max="9999-12-31T00:00"
+        name={name}
+        defaultValue={local?.slice(0, 19)}
+      />
+    </Field>
+  );
+}
+
+export const instantOf = (local?: string): string | undefined => local && new Date(local).toISOString();

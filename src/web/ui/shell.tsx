@@ -1,0 +1,70 @@
+import { LogOut, Radio, WifiOff } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
+import { useNow } from '../live/clock.js';
+import { freshness } from '../live/freshness.js';
+import { useStore } from '../live/store.js';
+import logo from '../logo.svg';
+import { useSession } from '../session/session.js';
+import { signOut } from '../session/token.js';
+import { Notice } from './notice.js';
+import { ThemeButton } from './theme.js';
+import { Time } from './time.js';
+
+const SECTIONS = { '/': 'Overview', '/timeline': 'Timeline', '/audit': 'Audit', '/freezes': 'Freezes' };
+const FRESHNESS_WORDS = { connecting: 'Connecting', live: 'Connected', stale: 'Stale' };
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const { principal } = useSession();
+  const [path] = useLocation();
+  const state = useStore(freshness);
+  useEffect(() => void scrollTo(0, 0), [path]);
+  return (
+    <>
+      <a className="skip" href="#main">
+        Skip to the content
+      </a>
+      <header className="top">
+        <Link className="brand" href="/">
+          <img src={logo} alt="" width={24} height={24} /> Shiplock
+        </Link>
+        <nav aria-label="Sections">
+          {Object.entries(SECTIONS).map(([href, label]) => (
+            <Link key={href} href={href} aria-current={href === path ? 'page' : undefined}>
+              {label}
+            </Link>
+          ))}
+          <a href="/docs">API</a>
+        </nav>
+        <div className="actions">
+          <span className={`freshness ${state}`}>
+            {state === 'stale' ? <WifiOff /> : <Radio />} {FRESHNESS_WORDS[state]}
+          </span>
+          <span className="principal">
+            {principal.name}{' '}
+            {principal.name !== principal.role && <span className="muted">{principal.role}</span>}
+          </span>
+          <ThemeButton />
+          <button className="quiet icon" aria-label="Sign out" title="Sign out" onClick={() => signOut()}>
+            <LogOut />
+          </button>
+        </div>
+      </header>
+      <main id="main" className="page stack">
+        {state === 'stale' && <StaleNotice />}
+        {children}
+      </main>
+    </>
+  );
+}
+
+function StaleNotice(): ReactNode {
+  return (
+    <div className="sticky">
+      <Notice tone="warning" icon={WifiOff}>
+        <strong>This page is stale.</strong> It lost touch with Shiplock at{' '}
+        <Time at={new Date(useNow()).toISOString()} />, and is reconnecting.
+      </Notice>
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  logLevel: 'warn',
+  build: {
+    outDir: '../../dist/web',
+    emptyOutDir: true,
+    // The content security policy allows no `data:` URL.
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    license: { fileName: 'third-party-licenses.md' },
+    // Libraries mark their modules for server components, of which there are none here.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
+});
