@@ -84,8 +84,8 @@ function readRow(row: Row, times: TimeReader): Deploy {
   }
   return {
     at,
-    project: project.toLowerCase(),
-    environment: environment.toLowerCase(),
+    project: project.normalize('NFKC').toLowerCase(),
+    environment: environment.normalize('NFKC').toLowerCase(),
     request: { version, actor, ...DEFAULT_CHOICES },
     observed:
       status === 'rejected' ? { status, endedAt: at, error } : { status, startedAt: at, endedAt, error },
