@@ -14,11 +14,17 @@ export const OUTAGE_MS = 2500;
 /** What the shared record says after a replica has reported itself at work. */
 export interface Pulse {
   readonly now: number;
+  /** Later than `now` while the replicas are still learning that the record's clock has been set back. */
   readonly resumedAt: number;
 }
 
 /** One clock for all replicas: the shared record's time, carried forward by this process's monotonic clock. */
 export class SharedClock extends Clock {
+  /**
+   * Whether the record's clock has just been set back. Until every replica knows, this one keeps the old time: a
+   * lease that it stamped with the new would look long expired to the others.
+   */
+  isTurningBack = false;
   private offset = 0;
   private lastPulseAt = -Infinity;
   private recordedResumedAt = 0;
@@ -33,12 +39,15 @@ export class SharedClock extends Clock {
 
   resumedAt(): number {
     // Without a recent pulse this replica cannot know that holders could be heard, so it assumes they could not.
-    return this.monotonicNow() - this.lastPulseAt > OUTAGE_MS ? this.now() : this.recordedResumedAt;
+    const isInDoubt = this.isTurningBack || this.monotonicNow() - this.lastPulseAt > OUTAGE_MS;
+    return isInDoubt ? this.now() : this.recordedResumedAt;
   }
 
   async synchronise(sendPulse: () => Promise<Pulse>): Promise<void> {
     const sentAt = this.monotonicNow();
     const pulse = await sendPulse();
+    this.isTurningBack = pulse.resumedAt > pulse.now;
+    if (this.isTurningBack) return;
     // The record read its clock between these two moments. Moving only as far as that demands keeps a slow
     // reply from shaking the time, and the first pulse errs early, which abandons no one too soon.
     const [least, most] = [pulse.now - this.monotonicNow(), pulse.now - sentAt];

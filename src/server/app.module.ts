@@ -16,6 +16,7 @@ import { QueriesModule } from './queries/queries.module.js';
 import { Settings } from './settings.js';
 import { Shutdown } from './shutdown.js';
 import { Writers } from './streams/writers.js';
+import { Uptime } from './uptime.js';
 
 /** What is opened before the app and closed after it. Any module can inject these. */
 export interface Foundation {
@@ -25,6 +26,7 @@ export interface Foundation {
   readonly database: Database;
   readonly store: EventStore;
   readonly clock: Clock;
+  readonly uptime: Uptime;
   readonly views: ViewRunner;
   readonly shutdown: Shutdown;
 }
@@ -50,6 +52,7 @@ export class AppModule {
       { provide: Database, useValue: foundation.database },
       { provide: EventStore, useValue: foundation.store },
       { provide: Clock, useValue: foundation.clock },
+      { provide: Uptime, useValue: foundation.uptime },
       { provide: ViewRunner, useValue: foundation.views },
       { provide: Shutdown, useValue: foundation.shutdown },
       Writers,

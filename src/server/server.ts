@@ -69,6 +69,7 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
       store,
       views,
       shutdown,
+      uptime,
       clock: substitutes.clock ?? uptime.clock,
     });
     // The pulse says that holders can be heard, so it begins at the last moment.

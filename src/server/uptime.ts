@@ -8,27 +8,37 @@ const PULSE_STREAM = 'pulse';
 
 /**
  * Keeps the replicas' shared record of when the control plane last worked, and the clock that is set by it.
- * A gap in the record, or time running backwards, marks an outage.
+ * A gap in the record, time running backwards, or a store that answers but takes no events, marks an outage.
  */
 export class Uptime {
   readonly clock = new SharedClock();
   private readonly loop: Loop;
+  private hasPulse = false;
+  private writesFailed = false;
 
   constructor(
     private readonly database: Database,
     private readonly store: EventStore,
     log: Log,
   ) {
+    const logFailure = logFailures(log, 'cannot reach the store');
     this.loop = new Loop({
       intervalMs: PULSE_INTERVAL_MS,
       run: () => this.pulse(),
-      onError: logFailures(log, 'cannot reach the store'),
+      onError: (error, failuresInARow) => {
+        this.hasPulse = this.writesFailed = false;
+        logFailure(error, failuresInARow);
+      },
     });
   }
 
   /** Resolves once the clock is set. */
   async start(): Promise<void> {
     await this.pulse();
+    while (this.clock.isTurningBack) {
+      await new Promise((resume) => setTimeout(resume, PULSE_INTERVAL_MS));
+      await this.pulse();
+    }
     this.loop.start();
   }
 
@@ -36,7 +46,17 @@ export class Uptime {
     return this.loop.stop();
   }
 
+  /**
+   * A pulse needs no new space, so it can go on while a full disk refuses every heartbeat. A replica without a pulse
+   * is not asked: it may be the only one that is cut off, and if it is not, the gap will show.
+   */
+  noteFailingWrites(): void {
+    this.writesFailed = this.hasPulse;
+  }
+
   private async pulse(): Promise<void> {
+    const { writesFailed } = this;
+    this.writesFailed = false;
     // A head check queues behind the same lock, and needs the same leader, as a holder's heartbeat.
     await this.store.append({
       stream: PULSE_STREAM,
@@ -51,14 +71,16 @@ export class Uptime {
          on conflict (singleton) do update set
            alive_at = clock_timestamp(),
            resumed_at = case
-             when clock_timestamp() - record.alive_at between interval '-100 ms' and $1 * interval '1 ms' then record.resumed_at
-             else clock_timestamp() end
-         returning (extract(epoch from alive_at) * 1000)::float8 as now,
+             when clock_timestamp() < record.alive_at - interval '100 ms' then clock_timestamp() + $1 * interval '1 ms'
+             when $2 or clock_timestamp() > record.alive_at + $1 * interval '1 ms' then greatest(clock_timestamp(), record.resumed_at)
+             else record.resumed_at end
+         returning (extract(epoch from clock_timestamp()) * 1000)::float8 as now,
            floor(extract(epoch from resumed_at) * 1000)::float8 as "resumedAt",
            set_config('synchronous_commit', 'off', true)`,
-        [OUTAGE_MS],
+        [OUTAGE_MS, writesFailed],
       );
       return pulse as Pulse;
     });
+    this.hasPulse = true;
   }
 }

@@ -37,3 +37,12 @@ test('without a recent pulse it assumes an outage that ends only now', async () 
   await pulse(clock.now());
   expect(clock.resumedAt()).toBe(500);
 });
+
+test('when the record is set back, it keeps the old time and abandons no one until all replicas know', async () => {
+  await pulse(1_000_000);
+  const resumedAt = 2000 + OUTAGE_MS;
+  await pulse(2000, { resumedAt, takes: 10 });
+  expect([clock.now(), clock.resumedAt()]).toEqual([1_000_010, 1_000_010]);
+  await pulse(resumedAt + 5, { resumedAt });
+  expect([clock.now(), clock.resumedAt()]).toEqual([resumedAt + 5, resumedAt]);
+});

@@ -14,6 +14,8 @@ const CONFLICTS_BEFORE_TURN = 2;
 const STREAK_BEFORE_TURN = 8;
 const STREAK_GAP_MS = 20;
 const RESEND_PAUSE_MS = 100;
+/** A broken connection is mended within fewer resends than this. */
+const RESENDS_BEFORE_OUTAGE = 3;
 
 interface Cached<State> {
   readonly known: Known<State>;
@@ -28,6 +30,8 @@ export interface WriterOptions<State, Event extends AnyEvent> {
   readonly reader: StreamReader<State, Event>;
   readonly turns: Turns;
   readonly cacheBytes: number;
+  /** Hears that the store keeps failing to take events. */
+  readonly onFailingWrites: () => void;
   /** Runs before each batch is decided, for what its decisions read besides the stream. */
   readonly prepare?: () => Promise<void> | undefined;
   /** Hears of each confirmed append before its commands are answered. */
@@ -116,7 +120,10 @@ export class StreamWriter<State, Event extends AnyEvent> {
       } catch (error) {
         const mayResend =
           events.length > 0 ? deadline - performance.now() > 2 * RESEND_PAUSE_MS : attempt === 0;
-        if (!(error instanceof StoreUnavailableError && mayResend)) throw error;
+        if (!(error instanceof StoreUnavailableError)) throw error;
+        if (events.length > 0 && (attempt >= RESENDS_BEFORE_OUTAGE || !mayResend))
+          this.options.onFailingWrites();
+        if (!mayResend) throw error;
         if (attempt > 0) await new Promise((resume) => setTimeout(resume, RESEND_PAUSE_MS));
       }
     }

@@ -3,6 +3,7 @@ import { Database } from '../../database/database.js';
 import type { AnyEvent } from '../../domain/index.js';
 import { EventStore } from '../../store/event-store.js';
 import { Log } from '../observability/log.js';
+import { Uptime } from '../uptime.js';
 import { StreamReader } from './stream-reader.js';
 import { StreamWriter, type WriterOptions } from './stream-writer.js';
 import { Turns } from './turns.js';
@@ -15,17 +16,24 @@ export class Writers {
   constructor(
     private readonly store: EventStore,
     private readonly database: Database,
+    private readonly uptime: Uptime,
     private readonly log: Log,
   ) {
     this.turns = new Turns(database);
   }
 
   create<State, Event extends AnyEvent>(
-    options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns'>,
+    options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns' | 'onFailingWrites'>,
   ): StreamWriter<State, Event> {
     const reader = new StreamReader(options.kind, this.store, this.database, (err) =>
       this.log.warn({ err }, 'could not save a snapshot'),
     );
-    return new StreamWriter({ ...options, store: this.store, reader, turns: this.turns });
+    return new StreamWriter({
+      ...options,
+      store: this.store,
+      reader,
+      turns: this.turns,
+      onFailingWrites: () => this.uptime.noteFailingWrites(),
+    });
   }
 }
