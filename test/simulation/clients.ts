@@ -1,0 +1,214 @@
+import type { LogEntry, Work } from '../../src/history/guarantees/index.js';
+import type { Random } from './random.js';
+import { type Answer, Recorder, type Transport } from './recorder.js';
+import { sleep } from './world.js';
+
+type Place = { project: string; environment: string };
+
+export interface Workload {
+  readonly projects: number;
+  readonly deployers: number;
+  readonly leaseSeconds: readonly number[];
+  /** The longest that a deploy takes. */
+  readonly workMs: number;
+}
+
+const ENVIRONMENTS = ['production', 'staging'];
+/** A holder stops this long before its lease is over. */
+const MARGIN_MS = 100;
+
+/** Deployers, orchestrators and a meddler, which keep a history of all they see. The chaos run uses them too. */
+export class Clients extends Recorder {
+  private readonly work: Work[] = [];
+  private readonly places: Place[];
+  private readonly claims: any[] = [];
+  private running: Promise<unknown> | undefined;
+  private isStopping = false;
+  private sequence = 0;
+
+  constructor(
+    transport: Transport,
+    random: Random,
+    private readonly workload: Workload,
+  ) {
+    super(transport, random);
+    this.places = Array.from({ length: workload.projects }, (_, n) =>
+      ENVIRONMENTS.map((environment) => ({ project: `app-${n}`, environment })),
+    ).flat();
+  }
+
+  start() {
+    this.isStopping = false;
+    const repeat = async (act: () => Promise<unknown>) => {
+      while (!this.isStopping) await act().then(() => sleep(this.random.between(0, 200)));
+    };
+    const deployers = Array.from({ length: this.workload.deployers }, () => repeat(() => this.deploy()));
+    this.running = Promise.all([...deployers, repeat(() => this.meddle()), repeat(() => this.read())]);
+  }
+
+  async stop() {
+    this.isStopping = true;
+    await this.running;
+  }
+
+  /** Waits for every environment to empty by itself, and deploys to it. Gives those where that failed. */
+  async findStuck(withinMs: number): Promise<string[]> {
+    const giveUpAt = performance.now() + withinMs;
+    await this.send({ route: 'liftFreeze', params: { name: 'release' } });
+    const isStuck = async (params: Place) => {
+      for (; performance.now() < giveUpAt; await sleep(500)) {
+        const {
+          current,
+          queue,
+          freezes = [],
+        } = (await this.send({ route: 'getEnvironment', params }))?.body ?? {};
+        // A hold is meant to last until someone releases it, and a lost answer may have left the freeze.
+        for (const { name, deploymentId: id } of freezes) {
+          await (id
+            ? this.intervene('forceRelease', { ...params, id })
+            : this.send({ route: 'liftFreeze', params: { name } }));
+        }
+        if (current !== null || queue.length > 0) continue;
+        const claim = await this.send({ route: 'publish', params, body: { leaseSeconds: 5 } });
+        if (claim?.status === 201 && (await this.complete(claim.body, 'succeeded'))?.status === 200)
+          return [];
+      }
+      return [`${params.project} ${params.environment}`];
+    };
+    return (await Promise.all(this.places.map(isStuck))).flat();
+  }
+
+  /** The times in which holders acted on their targets, but for those that were force-released. */
+  workGiven(log: readonly LogEntry[]) {
+    const forced = new Set(
+      log.flatMap(({ event }) =>
+        event.type === 'DeploymentAbandoned' && event.data.reason === 'forced' ? event.data.deploymentId : [],
+      ),
+    );
+    return this.work.filter(({ deploymentId }) => !forced.has(deploymentId));
+  }
+
+  private async deploy() {
+    const { random } = this;
+    const sometimes = <Value>(probability: number, value: Value) =>
+      random.chance(probability) ? value : undefined;
+    const route = random.chance(0.05) ? 'rollback' : 'publish';
+    const onConflict = random.pick(['reject', 'reject', 'reject', 'queue', 'latest', 'cancel']);
+    const body = {
+      onConflict,
+      leaseSeconds: random.pick(this.workload.leaseSeconds),
+      runBy: sometimes(0.25, 'orchestrator'),
+      slug: sometimes(0.1, `link-${random.whole(0, 3)}`),
+      holdOnAbandon: sometimes(0.03, true),
+      maxRunSeconds: sometimes(0.05, 1),
+      override: sometimes(0.03, 'urgent'),
+      ...(route === 'publish' && {
+        version: `v${++this.sequence}`,
+        kind: sometimes(0.1, random.pick(['task', 'destroy'])),
+        sequence: sometimes(0.3, this.sequence + random.whole(0, 20)),
+        debounceSeconds: onConflict === 'latest' ? sometimes(0.2, 1) : undefined,
+      }),
+    };
+    const request = {
+      route,
+      params: random.pick(this.places),
+      body,
+      key: sometimes(0.8, random.uuid()),
+    } as const;
+    const answer = await (request.key ? this.persist(request) : this.send(request));
+    if (!answer) return;
+    const hold = answer.body.freeze?.deploymentId;
+    if (hold) await this.intervene('forceRelease', { project: request.params.project, id: hold });
+    if (answer.status >= 300) return;
+    if (answer.body.claimToken) await this.hold(answer);
+    else await Promise.all(['worker-a', 'worker-b'].map((holder) => this.orchestrate(answer.body, holder)));
+  }
+
+  private async orchestrate({ deployment: { project, id } }: any, holder: string) {
+    const request = {
+      route: 'start',
+      params: { project, id },
+      body: { holder },
+      key: this.random.uuid(),
+    } as const;
+    while (!this.isStopping && !this.random.chance(0.1)) {
+      const answer = await this.persist(request);
+      if (answer?.status === 200) return this.hold(answer);
+      if (answer?.body.code !== 'not_claimed') return;
+      await sleep(this.random.between(100, 600));
+    }
+  }
+
+  /** The holder's duty: work only once granted, and stop within a lease of sending the last acknowledged heartbeat. */
+  private async hold({ body: claim, sentAt }: Answer & { sentAt: number }) {
+    const { random } = this;
+    const { project, environment, id } = claim.deployment;
+    const leaseMs = claim.leaseSeconds * 1000;
+    if (this.claims.push(claim) > 40) this.claims.shift();
+    const workMs = random.between(0, this.workload.workMs);
+    // One that is cut off from the server works on for as long as it may.
+    const cutOffAt = random.chance(0.08) ? performance.now() + random.between(0, workMs) : Infinity;
+    let [safeUntil, from, outcome] = [
+      sentAt + leaseMs - MARGIN_MS,
+      Infinity,
+      random.pick(['succeeded', 'succeeded', 'failed']),
+    ];
+
+    for (let heard = claim; performance.now() < safeUntil;) {
+      if (heard?.granted) from = Math.min(from, performance.now());
+      if (heard?.code === 'claim_lost') break;
+      if (heard?.deployment?.cancelRequested || (this.isStopping && from === Infinity)) {
+        outcome = 'cancelled';
+        break;
+      }
+      await sleep(
+        Math.min(heard ? random.between(0.1, 0.3) * leaseMs : 150, from + workMs - performance.now()),
+      );
+      if (performance.now() >= cutOffAt) await sleep(safeUntil + 1 - performance.now());
+      if (performance.now() >= Math.min(from + workMs, safeUntil)) break;
+      const answer = await this.heartbeat(claim);
+      if (answer?.status === 200 && performance.now() < safeUntil)
+        safeUntil = answer.sentAt + leaseMs - MARGIN_MS;
+      heard = answer?.body;
+    }
+    const until = Math.min(performance.now(), safeUntil);
+    if (from < until) this.work.push({ project, environment, deploymentId: id, from, until });
+    if (until < safeUntil) await this.complete(claim, outcome);
+  }
+
+  /** Interferes with recent deployments, and comes back with tokens that are wrong or of claims that have ended. */
+  private async meddle() {
+    const { random } = this;
+    const [claim, other] = [random.pick(this.claims), random.pick(this.claims)];
+    if (!claim) return;
+    const { project, id } = claim.deployment;
+    const impostor = { ...claim, claimToken: other === claim ? 'slc_wrong' : other.claimToken };
+    const slug = { project, slug: `link-${random.whole(0, 3)}` };
+    await random.pick<() => Promise<unknown>>([
+      () => this.heartbeat(impostor),
+      () => this.complete(impostor, 'succeeded'),
+      () => this.heartbeat(claim),
+      async () => {
+        const seen = await this.send({ route: 'getDeployment', params: { project, id } });
+        if (seen?.body.deployment?.endedAt) await this.complete(claim, random.pick(['succeeded', 'failed']));
+      },
+      () => this.intervene(random.chance(0.3) ? 'forceRelease' : 'cancel', { project, id }),
+      () => this.send({ route: random.pick(['reserveSlug', 'releaseSlug'] as const), params: slug }),
+      () =>
+        random.chance(0.15)
+          ? this.send({
+              route: 'setFreeze',
+              params: { name: 'release' },
+              body: { reason: 'release day', project },
+            })
+          : this.send({ route: 'liftFreeze', params: { name: 'release' } }),
+    ])();
+  }
+
+  private read() {
+    const { project, id } = this.calls.at(-1)?.reply?.body.deployment ?? {};
+    return project && id && this.random.chance(0.5)
+      ? this.send({ route: 'getDeployment', params: { project, id } })
+      : this.send({ route: 'getEnvironment', params: this.random.pick(this.places) });
+  }
+}

@@ -1,0 +1,110 @@
+import { VIEWS_VERSION } from '../../dist/projections/schema.js';
+import type { Interval } from '../../src/history/guarantees/index.js';
+import type { Answer, Transport } from './recorder.js';
+import { Link, MISHAPS } from './link.js';
+import { Postgres } from './postgres.js';
+import { Replica } from './replica.js';
+import { sleep, type World } from './world.js';
+
+/** Longer than any answer may take, so that a late one is seen. */
+const CLIENT_TIMEOUT_MS = 6000;
+
+/** Replicas on one database, and all that can go wrong with them. */
+export class Cluster {
+  readonly postgres: Postgres;
+  readonly replicas: Replica[];
+  readonly errors: unknown[] = [];
+  readonly faults: (Interval & { name: string })[] = [];
+  private readonly latencyMs: number;
+  private readonly underWay = new Set<string>();
+  private lostAnswers = 0;
+
+  constructor(private readonly world: World) {
+    this.postgres = new Postgres(world, VIEWS_VERSION);
+    this.latencyMs = world.random.pick([0.2, 1, 5]);
+    this.replicas = Array.from({ length: world.random.whole(2, 4) }, () => this.startReplica());
+  }
+
+  readonly transport: Transport = (request) => {
+    const { world } = this;
+    const { current: client, now: sentAt } = world;
+    const replica = world.random.pick(this.replicas);
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => resolve(undefined), CLIENT_TIMEOUT_MS);
+      replica.receive(request, (answer?: Answer) => {
+        // No process can promise an answer in time while it is not running.
+        const wasPaused = replica.process.pausedUntil > sentAt;
+        const isLost = world.random.chance(this.lostAnswers) || (wasPaused && answer?.status === 503);
+        world.schedule(client, world.random.between(0.1, 3), () => {
+          clearTimeout(timer);
+          resolve(isLost ? undefined : answer);
+        });
+      });
+    });
+  };
+
+  /** Brings about one fault, and resolves when it is over. */
+  async injectFault() {
+    const { random, now: from } = this.world;
+    const [name, inject] = random.pick(
+      Object.entries(this.kinds).filter(([kind]) => !this.underWay.has(kind)),
+    );
+    this.underWay.add(name);
+    await inject(
+      random.whole(0, this.replicas.length - 1),
+      random.between(0, random.pick([300, 3000, 12_000])),
+    );
+    this.underWay.delete(name);
+    this.faults.push({ name, from, until: this.world.now });
+  }
+
+  private startReplica() {
+    const link = new Link(this.world, this.postgres, this.latencyMs);
+    return new Replica(this.world, link, (error) => this.errors.push(error));
+  }
+
+  private readonly kinds: Record<string, (index: number, ms: number) => Promise<unknown>> = {
+    'replica crash': async (index, ms) => {
+      this.replicas[index]!.kill();
+      await sleep(ms);
+      this.replicas[index] = this.startReplica();
+    },
+    pause: (index, ms) => {
+      this.replicas[index]!.process.pausedUntil = this.world.now + ms;
+      return sleep(ms);
+    },
+    'replica clock': async (index) => {
+      this.replicas[index]!.process.wallClockSkewMs = this.world.random.between(-3_600_000, 3_600_000);
+    },
+    'database clock': async () => {
+      const { random } = this.world;
+      this.postgres.clockSkewMs += random.pick([-1, 1]) * random.between(3000, 15_000);
+    },
+    'database crash': async (_, ms) => {
+      this.postgres.crash();
+      await sleep(ms);
+      this.postgres.isDown = false;
+    },
+    'full disk': async (_, ms) => {
+      this.postgres.isFull = true;
+      await sleep(ms);
+      this.postgres.isFull = false;
+    },
+    'lost answer': async (_, ms) => {
+      this.lostAnswers = 0.3;
+      await sleep(ms);
+      this.lostAnswers = 0;
+    },
+    ...Object.fromEntries(
+      MISHAPS.map((mishap) => [
+        mishap,
+        async (index: number, ms: number) => {
+          const { link } = this.replicas[index]!;
+          link.trouble = { mishap, probability: this.world.random.pick([0.02, 0.3, 1]) };
+          await sleep(ms);
+          link.trouble = undefined;
+        },
+      ]),
+    ),
+  };
+}

@@ -1,0 +1,129 @@
+import 'reflect-metadata';
+import { EventEmitter } from 'node:events';
+import type { INestApplicationContext } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { CqrsModule } from '@nestjs/cqrs';
+import { ViewRunner } from '../../dist/projections/runner.js';
+import { type Route, routes } from '../../dist/src/contract/index.js';
+import { DatabaseUnavailableError } from '../../dist/src/database/database.js';
+import { AccessModule } from '../../dist/src/server/access/access.module.js';
+import { ADMIN } from '../../dist/src/server/access/authenticator.js';
+import { FreezesController } from '../../dist/src/server/access/freezes.controller.js';
+import { AppModule } from '../../dist/src/server/app.module.js';
+import { ProblemFilter } from '../../dist/src/server/http/problem.filter.js';
+import { newId } from '../../dist/src/server/ids.js';
+import { PublishingController } from '../../dist/src/server/publishing/publishing.controller.js';
+import { PublishingModule } from '../../dist/src/server/publishing/publishing.module.js';
+import { QueriesController } from '../../dist/src/server/queries/queries.controller.js';
+import { QueriesModule } from '../../dist/src/server/queries/queries.module.js';
+import { readSettings } from '../../dist/src/server/settings.js';
+import { Shutdown } from '../../dist/src/server/shutdown.js';
+import { Uptime } from '../../dist/src/server/uptime.js';
+import { StoreUnavailableError } from '../../dist/src/store/event-store.js';
+import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
+import type { Answer, Request } from './recorder.js';
+import type { Link } from './link.js';
+import { Process, sleep, type World } from './world.js';
+
+const settings = readSettings({});
+
+/** The built server's own modules, from its controllers down to its SQL, in one simulated process. */
+export class Replica {
+  readonly process: Process;
+  /** Requests under way. Each is told if the process dies. */
+  private readonly connections = new Set<() => void>();
+  private running: { controllers: any[]; uptime: Uptime; problems: ProblemFilter } | undefined;
+
+  /** `onFault` hears of every error that the server logs and no outage explains. */
+  constructor(
+    private readonly world: World,
+    readonly link: Link,
+    private readonly onFault: (error: unknown) => void,
+  ) {
+    this.process = new Process(world.now);
+    world.schedule(this.process, 0, () => this.start().catch(onFault));
+  }
+
+  kill() {
+    this.process.alive = false;
+    this.running = undefined;
+    this.connections.forEach((reset) => reset());
+  }
+
+  /** Calls `respond` with the answer, or with nothing if the connection is refused or broken. */
+  receive(request: Request, respond: (answer?: Answer) => void) {
+    if (!this.running) return respond();
+    this.connections.add(respond);
+    this.world.schedule(this.process, this.world.random.between(0.1, 3), () =>
+      this.handle(request, (answer) => this.connections.delete(respond) && respond(answer)),
+    );
+  }
+
+  private async start() {
+    const report = (error: unknown) => {
+      if (!(error instanceof StoreUnavailableError || error instanceof DatabaseUnavailableError))
+        this.onFault(error);
+    };
+    const log: any = { debug() {}, info() {}, warn() {}, error: ({ err }: any) => report(err) };
+    const database = this.link;
+    const store = new PostgresEventStore(database);
+    const views = new ViewRunner(database, store, report);
+    const uptime = new Uptime(database, store, log);
+    const foundation = {
+      settings,
+      log,
+      database,
+      store,
+      views,
+      uptime,
+      clock: uptime.clock,
+      shutdown: new Shutdown(),
+    };
+    views.start();
+    // A supervisor starts it again until the database answers.
+    while (
+      await uptime.start().then(
+        () => false,
+        (error) => (report(error), true),
+      )
+    )
+      await sleep(500);
+    const app: INestApplicationContext = await NestFactory.createApplicationContext(
+      {
+        ...AppModule.on({ ...foundation, adminToken: { secret: 'secret' } } as any),
+        module: class Simulated {},
+        imports: [CqrsModule.forRoot(), AccessModule, PublishingModule, QueriesModule],
+      },
+      { logger: false, abortOnError: false },
+    );
+    const controllers = [PublishingController, QueriesController, FreezesController].map((type) =>
+      app.get(type),
+    );
+    this.running = { controllers, uptime, problems: new ProblemFilter(log) };
+  }
+
+  /** Does what Fastify and the authenticator would. */
+  private handle({ route: name, params, body, key }: Request, respond: (answer: Answer) => void) {
+    const { controllers, uptime, problems } = this.running!;
+    const route: Route = routes[name];
+    const request = {
+      ...{ id: newId('req'), method: route.method, url: route.path, params, query: {}, body },
+      ...{ headers: { 'idempotency-key': key }, principal: ADMIN, bearer: 'secret' },
+      ...{ arrivedAt: uptime.clock.now(), waitedMs: 0 },
+    };
+    let status = route.statuses?.[0] ?? 200;
+    const reply: any = {
+      request,
+      raw: new EventEmitter(),
+      header: () => reply,
+      code: (code: number) => ((status = code), reply),
+      send(json: string) {
+        reply.raw.emit('close');
+        respond({ status, body: JSON.parse(json) });
+      },
+    };
+    const method = name.replace(/Freeze$/, '');
+    const controller = controllers.find((each) => method in each);
+    controller[method](request, reply).catch((error: unknown) => problems.answer(error, reply));
+  }
+}

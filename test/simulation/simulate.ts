@@ -1,0 +1,116 @@
+import { hash } from 'node:crypto';
+import { inspect } from 'node:util';
+import { Projector } from '../../dist/projections/projector.js';
+import { readCheckpoint } from '../../dist/projections/schema.js';
+import { VIEWS } from '../../dist/projections/view.js';
+import { checkGuarantees, describeViolation, type LogEntry } from '../../src/history/guarantees/index.js';
+import { Clients } from './clients.js';
+import { Cluster } from './cluster.js';
+import { Link } from './link.js';
+import { Random } from './random.js';
+import { sleep, World } from './world.js';
+
+const RUN_MS = 60_000;
+const REBUILT = 'shiplock_rebuilt';
+/** After an outage this long, no decision that was made before it was noticed can still be on its way. */
+const LONG_OUTAGE_MS = 8000;
+/** The least grace, less the time by which a replica may be late in learning of an outage. */
+const SURE_GRACE_MS = 2500;
+
+export interface Run {
+  readonly commands: number;
+  readonly events: number;
+  readonly faults: number;
+  /** A hash of the whole log and of every call. */
+  readonly digest: string;
+  readonly failures: string[];
+}
+
+/** One minute of clients and faults, all chosen by `seed`, and the verdict on it. */
+export function simulate(seed: number): Promise<Run> {
+  const random = new Random(seed);
+  const world = new World(random);
+  return world.run(async () => {
+    const cluster = new Cluster(world);
+    const clients = new Clients(cluster.transport, random, {
+      projects: random.pick([1, 3, 8]),
+      deployers: random.pick([8, 24]),
+      leaseSeconds: [2, 3, 5],
+      workMs: random.pick([100, 2000, 6000]),
+    });
+    clients.start();
+    const { postgres, faults, errors } = cluster;
+    const injectFaults = async () => {
+      while (world.now < RUN_MS && errors.length === 0)
+        await sleep(random.between(0, 6000)).then(() => cluster.injectFault());
+    };
+    await Promise.all([injectFaults(), injectFaults()]);
+    await clients.stop();
+    const stuck = errors.length > 0 ? [] : await clients.findStuck(300_000);
+    await sleep(6000);
+
+    const log = postgres.log.map(({ stream, revision, body }) => ({
+      stream,
+      revision,
+      event: JSON.parse(body),
+    }));
+    const violations = checkGuarantees(log, {
+      calls: clients.calls,
+      work: clients.workGiven(log),
+      outages: faults.filter(({ name }) => name === 'database crash'),
+      settledAt: postgres.clock(),
+      views: await keptAndRebuilt(world, cluster).catch((error) => void errors.push(error)),
+    });
+    return {
+      commands: clients.calls.filter(({ route }) => !route.startsWith('get')).length,
+      events: log.length,
+      faults: faults.length,
+      digest: hash('sha256', JSON.stringify([postgres.log, clients.calls])).slice(0, 16),
+      failures: [
+        ...violations.map(describeViolation),
+        ...abandonedWithoutGrace(cluster, log),
+        ...clients.surprises.slice(0, 1),
+        ...stuck.map((place) => `${place} is stuck.`),
+        ...errors.slice(0, 1).map((error) => `A replica failed: ${inspect(error)}`),
+      ],
+    };
+  });
+}
+
+async function keptAndRebuilt(world: World, { postgres }: Cluster) {
+  const link = new Link(world, postgres, 1);
+  const events = postgres.log.map((row) => ({
+    ...row,
+    position: BigInt(row.position),
+    body: JSON.parse(row.body),
+  }));
+  const projector = new Projector(link, REBUILT, await readCheckpoint(link, REBUILT));
+  await projector.apply({ events, position: BigInt(events.length) });
+  return (['audit', 'deployments', 'environments', 'milestones'] as const).map((name) => {
+    const rows = (schema: string) =>
+      [...postgres.views(schema)[name].values()].map((row) =>
+        typeof row === 'string' ? JSON.parse(row) : { ...row, body: JSON.parse(row.body) },
+      );
+    return { name, kept: rows(VIEWS), rebuilt: rows(REBUILT) };
+  });
+}
+
+/** The log's checker knows only of outages that the replicas noticed. This one knows of them all. */
+function abandonedWithoutGrace({ postgres, faults }: Cluster, log: readonly LogEntry[]) {
+  return faults
+    .filter(({ name, from, until }) => /database crash|full disk/.test(name) && until - from > LONG_OUTAGE_MS)
+    .flatMap(({ name, until }) => {
+      const hasty = log.find(({ event }, index) => {
+        const afterMs = postgres.log[index]!.committedAt - until;
+        return (
+          event.type === 'DeploymentAbandoned' &&
+          event.data.reason !== 'forced' &&
+          afterMs >= 0 &&
+          afterMs < SURE_GRACE_MS
+        );
+      });
+      return hasty
+        ? `Event ${hasty.revision} of ${hasty.stream} abandons a holder with no grace after a ${name}.`
+        : [];
+    });
+}

@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+
+/** In a process of its own, as it replaces the timers. */
+function simulate(...args: string[]) {
+  return new Promise<{ code: unknown; output: string }>((resolve) =>
+    execFile(
+      process.execPath,
+      ['--import=tsx', 'test/simulation/main.ts', ...args],
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, output: stdout + stderr }),
+    ),
+  );
+}
+
+const TIMEOUT_MS = 180_000;
+
+test(
+  'the guarantees hold, and a seed gives the same run whatever ran before it',
+  async () => {
+    const several = await simulate('--seed=1', '--commands=10000');
+    expect(several).toEqual({ code: 0, output: expect.stringContaining('All guarantees held') });
+    const [second] = /^Seed 2: .*digest.*$/m.exec(several.output)!;
+    expect((await simulate('--seed=2', '--commands=1')).output).toContain(second);
+  },
+  TIMEOUT_MS,
+);
+
+test.each([
+  ['revision-check', /^One holder: /m],
+  ['token-check', /^Only the holder finishes: /m],
+  ['head-check', /^True answers: /m],
+])(
+  'without the %s it fails, and names its seed',
+  async (safeguard, guarantee) => {
+    const { code, output } = await simulate('--seed=1', `--without=${safeguard}`);
+    expect(output).toMatch(guarantee);
+    expect(output).toMatch(/--seed \d+/);
+    expect(code).toBe(1);
+  },
+  TIMEOUT_MS,
+);
