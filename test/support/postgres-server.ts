@@ -20,6 +20,8 @@ export interface PostgresServerOptions {
   readonly fsync?: boolean;
   /** Lines for postgresql.conf. */
   readonly settings?: Readonly<Record<string, string | number>>;
+  /** Where its directory goes. Default, the system's temporary one. */
+  readonly parentDirectory?: string;
 }
 
 /** The folder with the system's `initdb`, `postgres` and `pg_dump`, if PostgreSQL's server is installed. */
@@ -46,16 +48,20 @@ export async function freePort(): Promise<number> {
 export class PostgresServer {
   /** For the superuser and the database `postgres`. It stays the same across restarts. */
   readonly url: string;
-  private readonly directory = mkdtempSync(join(tmpdir(), 'shiplock-postgres-'));
-  private readonly data = join(this.directory, 'data');
+  private readonly data: string;
   private readonly password = randomUUID();
   private readonly owner = process.getuid?.() === 0 ? unprivilegedUser() : undefined;
   private process: ChildProcess | undefined;
 
-  static async start({ fsync = true, settings }: PostgresServerOptions = {}): Promise<PostgresServer> {
+  static async start({
+    fsync = true,
+    settings,
+    parentDirectory = tmpdir(),
+  }: PostgresServerOptions = {}): Promise<PostgresServer> {
     const programs = findPostgresPrograms();
     if (!programs) throw new Error('PostgreSQL is not installed: no initdb was found.');
-    const server = new PostgresServer(programs, await freePort());
+    const directory = mkdtempSync(join(parentDirectory, 'shiplock-postgres-'));
+    const server = new PostgresServer(programs, directory, await freePort());
     try {
       await server.initialise({ fsync: fsync ? 'on' : 'off', ...settings });
       await server.start();
@@ -68,8 +74,10 @@ export class PostgresServer {
 
   private constructor(
     private readonly programs: string,
+    private readonly directory: string,
     readonly port: number,
   ) {
+    this.data = join(directory, 'data');
     this.url = `postgres://postgres:${this.password}@127.0.0.1:${port}/postgres`;
   }
 
