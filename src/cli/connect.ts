@@ -16,7 +16,9 @@ export interface ConnectOptions {
 }
 
 /** Adds the options that `connect` reads. The token has none, since any user can see a command line. */
-export function withConnection(command: Command, { retrySeconds = 1, json = true } = {}): Command {
+export function withConnection(command: Command, { patient = false, json = true } = {}): Command {
+  // A deploy should outlast a blip; a person who asks a question wants to hear of one.
+  const retrySeconds = patient ? 5 : 1;
   if (json) command.option('--json', 'print JSON');
   return command
     .addOption(

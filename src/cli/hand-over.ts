@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { PublishBody } from '../client/index.js';
-import { connect } from './connect.js';
+import { connect, withConnection } from './connect.js';
 import { summary } from './describe.js';
 import { EXIT } from './exit.js';
 import { exitCodeOfEnding, follow, lose, watchCommand } from './follow.js';
@@ -14,12 +14,13 @@ export interface HandOverOptions extends RequestOptions {
 }
 
 export function withHandOverOptions(command: Command): Command {
-  return command
+  command
     .option('-f, --follow', 'watch it, or the deployment in its way, and exit with the result')
     .option('--idempotency-key <key>', 'a repeat with this key gets the same deployment')
     .optionsGroup('Rules:')
     .option('--start-timeout <duration>', 'how long an orchestrator has to start it', seconds)
     .optionsGroup('Options:');
+  return withConnection(command, { patient: true });
 }
 
 /** Asks for a deployment that an orchestrator is to run, and gives the exit code. */

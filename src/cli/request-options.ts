@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseJson } from '../client/connection.js';
 import type { Kind, Metadata, OnConflict, PublishBody, RollbackBody } from '../client/index.js';
-import { type ConnectOptions, withConnection } from './connect.js';
+import type { ConnectOptions } from './connect.js';
 import { environmentOption, seconds, wholeNumber } from './options.js';
 import { completeOrigin, type Origin } from './origin.js';
 
@@ -28,8 +28,8 @@ function jsonObject(text: string): unknown {
 }
 
 /** What a publish and a rollback share. */
-export function withRequestOptions(command: Command, { json = true } = {}): Command {
-  return withConnection(command, { retrySeconds: 5, json })
+export function withRequestOptions(command: Command): Command {
+  return command
     .addOption(environmentOption())
     .optionsGroup('What and who (by default from CI or git):')
     .option('--actor <name>', 'who is deploying')

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { messageOf } from '../client/errors.js';
 import { type Claim, type HoldResult, type PublishBody, ShiplockError } from '../client/index.js';
-import { connect } from './connect.js';
-import { place, STATUS_STYLES, summary, what } from './describe.js';
+import { connect, withConnection } from './connect.js';
+import { note, place, STATUS_STYLES, summary, what } from './describe.js';
 import { CliError, EXIT, exitCodeOf, signalExitCode } from './exit.js';
 import { lose } from './follow.js';
 import { LiveLine } from './live-line.js';
@@ -29,7 +29,7 @@ export function withRunOptions(command: Command): Command {
   command
     .optionsGroup('Rules:')
     .option('--wait-timeout <duration>', 'leave the queue after this long', seconds);
-  return withSupervision(command);
+  return withConnection(withSupervision(command), { patient: true, json: false });
 }
 
 export function tellStart({ deployment }: Claim): void {
@@ -75,8 +75,9 @@ export async function runCommand(
     supervisor.onUpdate(claim);
     const { deployment, queuePosition } = claim;
     if (deployment.status !== 'queued' || claim.signal.aborted) return;
+    const debounce = deployment.notBefore ? `, ${note(deployment)}` : '';
     queueLine.show(
-      `shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue.`,
+      `shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue${debounce}.`,
       deployment.requestedAt,
     );
   }

@@ -1,13 +1,14 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { type Deployment, hasCode, type Shiplock } from '../client/index.js';
+import { type Deployment, hasCode, type Shiplock, ShiplockError } from '../client/index.js';
 import { Id, Label, Metadata, Name, OnConflict, Slug } from '../contract/index.js';
 import {
   type Advice,
   adviceOnDeployment,
   adviceOnEnvironment,
   adviceOnLoss,
+  adviceOnOutage,
   adviceOnRefusal,
   brief,
 } from './advice.js';
@@ -86,6 +87,9 @@ export function createMcpServer(
               deployment,
             });
       } catch (error) {
+        if (error instanceof ShiplockError && error.transient) {
+          return { ...answer(adviceOnOutage(error), { detail: error.message }), isError: true };
+        }
         // These are answers about the environment. As errors, they would set an agent to repairing the app.
         if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken')) throw error;
         return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze });

@@ -11,7 +11,7 @@ export function define(command: Command): void {
     )
     .option('--actor <name>', "the actor of its publishes; by default the name of the agent's MCP client");
   withExamples(command, 'SHIPLOCK_TOKEN=... shiplock mcp');
-  withConnection(command, { retrySeconds: 5, json: false }).action(
+  withConnection(command, { patient: true, json: false }).action(
     async (options: ConnectOptions & { actor?: string }) => {
       const server = createMcpServer(connect(options), {
         version: command.parent?.version() ?? '',

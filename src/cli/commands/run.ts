@@ -10,7 +10,7 @@ export function define(command: Command): void {
     .usage('<project> [options] -- <command...>')
     .argument('<project>')
     .argument('[command...]');
-  withRunOptions(withPublishOptions(withRequestOptions(command, { json: false })))
+  withRunOptions(withPublishOptions(withRequestOptions(command)))
     .option(
       '-f, --follow',
       'if it is busy, watch that deployment, and exit 0 if it was the same version and succeeded',

@@ -39,7 +39,7 @@ export function define(command: Command): void {
       0,
     );
   withExamples(command, "shiplock worker --project 'acme/*' --concurrency 4 --drain 10m -- ./deploy.sh");
-  withConnection(withSupervision(command), { retrySeconds: 5, json: false }).action(work);
+  withConnection(withSupervision(command), { patient: true, json: false }).action(work);
 }
 
 async function work(commandLine: string[], options: Options): Promise<void> {

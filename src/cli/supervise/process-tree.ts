@@ -47,6 +47,15 @@ export class ProcessTree {
     }
   }
 
+  async endsWithin(ms: number): Promise<boolean> {
+    const giveUpAt = performance.now() + ms;
+    while (this.members().length > 0) {
+      if (performance.now() > giveUpAt) return false;
+      await sleep(POLL_MS);
+    }
+    return true;
+  }
+
   /** Resolves when no member is left. From the `performance.now()` that `killAt` gives, they are killed. */
   async ended(killAt: () => number): Promise<void> {
     for (let members = this.members(); members.length > 0; members = this.members()) {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import which from 'which';
 import type { Claim, ClaimStopped } from '../../client/index.js';
 import { aborted } from '../../client/timing.js';
@@ -29,11 +29,14 @@ interface Settings extends SupervisorOptions {
   readonly interactive: boolean;
 }
 
+/** Time for a `tee` to flush, or for a daemon to detach. */
+const LEFTOVER_PATIENCE_MS = 1000;
+
 /** The default grace leaves time to release the claim within the 10 s that CI runners allow. */
 export function withSupervision(command: Command): Command {
   return command
     .optionsGroup('The command:')
-    .option('--grace <duration>', 'how long it has to stop before it is killed', seconds, 7)
+    .addOption(new Option('--grace <duration>', 'how long it has to stop before it is killed').argParser(seconds).default(7, '7s'))
     .option('--leave-running', 'when it ends by itself, do not stop what it left in the background')
     .optionsGroup('Options:');
 }
@@ -131,7 +134,6 @@ export class Supervisor {
     const killAt = this.killTime(claim);
     // Noted now, while parents still lead to their children.
     tree.members();
-    tell(`${message} Stopping the command of deployment ${claim.deployment.id}.`, 'yellow');
 
     const passOn = async (signal: NodeJS.Signals): Promise<void> => {
       if (!(await witness?.sawSignal())) tree.signal(signal);
@@ -141,6 +143,7 @@ export class Supervisor {
     const received = why === 'interrupted' ? interrupts.received : undefined;
     if (received) await passOn(received);
     else tree.signal('SIGTERM');
+    tell(`${message} Stopping the command of deployment ${claim.deployment.id}.`, 'yellow');
     // A shell's background jobs ignore SIGINT.
     if (received && received !== 'SIGTERM') void exit.then(() => tree.signal('SIGTERM'));
     await tree.ended(killAt);
@@ -153,10 +156,9 @@ export class Supervisor {
       ? identity.pid
       : listProcesses(identity.marker).find(({ pid }) => pid === process.pid)?.group;
     const tree = new ProcessTree(identity, (member) => member.group === group);
-    const leftovers = tree.members();
-    if (leftovers.length === 0) return;
+    if (await tree.endsWithin(LEFTOVER_PATIENCE_MS)) return;
     tell('Stopping what the command left in the background. To keep it, pass --leave-running.', 'yellow');
-    tree.signal('SIGTERM', leftovers);
+    tree.signal('SIGTERM');
     await tree.ended(this.killTime(claim));
   }
 
