@@ -1,6 +1,13 @@
 import type { Command } from 'commander';
 import { messageOf } from '../client/errors.js';
-import { type Claim, type HoldResult, type PublishBody, ShiplockError } from '../client/index.js';
+import {
+  type Claim,
+  type ClaimResult,
+  hasCode,
+  type HoldResult,
+  type PublishBody,
+  ShiplockError,
+} from '../client/index.js';
 import { connect, withConnection } from './connect.js';
 import { note, place, STATUS_STYLES, summary, what } from './describe.js';
 import { CliError, EXIT, exitCodeOf, signalExitCode } from './exit.js';
@@ -14,6 +21,7 @@ import { Supervisor, type SupervisorOptions, withSupervision } from './supervise
 
 export interface RunOptions extends RequestOptions, SupervisorOptions {
   readonly waitTimeout?: number;
+  readonly skipOutdated?: boolean;
 }
 
 const EXIT_BY_OUTCOME: Record<HoldResult<void>['outcome'], number> = {
@@ -28,15 +36,14 @@ const EXIT_BY_OUTCOME: Record<HoldResult<void>['outcome'], number> = {
 export function withRunOptions(command: Command): Command {
   command
     .optionsGroup('Rules:')
-    .option('--wait-timeout <duration>', 'leave the queue after this long', seconds);
+    .option('--wait-timeout <duration>', 'leave the queue after this long', seconds)
+    .option('--skip-outdated', 'exit 0 if a newer request makes this one needless');
   return withConnection(withSupervision(command), { patient: true, json: false });
 }
 
 export function tellStart({ deployment }: Claim): void {
-  tell(
-    `${place(deployment)}: running ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`,
-    'dim',
-  );
+  const id = deployment.version ? `id ${deployment.id}, ` : '';
+  tell(`${place(deployment)}: running ${what(deployment)} (${id}fence ${deployment.fence}).`, 'dim');
 }
 
 export function tellUnreported(error: unknown): void {
@@ -92,24 +99,29 @@ export async function runCommand(
   }
 
   const waitTimeoutMs = options.waitTimeout === undefined ? undefined : options.waitTimeout * 1000;
-  const result = await shiplock[call](project, options.environment, request, work, {
-    signal,
-    waitTimeoutMs,
-    onUpdate,
-    onUnreported: tellUnreported,
-  })
-    .catch((error: unknown) => {
-      if (!(error instanceof ShiplockError) || !error.outcomeUnknown) throw error;
-      throw new CliError(
-        `${error.message} The command was not run. If the request was recorded, its claim ends with its lease.`,
-        exitCodeOf(error),
-      );
-    })
-    .finally(() => queueLine.clear());
+  const holding = { signal, waitTimeoutMs, onUpdate, onUnreported: tellUnreported };
+  let result: ClaimResult<void>;
+  try {
+    result = await shiplock[call](project, options.environment, request, work, holding);
+  } catch (error) {
+    if (!options.skipOutdated || !hasCode(error, 'outdated')) throw withUnknownOutcome(error);
+    tell(error.message);
+    return EXIT.ok;
+  } finally {
+    queueLine.clear();
+  }
 
   if (result.outcome === 'in_progress') return lose(shiplock, result, request, { ...options, signal });
   tellEnd(result);
   if (result.outcome === 'cancelled' && interrupts.received)
     return commandExitCode ?? signalExitCode(interrupts.received);
-  return EXIT_BY_OUTCOME[result.outcome];
+  return result.outcome === 'superseded' && options.skipOutdated ? EXIT.ok : EXIT_BY_OUTCOME[result.outcome];
+}
+
+function withUnknownOutcome(error: unknown): unknown {
+  if (!(error instanceof ShiplockError) || !error.outcomeUnknown) return error;
+  return new CliError(
+    `${error.message} The command was not run. If the request was recorded, its claim ends with its lease.`,
+    exitCodeOf(error),
+  );
 }

@@ -61,6 +61,7 @@ export class Lease implements Claim {
   #lastFailure = '';
   #progress: string | undefined;
   #nextAttempt = new AbortController();
+  #tried: Promise<void> | undefined;
 
   /** `sentAt` is when the request that got `answer` left: the server's count of the lease began no earlier. */
   constructor(
@@ -96,7 +97,7 @@ export class Lease implements Claim {
   progress = async (text: string): Promise<void> => {
     this.#progress = text.slice(0, LIMITS.progressLength);
     this.#wake.abort();
-    await aborted(this.#nextAttempt.signal);
+    await (this.#tried ??= aborted(this.#nextAttempt.signal));
   };
 
   stop(why: StopCause, message: string): void {
@@ -124,6 +125,7 @@ export class Lease implements Claim {
       const [progress, attempt] = [this.#progress, this.#nextAttempt];
       this.#wake = new AbortController();
       this.#nextAttempt = new AbortController();
+      this.#tried = undefined;
       sentAt = performance.now();
       try {
         const answer = await this.#api.heartbeat(

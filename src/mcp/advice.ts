@@ -102,8 +102,14 @@ export function adviceOnRefusal({ code }: ShiplockError): Advice {
 }
 
 export function adviceOnOutage({ outcomeUnknown }: ShiplockError): Advice {
-  const next = outcomeUnknown ? 'The publish may have been accepted, so call check_status before publishing again.' : 'Publish again later.';
-  return { result: 'unavailable', nextAction: 'wait', message: `Shiplock is unavailable. Nothing is wrong with the app: change nothing. ${next}` };
+  const next = outcomeUnknown
+    ? 'The publish may have been accepted, so call check_status before publishing again.'
+    : 'Publish again later.';
+  return {
+    result: 'unavailable',
+    nextAction: 'wait',
+    message: `Shiplock is unavailable. Nothing is wrong with the app: change nothing. ${next}`,
+  };
 }
 
 export function adviceOnEnvironment({ current, queue, freezes }: Environment): Advice {

@@ -36,7 +36,11 @@ const LEFTOVER_PATIENCE_MS = 1000;
 export function withSupervision(command: Command): Command {
   return command
     .optionsGroup('The command:')
-    .addOption(new Option('--grace <duration>', 'how long it has to stop before it is killed').argParser(seconds).default(7, '7s'))
+    .addOption(
+      new Option('--grace <duration>', 'how long it has to stop before it is killed')
+        .argParser(seconds)
+        .default(7, '7s'),
+    )
     .option('--leave-running', 'when it ends by itself, do not stop what it left in the background')
     .optionsGroup('Options:');
 }
