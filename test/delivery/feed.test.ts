@@ -6,7 +6,8 @@ import { EventStore } from '../../src/store/event-store.js';
 import { type Api, bodyOf, newProject } from '../support/api.js';
 import { useCleanUp } from '../support/clean-up.js';
 import { describeWithPostgres } from '../support/database.js';
-import { useReplicas } from '../support/replica.js';
+import { startReplica, useReplicas } from '../support/replica.js';
+import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';
 import { openFeed } from './open-feed.js';
 
@@ -165,6 +166,23 @@ describeWithPostgres('the live feed', () => {
     await open(fixture.api);
     const { status, body } = await fixture.api.get('/v1/events');
     expect([status, body.code]).toEqual([429, 'rate_limited']);
+  });
+
+  test('ends when its replica loses the database, and resumes with what was written meanwhile', async () => {
+    const proxy = await TcpProxy.start(fixture.storage.databaseUrl!);
+    cleanUp(() => proxy.close());
+    const { api, stop } = await startReplica(
+      { ...fixture.storage, databaseUrl: proxy.url },
+      { clock: fixture.clock },
+    );
+    cleanUp(stop);
+    const feed = await open(api);
+    proxy.cut();
+    await feed.ended;
+    await fixture.api.deploy(newProject());
+    proxy.restore();
+    const resumed = await until(() => open(api, { after: feed.startsAfter }));
+    expect((await resumed.read(3)).map((item) => item.type)).toEqual(DEPLOY);
   });
 
   test('ends cleanly when the server stops', async () => {

@@ -8,6 +8,9 @@ export class Metrics {
 
   constructor() {
     collectDefaultMetrics({ register: this.registry });
+    // These are gauges named like counters, which `promtool check metrics` refuses. Each is the sum of another.
+    for (const kind of ['handles', 'requests', 'resources'])
+      this.registry.removeSingleMetric(`nodejs_active_${kind}_total`);
   }
 
   /** A gauge that is read at each scrape, and left out while it is not known. */
