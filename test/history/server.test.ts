@@ -6,7 +6,7 @@ import { readIncident, replay } from '../../src/history/index.js';
 import { verifyStorage } from '../../src/server/maintenance/verify.js';
 import { EventStore } from '../../src/store/event-store.js';
 import { ADMIN_TOKEN, bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';
-import { runShiplock, serverVariables } from '../support/process.js';
+import { runShiplock, serve, serverVariables } from '../support/process.js';
 import { useReplicas } from '../support/replica.js';
 
 const server = useReplicas({ variables: { SHIPLOCK_PUBLISH_RATE: '0' } });
@@ -244,6 +244,21 @@ describe('verify', () => {
       await storage().database.query(`select from pg_namespace where nspname like 'shiplock_verify%'`),
     ).toEqual([]);
   });
+
+  test('is done by the server when that holds the embedded database', async () => {
+    const embedded = await serve({ dataDir: join(folder, 'embedded') });
+    try {
+      await embedded.api.deploy('shop');
+      const exit = await runShiplock(['verify', '--json'], {
+        SHIPLOCK_DATA_DIR: join(folder, 'embedded'),
+        SHIPLOCK_PORT: new URL(embedded.url).port,
+        SHIPLOCK_TOKEN: ADMIN_TOKEN,
+      });
+      expect([exit.code, JSON.parse(exit.stdout)]).toEqual([0, { events: 3, violations: [] }]);
+    } finally {
+      await embedded.stop();
+    }
+  }, 90_000);
 
   test.each([
     [

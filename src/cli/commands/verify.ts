@@ -16,12 +16,15 @@ A running server does the work instead, for an admin, if it holds the embedded d
 --url is given, or SHIPLOCK_URL without SHIPLOCK_DATABASE_URL. The exit code is 1 for a violation.`,
     );
   withConnection(command).action(async (options: ConnectOptions) => {
-    const { SHIPLOCK_DATABASE_URL } = process.env;
+    const { SHIPLOCK_DATABASE_URL, SHIPLOCK_PORT } = process.env;
     const remote = command.getOptionValueSource('url') === 'cli' || (options.url && !SHIPLOCK_DATABASE_URL);
     const result = await withProgress(async (show) => {
       const onProgress = ({ step, done, total }: VerificationProgress): void =>
         show(`${bar(done, total)} ${step === 'log' ? `Checked ${eventCount(done)}` : 'Comparing the views'}`);
-      return (!remote && (await verifyHere(onProgress))) || connect(options).verify({ onProgress });
+      if (remote) return connect(options).verify({ onProgress });
+      // A server that has this data directory was started with these variables, so its port is among them.
+      const url = SHIPLOCK_PORT?.trim() && `http://127.0.0.1:${SHIPLOCK_PORT.trim()}`;
+      return (await verifyHere(onProgress)) ?? connect({ ...options, url }).verify({ onProgress });
     });
     if (options.json) printJson(result);
     else report(result);

@@ -68,6 +68,11 @@ const StoredFreeze = Freeze.extend({
 const StoredDeployment = Deployment.extend({
   leaseSeconds,
   requestedAt: instant,
+  notBefore: instant.nullable(),
+  claimedAt: instant.nullable(),
+  startedAt: instant.nullable(),
+  lastHeartbeatAt: instant.nullable(),
+  expiresAt: instant.nullable(),
   internal: z.object({ waitingSince: instant.optional(), outdates: z.int().optional() }),
 });
 

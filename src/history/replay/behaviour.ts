@@ -17,7 +17,8 @@ export function requestUnder(whatIf: WhatIf, request: Attempt['request']): Attem
   const onConflict = whatIf.onConflict ?? request.onConflict;
   const debounces = onConflict === 'latest' || onConflict === 'cancel';
   const debounceSeconds = debounces ? (whatIf.debounceSeconds ?? request.debounceSeconds) : undefined;
-  return { ...request, onConflict, leaseSeconds, debounceSeconds };
+  // V8 copies by spreading many times slower when a field is added, as `debounceSeconds` may be.
+  return Object.assign({}, request, { onConflict, leaseSeconds, debounceSeconds });
 }
 
 /** What a request's holder does once it may deploy. Times count from its start. */

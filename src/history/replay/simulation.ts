@@ -2,6 +2,7 @@ import {
   activeFreezes,
   type Command,
   type DeploymentState,
+  type EnvironmentState,
   findActive,
   nextDueAt,
   silenceDeadline,
@@ -47,6 +48,7 @@ export class Simulation {
   private readonly agenda: Appointment[];
   private readonly lastArrival: number;
   private now: number;
+  private due: Partial<EnvironmentState> & { at: number | null } = { at: null };
 
   constructor(
     private readonly attempts: readonly Attempt[],
@@ -117,13 +119,16 @@ export class Simulation {
 
   private nextWake(advancedAt: number): number {
     const environment = this.project.environment(this.environment);
-    const dueAt = nextDueAt(environment) ?? Infinity;
+    const { holder, queue } = environment;
+    // A full queue refuses request after request, and is long to look through each time.
+    if (this.due.holder !== holder || this.due.queue !== queue)
+      this.due = { holder, queue, at: nextDueAt(environment) };
+    const dueAt = this.due.at ?? Infinity;
     if (dueAt > advancedAt) return dueAt;
     // Something is due and has not happened: a freeze or an outage's grace is putting it off.
     const { now } = this;
     const { circumstances } = this.setting;
     const { freezes, resumedAt } = circumstances.at(now);
-    const { holder, queue } = environment;
     const thaws = activeFreezes(environment, freezes, now).map(({ until }) => Date.parse(until ?? ''));
     const wakes = [
       circumstances.nextChangeAfter(now),
@@ -170,14 +175,17 @@ export class Simulation {
     }
   }
 
-  private work(client: Client, { id: deploymentId, leaseSeconds, startedAt, kind }: DeploymentState): void {
+  private work(client: Client, deployment: DeploymentState): void {
+    const { id: deploymentId, leaseSeconds, startedAt, lastHeartbeatAt, kind } = deployment;
     const leaseMs = leaseSeconds * 1000;
     const { report, silentAfterMs = Infinity } = behaviourOf(client.attempt, leaseMs, this.setting.incident);
     client.heartbeatMs = leaseMs / 10;
     client.since = Date.parse(startedAt ?? '');
     client.silentAt = client.since + silentAfterMs;
     const endsAt = client.since + (report?.afterMs ?? Infinity);
-    this.project.skipToHeartbeat(this.environment, deploymentId, lastHeartbeat(client, endsAt));
+    const endsInFirstLease = lastHeartbeatAt === startedAt && endsAt < client.since + leaseMs;
+    if (!endsInFirstLease)
+      this.project.skipToHeartbeat(this.environment, deploymentId, lastHeartbeat(client, endsAt));
     if (!report) return;
     this.plan({
       at: endsAt,

@@ -1,5 +1,4 @@
 import {
-  type Answer,
   type Command,
   type Conditions,
   decide,
@@ -7,7 +6,7 @@ import {
   type EnvironmentEvent,
   type EnvironmentState,
   environmentOf,
-  type EventOf,
+  type Event,
   evolve,
   FORMAT_VERSION,
   fromSnapshot,
@@ -65,7 +64,7 @@ export class VirtualProject {
     const { now, resumedAt, freezes } = conditions;
     const context = { now, resumedAt, freezes, requestId: 'replay', principal: 'replay' };
     const decision = decide(this.state, command, context);
-    const answer: Answer = decision.answer;
+    const { answer } = decision;
     if (answer.kind !== 'recall') return decision;
     const recalled = recollection ? this.standIn(answer.deploymentId, recollection, isoTime(now)) : null;
     return decide(this.state, command, { ...context, recalled });
@@ -84,24 +83,36 @@ export class VirtualProject {
 
   /** Sets a deployment's deadline as a heartbeat at `at` would, without going through those before it. */
   skipToHeartbeat(environment: string, deploymentId: string, at: number): void {
-    const event = this.envelope(environment, isoTime(at));
-    this.state = evolve(this.state, { ...event, type: 'DeploymentHeartbeat', data: { deploymentId } });
+    this.state = evolve(
+      this.state,
+      this.event('DeploymentHeartbeat', environment, isoTime(at), { deploymentId }),
+    );
   }
 
   private standIn(id: string, recollection: Recollection, at: string): DeploymentState {
     const data = { ...NO_REQUEST, deploymentId: id, arrivedAt: at };
-    const requested = {
-      ...this.envelope(recollection.environment, at),
-      type: 'PublishRequested',
-      data,
-    } as const;
+    const requested = this.event('PublishRequested', recollection.environment, at, data);
     const blank = newDeployment(requested, id, { tokenHash: TOKEN_HASH });
     return { ...blank, startedAt: at, endedAt: at, ...recollection };
   }
 
-  private envelope(environment: string, at: string): Omit<EventOf<'PublishRequested'>, 'type' | 'data'> {
+  private event<Type extends string, Data>(
+    type: Type,
+    environment: string,
+    at: string,
+    data: Data,
+  ): Event<Type, Data, string, string> {
     const { name: project } = this.state;
-    return { v: FORMAT_VERSION, at, requestId: 'replay', principal: 'replay', project, environment };
+    return {
+      v: FORMAT_VERSION,
+      type,
+      at,
+      requestId: 'replay',
+      principal: 'replay',
+      project,
+      environment,
+      data,
+    };
   }
 }
 
