@@ -9,6 +9,7 @@ import { writeBackup } from '../../src/store/backup/write-backup.js';
 import { LOG_START } from '../../src/store/event-store.js';
 import { openStorage, type StorageSettings } from '../../src/store/open-storage.js';
 import { appendOf, Follower, headAfter, newEvent } from '../store/appends.js';
+import { useCleanUp } from '../support/clean-up.js';
 import { createTestStorage, describeWithPostgres } from '../support/database.js';
 import { findEventStoreServer, type EventStoreServer } from '../support/eventstoredb/server.js';
 import { StandIn } from '../support/eventstoredb/stand-in.js';
@@ -18,7 +19,7 @@ type Mode = 'embedded' | 'PostgreSQL' | 'EventStoreDB';
 
 describeWithPostgres('backup and restore', () => {
   const events = sampleEvents(1200);
-  const cleanUps: (() => unknown)[] = [];
+  const cleanUp = useCleanUp();
   let server: EventStoreServer;
   let backup: string;
   let folder: string;
@@ -32,21 +33,18 @@ describeWithPostgres('backup and restore', () => {
   beforeEach(async () => {
     folder = await mkdtemp(join(tmpdir(), 'shiplock-backup-'));
     file = join(folder, 'backup.jsonl');
-    cleanUps.push(() => rm(folder, { recursive: true }));
-  });
-  afterEach(async () => {
-    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+    cleanUp(() => rm(folder, { recursive: true }));
   });
 
   async function emptyStore(mode: Mode, eventStoreServer = mode === 'EventStoreDB' ? server.url : '') {
     const { settings, drop } = await createTestStorage({ embedded: mode === 'embedded', eventStoreServer });
-    cleanUps.push(drop);
+    cleanUp(drop);
     return settings;
   }
 
   async function open(settings: StorageSettings) {
     const storage = await openStorage(settings);
-    cleanUps.push(storage.close);
+    cleanUp(storage.close);
     return storage;
   }
 
@@ -95,7 +93,7 @@ describeWithPostgres('backup and restore', () => {
       const writer = (async () => {
         while (writing) await write();
       })();
-      cleanUps.push(() => ((writing = false), writer));
+      cleanUp(() => ((writing = false), writer));
 
       for (let round = 0; round < 5; round++) {
         const before = acknowledged;
@@ -131,7 +129,7 @@ describeWithPostgres('backup and restore', () => {
 
   test('a restore into EventStoreDB that fails midway is served by no one', async () => {
     const node = await new StandIn().start();
-    cleanUps.push(() => node.stop());
+    cleanUp(() => node.stop());
     const settings = await emptyStore('EventStoreDB', node.url);
     const running = await open(settings);
     const follower = new Follower(running.store, LOG_START);

@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
 import { LOG_START, StoreUnavailableError, type EventStore } from '../../src/store/event-store.js';
+import { useCleanUp } from '../support/clean-up.js';
 import { Log } from '../support/eventstoredb/log.js';
 import { openStore } from '../support/eventstoredb/open-store.js';
 import { StandIn } from '../support/eventstoredb/stand-in.js';
@@ -9,17 +10,17 @@ import { appendOf, Follower, headAfter, idsOf, newEvent, newStream } from './app
 
 let node: StandIn;
 let store: EventStore;
-const cleanUps: (() => unknown)[] = [];
+const cleanUp = useCleanUp();
 
 async function startNode(log?: Log) {
   const started = await new StandIn(log).start();
-  cleanUps.push(() => started.stop());
+  cleanUp(() => started.stop());
   return started;
 }
 
 async function open(url: string) {
   const opened = await openStore(url);
-  cleanUps.push(() => opened.close());
+  cleanUp(() => opened.close());
   return opened;
 }
 
@@ -28,9 +29,6 @@ const anyAppend = () => appendOf(newStream(), [newEvent(), newEvent()]);
 beforeEach(async () => {
   node = await startNode();
   store = await open(node.url);
-});
-afterEach(async () => {
-  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
 describe('an append', () => {
@@ -114,7 +112,7 @@ describe('a silent server', () => {
 
   test('is left for a new socket, though the old one never closes', async () => {
     const proxy = await TcpProxy.start(node.url);
-    cleanUps.push(() => proxy.close());
+    cleanUp(() => proxy.close());
     const proxied = await open(proxy.url);
     proxy.blackHole();
     await expect(proxied.append({ ...anyAppend(), timeoutMs: 1200 })).rejects.toThrow(

@@ -19,7 +19,7 @@ const { cleanUp, openReplica, follow } = useReplicas();
 
 describeWithPostgres('the event store over a faulty network', () => {
   async function openThroughProxy() {
-    const { settings, drop } = await createTestStorage();
+    const { settings, drop } = await createTestStorage({ eventStoreServer: '' });
     cleanUp(drop);
     const url = settings.databaseUrl!;
     const proxy = await TcpProxy.start(url);

@@ -11,7 +11,7 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
   let url: string;
 
   beforeEach(async () => {
-    const { settings, drop } = await createTestStorage();
+    const { settings, drop } = await createTestStorage({ eventStoreServer: '' });
     cleanUp(drop);
     url = settings.databaseUrl!;
   });

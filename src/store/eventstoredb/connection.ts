@@ -164,7 +164,8 @@ export class Connection {
         `${label} denied access: check the user and password in SHIPLOCK_EVENTSTORE_URL, and that the user may read $all.`,
       );
     }
-    return new StoreUnavailableError(`${label} is not available: ${(error as Error).message.trim()}`, {
+    const reason = (error as Error).message.replace(/[\s.]*(Resolution note:\s*)?$/, '');
+    return new StoreUnavailableError(`${label} is not available: ${reason}.`, {
       cause: error,
     });
   }

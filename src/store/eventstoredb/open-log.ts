@@ -1,4 +1,5 @@
 import type { Database } from '../../database/database.js';
+import { StoreUnavailableError } from '../event-store.js';
 import type { OpenLog } from '../open-storage.js';
 import { bindStore, boundStore, OWN_LOG } from '../store-identity.js';
 import { parseAddress } from './address.js';
@@ -27,6 +28,11 @@ export async function openLog(database: Database, url: string): Promise<OpenLog>
     }
   } catch (error) {
     await store.close();
+    // A failure with a cause came from the network, and gRPC's words seldom say what to change.
+    if (error instanceof StoreUnavailableError && error.cause) {
+      error.message +=
+        ' Check that it runs, and the address and the tls and tlsCAFile options in SHIPLOCK_EVENTSTORE_URL.';
+    }
     throw error;
   }
   return {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
-export const KURRENTDB_IMAGE = 'kurrentplatform/kurrentdb:26.0.3';
+const KURRENTDB_IMAGE = 'kurrentplatform/kurrentdb:26.0.3';
 
 export interface EventStoreServer {
   readonly name: string;
