@@ -12,6 +12,7 @@ WORKDIR /app
 COPY --from=build /app/LICENSE /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
+COPY --from=build /app/examples examples
 RUN chmod +x dist/src/cli/main.js \
   && ln -s /app/dist/src/cli/main.js /usr/local/bin/shiplock \
   && install --directory --owner=node --group=node --mode=700 /data
