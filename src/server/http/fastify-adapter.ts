@@ -1,12 +1,16 @@
+import { maxHeaderSize, STATUS_CODES } from 'node:http';
+import type { Socket } from 'node:net';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { LIMITS } from '../../contract/index.js';
 import { newId } from '../ids.js';
 import type { ProblemFilter } from './problem.filter.js';
-import { Refusal } from './refusal.js';
+import { asProblem, PROBLEM_TYPE, Refusal } from './refusal.js';
 
 /** A client this slow to send its request is only holding a connection. */
 const REQUEST_TIMEOUT_MS = 30_000;
+/** Longer than any wait. It ends a connection whose client has stopped taking its answer. */
+const IDLE_TIMEOUT_MS = (LIMITS.waitSeconds + 15) * 1000;
 const utf8 = new TextDecoder();
 
 export function createAdapter(problems: ProblemFilter): FastifyAdapter {
@@ -14,6 +18,8 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,
     http: { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: 5000 },
+    connectionTimeout: IDLE_TIMEOUT_MS,
+    clientErrorHandler: refuseUnreadable,
     genReqId: () => newId('req'),
     // A request that arrives during a stop is still answered in full, on a connection that then closes.
     return503OnClosing: false,
@@ -49,4 +55,19 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
     },
   );
   return adapter;
+}
+
+/** Answers what Node could not read as a request. One that was only slow gets no answer, and may be sent again. */
+function refuseUnreadable({ code = '' }: NodeJS.ErrnoException, socket: Socket): void {
+  if (socket.writable && code.startsWith('HPE_')) {
+    const refusal =
+      code === 'HPE_HEADER_OVERFLOW'
+        ? new Refusal('too_large', `The address and headers are larger than ${maxHeaderSize / 1024} KiB.`)
+        : new Refusal('invalid_request', 'The request is not valid HTTP.');
+    const problem = asProblem(refusal, newId('req'));
+    const body = JSON.stringify(problem);
+    const headers = `content-type: ${PROBLEM_TYPE}\r\ncontent-length: ${Buffer.byteLength(body)}\r\nconnection: close`;
+    socket.write(`HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}\r\n${headers}\r\n\r\n${body}`);
+  }
+  socket.destroy();
 }

@@ -29,24 +29,27 @@ export function invalid(field: string, why: string): Refusal {
   return new Refusal('invalid_request', `${field}: ${why}.`, { field });
 }
 
-export function sendRefusal(reply: FastifyReply, refusal: Refusal): void {
-  const { code, message: detail, facts } = refusal;
+export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
+
+export function asProblem({ code, message: detail, facts }: Refusal, requestId: string): Problem {
   const { status, title, nextAction } = ERRORS[code];
-  const problem: Problem = {
+  return {
     type: `urn:shiplock:problem:${code}`,
     title,
     status,
     code,
     detail,
     nextAction,
-    requestId: reply.request.id,
+    requestId,
     ...facts,
   };
+}
+
+export function sendRefusal(reply: FastifyReply, refusal: Refusal): void {
+  const { code, facts } = refusal;
+  const problem = asProblem(refusal, reply.request.id);
   reply.request.refusal = refusal;
   if (facts.retryAfterSeconds !== undefined) reply.header('retry-after', facts.retryAfterSeconds);
   if (code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
-  void reply
-    .code(status)
-    .header('content-type', 'application/problem+json; charset=utf-8')
-    .send(JSON.stringify(problem));
+  void reply.code(problem.status).header('content-type', PROBLEM_TYPE).send(JSON.stringify(problem));
 }
