@@ -1,4 +1,4 @@
-import type { Page } from '../src/contract/index.js';
+import { LIMITS, type Page } from '../src/contract/index.js';
 import type { Queryable } from '../src/database/database.js';
 
 /** The projects and environments that a reader may see, as patterns. Null means all. */
@@ -65,15 +65,39 @@ export interface Paging {
   readonly cursor?: string;
 }
 
-/** Cuts a page from rows that were fetched with a limit one higher. */
+/**
+ * Up to `limit` rows with their `body`, ending early with the one that reaches `LIMITS.pageBytes`.
+ * The bodies of the rest never leave the database.
+ */
+export async function selectWithinBytes<Row extends { body: string }>(
+  database: Queryable,
+  {
+    columns,
+    from,
+    where,
+    order,
+    limit,
+  }: { columns: string; from: string; where: Conditions; order: string; limit: number },
+): Promise<{ rows: Row[]; hasMore: boolean }> {
+  const found = await database.query<Row>(
+    `select ${columns}, case
+       when sum(octet_length(body)) over (order by ${order} rows unbounded preceding) - octet_length(body) < ${LIMITS.pageBytes}
+       then body end as body
+     from (select ${columns}, body from ${from} where ${where.toString()} order by ${order} limit ${where.parameter(limit + 1)}) as page
+     order by ${order}`,
+    where.values,
+  );
+  const rows = found.filter((row, index) => index < limit && row.body !== null);
+  return { rows, hasMore: rows.length < found.length };
+}
+
 export function toPage<Row, Item>(
-  rows: readonly Row[],
-  limit: number,
+  { rows, hasMore }: { rows: readonly Row[]; hasMore: boolean },
   item: (row: Row) => Item,
   cursor: (row: Row) => string,
 ): Page<Item> {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { items: rows.slice(0, limit).map(item), next: last === undefined ? null : cursor(last) };
+  const last = hasMore ? rows.at(-1) : undefined;
+  return { items: rows.map(item), next: last === undefined ? null : cursor(last) };
 }
 
 /** A page of a table that has a `seq` and a JSON `body`, in the order of the log. */
@@ -84,13 +108,9 @@ export async function pageBySeq<Item>(
   { order = 'desc', limit = DEFAULT_PAGE_SIZE, cursor }: Paging,
 ): Promise<Page<Item>> {
   where.compare(order === 'desc' ? 'seq <' : 'seq >', cursor);
-  const rows = await database.query<{ seq: number; body: string }>(
-    `select seq, body from ${table} where ${where.toString()} order by seq ${order} limit ${where.parameter(limit + 1)}`,
-    where.values,
-  );
+  const select = { columns: 'seq', from: table, where, order: `seq ${order}`, limit };
   return toPage(
-    rows,
-    limit,
+    await selectWithinBytes<{ seq: number; body: string }>(database, select),
     (row) => JSON.parse(row.body) as Item,
     (row) => String(row.seq),
   );

@@ -11,15 +11,19 @@ import {
   isEnvironmentEvent,
   readEvent,
 } from '../src/domain/index.js';
+import { footprint } from '../src/runtime/footprint.js';
 import type { StoredEvent } from '../src/store/event-store.js';
 import { loadDeployments } from './deployments/queries.js';
 import { loadEnvironments } from './environments/queries.js';
 import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
 
-/** Counted in deployments; one with metadata counts as the largest that it could be. */
 const CACHED_DEPLOYMENTS = 30_000;
-const weightOf = (deployment: DeploymentState | null): number =>
-  deployment ? (deployment.metadata ? 16 : 1) : 0;
+const BYTES_PER_DEPLOYMENT = 1500;
+
+/** Counted in plain deployments. */
+function weightOf(deployment: DeploymentState | null): number {
+  return deployment ? 1 + Math.round(footprint(deployment.metadata) / BYTES_PER_DEPLOYMENT) : 0;
+}
 
 const keyOf = (project: string, environment: string): string => `${project},${environment}`;
 

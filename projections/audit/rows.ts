@@ -1,6 +1,6 @@
 import type { EventType } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { Conditions, EVERYWHERE, type Scope } from '../conditions.js';
+import { Conditions, EVERYWHERE, type Scope, selectWithinBytes } from '../conditions.js';
 import { readCheckpoint } from '../schema.js';
 import { VIEWS } from '../view.js';
 
@@ -44,12 +44,10 @@ export async function readStretch(
     .place(stretch, scope)
     .oneOf('project', projects)
     .oneOf('type', type);
-  const rows = await database.query<AuditRow>(
-    `select seq, type, project, environment, body from ${VIEWS}.audit
-     where ${where.toString()} order by seq limit ${where.parameter(limit)}`,
-    where.values,
-  );
-  return { rows, through: rows[limit - 1]?.seq ?? end };
+  const columns = 'seq, type, project, environment';
+  const select = { columns, from: `${VIEWS}.audit`, where, order: 'seq', limit };
+  const { rows, hasMore } = await selectWithinBytes<AuditRow>(database, select);
+  return { rows, through: (hasMore ? rows.at(-1)?.seq : undefined) ?? end };
 }
 
 const DEPLOYMENT_KEY = ',"deploymentId":';

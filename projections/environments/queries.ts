@@ -1,8 +1,8 @@
-import type { EnvironmentsQuery, Page } from '../../src/contract/index.js';
+import { type EnvironmentsQuery, LIMITS, type Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { type EnvironmentState, isoTime } from '../../src/domain/index.js';
 import { column, lines } from '../columns.js';
-import { Conditions, DEFAULT_PAGE_SIZE, type Scope, toPage } from '../conditions.js';
+import { Conditions, DEFAULT_PAGE_SIZE, type Scope, selectWithinBytes, toPage } from '../conditions.js';
 import { VIEWS } from '../view.js';
 
 export interface Place {
@@ -42,23 +42,30 @@ export async function listEnvironments(
     const [project, environment] = cursor.split(',');
     where.add(`(project, environment) > (${where.parameter(project)}, ${where.parameter(environment)})`);
   }
-  const rows = await database.query<Row>(
-    `select project, environment, body from ${VIEWS}.environments where ${where.toString()}
-     order by project, environment limit ${where.parameter(limit + 1)}`,
-    where.values,
+  const columns = 'project, environment';
+  const select = { columns, from: `${VIEWS}.environments`, where, order: columns, limit };
+  return toPage(
+    await selectWithinBytes<Row>(database, select),
+    stateOf,
+    (row) => `${row.project},${row.environment}`,
   );
-  return toPage(rows, limit, stateOf, (row) => `${row.project},${row.environment}`);
 }
 
 const DUE_PAGE_SIZE = 500;
 
 /** The environments in which a deadline has passed. */
 export async function* dueEnvironments(database: Queryable, now: number): AsyncIterable<EnvironmentState[]> {
-  const places = await database.query<Place>(
-    `select project, environment from ${VIEWS}.environments where due_at <= $1 order by due_at`,
+  const places = await database.query<Place & { bytes: number }>(
+    `select project, environment, octet_length(body) as bytes from ${VIEWS}.environments where due_at <= $1 order by due_at`,
     [isoTime(now)],
   );
-  for (let first = 0; first < places.length; first += DUE_PAGE_SIZE) {
-    yield await loadEnvironments(database, places.slice(first, first + DUE_PAGE_SIZE));
+  let page: Place[] = [];
+  let bytes = 0;
+  for (const place of places) {
+    page.push(place);
+    bytes += place.bytes;
+    if (page.length < DUE_PAGE_SIZE && bytes < LIMITS.pageBytes && place !== places.at(-1)) continue;
+    yield await loadEnvironments(database, page);
+    [page, bytes] = [[], 0];
   }
 }

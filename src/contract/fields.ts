@@ -90,12 +90,20 @@ function isShallow(value: unknown, levelsLeft: number): boolean {
   return levelsLeft > 0 && Object.values(value).every((inner) => isShallow(inner, levelsLeft - 1));
 }
 
+function countValues(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce<number>((count, inner) => count + 1 + countValues(inner), 0);
+}
+
 /** The caller's own JSON. It is stored and returned as it came, and never queried. */
 export const Metadata = z
   .record(z.string(), z.unknown(), 'must be a JSON object')
   .refine((value) => isShallow(value, LIMITS.metadataDepth), {
     error: `must be nested at most ${LIMITS.metadataDepth} levels deep`,
     abort: true,
+  })
+  .refine((value) => countValues(value) <= LIMITS.metadataValues, {
+    error: `must hold at most ${LIMITS.metadataValues} values, counting those nested`,
   })
   .refine((value) => new TextEncoder().encode(JSON.stringify(value)).length <= LIMITS.metadataBytes, {
     error: `must be at most ${LIMITS.metadataBytes} bytes of JSON`,

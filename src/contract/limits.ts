@@ -10,12 +10,16 @@ export const LIMITS = {
   errorLength: 4000,
   metadataBytes: 16 * 1024,
   metadataDepth: 16,
+  /** Once parsed, many small values take twenty times the memory of their text. */
+  metadataValues: 1000,
   idempotencyKeyLength: 256,
   leaseSeconds: 3600,
   debounceSeconds: 3600,
   runSeconds: 7 * 24 * 3600,
   waitSeconds: 60,
   pageSize: 1000,
+  /** A page ends early, with the item that reaches this. */
+  pageBytes: 4 * 1024 * 1024,
   /** On each replica. */
   openFeeds: 2000,
   /** A feed's reader that takes longer than this to empty its buffer is dropped. */

@@ -22,7 +22,7 @@ class Views {
   checkpoint = { position: '0', seq: 0 };
   readonly environments = new Map<
     string,
-    { project: string; environment: string; dueAt: number; body: string }
+    { project: string; environment: string; dueAt: number; bytes: number; body: string }
   >();
   readonly deployments = new Map<string, string>();
   readonly milestones = new Map<string, string>();
@@ -209,6 +209,7 @@ export class Postgres {
             project,
             environment,
             body,
+            bytes: body.length,
             dueAt: Date.parse(dueAt![n]!),
           });
         });

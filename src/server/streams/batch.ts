@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { AnyEvent, Decision } from '../../domain/index.js';
+import { footprint } from '../../runtime/footprint.js';
 import { MAX_APPEND_BYTES, type NewEvent, StoreUnavailableError } from '../../store/event-store.js';
 
 const MOST_COMMANDS = 256;
@@ -21,7 +22,7 @@ export interface Batch<State, Event> {
   readonly encoded: NewEvent[];
   state: State;
   deadline: number;
-  longestEvent: number;
+  heaviestItem: number;
 }
 
 /** Takes from the front of `waiting` as many commands as fit into one append. */
@@ -36,7 +37,7 @@ export function decideBatch<State, Event extends AnyEvent>(
     encoded: [],
     state,
     deadline: Infinity,
-    longestEvent: 0,
+    heaviestItem: 0,
   };
   const tooLate = performance.now() + LEAST_TIME_MS;
   let mostBytes = 0;
@@ -55,7 +56,8 @@ export function decideBatch<State, Event extends AnyEvent>(
       for (const { json } of encoded) mostBytes += 3 * json.length;
       if (mostBytes > MAX_APPEND_BYTES && batch.commands.length > 0) break;
 
-      for (const { json } of encoded) batch.longestEvent = Math.max(batch.longestEvent, json.length);
+      for (const { data } of decision.events)
+        batch.heaviestItem = Math.max(batch.heaviestItem, footprint(data));
       batch.commands.push(command);
       batch.answers.push(decision.answer);
       batch.events.push(...decision.events);

@@ -18,4 +18,6 @@ export interface Known<State> {
   readonly head: StreamHead;
   /** The revision of the latest snapshot that this replica knows of. */
   readonly snapshotRevision: number;
+  /** The most memory that callers' data takes in one item of the state. */
+  readonly heaviestItem: number;
 }

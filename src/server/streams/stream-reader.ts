@@ -1,6 +1,7 @@
 import type { Database } from '../../database/database.js';
 import { type AnyEvent, readEvent } from '../../domain/index.js';
-import { EMPTY_STREAM, type EventStore, type StoredEvent } from '../../store/event-store.js';
+import { footprint } from '../../runtime/footprint.js';
+import { EMPTY_STREAM, type EventStore } from '../../store/event-store.js';
 import type { Known, StreamKind } from './stream-kind.js';
 
 /** Raise it when a state changes shape: snapshots of another format are ignored and written anew. */
@@ -21,7 +22,7 @@ export class StreamReader<State, Event extends AnyEvent> {
   /** The stream as it is now, read on from `known` where that is still part of its history. */
   async latest(name: string, known?: Known<State>): Promise<Known<State>> {
     const stream = this.kind.stream(name);
-    const empty = { state: this.kind.empty(name), head: EMPTY_STREAM, snapshotRevision: -1 };
+    const empty = { state: this.kind.empty(name), head: EMPTY_STREAM, snapshotRevision: -1, heaviestItem: 0 };
     // Most streams are short, or nearly known, and one small read settles them.
     const firstPage = await this.readOn(stream, known ?? empty, FIRST_PAGE_SIZE);
     if (firstPage?.isComplete) return firstPage.known;
@@ -52,7 +53,7 @@ export class StreamReader<State, Event extends AnyEvent> {
         ],
       )
       .catch(this.onSnapshotError);
-    return { state, head, snapshotRevision: head.revision };
+    return { ...known, snapshotRevision: head.revision };
   }
 
   private async loadSnapshot(stream: string, newerThan: number): Promise<Known<State> | undefined> {
@@ -62,7 +63,10 @@ export class StreamReader<State, Event extends AnyEvent> {
     );
     if (!row) return undefined;
     const head = { revision: row.revision, eventId: row.event_id };
-    return { state: this.kind.fromSnapshot(JSON.parse(row.state)), head, snapshotRevision: head.revision };
+    const snapshot: unknown = JSON.parse(row.state);
+    const state = this.kind.fromSnapshot(snapshot);
+    const heaviestItem = Math.ceil(footprint(snapshot) / this.kind.size(state));
+    return { state, head, snapshotRevision: head.revision, heaviestItem };
   }
 
   private async readToEnd(stream: string, from: Known<State>): Promise<Known<State> | undefined> {
@@ -80,12 +84,17 @@ export class StreamReader<State, Event extends AnyEvent> {
     const { revision, eventId } = from.head;
     const page = await this.store.read(stream, Math.max(revision, 0), limit);
     if (eventId !== null && page[0]?.id !== eventId) return undefined;
-    const fold = (state: State, stored: StoredEvent): State =>
-      stored.revision > revision ? this.kind.evolve(state, readEvent(stored) as Event) : state;
+    let { state, heaviestItem } = from;
+    for (const stored of page) {
+      if (stored.revision <= revision) continue;
+      const event = readEvent(stored) as Event;
+      state = this.kind.evolve(state, event);
+      heaviestItem = Math.max(heaviestItem, footprint(event.data));
+    }
     const last = page.at(-1);
     const head = last ? { revision: last.revision, eventId: last.id } : from.head;
     return {
-      known: { ...from, state: page.reduce(fold, from.state), head },
+      known: { ...from, state, head, heaviestItem },
       isComplete: page.length < limit,
     };
   }

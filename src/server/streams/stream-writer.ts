@@ -6,7 +6,7 @@ import type { Known, StreamKind } from './stream-kind.js';
 import type { StreamReader } from './stream-reader.js';
 import type { Turns } from './turns.js';
 
-/** What a deployment takes in memory beyond its request's text. */
+/** What a deployment takes in memory beyond its caller's data. */
 const BYTES_PER_ITEM = 900;
 /** One conflict is only a stale cache. */
 const CONFLICTS_BEFORE_TURN = 2;
@@ -19,7 +19,6 @@ const RESENDS_BEFORE_OUTAGE = 3;
 
 interface Cached<State> {
   readonly known: Known<State>;
-  readonly longestEvent: number;
   readonly confirmedAt: number;
   readonly streak: number;
 }
@@ -51,9 +50,9 @@ export class StreamWriter<State, Event extends AnyEvent> {
     this.cache = new LRUCache({
       maxSize: options.cacheBytes,
       // A stream too large for the cache still has to fit, or each of its commands would read it anew.
-      sizeCalculation: ({ known, longestEvent }) =>
+      sizeCalculation: ({ known }) =>
         Math.min(
-          options.kind.size(known.state) * (BYTES_PER_ITEM + longestEvent),
+          options.kind.size(known.state) * (BYTES_PER_ITEM + known.heaviestItem),
           Math.ceil(options.cacheBytes / 4),
         ),
     });
@@ -91,12 +90,12 @@ export class StreamWriter<State, Event extends AnyEvent> {
 
         batch = decideBatch(known.state, lane);
         if (batch.commands.length > 0 && (await this.append(stream, known, batch)) === 'conflict') {
-          this.cache.set(name, { longestEvent: 0, confirmedAt: 0, streak: 0, ...cached, known });
+          this.cache.set(name, { confirmedAt: 0, streak: 0, ...cached, known });
           lane.unshift(...batch.commands);
           conflicts++;
           continue;
         }
-        this.confirm(name, known, batch, cached?.longestEvent ?? 0, streak);
+        this.confirm(name, known, batch, streak);
       } catch (error) {
         this.cache.delete(name);
         for (const command of batch?.commands ?? lane.splice(0)) command.reject(error);
@@ -129,13 +128,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
     }
   }
 
-  private confirm(
-    name: string,
-    before: Known<State>,
-    batch: Batch<State, Event>,
-    longestEvent: number,
-    streak: number,
-  ): void {
+  private confirm(name: string, before: Known<State>, batch: Batch<State, Event>, streak: number): void {
     const last = batch.encoded.at(-1);
     const head = last
       ? { revision: before.head.revision + batch.encoded.length, eventId: last.id }
@@ -144,10 +137,10 @@ export class StreamWriter<State, Event extends AnyEvent> {
       state: batch.state,
       head,
       snapshotRevision: before.snapshotRevision,
+      heaviestItem: Math.max(before.heaviestItem, batch.heaviestItem),
     });
     this.cache.set(name, {
       known,
-      longestEvent: Math.max(longestEvent, batch.longestEvent),
       confirmedAt: performance.now(),
       streak,
     });

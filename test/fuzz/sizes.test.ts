@@ -1,0 +1,45 @@
+import { LIMITS } from '../../src/contract/index.js';
+import { Database } from '../../src/database/database.js';
+import { emptyProject, evolve, fromSnapshot, projectStream, toSnapshot } from '../../src/domain/index.js';
+import { StreamReader } from '../../src/server/streams/stream-reader.js';
+import { EventStore } from '../../src/store/event-store.js';
+import { bodyOf } from '../support/api.js';
+import { useReplicas } from '../support/replica.js';
+
+const fixture = useReplicas();
+const emptyObjects = (count: number) => ({ list: Array.from({ length: count - 1 }, () => ({})) });
+
+test('metadata may hold only so many values', async () => {
+  const publish = (count: number) => fixture.api.publish('values', { metadata: emptyObjects(count) });
+  expect((await publish(LIMITS.metadataValues + 1)).body).toMatchObject({ status: 400, field: 'metadata' });
+  expect((await publish(LIMITS.metadataValues)).status).toBe(201);
+});
+
+test('a stream that is read from the store weighs what its metadata takes in memory', async () => {
+  await fixture.api.claim('heavy', { metadata: emptyObjects(LIMITS.metadataValues) });
+  const { app } = fixture.replicas[0]!;
+  const kind: any = { stream: projectStream, empty: emptyProject, evolve, toSnapshot, fromSnapshot };
+  const reader = new StreamReader(kind, app.get(EventStore), app.get(Database), () => {});
+  expect((await reader.latest('heavy')).heaviestItem).toBeGreaterThan(50 * LIMITS.metadataValues);
+});
+
+test('an address that is too long gets a problem like any other', async () => {
+  const { status, body } = await fixture.api.get(`/v1/audit?actor=${'x'.repeat(20_000)}`);
+  expect([status, body.code]).toEqual([413, 'too_large']);
+});
+
+test('a page of large items ends early, and the next goes on from there', async () => {
+  const { api } = fixture;
+  const metadata = { text: 'x'.repeat(16_000) };
+  const count = Math.ceil(LIMITS.pageBytes / 16_000) + 10;
+  await Promise.all(Array.from({ length: count }, (_, n) => api.claim(`large-${n}`, { metadata })));
+
+  for (const list of ['deployments?', 'environments?', 'audit?type=PublishRequested&']) {
+    const path = `/v1/${list}project=large-*&limit=${LIMITS.pageSize}`;
+    const first = bodyOf(await api.get(path));
+    expect(first.items.length).toBeLessThan(count);
+    const second = bodyOf(await api.get(`${path}&cursor=${first.next}`));
+    const projects = [...first.items, ...second.items].map((item) => item.project);
+    expect([projects.length, new Set(projects).size, second.next]).toEqual([count, count, null]);
+  }
+});
