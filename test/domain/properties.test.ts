@@ -11,7 +11,7 @@ import {
   toSnapshot,
 } from '../../src/domain/index.js';
 import { checkGuarantees, describeViolation } from '../../src/history/guarantees/index.js';
-import { ENVIRONMENTS, forAnyHistory, type World } from './properties-world.js';
+import { ENVIRONMENTS, forAnyHistory, World } from './properties-world.js';
 
 const asStored = (value: unknown) => JSON.parse(JSON.stringify(value));
 const plain = (state: ProjectState) => asStored({ ...toSnapshot(state), active: state.active.toObject() });
@@ -165,4 +165,20 @@ describe('over any history of mixed policies, rollbacks, freezes, keys, outages 
         }
       }
     }, 400));
+});
+
+// A counterexample that takes a longer search than the one above to find.
+test('a command can name the oldest remembered deployment in the decision that pushes it out', () => {
+  const deploy = [{ step: 'publish' }, { step: 'complete', open: true, outcome: 'succeeded' }];
+  const world = World.after([
+    ...deploy,
+    ...deploy,
+    ...deploy,
+    ...deploy,
+    { step: 'publish' },
+    { step: 'wait', ms: 300_000 },
+  ]);
+  expect(world.state.recentlyEnded.at(-1)!.id).toBe('dep-0');
+  expect(world.take({ step: 'heartbeat', id: 'dep-0' })).toMatchObject({ code: 'claim_lost' });
+  expect(world.log.at(-1)!.event.type).toBe('DeploymentAbandoned');
 });
