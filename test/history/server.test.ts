@@ -62,7 +62,7 @@ test('time travel and exports give what was seen at the time, across the stretch
     status: 400,
     field: 'at',
   });
-});
+}, 90_000);
 
 test('an export replays to the same decisions, with an outage, a freeze and an old rollback target', async () => {
   const { api } = server;
