@@ -24,7 +24,7 @@ export class SharedClock extends Clock {
    * Whether the record's clock has just been set back. Until every replica knows, this one keeps the old time: a
    * lease that it stamped with the new would look long expired to the others.
    */
-  isTurningBack = false;
+  private isTurningBack = false;
   private offset = 0;
   private lastPulseAt = -Infinity;
   private recordedResumedAt = 0;
@@ -37,17 +37,25 @@ export class SharedClock extends Clock {
     return Math.floor(this.monotonicNow() + this.offset);
   }
 
+  /** Without a recent pulse, the record's clock may have jumped and left this one behind. */
+  isStale(): boolean {
+    return this.monotonicNow() - this.lastPulseAt > OUTAGE_MS;
+  }
+
   resumedAt(): number {
     // Without a recent pulse this replica cannot know that holders could be heard, so it assumes they could not.
-    const isInDoubt = this.isTurningBack || this.monotonicNow() - this.lastPulseAt > OUTAGE_MS;
-    return isInDoubt ? this.now() : this.recordedResumedAt;
+    return this.isTurningBack || this.isStale() ? this.now() : this.recordedResumedAt;
   }
 
   async synchronise(sendPulse: () => Promise<Pulse>): Promise<void> {
     const sentAt = this.monotonicNow();
     const pulse = await sendPulse();
     this.isTurningBack = pulse.resumedAt > pulse.now;
-    if (this.isTurningBack) return;
+    if (this.isTurningBack) {
+      // One that is stale does not know the old time, and waits for the new.
+      if (!this.isStale()) this.lastPulseAt = sentAt;
+      return;
+    }
     // The record read its clock between these two moments. Moving only as far as that demands keeps a slow
     // reply from shaking the time, and the first pulse errs early, which abandons no one too soon.
     const [least, most] = [pulse.now - this.monotonicNow(), pulse.now - sentAt];

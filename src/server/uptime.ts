@@ -5,6 +5,7 @@ import { EMPTY_STREAM, type EventStore } from '../store/event-store.js';
 import { type Log, logFailures } from './observability/log.js';
 
 const PULSE_STREAM = 'pulse';
+const RETRY_MS = 100;
 
 /**
  * Keeps the replicas' shared record of when the control plane last worked, and the clock that is set by it.
@@ -13,6 +14,8 @@ const PULSE_STREAM = 'pulse';
 export class Uptime {
   readonly clock = new SharedClock();
   private readonly loop: Loop;
+  private refreshing: Promise<void> | undefined;
+  private hasStarted = false;
   private hasPulse = false;
   private writesFailed = false;
 
@@ -24,7 +27,7 @@ export class Uptime {
     const logFailure = logFailures(log, 'cannot reach the store');
     this.loop = new Loop({
       intervalMs: PULSE_INTERVAL_MS,
-      run: () => this.pulse(),
+      run: () => this.refresh(),
       onError: (error, failuresInARow) => {
         this.hasPulse = this.writesFailed = false;
         logFailure(error, failuresInARow);
@@ -34,12 +37,14 @@ export class Uptime {
 
   /** Resolves once the clock is set. */
   async start(): Promise<void> {
-    await this.pulse();
-    while (this.clock.isTurningBack) {
-      await new Promise((resume) => setTimeout(resume, PULSE_INTERVAL_MS));
-      await this.pulse();
-    }
+    await this.refresh();
+    this.hasStarted = true;
     this.loop.start();
+  }
+
+  /** Nothing if the clock can be used now, else a promise of that. A lease stamped by a stale one could be born expired. */
+  whenFresh(): Promise<void> | undefined {
+    return this.hasStarted && this.clock.isStale() ? this.refresh() : undefined;
   }
 
   stop(): Promise<void> {
@@ -54,6 +59,16 @@ export class Uptime {
     this.writesFailed = this.hasPulse;
   }
 
+  private refresh(): Promise<void> {
+    return (this.refreshing ??= this.pulseUntilFresh().finally(() => (this.refreshing = undefined)));
+  }
+
+  private async pulseUntilFresh(): Promise<void> {
+    for (await this.pulse(); this.clock.isStale(); await this.pulse()) {
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    }
+  }
+
   private async pulse(): Promise<void> {
     const { writesFailed } = this;
     this.writesFailed = false;
@@ -66,7 +81,7 @@ export class Uptime {
     });
     await this.clock.synchronise(async () => {
       // Losing the last pulses in a crash only makes the outage look longer, so they need not wait for the disk.
-      const [pulse] = await this.database.query<Pulse>(
+      const [pulse] = await this.database.urgent.query<Pulse>(
         `insert into shiplock.uptime as record (alive_at, resumed_at) values (clock_timestamp(), clock_timestamp())
          on conflict (singleton) do update set
            alive_at = clock_timestamp(),

@@ -1,5 +1,5 @@
 import { Database } from '../../src/database/database.js';
-import { Clock, OUTAGE_MS } from '../../src/runtime/clock.js';
+import { Clock, OUTAGE_MS, type SharedClock } from '../../src/runtime/clock.js';
 import { createTestStorage } from '../support/database.js';
 import { type Replica, startReplica } from '../support/replica.js';
 import { until } from '../support/until.js';
@@ -37,4 +37,14 @@ test("a database's clock that goes back is an outage which ends only when every 
   await until(
     async () => (await sql('select resumed_at from shiplock.uptime'))[0].resumed_at - at >= OUTAGE_MS,
   );
+});
+
+test('a replica that cannot read the shared clock grants no lease by its own', async () => {
+  await sql(`
+    create function no_pulse() returns trigger language plpgsql as 'begin raise query_canceled; end';
+    create trigger no_pulse before insert on shiplock.uptime for each row execute function no_pulse()`);
+  await until(() => replica.app.get<SharedClock>(Clock).isStale());
+  expect((await replica.api.publish('blog')).status).toBe(503);
+  await sql('drop trigger no_pulse on shiplock.uptime');
+  expect((await replica.api.publish('blog')).status).toBe(201);
 });

@@ -19,7 +19,11 @@ export class Cluster {
   private readonly underWay = new Set<string>();
   private lostAnswers = 0;
 
-  constructor(private readonly world: World) {
+  constructor(
+    private readonly world: World,
+    stepsClock: boolean,
+  ) {
+    if (!stepsClock) delete this.kinds['database clock'];
     this.postgres = new Postgres(world, VIEWS_VERSION);
     this.latencyMs = world.random.pick([0.2, 1, 5]);
     this.replicas = Array.from({ length: world.random.whole(2, 4) }, () => this.startReplica());

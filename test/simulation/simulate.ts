@@ -14,8 +14,8 @@ const RUN_MS = 60_000;
 const REBUILT = 'shiplock_rebuilt';
 /** After an outage this long, no decision that was made before it was noticed can still be on its way. */
 const LONG_OUTAGE_MS = 8000;
-/** The least grace, less the time by which a replica may be late in learning of an outage. */
-const SURE_GRACE_MS = 2500;
+/** Within the least grace, and within the shortest lease, which after a clock was set back may be all there is. */
+const SURE_GRACE_MS = 1900;
 
 export interface Run {
   readonly commands: number;
@@ -31,11 +31,13 @@ export function simulate(seed: number): Promise<Run> {
   const random = new Random(seed);
   const world = new World(random);
   return world.run(async () => {
-    const cluster = new Cluster(world);
+    const stepsClock = random.chance(0.4);
+    const cluster = new Cluster(world, stepsClock);
     const clients = new Clients(cluster.transport, random, {
       projects: random.pick([1, 3, 8]),
       deployers: random.pick([8, 24]),
-      leaseSeconds: [2, 3, 5],
+      // A step forward leaves a silent holder only its grace, so it is safe only for leases that this covers.
+      leaseSeconds: stepsClock ? [2] : [2, 3, 5],
       workMs: random.pick([100, 2000, 6000]),
     });
     clients.start();

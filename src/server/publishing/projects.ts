@@ -24,6 +24,7 @@ import type { Caller } from '../http/endpoint.js';
 import type { StreamKind } from '../streams/stream-kind.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
+import { Uptime } from '../uptime.js';
 
 const CACHE_BYTES = 96 * 1024 * 1024;
 const KEYS_PER_ITEM = 4;
@@ -48,6 +49,7 @@ export class Projects {
 
   constructor(
     writers: Writers,
+    uptime: Uptime,
     private readonly control: Control,
     private readonly clock: Clock,
     private readonly views: ViewRunner,
@@ -56,7 +58,7 @@ export class Projects {
     this.writer = writers.create({
       kind: projectKind,
       cacheBytes: CACHE_BYTES,
-      prepare: () => control.whenFresh(),
+      prepare: () => control.whenFresh()?.then(() => uptime.whenFresh()) ?? uptime.whenFresh(),
       onConfirmed: (events) => this.listeners.forEach((listener) => listener(events)),
     });
   }
