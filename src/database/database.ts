@@ -31,6 +31,11 @@ export abstract class Database implements Queryable {
     options?: TransactionOptions,
   ): Promise<Result>;
 
+  /** The same database for what commands wait on, through connections that a crowd of readers cannot take. */
+  get urgent(): Pick<Database, 'query' | 'transaction'> {
+    return this;
+  }
+
   /** Reports each broken connection: after one, the server behind the address may be another, with less data. */
   abstract onConnectionLost(listener: () => void): void;
 

@@ -6,6 +6,8 @@ import { workAndCommit, type StatementResult } from './transaction.js';
 
 /** How long a call waits for a connection and its first answer together, and then for each further answer. */
 const TIMEOUT_MS = 3000;
+const CONNECTIONS = 8;
+const URGENT_CONNECTIONS = 7;
 
 // The server gives up a little before we do, so that a slow statement does not cost the connection. Its statement
 // timeout never covers the commit. The idle timeout takes a paused replica's locks away.
@@ -14,11 +16,12 @@ const BEGIN = `begin isolation level read committed;
 const BEGIN_SLOW = `begin isolation level read committed;
   set local statement_timeout = 0; set local lock_timeout = 0; set local idle_in_transaction_session_timeout = 0`;
 
-/** A PostgreSQL server, through a pool that replaces broken connections by itself. */
+/** A PostgreSQL server, through pools that replace broken connections by themselves. */
 export class PostgresDatabase extends Database {
   readonly shared = true;
   readonly description: string;
   private readonly pool: pg.Pool;
+  private readonly urgentPool: pg.Pool;
   private readonly listeners: (() => void)[] = [];
   private readonly connections = new Set<pg.PoolClient>();
   /** Connections made before the latest loss. They may be dead too, and finding out would cost a timeout each. */
@@ -29,7 +32,42 @@ export class PostgresDatabase extends Database {
   constructor(url: string) {
     super();
     this.description = describe(url);
-    this.pool = new pg.Pool({
+    this.pool = this.createPool(url, CONNECTIONS);
+    this.urgentPool = this.createPool(url, URGENT_CONNECTIONS);
+  }
+
+  query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    return this.queryOn(this.pool, sql, values);
+  }
+
+  transaction<Result>(
+    work: (transaction: Queryable) => Promise<Result>,
+    options?: TransactionOptions,
+  ): Promise<Result> {
+    return this.transactionOn(this.pool, work, options);
+  }
+
+  override get urgent(): Database['urgent'] {
+    return {
+      query: (sql, values) => this.queryOn(this.urgentPool, sql, values),
+      transaction: (work, options) => this.transactionOn(this.urgentPool, work, options),
+    };
+  }
+
+  onConnectionLost(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  close(): Promise<void> {
+    return (this.closed ??= Promise.all([this.pool.end(), this.urgentPool.end()]).then(() => {
+      // A server that never answers the goodbye must not keep the process alive.
+      for (const client of this.connections) client.connection.stream.destroy();
+    }));
+  }
+
+  private createPool(url: string, max: number): pg.Pool {
+    const pool = new pg.Pool({
+      max,
       connectionString: url,
       fallback_application_name: 'shiplock',
       types: columnTypes,
@@ -40,18 +78,19 @@ export class PostgresDatabase extends Database {
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
     });
-    this.pool.on('connect', (client) => {
+    pool.on('connect', (client) => {
       this.connections.add(client);
       client.on('error', (error) => this.drop(client, error));
       client.on('end', () => this.connections.delete(client));
     });
     // The pool repeats an idle client's error, which the listener above has handled.
-    this.pool.on('error', () => {});
+    pool.on('error', () => {});
+    return pool;
   }
 
-  async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+  private async queryOn<Row>(pool: pg.Pool, sql: string, values?: readonly unknown[]): Promise<Row[]> {
     const startedAt = performance.now();
-    const client = await this.checkOut();
+    const client = await this.checkOut(pool);
     try {
       return (await this.send(client, sql, values, timeLeft(startedAt))).rows as Row[];
     } finally {
@@ -59,13 +98,14 @@ export class PostgresDatabase extends Database {
     }
   }
 
-  async transaction<Result>(
+  private async transactionOn<Result>(
+    pool: pg.Pool,
     work: (transaction: Queryable) => Promise<Result>,
     { slow = false }: TransactionOptions = {},
   ): Promise<Result> {
     const startedAt = performance.now();
     const timeoutMs = slow ? Infinity : TIMEOUT_MS;
-    const client = await this.checkOut();
+    const client = await this.checkOut(pool);
     try {
       await this.send(client, slow ? BEGIN_SLOW : BEGIN, undefined, timeLeft(startedAt));
       return await workAndCommit((sql, values) => this.send(client, sql, values, timeoutMs), work);
@@ -77,22 +117,11 @@ export class PostgresDatabase extends Database {
     }
   }
 
-  onConnectionLost(listener: () => void): void {
-    this.listeners.push(listener);
-  }
-
-  close(): Promise<void> {
-    return (this.closed ??= this.pool.end().then(() => {
-      // A server that never answers the goodbye must not keep the process alive.
-      for (const client of this.connections) client.connection.stream.destroy();
-    }));
-  }
-
-  private async checkOut(): Promise<pg.PoolClient> {
+  private async checkOut(pool: pg.Pool): Promise<pg.PoolClient> {
     for (;;) {
       let client: pg.PoolClient;
       try {
-        client = await this.pool.connect();
+        client = await pool.connect();
       } catch (error) {
         throw this.unavailable(error as Error);
       }

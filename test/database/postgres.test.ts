@@ -43,6 +43,15 @@ describeWithPostgres('a PostgreSQL server', () => {
     return { proxy, database, lost };
   }
 
+  test('urgent statements do not queue behind a crowd of others', async () => {
+    const database = await open();
+    let disperse;
+    const dispersed = new Promise((resolve) => (disperse = resolve));
+    const crowd = Array.from({ length: 30 }, () => database.transaction(() => dispersed, { slow: true }));
+    await expect(database.urgent.query('select 1 as one').finally(disperse)).resolves.toEqual([{ one: 1 }]);
+    await Promise.allSettled(crowd);
+  });
+
   test('replicas that start together migrate once, whatever the default isolation', async () => {
     await runSql(url, `alter database ${name} set default_transaction_isolation = 'serializable'`);
     await Promise.all(Array.from({ length: 6 }, () => open()));

@@ -175,7 +175,7 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
     const query = jest.spyOn(database, 'query');
     await store.append(appendOf(first.stream, [newEvent()], headAfter(first)));
     await follower.receive(2);
-    expect(query.mock.calls.map(([sql]) => sql.split('(')[0])).toEqual(['call shiplock.append']);
+    expect(query).not.toHaveBeenCalled();
   });
 
   test('pages are bounded in events and in bytes', async () => {

@@ -1,14 +1,13 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { loadDeployment } from '../../../projections/deployments/queries.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import type { Deployment, DeploymentAnswer, DeploymentQuery } from '../../contract/index.js';
-import { Database } from '../../database/database.js';
 import { hasEnded, publicDeployment } from '../../domain/index.js';
 import { requirePlace } from '../access/scope.js';
 import { byDeadline } from '../deadline.js';
 import type { Caller } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
 import { DeploymentChanges } from './deployment-changes.js';
+import { DeploymentLoader } from './deployment-loader.js';
 
 export class GetDeployment extends Query<DeploymentAnswer> {
   constructor(
@@ -25,7 +24,7 @@ export class GetDeployment extends Query<DeploymentAnswer> {
 @QueryHandler(GetDeployment)
 export class GetDeploymentHandler implements IQueryHandler<GetDeployment> {
   constructor(
-    private readonly database: Database,
+    private readonly loader: DeploymentLoader,
     private readonly views: ViewRunner,
     private readonly changes: DeploymentChanges,
   ) {}
@@ -53,8 +52,8 @@ export class GetDeploymentHandler implements IQueryHandler<GetDeployment> {
   }
 
   private async load({ caller, target }: GetDeployment): Promise<Deployment> {
-    const deployment = await loadDeployment(this.database, target.project, target.id);
-    if (!deployment)
+    const deployment = await this.loader.load(target.id);
+    if (deployment?.project !== target.project)
       throw new Refusal('not_found', `The project ${target.project} has no deployment ${target.id}.`);
     requirePlace(caller.principal, undefined, deployment.environment);
     return publicDeployment(deployment);

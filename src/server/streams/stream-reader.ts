@@ -57,7 +57,7 @@ export class StreamReader<State, Event extends AnyEvent> {
   }
 
   private async loadSnapshot(stream: string, newerThan: number): Promise<Known<State> | undefined> {
-    const [row] = await this.database.query<{ revision: number; event_id: string; state: string }>(
+    const [row] = await this.database.urgent.query<{ revision: number; event_id: string; state: string }>(
       'select revision, event_id, state from shiplock.snapshots where stream = $1 and format = $2 and revision > $3',
       [stream, SNAPSHOT_FORMAT, newerThan],
     );

@@ -34,7 +34,7 @@ export class Turns {
         setTimeout(() => this.finishSlice(stream, turn), SLICE_MS);
         begin();
       };
-      this.database
+      this.database.urgent
         .transaction(async (transaction) => {
           await transaction.query(
             `select set_config('lock_timeout', $1, true), pg_advisory_xact_lock(hashtext('shiplock turn'), hashtext($2))`,

@@ -93,7 +93,7 @@ export class GroupCommit {
     const before = this.tail.mark();
     try {
       const { verdicts, log_head, clock } = await appendBatch(
-        this.database,
+        this.database.urgent,
         appends,
         deadline + this.clockOffset,
       );

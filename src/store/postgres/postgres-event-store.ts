@@ -35,7 +35,7 @@ export class PostgresEventStore extends EventStore {
   }
 
   read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
-    return readStream(this.database, stream, fromRevision, limit);
+    return readStream(this.database.urgent, stream, fromRevision, limit);
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
