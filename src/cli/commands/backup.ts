@@ -1,20 +1,17 @@
 import type { Command } from 'commander';
 import { CliError, EXIT, signalExitCode } from '../exit.js';
+import { withExamples } from '../options.js';
 import { tell } from '../output.js';
 import { eventCount, withProgress } from '../progress.js';
 
 const HELP = `
-It reads the same variables as serve. Replicas can keep serving; an embedded server must be stopped first.
-
-Examples:
-  shiplock backup shiplock.jsonl
-  shiplock backup - | gzip > shiplock.jsonl.gz`;
+It reads the same variables as serve. Replicas can keep serving; an embedded server must be stopped first.`;
 
 export function define(command: Command): void {
-  command
+  command.addHelpText('after', HELP);
+  withExamples(command, 'shiplock backup shiplock.jsonl', 'shiplock backup - | gzip > shiplock.jsonl.gz')
     .argument('<file>', 'the file to write, or - for standard output')
     .option('--force', 'replace the file if it exists')
-    .addHelpText('after', HELP)
     .action(async (file: string, { force }: { force?: boolean }) => {
       if (file === '-' && process.stdout.isTTY) {
         throw new CliError('A backup is not for a terminal: name a file, or redirect the output.');

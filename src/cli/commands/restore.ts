@@ -1,19 +1,16 @@
 import type { Command } from 'commander';
 import { CliError } from '../exit.js';
+import { withExamples } from '../options.js';
 import { tell } from '../output.js';
 import { eventCount, withProgress } from '../progress.js';
 
 const HELP = `
-It writes to the store that serve would use, which must be empty. Start the server afterwards.
-
-Examples:
-  shiplock restore shiplock.jsonl
-  gunzip < shiplock.jsonl.gz | shiplock restore -`;
+It writes to the store that serve would use, which must be empty. Start the server afterwards.`;
 
 export function define(command: Command): void {
-  command
+  command.addHelpText('after', HELP);
+  withExamples(command, 'shiplock restore shiplock.jsonl', 'gunzip < shiplock.jsonl.gz | shiplock restore -')
     .argument('<file>', 'a file from "shiplock backup", or - for standard input')
-    .addHelpText('after', HELP)
     .action(async (file: string) => {
       if (file === '-' && process.stdin.isTTY) throw new CliError('Name a file, or pipe a backup in.');
       const { restore } = await import('../../server/maintenance/backup.js');
