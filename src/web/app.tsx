@@ -23,8 +23,8 @@ export function App(): ReactNode {
         <Shell>
           <Suspense fallback={<Loading />}>
             <Switch>
-              <Route path="/projects/:project">
-                {({ project }) => <ProjectPage key={project} project={decodeURIComponent(project)} />}
+              <Route path="/projects/*">
+                {({ '*': project }) => <ProjectPage key={project} project={decodeURIComponent(project)} />}
               </Route>
               <Route path="/timeline" component={TimelinePage} />
               <Route path="/audit" component={AuditPage} />

@@ -6,7 +6,7 @@ import type { FastifyInstance } from 'fastify';
 const BUILD = join(dirname(createRequire(import.meta.url).resolve('shiplock/package.json')), 'dist/web');
 
 /** Only these get the page, so that a mistyped API path still gets a problem. */
-const PAGES = ['/', '/projects/:project', '/timeline', '/audit', '/freezes'];
+const PAGES = ['/', '/projects/*', '/timeline', '/audit', '/freezes'];
 
 const HEADERS = {
   'content-security-policy': [

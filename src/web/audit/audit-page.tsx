@@ -112,7 +112,7 @@ function Row({ item }: { item: AuditItem }): ReactNode {
           <Link
             className="small muted"
             href={deploymentAddress(project, deploymentId)}
-            aria-label={`Deployment ${deploymentId}`}
+            title={`Deployment ${deploymentId}`}
           >
             <code>…{deploymentId.slice(-6)}</code>
           </Link>

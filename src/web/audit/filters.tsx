@@ -1,16 +1,14 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { type Params, setParams, useParams } from '../ui/address.js';
-import { Field, instantOf, onSubmit, TimeField } from '../ui/form.js';
+import { Field, onSubmit, TimeField, withInstants } from '../ui/form.js';
 import { EVENTS } from './event-words.js';
 
 export function Filters(): ReactNode {
   const { cursor, explain, ...params } = useParams();
   const apply = (fields: Params): void =>
     setParams({
-      ...fields,
-      since: instantOf(fields.since),
-      until: instantOf(fields.until),
+      ...withInstants(fields),
       cursor: undefined,
     });
   const text = (label: string, name: string, placeholder: string): ReactNode => (

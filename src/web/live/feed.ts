@@ -1,8 +1,9 @@
 import type { Query, QueryClient } from '@tanstack/react-query';
+import { apiToken } from '../session/token.js';
 import { FEED_CHANNEL, type FeedNews } from './feed-news.js';
 import workerUrl from './feed.worker.ts?worker&url';
 import { report } from './freshness.js';
-import { noteHeartbeats } from './pulse.js';
+import { forgetHeartbeats, noteHeartbeats } from './pulse.js';
 
 declare module '@tanstack/react-query' {
   interface Register {
@@ -44,6 +45,7 @@ export function followFeed(token: string, queries: QueryClient): () => void {
   const channel = new BroadcastChannel(FEED_CHANNEL);
   channel.onmessage = ({ data: { connected, projects, heartbeats } }: MessageEvent<FeedNews>) => {
     const allChanged = connected !== wasConnected || projects.has(null);
+    if (connected && !wasConnected) forgetHeartbeats();
     wasConnected = connected;
     report('feed', connected);
     noteHeartbeats(heartbeats);
@@ -56,7 +58,8 @@ export function followFeed(token: string, queries: QueryClient): () => void {
   worker.postMessage(token);
 
   return () => {
-    worker.postMessage(null);
+    // Other tabs need the feed for as long as they are signed in.
+    if (apiToken.get() === null) worker.postMessage(null);
     channel.close();
     clearInterval(timer);
   };

@@ -22,6 +22,9 @@ export function noteHeartbeats(heartbeats: Map<string, Heartbeat>): void {
   }
 }
 
+/** After a gap in the feed, the progress that was last heard may not be the latest. */
+export const forgetHeartbeats = (): void => latest.clear();
+
 export interface Pulse {
   /** Its status, or `silent` if it has missed a heartbeat, `stopping` if asked to, `unattended` if no orchestrator came. */
   readonly state: Deployment['status'] | 'silent' | 'stopping' | 'unattended';
@@ -36,7 +39,7 @@ export function pulseOf(deployment: Deployment, now: number): Pulse {
   const { id, status, lastHeartbeatAt, claimedAt, requestedAt, expiresAt, leaseSeconds } = deployment;
   const knownAt = lastHeartbeatAt ?? claimedAt ?? requestedAt;
   const heartbeat = deployment.endedAt ? undefined : latest.get(id);
-  const newer = heartbeat && heartbeat.at > knownAt ? heartbeat : undefined;
+  const newer = heartbeat && heartbeat.at >= knownAt ? heartbeat : undefined;
   const heardAt = Date.parse(newer?.at ?? knownAt);
   const deadline = newer ? heardAt + leaseSeconds * 1000 : expiresAt && Date.parse(expiresAt);
 

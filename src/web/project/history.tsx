@@ -60,6 +60,7 @@ export function History({ project }: { project: string }): ReactNode {
 function Row({ deployment }: { deployment: Deployment }): ReactNode {
   const { state, progress } = pulseOf(deployment, useNow());
   const { environment, requestedAt, startedAt, endedAt } = deployment;
+  const note = endedAt ? cause(deployment) : progress;
   return (
     <tr>
       <td className="clip">
@@ -76,7 +77,9 @@ function Row({ deployment }: { deployment: Deployment }): ReactNode {
       <td className="muted">
         {startedAt && endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt))}
       </td>
-      <td className="clip muted">{endedAt ? cause(deployment) : progress}</td>
+      <td className="clip muted" title={note ?? undefined}>
+        {note}
+      </td>
     </tr>
   );
 }

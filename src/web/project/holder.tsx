@@ -52,8 +52,7 @@ export function SignsOfLife({ deployment }: { deployment: Deployment }): ReactNo
       {deployment.cancelRequested && <p className="muted">It has been asked to stop: {deployment.reason}</p>}
       {state === 'silent' && (
         <p className="muted">
-          Its holder has missed heartbeats and may have crashed. The environment is freed when the lease runs
-          out.
+          Its holder has missed heartbeats and may have crashed. Its claim ends when the lease runs out.
         </p>
       )}
       {state === 'unattended' && (

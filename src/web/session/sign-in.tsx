@@ -30,7 +30,7 @@ export function SignIn(): ReactNode {
         <img src={logo} alt="" width={40} height={40} />
         <div>
           <h1>Sign in to Shiplock</h1>
-          <p className="muted">One deploy at a time, and the truth for everyone else.</p>
+          <p className="muted">One deploy at a time.</p>
         </div>
         {notice && <Notice tone="danger">{notice}</Notice>}
         <Field label="API token">

@@ -6,6 +6,7 @@ import { count, duration } from '../../history/wording.js';
 import { Card } from '../ui/page.js';
 import { TIME_FORMATS, TIME_ZONE } from '../ui/words.js';
 import { LaneRow, Legend } from './lane.js';
+import { type Moments, Tally } from './moment.js';
 import { shareOf, shifted, type Span, ticksOf, widthOf, withMargin, zoomed } from './scale.js';
 import { useGestures } from './use-gestures.js';
 import type { View } from './use-view.js';
@@ -23,7 +24,15 @@ function touches({ from, until }: Span, { at, observed, replayed }: Lane): boole
   return at <= until && lasts;
 }
 
-export function Chart({ replay, view }: { replay: Replay; view: View }): ReactNode {
+export function Chart({
+  replay,
+  view,
+  moments,
+}: {
+  replay: Replay;
+  view: View;
+  moments: Moments;
+}): ReactNode {
   const { span, at, selected, setAt } = view;
   const { from, until } = span;
   const { plot, width, dragged, handlers } = useGestures(view);
@@ -35,12 +44,13 @@ export function Chart({ replay, view }: { replay: Replay; view: View }): ReactNo
     const events = replay.recording?.events.filter((event) => event.type === 'DeploymentHeartbeat') ?? [];
     return groupBy(events, (event) => event.data.deploymentId);
   }, [replay]);
-  const showsPlace = useMemo(() => {
-    const [first] = replay.lanes;
-    return replay.lanes.some(
-      ({ project, environment }) => project !== first?.project || environment !== first.environment,
-    );
-  }, [replay]);
+  const varying = useMemo(
+    () =>
+      (['project', 'environment'] as const).filter((part) =>
+        replay.lanes.some((lane) => lane[part] !== replay.lanes[0]?.[part]),
+      ),
+    [replay],
+  );
 
   const [asked, setPage] = useState(() =>
     Math.floor(Math.max(0, selected ? lanes.indexOf(selected) : 0) / LANES_A_PAGE),
@@ -83,7 +93,8 @@ export function Chart({ replay, view }: { replay: Replay; view: View }): ReactNo
               }
             />
           </div>
-        </div>
+          <Tally moments={moments} />
+        </div>{' '}
         <div className="lanes-frame">
           <div className="overlay" aria-hidden>
             <div className="plot">
@@ -110,7 +121,7 @@ export function Chart({ replay, view }: { replay: Replay; view: View }): ReactNo
                 from={from}
                 until={until}
                 heartbeats={heartbeats.get(lane.deploymentId)}
-                showsPlace={showsPlace}
+                place={varying.map((part) => lane[part]).join(' ')}
                 isSelected={lane === selected}
               />
             ))}

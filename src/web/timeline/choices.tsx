@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { LIMITS, type OnConflict } from '../../client/index.js';
 import { type Params, setParams, useParams } from '../ui/address.js';
-import { Field, instantOf, onSubmit, TimeField } from '../ui/form.js';
+import { Field, onSubmit, TimeField, withInstants } from '../ui/form.js';
 
 export function wholeSeconds(text: string | undefined): number | undefined {
   const seconds = Number(text);
@@ -11,14 +11,8 @@ export function wholeSeconds(text: string | undefined): number | undefined {
 /** What to replay, and under which rules. */
 export function Choices({ policies }: { policies: OnConflict[] }): ReactNode {
   const { policy = '', lease, debounce, project, since, until, file, timeZone, dateOrder } = useParams();
-  const apply = (fields: Params): void => {
-    const window = { since: instantOf(fields.since), until: instantOf(fields.until) };
-    const isSameWindow =
-      [window.since, window.until].join() ===
-      [since, until].map((time) => time?.replace(/\.\d+Z$/, '.000Z')).join();
-    const { since: _since, until: _until, ...choices } = fields;
-    setParams(isSameWindow ? choices : { ...choices, ...window, view: undefined, at: undefined });
-  };
+  const apply = (fields: Params): void =>
+    setParams({ ...withInstants(fields), view: undefined, at: undefined });
   const seconds = (label: string, name: string, value: string | undefined, max: number): ReactNode => (
     <Field label={label}>
       <input
@@ -52,7 +46,7 @@ export function Choices({ policies }: { policies: OnConflict[] }): ReactNode {
       {seconds('Lease (s)', 'lease', lease, LIMITS.leaseSeconds)}
       {(policy === 'latest' || policy === 'cancel') &&
         seconds('Debounce (s)', 'debounce', debounce, LIMITS.debounceSeconds)}
-      {project && <TimeField label={since ? 'From' : 'From (24 hours earlier)'} name="since" value={since} />}
+      {project && <TimeField label="From" name="since" value={since} />}
       {project && <TimeField label={until ? 'Until' : 'Until (now)'} name="until" value={until} />}
       {file && (
         <>

@@ -4,12 +4,13 @@ import { count } from '../../history/wording.js';
 import { Notice } from '../ui/notice.js';
 import { Chart } from './chart.js';
 import { LaneDetails } from './lane-details.js';
-import { Moment } from './moment.js';
+import { Moment, useMoments } from './moment.js';
 import { Outcome } from './outcome.js';
 import { useView } from './use-view.js';
 
 export function Incident({ replay }: { replay: Replay }): ReactNode {
   const view = useView(replay);
+  const moments = useMoments(replay, view.at);
   const { differences } = replay;
   const first = differences?.[0];
   return (
@@ -20,10 +21,12 @@ export function Incident({ replay }: { replay: Replay }): ReactNode {
           {first.requestId}, was <code>{first.recorded}</code> and is now <code>{first.replayed}</code>.
         </Notice>
       )}
-      <Chart replay={replay} view={view} />
-      {view.selected && <LaneDetails replay={replay} lane={view.selected} view={view} />}
+      <Chart replay={replay} view={view} moments={moments} />
       <div className="halves">
-        <Moment replay={replay} at={view.at} />
+        <div className="stack">
+          {view.selected && <LaneDetails replay={replay} lane={view.selected} view={view} />}
+          <Moment replay={replay} moments={moments} />
+        </div>
         <Outcome replay={replay} />
       </div>
     </>

@@ -16,7 +16,8 @@ interface LaneProps extends Span {
   /** Offsets count from here. */
   readonly origin: number;
   readonly heartbeats: readonly { at: string }[] | undefined;
-  readonly showsPlace: boolean;
+  /** What sets its environment apart from the others in the incident. */
+  readonly place: string;
   readonly isSelected: boolean;
 }
 
@@ -24,11 +25,11 @@ export const LaneRow = memo(function LaneRow({
   lane,
   origin,
   heartbeats,
-  showsPlace,
+  place,
   isSelected,
   ...span
 }: LaneProps): ReactNode {
-  const { number, request, requestId, project, environment, at } = lane;
+  const { number, request, requestId, at } = lane;
   return (
     <li className="lane">
       <button
@@ -41,7 +42,7 @@ export const LaneRow = memo(function LaneRow({
         </span>
         <span className="clip small muted">
           {lane.carriedOver ? 'from earlier' : offset(at - origin)}
-          {showsPlace && ` · ${project} ${environment}`}
+          {place && ` · ${place}`}
         </span>
       </button>
       {sides.map((side) => (
@@ -84,7 +85,8 @@ function Track({
   ];
   const beats = heartbeats.map(({ at }) => Date.parse(at)).filter(isShown);
   const beatPlaces = new Map(beats.map((time) => [Math.round(shareOf(span, time) * HEARTBEAT_PLACES), time]));
-  const verdict = stepsOf(run).findLast(({ type }) => type === status)?.text;
+  const verdict =
+    endedAt === undefined ? `still ${status}` : stepsOf(run).findLast(({ type }) => type === status)?.text;
 
   return (
     <>
@@ -111,8 +113,8 @@ function Track({
           </i>
         )}
       </div>
-      <span className={`verdict small clip ${tone}`} title={verdict}>
-        <Icon /> {verdict}
+      <span className={`verdict small ${tone}`} title={verdict}>
+        <Icon /> <span>{verdict}</span>
       </span>
     </>
   );

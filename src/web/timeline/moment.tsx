@@ -10,14 +10,37 @@ import { offset } from './scale.js';
 
 const MOST_SHOWN = 6;
 
-/** Each environment's state at the scrubber. */
-export function Moment({ replay, at: scrubbedTo }: { replay: Replay; at: number }): ReactNode {
+/** Each environment's state at one instant, the busiest first. */
+export type Moments = Record<Side, EnvironmentMoment[]> & { readonly at: number };
+
+/** It may lag behind the scrubber, which must stay smooth in a large incident. */
+export function useMoments(replay: Replay, scrubbedTo: number): Moments {
   const at = useDeferredValue(scrubbedTo);
-  const moments = useMemo(() => {
-    const busyFirst = (side: Side): EnvironmentMoment[] =>
+  return useMemo(() => {
+    const busiestFirst = (side: Side): EnvironmentMoment[] =>
       stateAt(replay, side, at).sort((left, right) => right.running.length - left.running.length);
-    return { observed: busyFirst('observed'), replayed: busyFirst('replayed') };
+    return { at, observed: busiestFirst('observed'), replayed: busiestFirst('replayed') };
   }, [replay, at]);
+}
+
+/** The instant in brief, to stand beside the scrubber. */
+export function Tally({ moments }: { moments: Moments }): ReactNode {
+  const total = (side: Side, kind: 'running' | 'waiting'): number =>
+    moments[side].reduce((sum, moment) => sum + moment[kind].length, 0);
+  return (
+    <div className="tally small">
+      {sides.map((side) => (
+        <p key={side} className="clip">
+          <span className="muted">{SIDES[side]}:</span> {total(side, 'running')} running,{' '}
+          {total(side, 'waiting')} queued
+        </p>
+      ))}
+    </div>
+  );
+}
+
+export function Moment({ replay, moments }: { replay: Replay; moments: Moments }): ReactNode {
+  const { at } = moments;
   return (
     <Card
       title="At this instant"

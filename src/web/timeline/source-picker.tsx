@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { address, type Params } from '../ui/address.js';
-import { Field, instantOf, onSubmit, TimeField } from '../ui/form.js';
+import { Field, onSubmit, TimeField, withInstants } from '../ui/form.js';
 import { Card } from '../ui/page.js';
 import { BUNDLED } from './sources.js';
 
-function openWindow({ project, environment, since, until }: Params): void {
-  navigate(address('/timeline', { project, environment, since: instantOf(since), until: instantOf(until) }));
+function openWindow(fields: Params): void {
+  navigate(address('/timeline', withInstants(fields)));
 }
 
 export function SourcePicker({ onFile }: { onFile: (file: File | undefined) => void }): ReactNode {

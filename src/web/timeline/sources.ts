@@ -18,6 +18,12 @@ export const BUNDLED = EXAMPLES.map(({ file, title }) => ({
   text: texts[`../../../examples/${file}`] ?? '',
 }));
 
+/** The start of a project's window when none is given, to the second. */
+export function defaultSince(until = ''): string {
+  const end = Date.parse(until) || serverTime();
+  return new Date(end - (end % 1000) - DEFAULT_WINDOW_MS).toISOString();
+}
+
 /** Where an incident comes from. */
 export interface Source {
   readonly key: unknown[];
@@ -43,10 +49,8 @@ export function sourceOf(
     key: [project, environment, since, until],
     title: environment ? `${project} in ${environment}` : project,
     async read(api, signal) {
-      const start =
-        since ?? new Date((until ? Date.parse(until) : serverTime()) - DEFAULT_WINDOW_MS).toISOString();
       let text = '';
-      for await (const piece of api.exportIncident(project, { environment, since: start, until }, { signal }))
+      for await (const piece of api.exportIncident(project, { environment, since, until }, { signal }))
         checkSize((text += piece).length);
       return text;
     },

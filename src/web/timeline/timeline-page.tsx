@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { FolderOpen, RefreshCw } from 'lucide-react';
 import { type ReactNode, useCallback, useEffect, useState } from 'react';
-import { Link } from 'wouter';
+import { Link, Redirect } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { OnConflict } from '../../client/index.js';
 import type { ReadOptions, WhatIf } from '../../history/index.js';
@@ -13,7 +13,7 @@ import { Choices, wholeSeconds } from './choices.js';
 import { Incident } from './incident.js';
 import { runReplay } from './run-replay.js';
 import { SourcePicker } from './source-picker.js';
-import { type Source, sourceOf } from './sources.js';
+import { defaultSince, type Source, sourceOf } from './sources.js';
 import './timeline.css';
 
 const POLICIES: OnConflict[] = ['reject', 'queue', 'latest', 'cancel'];
@@ -40,6 +40,9 @@ export default function TimelinePage(): ReactNode {
     };
   }, [open]);
 
+  // An address that says "the last day" would show something else to whoever opens it tomorrow.
+  if (params.project && !params.since)
+    return <Redirect replace to={address('/timeline', { ...params, since: defaultSince(params.until) })} />;
   const source = sourceOf(params, file);
   if (source) return <OpenSource key={JSON.stringify(source.key)} source={source} />;
   return (

@@ -27,16 +27,18 @@ export function useView({ from, until, lanes, recording }: Replay): View {
   // Browsers limit how often the address may change, and a drag would pass that.
   useEffect(() => {
     const changes = { view: span ? `${span.from}-${span.until}` : undefined, at: at?.toString() };
+    if (changes.view === params.view && changes.at === params.at) return;
     const timer = setTimeout(() => setParams(changes, { replace: true }), SETTLE_MS);
     return () => clearTimeout(timer);
-  }, [span, at]);
+  }, [span, at, params.view, params.at]);
 
   const isOpen = lanes.some(({ observed }) => observed.endedAt === undefined);
   const whole = withMargin({ from, until: Math.max(until, isOpen ? (recording?.until ?? 0) : 0) });
   const shown = span ? within(whole, span) : whole;
   const selected = params.request ? lanes.find(({ requestId }) => requestId === params.request) : undefined;
+  // The scrubber starts on the decision that is likeliest to be of interest.
   const { observed, at: arrival = from } =
-    selected ?? lanes.find((lane) => lane.observed.overlaps) ?? lanes.at(-1) ?? {};
+    selected ?? lanes.findLast((lane) => lane.observed.overlaps) ?? lanes.at(-1) ?? {};
   const decidedAt =
     observed?.queuedAt ?? observed?.claimedAt ?? observed?.startedAt ?? observed?.endedAt ?? arrival;
   return {

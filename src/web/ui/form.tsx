@@ -39,7 +39,7 @@ export function onSubmit(handle: (fields: Params) => void): (event: SubmitEvent<
   };
 }
 
-/** An instant, entered in the browser's time zone. Read it with `instantOf`. */
+/** An instant, entered in the browser's time zone. Read it with `withInstants`. */
 export function TimeField({
   label,
   name,
@@ -64,4 +64,8 @@ export function TimeField({
   );
 }
 
-export const instantOf = (local?: string): string | undefined => local && new Date(local).toISOString();
+/** A form's fields, with `since` and `until` as the API takes them. */
+export function withInstants(fields: Params): Params {
+  const [since, until] = [fields.since, fields.until].map((local) => local && new Date(local).toISOString());
+  return { ...fields, since, until };
+}

@@ -21,8 +21,9 @@ export function Heartbeat({ pulse: { state, quietMs, leftMs } }: { pulse: Pulse 
         {isFading && leftMs !== null && (
           <strong>{leftMs > 0 ? `abandoned in ${span(leftMs)}` : 'overdue'}</strong>
         )}
+        {!isFading && leftMs !== null && <span>lease {span(leftMs)}</span>}
       </div>
-      <div className="meter">
+      <div className="meter" title="The lease that is left">
         <div style={{ width: `${100 * share}%` }} />
       </div>
     </div>

@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { setParams, useParams } from './address.js';
 
 /** On a phone the rows become blocks, laid out by the class `name`. */
@@ -32,14 +32,19 @@ export function Table({
 export function Pager({ next, name = 'cursor' }: { next: string | null; name?: string }): ReactNode {
   const cursor = useParams()[name];
   const [cameFrom, setCameFrom] = useState(new Map<string, string | undefined>());
+  const footer = useRef<HTMLElement>(null);
   if (!cursor && !next) return null;
+  const turnTo = (page: string | undefined): void => {
+    setParams({ [name]: page });
+    footer.current?.parentElement?.scrollIntoView();
+  };
   const forward = (to: string): void => {
     setCameFrom(new Map(cameFrom).set(to, cursor));
-    setParams({ [name]: to });
+    turnTo(to);
   };
   return (
-    <footer className="actions">
-      <button disabled={!cursor} onClick={() => setParams({ [name]: cameFrom.get(cursor ?? '') })}>
+    <footer ref={footer} className="actions">
+      <button disabled={!cursor} onClick={() => turnTo(cameFrom.get(cursor ?? ''))}>
         <ChevronLeft /> {cursor && !cameFrom.has(cursor) ? 'First' : 'Previous'}
       </button>
       <button disabled={!next} onClick={() => next && forward(next)}>

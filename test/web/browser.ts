@@ -1,0 +1,116 @@
+import axe from 'axe-core';
+import {
+  type Browser,
+  type BrowserContext,
+  type BrowserContextOptions,
+  chromium,
+  type Locator,
+  type Page,
+} from 'playwright-core';
+import which from 'which';
+import { ADMIN_TOKEN } from '../support/api.js';
+import { describeIf } from '../support/database.js';
+
+const executablePath =
+  process.env.SHIPLOCK_TEST_CHROMIUM ||
+  ['chromium', 'chromium-browser', 'google-chrome']
+    .map((name) => which.sync(name, { nothrow: true }))
+    .find(Boolean);
+
+const QUIET = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map(
+  (part) => `--disable-${part}`,
+);
+
+/** For a test in a browser: a loaded machine may take this long. */
+export const SLOW_MS = 120_000;
+
+export function describeWithChromium(name: string, suite: () => void) {
+  describeIf(
+    Boolean(executablePath),
+    `${name} (needs Chromium on the PATH or in SHIPLOCK_TEST_CHROMIUM)`,
+    suite,
+  );
+}
+
+/**
+ * One Chromium for the enclosing `describe`. A test fails if a page throws, breaks the content security policy or asks
+ * anything of another origin.
+ */
+export function useBrowser(serverUrl: () => string) {
+  let browser: Browser;
+  const contexts: BrowserContext[] = [];
+  const complaints: string[] = [];
+
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: executablePath!, args: QUIET });
+  }, SLOW_MS);
+  afterEach(async () => {
+    await Promise.all(contexts.splice(0).map((context) => context.close()));
+    expect(complaints.splice(0)).toEqual([]);
+  }, SLOW_MS);
+  afterAll(() => browser?.close(), SLOW_MS);
+
+  type Options = BrowserContextOptions & { token?: string | null };
+
+  /** A browser profile, signed in unless `token` is null. */
+  async function profile({ token = ADMIN_TOKEN, baseURL = serverUrl(), ...options }: Options = {}) {
+    const { origin } = new URL(baseURL);
+    const localStorage = token ? [{ name: 'shiplock.token', value: token }] : [];
+    const context = await browser.newContext({
+      baseURL,
+      storageState: { cookies: [], origins: [{ origin, localStorage }] },
+      ...options,
+    });
+    contexts.push(context);
+    context.setDefaultTimeout(SLOW_MS / 3);
+    context.on('weberror', (failure) => complaints.push(String(failure.error())));
+    context.on(
+      'console',
+      (message) => /Content.Security.Policy/i.test(message.text()) && complaints.push(message.text()),
+    );
+    context.on(
+      'request',
+      (request) => new URL(request.url()).origin !== origin && complaints.push(request.url()),
+    );
+    return context;
+  }
+
+  return {
+    complaints,
+    profile,
+    open: async (path: string, options?: Options) => openTab(await profile(options), path),
+  };
+}
+
+export async function openTab(context: BrowserContext, path: string) {
+  const page = await context.newPage();
+  await page.goto(path);
+  return page;
+}
+
+export const button = (within: Page | Locator, name: string) =>
+  within.getByRole('button', { name, exact: true });
+export const region = (page: Page, name: string | RegExp) => page.getByRole('region', { name, exact: true });
+
+/** Waits until the text is there. */
+export const shows = (within: Page | Locator, text: string | RegExp) =>
+  within.getByText(text).first().waitFor();
+
+/** Fills in the open dialog, by label, and presses its button. */
+export async function confirm(page: Page, verb: string, fields: Record<string, string> = {}) {
+  const dialog = page.getByRole('dialog');
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
+  await button(dialog, verb).click();
+}
+
+/** Has the page read the server's time now, as it does when its tab comes forward. */
+export const syncClock = (page: Page) =>
+  page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+
+export async function seriousViolations(page: Page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}
