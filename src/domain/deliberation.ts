@@ -101,7 +101,10 @@ export function recalled(context: Context, id: string): DeploymentState | undefi
   return context.recalled?.id === id ? context.recalled : undefined;
 }
 
-/** The answer for a deployment that the state does not hold: ask for it once, then give up with `otherwise`. */
+/**
+ * The answer for a deployment that the state does not hold: ask for it, and give up with `otherwise` if there is none.
+ * Having recalled another is no reason to give up: a rollback's default target moves with each success.
+ */
 export function recallOr(context: Context, deploymentId: string, otherwise: Answer): Answer {
-  return context.recalled === undefined ? { kind: 'recall', deploymentId } : otherwise;
+  return context.recalled === null ? otherwise : { kind: 'recall', deploymentId };
 }

@@ -1,3 +1,5 @@
+import { jest } from '@jest/globals';
+import { ViewRunner } from '../../projections/runner.js';
 import { deploymentPath, newProject } from '../support/api.js';
 import { violationsIn } from '../support/log.js';
 import { useReplicas } from '../support/replica.js';
@@ -254,6 +256,23 @@ describe('ordering', () => {
     expect((await api.rollback(project, { to: oldest.deployment.id })).body.deployment.version).toBe(
       'oldest',
     );
+  });
+
+  test('a rollback finds its target when a success changes it while the old one is being fetched', async () => {
+    await api.deploy(project, { version: 'v1' });
+    await api.deploy(project, { version: 'v2' });
+    for (let more = 0; more < 4; more++) await api.deploy(project, { environment: 'staging' });
+    const holder = await api.claim(project, { version: 'v3' });
+    const views = cluster.replicas[0]!.app.get(ViewRunner);
+    const catchUp = jest.spyOn(views, 'catchUp').mockImplementation(async () => {
+      catchUp.mockRestore();
+      await api.complete(holder);
+      await views.catchUp();
+    });
+    expect(await api.rollback(project)).toMatchObject({
+      status: 201,
+      body: { deployment: { version: 'v2' } },
+    });
   });
 
   test('an override resets the floor but never passes the holder', async () => {
