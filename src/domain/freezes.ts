@@ -27,6 +27,8 @@ function instants(monday: DateTime, weekTime: string, timeZone: string): number[
 function findWeeklySpan({ from, until, timeZone }: WeeklyWindow, now: number): Span {
   // Days are counted in UTC, where each has 24 hours, and only then placed in the zone.
   const today = DateTime.fromMillis(now, { zone: timeZone }).setZone('utc', { keepLocalTime: true });
+  // A zone that one Node accepted can be unknown to another. Not knowing when the window is, it stays shut.
+  if (!today.isValid) return { from: -Infinity, until: Infinity };
   const weeksSpanned = inWeekOrder(until) < inWeekOrder(from) ? 1 : 0;
   for (let monday = today.startOf('week').minus({ weeks: 1 }); ; monday = monday.plus({ weeks: 1 })) {
     const end = Math.max(...instants(monday.plus({ weeks: weeksSpanned }), until, timeZone));

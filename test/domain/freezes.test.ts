@@ -35,6 +35,12 @@ describe('a weekly freeze', () => {
     expect(times.map((time) => isInForce(weekend, Date.parse(time)))).toEqual([false, true, true, false]);
   });
 
+  test('holds all week where its zone is unknown, as it can be to an older Node than the one that took it', () => {
+    expect(isInForce(weekly('fri 16:00', 'mon 08:00', 'Mars/Olympus'), Date.parse('2027-01-06T12:00Z'))).toBe(
+      true,
+    );
+  });
+
   test('covers both passes of a repeated hour', () => {
     expect(spanAt(weekly('sun 01:15', 'sun 01:45', 'America/New_York'), '2027-11-06T00:00Z')).toEqual([
       '11-07T05:15',
