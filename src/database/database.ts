@@ -36,6 +36,14 @@ export abstract class Database implements Queryable {
     return this;
   }
 
+  /**
+   * The same database for statements whose cost is up to a caller, such as a list with any filters. They share a few
+   * connections of their own, and the server stops one that runs too long, so that it is not taken for a lost connection.
+   */
+  get searches(): Queryable {
+    return this;
+  }
+
   /** Reports each broken connection: after one, the server behind the address may be another, with less data. */
   abstract onConnectionLost(listener: () => void): void;
 

@@ -6,8 +6,9 @@ import { workAndCommit, type StatementResult } from './transaction.js';
 
 /** How long a call waits for a connection and its first answer together, and then for each further answer. */
 const TIMEOUT_MS = 3000;
-const CONNECTIONS = 8;
+const CONNECTIONS = 5;
 const URGENT_CONNECTIONS = 7;
+const SEARCH_CONNECTIONS = 4;
 
 // The server gives up a little before we do, so that a slow statement does not cost the connection. Its statement
 // timeout never covers the commit. The idle timeout takes a paused replica's locks away.
@@ -22,6 +23,7 @@ export class PostgresDatabase extends Database {
   readonly description: string;
   private readonly pool: pg.Pool;
   private readonly urgentPool: pg.Pool;
+  private readonly searchPool: pg.Pool;
   private readonly listeners: (() => void)[] = [];
   private readonly connections = new Set<pg.PoolClient>();
   /** Connections made before the latest loss. They may be dead too, and finding out would cost a timeout each. */
@@ -34,6 +36,7 @@ export class PostgresDatabase extends Database {
     this.description = describe(url);
     this.pool = this.createPool(url, CONNECTIONS);
     this.urgentPool = this.createPool(url, URGENT_CONNECTIONS);
+    this.searchPool = this.createPool(url, SEARCH_CONNECTIONS);
   }
 
   query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
@@ -54,12 +57,19 @@ export class PostgresDatabase extends Database {
     };
   }
 
+  override get searches(): Queryable {
+    return {
+      query: (sql, values) => this.transactionOn(this.searchPool, (limited) => limited.query(sql, values)),
+    };
+  }
+
   onConnectionLost(listener: () => void): void {
     this.listeners.push(listener);
   }
 
   close(): Promise<void> {
-    return (this.closed ??= Promise.all([this.pool.end(), this.urgentPool.end()]).then(() => {
+    const pools = [this.pool, this.urgentPool, this.searchPool];
+    return (this.closed ??= Promise.all(pools.map((pool) => pool.end())).then(() => {
       // A server that never answers the goodbye must not keep the process alive.
       for (const client of this.connections) client.connection.stream.destroy();
     }));

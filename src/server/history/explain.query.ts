@@ -77,8 +77,8 @@ export class ExplainHandler implements IQueryHandler<Explain> {
       at: at ? Date.parse(at) : this.clock.now(),
       withinMs: withinSeconds * 1000,
     };
-    const refused = await nearestRequestIds(this.database, 'PublishRejected', around, scope, limit);
-    const any = await nearestRequestIds(this.database, 'PublishRequested', around, scope, limit);
+    const refused = await nearestRequestIds(this.database.searches, 'PublishRejected', around, scope, limit);
+    const any = await nearestRequestIds(this.database.searches, 'PublishRequested', around, scope, limit);
     return [...new Set([...refused, ...any])];
   }
 

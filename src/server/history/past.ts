@@ -65,7 +65,7 @@ export class Past {
   async environmentsAt(part: Part, revision: number): Promise<EnvironmentState[]> {
     await this.views.catchUp();
     const stretch = Math.floor(revision / STRETCH);
-    const known = await environmentsAtStretch(this.database, part, part.scope, stretch);
+    const known = await environmentsAtStretch(this.database.searches, part, part.scope, stretch);
     const states = new Map(known.map((state) => [state.name, state]));
     for await (const page of this.events(part, stretch * STRETCH, revision)) {
       for (const { event, revision } of page) {
@@ -109,7 +109,7 @@ export class Past {
     const items: AuditItem[] = [];
     for (let cursor: string | null | undefined; cursor !== null;) {
       const paged = { ...query, order: 'asc', limit: LIMITS.pageSize, cursor } as const;
-      const page = await listAudit(this.database, paged, { ...scope, tokens: false });
+      const page = await listAudit(this.database.searches, paged, { ...scope, tokens: false });
       items.push(...page.items);
       cursor = page.next;
     }

@@ -42,7 +42,7 @@ export class ListDeploymentsHandler implements IQueryHandler<ListDeployments> {
 
   async execute({ principal, filters }: ListDeployments): Promise<Page<Deployment>> {
     await this.views.catchUp();
-    const { items, next } = await listDeployments(this.database, filters, principal);
+    const { items, next } = await listDeployments(this.database.searches, filters, principal);
     return { items: items.map(publicDeployment), next };
   }
 }
@@ -56,7 +56,7 @@ export class ListAuditHandler implements IQueryHandler<ListAudit> {
 
   async execute({ principal, filters }: ListAudit): Promise<Page<AuditItem>> {
     await this.views.catchUp();
-    return listAudit(this.database, filters, auditScope(principal));
+    return listAudit(this.database.searches, filters, auditScope(principal));
   }
 }
 
@@ -71,7 +71,7 @@ export class ListEnvironmentsHandler implements IQueryHandler<ListEnvironments> 
 
   async execute({ principal, filters }: ListEnvironments): Promise<Page<Environment>> {
     await Promise.all([this.views.catchUp(), this.control.confirm()]);
-    const { items, next } = await listEnvironments(this.database, filters, principal);
+    const { items, next } = await listEnvironments(this.database.searches, filters, principal);
     const now = this.clock.now();
     return { items: items.map((state) => publicEnvironment(state, this.control.state.freezes, now)), next };
   }
