@@ -104,6 +104,7 @@ describeWithChromium("the dashboard's pages", () => {
     await page.getByRole('link', { name: 'See in the timeline' }).click();
     await shows(region(page, 'Request #4'), '409 publish_in_progress: #3 is running');
     expect(await lanes(page).nth(2).locator('.beat').count()).toBe(1);
+    await shows(region(page, 'At this instant').getByRole('group', { name: 'Observed' }), 'Silent #3');
   });
 
   it('downloads the audit log with no cell that a spreadsheet would run', async () => {

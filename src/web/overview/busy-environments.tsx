@@ -8,7 +8,7 @@ import { Heartbeat } from '../ui/heartbeat.js';
 import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveBadge } from '../ui/standing.js';
 import { Table } from '../ui/table.js';
-import { span, subject, who } from '../ui/words.js';
+import { span, subject, versionOf, who } from '../ui/words.js';
 import { keyOf, Place } from './place.js';
 
 const SHOWN = 15;
@@ -127,7 +127,7 @@ function BusyRow({ environment, state, pulse, now }: Row & { now: number }): Rea
       <td>
         {live && (
           <div className="clip" data-label="Live">
-            <code>{live.version || live.id}</code>
+            <code>{versionOf(live)}</code>
           </div>
         )}
         {(!live || liveUncertain) && <LiveBadge environment={environment} />}

@@ -7,7 +7,7 @@ import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveBadge } from '../ui/standing.js';
 import { Pager, Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
-import { who } from '../ui/words.js';
+import { versionOf, who } from '../ui/words.js';
 import { keyOf, Place } from './place.js';
 
 export function IdleEnvironments({ page }: { page: Page<Environment> }): ReactNode {
@@ -40,7 +40,7 @@ function IdleRow({ environment }: { environment: Environment }): ReactNode {
           <FreezeBadge environment={environment} />
         </div>
       </td>
-      <td className="clip">{live && <code>{live.version || live.id}</code>}</td>
+      <td className="clip">{live && <code>{versionOf(live)}</code>}</td>
       <td className="clip muted">
         {live?.endedAt && (
           <>

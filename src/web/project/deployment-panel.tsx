@@ -141,6 +141,7 @@ function Facts({ deployment }: { deployment: Deployment }): ReactNode {
   } = deployment;
   const facts: Record<string, ReactNode> = {
     Id: <code>{id}</code>,
+    Version: deployment.version && <code>{deployment.version}</code>,
     By: `${who(deployment)}${source ? ` from ${source}` : ''}, with the token ${principal}`,
     Holder: holder,
     Fence: fence,

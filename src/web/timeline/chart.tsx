@@ -57,7 +57,7 @@ export function Chart({
   );
   const pages = Math.ceil(lanes.length / LANES_A_PAGE);
   const page = Math.max(0, Math.min(asked, pages - 1));
-  const ticks = ticksOf(span, Math.max(2, width / 90));
+  const ticks = ticksOf(span, Math.max(2, width / 100));
 
   return (
     <Card

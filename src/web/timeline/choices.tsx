@@ -50,7 +50,7 @@ export function Choices({ policies }: { policies: OnConflict[] }): ReactNode {
       {project && <TimeField label={until ? 'Until' : 'Until (now)'} name="until" value={until} />}
       {file && (
         <>
-          <Field label="Zone of times without one">
+          <Field label="Its time zone">
             <input name="timeZone" defaultValue={timeZone} placeholder="UTC" />
           </Field>
           <Field label="03/04/2026 is">

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { explain } from '../../history/explain.js';
 import type { Lane, Replay } from '../../history/index.js';
 import { stepsOf } from '../../history/replay/steps.js';
@@ -12,6 +12,8 @@ import type { View } from './use-view.js';
 export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane; view: View }): ReactNode {
   const explanation = explain(replay, lane);
   const lastAt = Math.max(...sides.flatMap((side) => stepsOf(lane[side]).map(({ at }) => at)));
+  const steps = useRef<HTMLDivElement>(null);
+  useEffect(() => void steps.current?.scrollIntoView({ block: 'nearest' }), [lane.number]);
   const actions = (
     <>
       <button onClick={() => view.setSpan(withMargin({ from: lane.at, until: lastAt }))}>Zoom to it</button>
@@ -20,7 +22,7 @@ export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane
   );
   return (
     <Card title={`Request #${lane.number}`} actions={actions}>
-      <div className="panes">
+      <div ref={steps} className="panes">
         {sides.map((side) => (
           <div key={side} className="stack tight">
             <h3>{SIDES[side]}</h3>

@@ -2,6 +2,8 @@
 import './no-eval.js';
 import { readIncident, type ReadOptions, replay, type Replay, type WhatIf } from '../../history/index.js';
 
+import { markOpenSilence } from './open-silence.js';
+
 export interface ReplayJob {
   readonly text: string;
   readonly options: ReadOptions;
@@ -15,7 +17,9 @@ export interface Replayed extends Replay {
 onmessage = ({ data: { text, options, whatIf } }: MessageEvent<ReplayJob>) => {
   try {
     const incident = readIncident(text, options);
-    postMessage({ ...replay(incident, whatIf), notes: incident.notes } satisfies Replayed);
+    const replayed = replay(incident, whatIf);
+    markOpenSilence(replayed);
+    postMessage({ ...replayed, notes: incident.notes } satisfies Replayed);
   } catch (error) {
     postMessage(new Error((error as Error).message));
   }

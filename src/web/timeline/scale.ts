@@ -53,7 +53,7 @@ export function ticksOf(span: Span, most: number): { at: number; label: string }
     ...(step >= 6 * HOUR && { month: 'short', day: 'numeric' }),
     ...(step < DAY && { hour: '2-digit', minute: '2-digit' }),
     ...(step < MINUTE && { second: '2-digit' }),
-    ...(step < SECOND && { hour: undefined, fractionalSecondDigits: 3 }),
+    ...(step < SECOND && { fractionalSecondDigits: 3 }),
   });
   const zoneMs = new Date(span.from).getTimezoneOffset() * MINUTE;
   const ticks = [];

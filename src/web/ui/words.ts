@@ -28,9 +28,15 @@ export const TIME_ZONE = TIME_FORMATS.second.resolvedOptions().timeZone;
 export const who = ({ actor, principal }: { actor: string | null; principal: string }): string =>
   actor || principal;
 
-/** What it deploys: its version, or for want of one its id. */
-export function subject({ id, version, kind, rollbackTo }: Deployment): string {
-  const name = version || id;
+/** Its version, with a whole commit hash cut short, or for want of one its id. */
+export function versionOf({ id, version }: Deployment): string {
+  return version?.replace(/^([\da-f]{10})[\da-f]{30,}$/, '$1') || id;
+}
+
+/** What it deploys. */
+export function subject(deployment: Deployment): string {
+  const { kind, rollbackTo } = deployment;
+  const name = versionOf(deployment);
   if (rollbackTo) return `rollback to ${name}`;
   return kind === 'deploy' ? name : `${kind} ${name}`;
 }
