@@ -1,5 +1,7 @@
+import { jest } from '@jest/globals';
 import { routes } from '../../src/contract/index.js';
-import { newProject } from '../support/api.js';
+import { DeploymentChanges } from '../../src/server/queries/deployment-changes.js';
+import { deploymentPath, newProject } from '../support/api.js';
 import { describeWithPostgres } from '../support/database.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';
@@ -143,6 +145,20 @@ describe('role × route × scope', () => {
     ];
     expect(shown.map(({ items }) => items.length > 4)).toEqual([true, true]);
     expect(JSON.stringify(shown)).not.toMatch(/slk_|hash/i);
+  });
+
+  test('a wait tells nothing to a token that was revoked meanwhile', async () => {
+    const claim = await cluster.api.claim(newProject());
+    const viewer = await cluster.api.withToken('viewer', { name: 'waiting' });
+    const watch = jest.spyOn(cluster.replicas[0]!.app.get(DeploymentChanges), 'watch');
+    const waiting = viewer.get(
+      `${deploymentPath(claim.deployment)}?wait=60&after=${claim.deployment.revision}`,
+    );
+    await until(() => watch.mock.calls.length > 0);
+    watch.mockRestore();
+    await cluster.api.send('DELETE', '/v1/tokens/waiting');
+    await cluster.api.complete(claim);
+    expect((await waiting).status).toBe(401);
   });
 
   test('a token ends when it expires, and its name is not given twice', async () => {

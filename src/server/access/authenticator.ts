@@ -63,10 +63,16 @@ export class Authenticator {
       : principal;
   }
 
+  /** For a request that has waited, and whose token may have ended since it came. */
+  async requireStillValid(bearer: string): Promise<void> {
+    await this.control.whenFresh();
+    if (!this.identify(bearer)) throw unknownToken();
+  }
+
   private requireRole(role: Role): onRequestHookHandler {
     const allowed = Role.options.slice(Role.options.indexOf(role));
     const admit = (request: FastifyRequest, principal: Principal | undefined): Refusal | undefined => {
-      if (!principal) return new Refusal('unauthenticated', 'The token is unknown, expired or revoked.');
+      if (!principal) return unknownToken();
       request.principal = principal;
       if (allowed.includes(principal.role)) return undefined;
       return new Refusal(
@@ -95,4 +101,8 @@ export class Authenticator {
       }, done);
     };
   }
+}
+
+function unknownToken(): Refusal {
+  return new Refusal('unauthenticated', 'The token is unknown, expired or revoked.');
 }

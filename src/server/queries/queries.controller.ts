@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { AuditItem, Deployment, DeploymentAnswer, Environment, Page } from '../../contract/index.js';
+import { Authenticator } from '../access/authenticator.js';
 import { GetPastEnvironment } from '../history/get-past-environment.query.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
 import { Shutdown } from '../shutdown.js';
@@ -13,13 +14,16 @@ export class QueriesController {
   constructor(
     private readonly queries: QueryBus,
     private readonly shutdown: Shutdown,
+    private readonly authenticator: Authenticator,
   ) {}
 
   @Endpoint('getDeployment')
-  getDeployment(call: Call<'getDeployment'>): Promise<DeploymentAnswer> {
-    return this.queries.execute(
+  async getDeployment(call: Call<'getDeployment'>): Promise<DeploymentAnswer> {
+    const answer = await this.queries.execute(
       new GetDeployment(call, call.params, call.query, this.shutdown.signalFor(call.reply.raw)),
     );
+    if (call.query.wait) await this.authenticator.requireStillValid(call.request.bearer);
+    return answer;
   }
 
   @Endpoint('getEnvironment')
