@@ -65,23 +65,26 @@ export interface Paging {
   readonly cursor?: string;
 }
 
+interface Select {
+  readonly columns: string;
+  readonly from: string;
+  readonly where: Conditions;
+  readonly order: string;
+  readonly limit: number;
+  readonly bytes?: number;
+}
+
 /**
- * Up to `limit` rows with their `body`, ending early with the one that reaches `LIMITS.pageBytes`.
+ * Up to `limit` rows with their `body`, ending early with the one that reaches `bytes`.
  * The bodies of the rest never leave the database.
  */
 export async function selectWithinBytes<Row extends { body: string }>(
   database: Queryable,
-  {
-    columns,
-    from,
-    where,
-    order,
-    limit,
-  }: { columns: string; from: string; where: Conditions; order: string; limit: number },
+  { columns, from, where, order, limit, bytes = LIMITS.pageBytes }: Select,
 ): Promise<{ rows: Row[]; hasMore: boolean }> {
   const found = await database.query<Row>(
     `select ${columns}, case
-       when sum(octet_length(body)) over (order by ${order} rows unbounded preceding) - octet_length(body) < ${LIMITS.pageBytes}
+       when sum(octet_length(body)) over (order by ${order} rows unbounded preceding) - octet_length(body) < ${where.parameter(bytes)}
        then body end as body
      from (select ${columns}, body from ${from} where ${where.toString()} order by ${order} limit ${where.parameter(limit + 1)}) as page
      order by ${order}`,

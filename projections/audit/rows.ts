@@ -19,6 +19,7 @@ export interface Stretch {
   /** No higher than the views' checkpoint. */
   readonly head: number;
   readonly limit: number;
+  readonly bytes?: number;
   readonly project?: string;
   readonly environment?: string;
   readonly projects?: readonly string[];
@@ -45,7 +46,7 @@ export async function readStretch(
     .oneOf('project', projects)
     .oneOf('type', type);
   const columns = 'seq, type, project, environment';
-  const select = { columns, from: `${VIEWS}.audit`, where, order: 'seq', limit };
+  const select = { columns, from: `${VIEWS}.audit`, where, order: 'seq', limit, bytes: stretch.bytes };
   const { rows, hasMore } = await selectWithinBytes<AuditRow>(database, select);
   return { rows, through: (hasMore ? rows.at(-1)?.seq : undefined) ?? end };
 }

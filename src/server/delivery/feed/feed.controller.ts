@@ -37,7 +37,7 @@ export class FeedController {
       'cache-control': 'no-store, no-transform',
       'x-accel-buffering': 'no',
     });
-    const reader = new Reader(reply.raw, request.bearer, query, auditScope(principal));
+    const reader = new Reader(reply.raw, request.bearer, query, auditScope(principal), this.feeds);
     // An id beyond the end is from another log, such as the one before a restore. Waiting for it would hide events.
     reader.begin(Math.min(after ?? head, head));
     await this.feeds.serve(reader, head, this.shutdown.signalFor(reply.raw));

@@ -74,7 +74,7 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     if (reader.hasEnded) return reader.position;
     const { filters, scope, position: after } = reader;
     const head = await lastAuditId(this.database);
-    const stretch = { ...filters, scope, after, head, limit: PAGE_SIZE };
+    const stretch = { ...filters, scope, after, head, limit: PAGE_SIZE, bytes: reader.room };
     const { rows, through } = await readStretch(this.database, stretch);
     for (const row of rows) reader.offer(row);
     reader.flush(through);

@@ -6,8 +6,9 @@ import { type EventsQuery, LIMITS } from '../../../contract/index.js';
 import { matchesPattern } from '../../../domain/index.js';
 import { covers } from '../../access/scope.js';
 
-/** The most text that waits in memory for one reader. What does not fit stays in the database. */
+/** The most text that waits in memory for one reader, and for all. What does not fit stays in the database. */
 const MOST_BUFFERED = 512 * 1024;
+export const MOST_BUFFERED_IN_ALL = 64 * 1024 * 1024;
 
 /** One open feed: what it asked for, how far it has got, and its connection. */
 export class Reader {
@@ -24,6 +25,7 @@ export class Reader {
     readonly bearer: string,
     readonly filters: EventsQuery,
     readonly scope: AuditScope,
+    private readonly feeds: { readonly count: number },
   ) {
     this.projects = [filters.project ? [filters.project] : null, scope.projects]
       .map((patterns) => (patterns ? [...new Set(patterns)] : undefined))
@@ -34,6 +36,11 @@ export class Reader {
     return this.ending.signal.aborted;
   }
 
+  /** How much text may wait for it. */
+  get room(): number {
+    return Math.min(MOST_BUFFERED, Math.floor(MOST_BUFFERED_IN_ALL / this.feeds.count));
+  }
+
   begin(position: number): void {
     this.position = position;
     this.write(`event: ready\nid: ${position}\ndata: {"after":${position}}\n\n`);
@@ -42,7 +49,7 @@ export class Reader {
   /** Rows must come in order. Those that it wants are sent by the next `flush`. */
   offer(row: AuditRow): void {
     if (this.isFull || row.seq <= this.position || !this.wants(row)) return;
-    this.isFull = this.unsent.length + this.response.writableLength >= MOST_BUFFERED;
+    this.isFull = this.unsent.length + this.response.writableLength >= this.room;
     if (this.isFull) return;
     this.unsent += `id: ${row.seq}\ndata: ${row.body}\n\n`;
     this.position = row.seq;

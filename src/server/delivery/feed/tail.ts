@@ -1,11 +1,12 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { lastAuditId, readStretch } from '../../../../projections/audit/rows.js';
 import { ViewRunner } from '../../../../projections/runner.js';
+import { LIMITS } from '../../../contract/index.js';
 import { Database } from '../../../database/database.js';
 import { Alarm } from '../../../runtime/alarm.js';
 import { Loop } from '../../../runtime/loop.js';
 import { Log, logFailures } from '../../observability/log.js';
-import type { Reader } from './reader.js';
+import { MOST_BUFFERED_IN_ALL, type Reader } from './reader.js';
 
 const BATCH_SIZE = 5000;
 /** A write to a socket costs more than all else here. Resting after many gathers more events into each. */
@@ -69,10 +70,14 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
 
     const { byProject, others } = indexByProject(readers);
     const isNarrow = others.length === 0 && byProject.size <= MOST_PROJECTS_NAMED;
+    let widest = others.length;
+    for (const group of byProject.values()) widest = Math.max(widest, others.length + group.length);
     const { rows, through } = await readStretch(this.database, {
       after,
       head,
       limit: BATCH_SIZE,
+      // A crowd has little room each, and a batch that overflowed it would send every one of them to the database.
+      bytes: Math.min(LIMITS.pageBytes, Math.floor(MOST_BUFFERED_IN_ALL / 2 / widest)),
       projects: isNarrow ? [...byProject.keys()] : undefined,
     });
     for (const row of rows) {
