@@ -3,7 +3,7 @@ import { Argument, Command } from 'commander';
 import { SCENARIOS } from './scenarios.js';
 import { Trial } from './trial.js';
 
-const LONGEST_SCENARIO_MS = 15 * 60_000;
+const LONGEST_SCENARIO_MS = 20 * 60_000;
 
 const command = new Command('npm run chaos --')
   .addArgument(new Argument('[scenarios...]', 'default, all').choices(Object.keys(SCENARIOS)))

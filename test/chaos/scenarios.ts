@@ -8,6 +8,7 @@ import { ADMIN_TOKEN } from '../support/api.js';
 import { findPostgresPrograms } from '../support/postgres-server.js';
 import { injectFaults } from './faults.js';
 import { fullDisk } from './full-disk.js';
+import { limits } from './limits.js';
 import { PGBOUNCER, startPgBouncer } from './pgbouncer.js';
 import type { Trial } from './trial.js';
 
@@ -116,4 +117,5 @@ export const SCENARIOS: Record<string, Scenario> = {
   'dump-and-restore': { run: dumpAndRestore },
   pgbouncer: { lacks: !PGBOUNCER && 'pgbouncer', run: (trial) => faults(trial, 40, { pooled: true }) },
   'rolling-restart': { run: rollingRestart },
+  limits: { run: limits },
 };
