@@ -143,6 +143,16 @@ describeWithPostgres('webhooks', () => {
     expect(receiver.versions().filter((version) => version === 'fine')).toHaveLength(1);
   });
 
+  test('leave a URL that is gone alone for an hour, and lose nothing', async () => {
+    const site = await newSite(cleanUp);
+    const times: number[] = [];
+    const receiver = await startReceiver(cleanUp, () => (times.push(site.clock.now()) === 1 ? 410 : 200));
+    const { api } = await site.start(webhooksTo(receiver));
+    await api.deploy('shop');
+    await site.hurry(() => times.length === 2, 100);
+    expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(3_600_000);
+  });
+
   test('honour Retry-After, and the configured event types', async () => {
     const site = await newSite(cleanUp);
     const times: number[] = [];

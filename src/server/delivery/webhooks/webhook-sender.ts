@@ -126,6 +126,8 @@ export class WebhookSender extends Sender {
         deployment,
       },
     });
+    // Standard Webhooks has a 410 turn the URL off. Only the operator can do that here, so it is asked rarely instead.
+    if (failure?.status === 410) this.pause(HOUR);
     if (failure?.retryAfterMs) this.pause(Math.min(failure.retryAfterMs, HOUR));
     return failure;
   }
