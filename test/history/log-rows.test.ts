@@ -123,3 +123,19 @@ test('more rows than the limit are refused before any is read', () => {
     /over 500,000 rows/,
   );
 });
+
+test('dates in both orders are refused, since one of them is wrong', () => {
+  expect(() => readIncident('at,project\n13/04/2026 10:00,shop\n04/14/2026 10:00,shop')).toThrow(
+    /^Line 3: .*"04\/14\/2026" has the day and the month the other way round from "13\/04\/2026"/,
+  );
+});
+
+test('a name that resembles a missing value is kept', () => {
+  const { attempts } = readIncident('at,project,actor\n1772619300,shop,Nat\n1772619301,shop,NaN');
+  expect(attempts.map(({ request }) => request.actor)).toEqual(['Nat', undefined]);
+});
+
+test('a false failure that rests on missing versions is said to', () => {
+  const text = 'at,project,endedAt,outcome\n1772619300,shop,1772619400,failed\n1772619310,shop,1772619400,ok';
+  expect(readIncident(text).assumptions).toContainEqual(expect.stringMatching(/^No version in 1 row/));
+});

@@ -47,6 +47,9 @@ export function readLogRows(text: string, options: TimeOptions & { durationSecon
     return { number, at, project, environment, requestId: id, deploymentId: id, request, observed };
   });
   markOverlaps(attempts, (attempt) => attempt.observed);
+  const unversioned = attempts.filter(
+    ({ request, observed }) => observed.falseFailure && request.version === undefined,
+  );
   const lacking = (those: unknown[], column: string, assumed: string): string[] =>
     those.length === 0 ? [] : [`No ${column} in ${count(those.length, 'row')}: assumed ${assumed}.`];
   const assumptions = [
@@ -54,6 +57,7 @@ export function readLogRows(text: string, options: TimeOptions & { durationSecon
     ...lacking(unplaced, 'environment', DEFAULT_ENVIRONMENT),
     ...lacking(endless, 'endedAt', `a duration of ${duration(typicalMs)}`),
     ...lacking(undecided, 'outcome', 'a success'),
+    ...lacking(unversioned, 'version', 'that of the success it overlapped, which makes it a false failure'),
   ];
   return { notes, assumptions, attempts, typicalMs };
 }

@@ -17,8 +17,8 @@ export interface Table {
 const DELIMITERS = [',', ';', '\t', '|'];
 const LINES_ABOVE_HEADER = 50;
 const LONGEST_HEADER = 100_000;
-/** How databases and data tools write a missing value. */
-const MISSING = /^(null|\\n|n\/a|nan|nat)?$/i;
+/** How databases and data tools write a missing value. Case matters: Nat and Nan are people. */
+const MISSING = new Set(['null', 'NULL', 'Null', '\\N', 'n/a', 'N/A', 'nan', 'NaN', 'NaT']);
 
 const byPlainName = new Map(COLUMNS.map((column) => [column.toLowerCase(), column]));
 const columnNamed = (name: string): Column | undefined =>
@@ -128,5 +128,5 @@ function fromJson(item: unknown, line: number): Row {
 
 function fill(row: Row, column: Column, cell: string): void {
   const value = cell.trim();
-  if (value !== '' && (column === 'project' || !MISSING.test(value))) row[column] = value;
+  if (value !== '' && (column === 'project' || !MISSING.has(value))) row[column] = value;
 }

@@ -27,6 +27,8 @@ export class TimeReader {
   /** Calendar arithmetic is the slow part, and a log has far fewer days and hours than rows. */
   private readonly days = new Map<string, DateTime>();
   private readonly hours = new Map<string, number>();
+  /** The first date whose own numbers showed the order of day and month. */
+  private precedent: { readonly text: string; readonly order: 'dmy' | 'mdy' } | undefined;
 
   constructor(private readonly options: TimeOptions = {}) {
     this.zone = Info.normalizeZone(options.timeZone ?? 'utc');
@@ -96,8 +98,7 @@ export class TimeReader {
   private readDay(text: string): DateTime {
     const [, first, second, year] = YEAR_LAST.exec(text)?.map(Number) ?? [];
     if (first && second && year) {
-      const evident = first > 12 || first === second ? 'dmy' : second > 12 ? 'mdy' : undefined;
-      const order = this.options.dateOrder ?? evident;
+      const order = this.options.dateOrder ?? this.evidentOrder(text, first, second);
       if (order)
         return order === 'dmy' ? DateTime.utc(year, second, first) : DateTime.utc(year, first, second);
       throw new InputError(
@@ -110,6 +111,17 @@ export class TimeReader {
       if (day.invalidReason !== 'unparsable') return day;
     }
     throw new InputError(`${quoted(text)} is not a date with a four-digit year. ${EXAMPLE}`);
+  }
+
+  private evidentOrder(text: string, first: number, second: number): TimeOptions['dateOrder'] {
+    if (first === second) return 'dmy';
+    if (first <= 12 && second <= 12) return undefined;
+    const order = first > 12 ? 'dmy' : 'mdy';
+    this.precedent ??= { text, order };
+    if (this.precedent.order === order) return order;
+    throw new InputError(
+      `${quoted(text)} has the day and the month the other way round from ${quoted(this.precedent.text)}.`,
+    );
   }
 }
 
