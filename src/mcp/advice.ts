@@ -104,7 +104,7 @@ export function adviceOnRefusal({ code }: ShiplockError): Advice {
 export function adviceOnOutage({ outcomeUnknown }: ShiplockError): Advice {
   const next = outcomeUnknown
     ? 'The publish may have been accepted, so call check_status before publishing again.'
-    : 'Publish again later.';
+    : 'Make the same call again later.';
   return {
     result: 'unavailable',
     nextAction: 'wait',

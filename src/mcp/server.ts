@@ -38,6 +38,17 @@ function answer(advice: Advice, facts: object): CallToolResult {
   };
 }
 
+/** Left to the SDK, an outage would be a bare error, with nothing to keep the agent from repairing the app. */
+function withOutageAdvice<Inputs extends unknown[]>(
+  tool: (...inputs: Inputs) => Promise<CallToolResult>,
+): typeof tool {
+  return (...inputs) =>
+    tool(...inputs).catch((error: unknown) => {
+      if (!(error instanceof ShiplockError) || !error.transient) throw error;
+      return { ...answer(adviceOnOutage(error), { detail: error.message }), isError: true };
+    });
+}
+
 /** The agent asks and an orchestrator deploys, so no claim depends on the agent staying alive. */
 export function createMcpServer(
   shiplock: Shiplock,
@@ -70,7 +81,7 @@ export function createMcpServer(
       }),
       outputSchema,
     },
-    async ({ project, environment, ...request }, { signal }) => {
+    withOutageAdvice(async ({ project, environment, ...request }, { signal }) => {
       const actor = settings.actor ?? server.server.getClientVersion()?.name.slice(0, 100);
       try {
         const result = await shiplock.publish(
@@ -87,14 +98,11 @@ export function createMcpServer(
               deployment,
             });
       } catch (error) {
-        if (error instanceof ShiplockError && error.transient) {
-          return { ...answer(adviceOnOutage(error), { detail: error.message }), isError: true };
-        }
         // These are answers about the environment. As errors, they would set an agent to repairing the app.
         if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken')) throw error;
         return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze });
       }
-    },
+    }),
   );
 
   server.registerTool(
@@ -107,7 +115,7 @@ export function createMcpServer(
       outputSchema,
       annotations: { readOnlyHint: true },
     },
-    async ({ project, environment }, { signal }) => {
+    withOutageAdvice(async ({ project, environment }, { signal }) => {
       const state = await shiplock.getEnvironment(project, environment, {}, { signal });
       const { current, live, queue } = state;
       return answer(adviceOnEnvironment(state), {
@@ -116,7 +124,7 @@ export function createMcpServer(
         live: live && brief(live),
         queue: queue.map(brief),
       });
-    },
+    }),
   );
 
   server.registerTool(
@@ -133,7 +141,7 @@ export function createMcpServer(
       outputSchema,
       annotations: { readOnlyHint: true },
     },
-    async ({ project, deploymentId: id, timeoutSeconds }, { signal }) => {
+    withOutageAdvice(async ({ project, deploymentId: id, timeoutSeconds }, { signal }) => {
       const endsAt = performance.now() + timeoutSeconds * 1000;
       let deployment: Deployment = await shiplock.getDeployment({ project, id }, {}, { signal });
       while (!deployment.endedAt && performance.now() < endsAt) {
@@ -145,7 +153,7 @@ export function createMcpServer(
         );
       }
       return answer(adviceOnDeployment(deployment), { deployment: brief(deployment) });
-    },
+    }),
   );
 
   return server;

@@ -99,10 +99,14 @@ test('bad input is an error that names the field', async () => {
   expect(await t.latest()).toBeUndefined();
 });
 
-test('an outage is not blamed on the app', async () => {
+test.each([
+  ['publish', {}],
+  ['check_status', {}],
+  ['wait_for_deployment', { deploymentId: 'dep_1' }],
+])('an outage during %s is not blamed on the app', async (tool, input) => {
   proxy.cut();
   t.cleanUp(() => proxy.restore());
-  expect(await call('publish')).toMatchObject({
+  expect(await call(tool, input)).toMatchObject({
     isError: true,
     text: expect.stringContaining('change nothing'),
   });
