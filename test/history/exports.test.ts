@@ -142,3 +142,11 @@ test.each<[string, (lines: string[]) => string[], RegExp]>([
   const lines = (await exported(World.after([publish()]))).trimEnd().split('\n');
   expect(() => readIncident(spoil(lines).join('\n'))).toThrow(message);
 });
+
+test('an export is recognised with its keys in another order', async () => {
+  const file = await exported(World.after([publish()]));
+  const reordered = file.replaceAll(/^.+$/gm, (line) =>
+    JSON.stringify(Object.fromEntries(Object.entries(JSON.parse(line)).reverse())),
+  );
+  expect(readIncident(reordered)).toEqual(readIncident(file));
+});

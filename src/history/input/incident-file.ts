@@ -53,7 +53,8 @@ export async function* writeIncidentFile(
 }
 
 export function isIncidentFile(text: string): boolean {
-  return new RegExp(`^\\s*\\{\\s*"format"\\s*:\\s*"${FORMAT}"`).test(text);
+  // Anywhere in the first line, since a tool such as `jq -S` reorders the keys.
+  return new RegExp(`^\\s*\\{.*?"format"\\s*:\\s*"${FORMAT}"`).test(text);
 }
 
 const instant = z.iso.datetime();
