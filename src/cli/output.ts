@@ -8,7 +8,7 @@ export type Cell = string | number | null | { readonly text: string; readonly st
  * Control characters, line breaks, the marks that reorder text, and the `#` of a CI command such as `##[error]` or
  * `##vso[`, which runners obey anywhere in a line.
  */
-const ACTIVE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|(?<=#)#(?=[a-z]{0,16}\[)/giu;
+const ACTIVE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?<=##)(?=[a-zA-Z]{0,16}\[)/gu;
 
 function escaped(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,5 +1,6 @@
 import type { ActiveFreeze, DeploymentStatus, Freeze, Outcome } from '../contract/index.js';
 import type { EnvironmentEvent, EnvironmentState, EventOf, PublishRequest } from '../domain/index.js';
+import { groupBy } from './group-by.js';
 
 /* Every time here is in milliseconds since the epoch. */
 
@@ -78,6 +79,14 @@ export interface Incident {
 
 export function placeOf({ project, environment }: { project: string; environment: string }): string {
   return `${project}\n${environment}`;
+}
+
+/** A list for each environment. Grouping in two steps spares a long log a joined key for every row. */
+export function byPlace<Item extends Pick<Attempt, 'project' | 'environment'>>(
+  items: readonly Item[],
+): Item[][] {
+  const projects = groupBy(items, (item) => item.project).values();
+  return [...projects].flatMap((ofProject) => [...groupBy(ofProject, (item) => item.environment).values()]);
 }
 
 /** The median of the durations that are known, or a minute. */

@@ -22,6 +22,22 @@ const statuses = new Map(
   ),
 );
 
+/** A log has far fewer names and words than rows, and rows that share one string are quick to group. */
+function remembering<Value>(read: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    let value = known.get(text);
+    if (value === undefined) known.set(text, (value = read(text)));
+    return value;
+  };
+}
+
+interface Readers {
+  readonly times: TimeReader;
+  readonly name: (text: string) => string;
+  readonly status: (text: string) => Run['status'] | undefined;
+}
+
 type Deploy = Pick<Attempt, 'at' | 'project' | 'environment' | 'request' | 'observed'>;
 
 /** Reads another system's log, where each row is a deploy that it started. */
@@ -29,7 +45,12 @@ export function readLogRows(text: string, options: TimeOptions & { durationSecon
   const times = new TimeReader(options);
   const { notes, rows } = readTable(text);
   if (rows.length === 0) throw new InputError('The input has no rows.');
-  const deploys = rows.map((row) => readRow(row, times)).sort(byArrival);
+  const readers: Readers = {
+    times,
+    name: remembering((name) => name.normalize('NFKC').toLowerCase()),
+    status: remembering((word) => statuses.get(word.toLowerCase().replace(/[ _-]/g, ''))),
+  };
+  const deploys = rows.map((row) => readRow(row, readers)).sort(byArrival);
 
   const runs = deploys.map((deploy) => deploy.observed);
   const { durationSeconds } = options;
@@ -62,11 +83,11 @@ export function readLogRows(text: string, options: TimeOptions & { durationSecon
   return { notes, assumptions, attempts, typicalMs };
 }
 
-function readRow(row: Row, times: TimeReader): Deploy {
+function readRow(row: Row, readers: Readers): Deploy {
   const { line, project, environment = DEFAULT_ENVIRONMENT, version, actor, outcome, error } = row;
   const time = (column: 'at' | 'endedAt'): number | undefined => {
     try {
-      return row[column] === undefined ? undefined : times.read(row[column]);
+      return row[column] === undefined ? undefined : readers.times.read(row[column]);
     } catch (cause) {
       throw cause instanceof InputError ? new InputError(`In "${column}", ${cause.message}`, line) : cause;
     }
@@ -77,8 +98,7 @@ function readRow(row: Row, times: TimeReader): Deploy {
   if (project === undefined) throw new InputError('"project" is missing.', line);
   if (endedAt !== undefined && endedAt < at)
     throw new InputError(`"endedAt" is ${duration(at - endedAt)} before "at".`, line);
-  const status =
-    outcome === undefined ? 'running' : statuses.get(outcome.toLowerCase().replace(/[ _-]/g, ''));
+  const status = outcome === undefined ? 'running' : readers.status(outcome);
   if (!status) {
     const known = 'succeeded, failed, cancelled, crashed or rejected';
     throw new InputError(
@@ -88,8 +108,8 @@ function readRow(row: Row, times: TimeReader): Deploy {
   }
   return {
     at,
-    project: project.normalize('NFKC').toLowerCase(),
-    environment: environment.normalize('NFKC').toLowerCase(),
+    project: readers.name(project),
+    environment: readers.name(environment),
     request: { version, actor, ...DEFAULT_CHOICES },
     observed:
       status === 'rejected' ? { status, endedAt: at, error } : { status, startedAt: at, endedAt, error },

@@ -27,6 +27,7 @@ export class TimeReader {
   /** Calendar arithmetic is the slow part, and a log has far fewer days and hours than rows. */
   private readonly days = new Map<string, DateTime>();
   private readonly hours = new Map<string, number>();
+  private latest = { date: '', hour: '', meridiem: '', zone: '', start: NaN };
   /** The first date whose own numbers showed the order of day and month. */
   private precedent: { readonly text: string; readonly order: 'dmy' | 'mdy' } | undefined;
 
@@ -50,14 +51,22 @@ export class TimeReader {
       throw new InputError(`${quoted(text)} is not a date with a time of day. ${EXAMPLE}`);
     }
     const [, date = '', hour = '', minute, second = 0, fraction = '', meridiem = '', zone = ''] = parts;
-    const key = `${date} ${hour}${meridiem} ${zone}`;
-    let hourStart = this.hours.get(key);
-    if (hourStart === undefined) {
-      hourStart = this.startOfHour(text, date, onTheDayClock(Number(hour), meridiem), zone);
-      this.hours.set(key, hourStart);
+    const { latest } = this;
+    // Neighbouring rows mostly share their hour, and comparing is cheaper than looking it up.
+    if (
+      date !== latest.date ||
+      hour !== latest.hour ||
+      meridiem !== latest.meridiem ||
+      zone !== latest.zone
+    ) {
+      const key = `${date} ${hour}${meridiem} ${zone}`;
+      const start =
+        this.hours.get(key) ?? this.startOfHour(text, date, onTheDayClock(Number(hour), meridiem), zone);
+      this.hours.set(key, start);
+      this.latest = { date, hour, meridiem, zone, start };
     }
     const ms = Number(fraction.padEnd(3, '0').slice(0, 3));
-    return hourStart + Number(minute) * 60_000 + Number(second) * 1000 + ms;
+    return this.latest.start + Number(minute) * 60_000 + Number(second) * 1000 + ms;
   }
 
   private startOfHour(text: string, date: string, hour: number, zoneName: string): number {

@@ -1,5 +1,4 @@
-import { groupBy } from '../group-by.js';
-import { type Attempt, placeOf, type Run } from '../incident.js';
+import { type Attempt, byPlace, type Run } from '../incident.js';
 
 interface Spell {
   readonly number: number;
@@ -17,7 +16,7 @@ export function markOverlaps<Lane extends Omit<Attempt, 'observed'>>(
   lanes: readonly Lane[],
   runOf: (lane: Lane) => Run,
 ): void {
-  for (const neighbours of groupBy(lanes, placeOf).values()) {
+  for (const neighbours of byPlace(lanes)) {
     const spells: Spell[] = [];
     for (const lane of neighbours) {
       const run = runOf(lane);

@@ -1,6 +1,6 @@
 import { OnConflict } from '../../contract/index.js';
 import { groupBy } from '../group-by.js';
-import { type Incident, placeOf, type Recording, type Run } from '../incident.js';
+import { byPlace, type Incident, type Recording, type Run } from '../incident.js';
 import { behaviourAssumptions, type WhatIf } from './behaviour.js';
 import { Circumstances } from './circumstances.js';
 import { markOverlaps } from './overlaps.js';
@@ -37,7 +37,7 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
     differences = reenact(recording, attempts, runs, onRequest);
   } else {
     const setting = { incident, whatIf, circumstances: new Circumstances(recording), runs, onRequest };
-    for (const neighbours of groupBy(attempts, placeOf).values()) new Simulation(neighbours, setting).run();
+    for (const neighbours of byPlace(attempts)) new Simulation(neighbours, setting).run();
     assumptions.push(...behaviourAssumptions(incident, runs));
   }
 

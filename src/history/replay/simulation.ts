@@ -12,8 +12,6 @@ import { behaviourOf, requestUnder, type WhatIf } from './behaviour.js';
 import type { Circumstances } from './circumstances.js';
 import { asCommand, type Recollection, TOKEN_HASH as tokenHash, VirtualProject } from './virtual-project.js';
 
-/** A waiter heartbeats for as long as it takes. */
-const FAR_FUTURE = Date.UTC(9000, 0);
 /** Weekly freezes can cover the whole week between them, so waiting for one to end needs a limit. */
 const FREEZE_PATIENCE_MS = 366 * 24 * 3600 * 1000;
 
@@ -79,7 +77,7 @@ export class Simulation {
       this.arrive(this.join(attempt));
       this.setting.onRequest();
     }
-    this.runUntil(FAR_FUTURE - 1);
+    this.runUntil(Number.MAX_SAFE_INTEGER);
   }
 
   private join(attempt: Attempt): Attempt {
@@ -168,7 +166,7 @@ export class Simulation {
       const at = Date.parse(deployment.claimedAt ?? '') + delayMs;
       this.plan({ at, command: { type: 'start', deploymentId, holder: 'replay', tokenHash } });
     } else if (deployment.status === 'queued' && deployment.runBy === 'caller') {
-      this.project.skipToHeartbeat(this.environment, deploymentId, FAR_FUTURE);
+      this.project.keepWaiting(this.environment, deploymentId);
       const gaveUp = observed.claimedAt === undefined && /cancelled|abandoned/.test(observed.status);
       const command = { type: 'cancel', deploymentId, reason: 'It gave up waiting.' } as const;
       if (gaveUp && observed.endedAt) this.plan({ at: observed.endedAt, command });

@@ -1,4 +1,4 @@
-import { type Attempt, placeOf, type Recording, type Run } from '../incident.js';
+import { type Attempt, byPlace, placeOf, type Recording, type Run } from '../incident.js';
 
 /** One request, as it went and as the rules decide it. */
 export interface Lane extends Attempt {
@@ -57,18 +57,19 @@ export function liveAt(
   time: number,
   recording?: Recording,
 ): LiveVersion[] {
-  const lastSuccess = new Map<string, Lane>();
-  for (const lane of lanes) {
-    const { status, endedAt = Infinity } = lane[side];
-    if (status !== 'succeeded' || lane.request.kind === 'task' || endedAt > time) continue;
-    const place = placeOf(lane);
-    if (endedAt >= (lastSuccess.get(place)?.[side].endedAt ?? -Infinity)) lastSuccess.set(place, lane);
-  }
+  const endOf = (lane: Lane): number => lane[side].endedAt ?? Infinity;
+  const successes = lanes.filter(
+    (lane) => lane[side].status === 'succeeded' && lane.request.kind !== 'task' && endOf(lane) <= time,
+  );
+  const lastSuccesses = byPlace(successes).map((neighbours) =>
+    neighbours.reduce((last, lane) => (endOf(lane) >= endOf(last) ? lane : last)),
+  );
   const live = new Map<string, LiveVersion>();
   for (const { project, name: environment, live: before } of recording?.environments ?? []) {
     if (before) live.set(placeOf(before), { project, environment, version: before.version });
   }
-  for (const [place, { project, environment, request, number }] of lastSuccess) {
+  for (const { project, environment, request, number } of lastSuccesses) {
+    const place = placeOf({ project, environment });
     if (request.kind === 'destroy') live.delete(place);
     else live.set(place, { project, environment, version: request.version ?? null, number });
   }

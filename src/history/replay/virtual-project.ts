@@ -89,6 +89,18 @@ export class VirtualProject {
     );
   }
 
+  /** A waiter that heartbeats for as long as it takes has no deadline, until it is granted the claim. */
+  keepWaiting(name: string, deploymentId: string): void {
+    const environment = this.environment(name);
+    const queue = environment.queue.map((waiter) =>
+      waiter.id === deploymentId ? { ...waiter, expiresAt: null } : waiter,
+    );
+    this.state = {
+      ...this.state,
+      environments: this.state.environments.set(name, { ...environment, queue }),
+    };
+  }
+
   private standIn(id: string, recollection: Recollection, at: string): DeploymentState {
     const data = { ...NO_REQUEST, deploymentId: id, arrivedAt: at };
     const requested = this.event('PublishRequested', recollection.environment, at, data);
