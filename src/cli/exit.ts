@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { type ClientErrorCode, ShiplockError } from '../client/errors.js';
+import { type ClientErrorCode, hasCode, messageOf, ShiplockError } from '../client/errors.js';
 
 /** Where sysexits.h has a number for the case, it is that one. */
 export const EXIT = {
@@ -57,6 +57,12 @@ const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
 export function exitCodeOf(error: unknown): number {
   if (error instanceof CliError) return error.exitCode;
   return error instanceof ShiplockError ? EXIT_BY_CODE[error.code] : EXIT.failed;
+}
+
+/** With the request's id where `shiplock explain`, or the server's log, has more to say. */
+export function complaintOf(error: unknown): string {
+  const traceable = hasCode(error, 'environment_frozen', 'outdated', 'queue_full', 'internal_error');
+  return traceable ? `${error.message} (request ${error.problem?.requestId})` : messageOf(error);
 }
 
 /** As a shell reports a process that a signal ended. */

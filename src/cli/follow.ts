@@ -31,6 +31,8 @@ export async function follow(
 ): Promise<Deployment> {
   const line = new LiveLine(process.stdout);
   let last!: Deployment;
+  // A pipe that closes early ends the program at once with this code, and an unseen ending is no success.
+  process.exitCode = EXIT.failed;
   try {
     for await (last of shiplock.watch(ref, { signal })) {
       if (json) await write(`${inertJson({ deployment: last })}\n`);
@@ -50,7 +52,7 @@ export function watchCommand({ project, id }: DeploymentRef): string {
 /** Tells a loser the truth, follows the winner if asked to, and gives the exit code. */
 export async function lose(
   shiplock: Shiplock,
-  { deployment: winner, sameVersion }: InProgress,
+  { deployment: winner, sameVersion, requestId }: InProgress,
   request: PublishBody,
   options: { follow?: boolean; json?: boolean; signal?: AbortSignal },
 ): Promise<number> {
@@ -70,6 +72,7 @@ export async function lose(
     'last heartbeat': winner.lastHeartbeatAt ? ago(winner.lastHeartbeatAt) : 'none yet',
     progress: winner.progress,
     logs: winner.runUrl,
+    'your request': requestId,
     'follow it': !options.follow && watchCommand(winner),
     'or queue': !options.follow && 'add --on-conflict queue',
   };

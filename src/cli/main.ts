@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../client/errors.js';
 import { COMMANDS } from './commands/index.js';
-import { EXIT, exitCodeOf } from './exit.js';
+import { complaintOf, EXIT, exitCodeOf } from './exit.js';
 import { tell } from './output.js';
 
 const { version } = createRequire(import.meta.url)('shiplock/package.json') as { version: string };
@@ -54,7 +53,7 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   } else {
-    tell(messageOf(error));
+    tell(complaintOf(error));
     process.exitCode = exitCodeOf(error);
   }
 }

@@ -20,6 +20,8 @@ export interface InProgress {
   readonly sameVersion: boolean;
   readonly detail: string;
   readonly retryAfterSeconds?: number;
+  /** Of the refused request, for `explain`. */
+  readonly requestId: string;
 }
 
 export type PublishResult = (Contract.ClaimAnswer & { readonly inProgress: false }) | InProgress;
@@ -222,8 +224,16 @@ export class Api extends Connection {
       return { ...(await this.#claim(route, body, options)), inProgress: false };
     } catch (error) {
       if (!hasCode(error, 'publish_in_progress') || !error.problem?.deployment) throw error;
-      const { deployment, sameVersion = false, detail, retryAfterSeconds } = error.problem;
-      return { inProgress: true, granted: false, deployment, sameVersion, detail, retryAfterSeconds };
+      const { deployment, sameVersion = false, detail, retryAfterSeconds, requestId } = error.problem;
+      return {
+        inProgress: true,
+        granted: false,
+        deployment,
+        sameVersion,
+        detail,
+        retryAfterSeconds,
+        requestId,
+      };
     }
   }
 

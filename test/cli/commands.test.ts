@@ -173,3 +173,30 @@ test('progress outside a deploy warns, and does not break the script', async () 
     stderr: expect.stringContaining('not inside'),
   });
 });
+
+test('following into a pipe that has closed is no success', async () => {
+  await t.api.claim(t.project, { version: '1.0' });
+  const follower = t.run('true', ['--version', '1.0', '--follow']);
+  follower.child.stdout.destroy();
+  expect((await follower.exited).code).toBe(1);
+});
+
+test('a refusal gives the id that `explain` takes', async () => {
+  const explained = async () => {
+    const [requestId = ''] = /req_\w+/.exec((await t.run('true').exited).stderr) ?? [];
+    return (await t.cli(['explain', requestId])).stdout;
+  };
+  await t.api.claim(t.project);
+  expect(await explained()).toContain('409 publish_in_progress');
+  await t.api.send('PUT', `/v1/freezes/${t.project}`, { project: t.project, reason: 'stocktaking' });
+  expect(await explained()).toContain('423 environment_frozen');
+});
+
+test('an export that cannot be saved names the file', async () => {
+  await t.api.deploy(t.project);
+  const file = `${t.directory}/missing/incident.jsonl`;
+  expect(await t.cli(['export', t.project, '-o', file])).toMatchObject({
+    code: 1,
+    stderr: `shiplock: Cannot write ${file} (ENOENT).\n`,
+  });
+});

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { INPUT_LIMITS } from '../../history/input/limits.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { CliError, EXIT } from '../exit.js';
 import { pastTime, withExamples } from '../options.js';
 import { inertJsonText, tell, write } from '../output.js';
 import { withProgress } from '../progress.js';
@@ -54,6 +55,9 @@ async function save(text: AsyncIterable<string>, file: string): Promise<void> {
   try {
     await pipeline(text, createWriteStream(draft));
     await rename(draft, file);
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    throw syscall ? new CliError(`Cannot write ${file} (${code}).`, EXIT.failed) : error;
   } finally {
     await rm(draft, { force: true });
   }

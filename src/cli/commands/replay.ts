@@ -94,9 +94,9 @@ export function define(command: Command): void {
       else printComparison(comparison);
     } else {
       const result = await playing(incident, 1, (onRequest) => replay(incident, whatIf, onRequest));
+      if (result.differences?.length) process.exitCode = EXIT.failed;
       if (options.json) await writeReplayJson(result);
       else printReplay(result, options.all ? Infinity : options.limit);
-      if (result.differences?.length) process.exitCode = EXIT.failed;
     }
   });
 }
