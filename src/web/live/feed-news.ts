@@ -1,4 +1,4 @@
-/** On this channel the feed's worker tells every tab the news. */
+/** On this channel the feed's worker tells every tab the news. A tab that opens asks for it by sending null. */
 export const FEED_CHANNEL = 'shiplock-feed';
 
 export interface Heartbeat {

@@ -43,7 +43,9 @@ export function followFeed(token: string, queries: QueryClient): () => void {
   }, 100);
 
   const channel = new BroadcastChannel(FEED_CHANNEL);
-  channel.onmessage = ({ data: { connected, projects, heartbeats } }: MessageEvent<FeedNews>) => {
+  channel.onmessage = ({ data: news }: MessageEvent<FeedNews | null>) => {
+    if (!news) return;
+    const { connected, projects, heartbeats } = news;
     const allChanged = connected !== wasConnected || projects.has(null);
     if (connected && !wasConnected) forgetHeartbeats();
     wasConnected = connected;
@@ -56,6 +58,8 @@ export function followFeed(token: string, queries: QueryClient): () => void {
     }
   };
   worker.postMessage(token);
+  // Asked through the worker's port, the answer could come before this tab has joined the channel.
+  channel.postMessage(null);
 
   return () => {
     // Other tabs need the feed for as long as they are signed in.

@@ -54,7 +54,7 @@ async function follow(token: string, signal: AbortSignal): Promise<void> {
 
 /** A tab sends its token as it opens, and null as it signs out. */
 function onToken({ data: token }: MessageEvent<string | null>): void {
-  if (token === following?.token) return announce();
+  if (token === following?.token) return;
   following?.stop.abort();
   connected = undefined;
   following = token === null ? undefined : { token, stop: new AbortController() };
@@ -65,3 +65,4 @@ addEventListener('connect', (event) => {
   for (const port of (event as MessageEvent).ports) port.onmessage = onToken;
 });
 addEventListener('message', onToken);
+channel.onmessage = ({ data }) => data === null && announce();

@@ -32,7 +32,7 @@ export function DeploymentPanel({
   useEffect(() => {
     panel.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
-  }, []);
+  }, [joined]);
   return (
     <div ref={panel} tabIndex={-1} className="followed">
       <Pending query={query} />
@@ -142,7 +142,9 @@ function Facts({ deployment }: { deployment: Deployment }): ReactNode {
   const facts: Record<string, ReactNode> = {
     Id: <code>{id}</code>,
     Version: deployment.version && <code>{deployment.version}</code>,
-    By: `${who(deployment)}${source ? ` from ${source}` : ''}, with the token ${principal}`,
+    Actor: deployment.actor,
+    Token: principal,
+    Source: source,
     Holder: holder,
     Fence: fence,
     'Link name': slug,

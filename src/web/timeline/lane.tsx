@@ -4,6 +4,7 @@ import { stepsOf } from '../../history/replay/steps.js';
 import { setParams } from '../ui/address.js';
 import { STATES } from '../ui/badge.js';
 import { clamp, offset, shareOf, type Span } from './scale.js';
+import './marks.css';
 
 export const SIDES: Record<Side, string> = { observed: 'Observed', replayed: 'Replayed' };
 export const sides = Object.keys(SIDES) as Side[];

@@ -21,7 +21,11 @@ export function CopyButton({ text, label = 'Copy' }: { text: string; label?: str
 export function Copyable({ text }: { text: string }): ReactNode {
   return (
     <div className="copyable">
-      <pre>{text}</pre>
+      <pre>
+        {text.split(/(?<= )/).map((word, index) => (
+          <span key={index}>{word}</span>
+        ))}
+      </pre>
       <CopyButton text={text} />
     </div>
   );
