@@ -1,5 +1,15 @@
+// A busy server writes the same few milliseconds over and over, and writing one is a tenth of a decision's cost.
+const SLOTS = 127;
+const recentTimes = new Float64Array(SLOTS).fill(NaN);
+const recentTexts = new Array<string>(SLOTS).fill('');
+
 export function isoTime(ms: number): string {
-  return new Date(ms).toISOString();
+  const slot = Math.abs(Math.trunc(ms) % SLOTS);
+  if (recentTimes[slot] !== ms) {
+    recentTexts[slot] = new Date(ms).toISOString();
+    recentTimes[slot] = ms;
+  }
+  return recentTexts[slot]!;
 }
 
 export function secondsAfter(time: string, seconds: number): string {

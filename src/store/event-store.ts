@@ -10,6 +10,8 @@ export interface NewEvent {
   readonly type: string;
   /** A JSON object as `JSON.stringify` writes it, so on one line. */
   readonly json: string;
+  /** What `json` was written from, which spares this process's followers parsing it. It must never change. */
+  readonly body?: unknown;
 }
 
 export interface StoredEvent {

@@ -51,6 +51,7 @@ export function decideBatch<State, Event extends AnyEvent>(
         id: randomUUID(),
         type: event.type,
         json: JSON.stringify(event),
+        body: event,
       }));
       // A UTF-16 unit is at most three bytes of UTF-8.
       for (const { json } of encoded) mostBytes += 3 * json.length;

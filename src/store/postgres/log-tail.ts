@@ -114,8 +114,7 @@ function eventsOf({ after, appends }: Commit): StoredEvent[] {
   let position = after;
   for (const { stream, expected, events } of appends) {
     let { revision } = expected;
-    for (const { id, type, json } of events) {
-      const body: unknown = JSON.parse(json);
+    for (const { id, type, json, body = JSON.parse(json) as unknown } of events) {
       stored.push({ id, type, stream, revision: ++revision, position: BigInt(++position), body });
     }
   }
