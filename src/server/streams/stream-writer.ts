@@ -19,7 +19,7 @@ const RESENDS_BEFORE_OUTAGE = 3;
 
 interface Cached<State> {
   readonly known: Known<State>;
-  readonly confirmedAt: number;
+  readonly appendedAt: number;
   readonly streak: number;
 }
 
@@ -81,7 +81,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
     while (lane.length > 0) {
       let batch: Batch<State, Event> | undefined;
       const cached = this.cache.get(name);
-      const streak = cached && performance.now() - cached.confirmedAt < STREAK_GAP_MS ? cached.streak + 1 : 0;
+      const streak = cached && performance.now() - cached.appendedAt < STREAK_GAP_MS ? cached.streak + 1 : 0;
       try {
         if (conflicts >= CONFLICTS_BEFORE_TURN || streak >= STREAK_BEFORE_TURN) await turns.take(stream);
         const known = cached && conflicts === 0 ? cached.known : await reader.latest(name, cached?.known);
@@ -90,7 +90,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
 
         batch = decideBatch(known.state, lane);
         if (batch.commands.length > 0 && (await this.append(stream, known, batch)) === 'conflict') {
-          this.cache.set(name, { confirmedAt: 0, streak: 0, ...cached, known });
+          this.cache.set(name, { appendedAt: 0, streak: 0, ...cached, known });
           lane.unshift(...batch.commands);
           conflicts++;
           continue;
@@ -141,7 +141,8 @@ export class StreamWriter<State, Event extends AnyEvent> {
     });
     this.cache.set(name, {
       known,
-      confirmedAt: performance.now(),
+      // A head check takes no revision from anyone.
+      appendedAt: last ? performance.now() : -Infinity,
       streak,
     });
     if (batch.commands.length > 0) this.options.onConfirmed?.(batch.events, batch.state);
