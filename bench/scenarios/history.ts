@@ -5,6 +5,7 @@ import { CLI, type Variables } from '../../test/support/process.js';
 import { Connection } from '../connection.js';
 import { cycle, publish, complete, startShiplock } from '../contenders/shiplock.js';
 import { timeCommands } from '../interfaces/commands.js';
+import { launchBrowser, timePages } from '../interfaces/pages.js';
 import { timeRoutes, type Timings } from '../interfaces/routes.js';
 import { millisecondsOf, sample } from '../load.js';
 import { figure, median, printResults, printTable, type Result } from '../report.js';
@@ -126,6 +127,11 @@ export async function history(stage: Stage): Promise<void> {
 
   const routes = await compare('Routes', 15, stores, timeRoutes);
   await compare('Commands', 5, stores, timeCommands);
+  const browser = await launchBrowser();
+  if (browser)
+    await compare('Dashboard pages', 3, stores, (store) => timePages(browser, store)).finally(() =>
+      browser.close(),
+    );
   const firstDecisions: number[] = [];
   const cold = await compare('A new replica', 5, stores, async (store) => {
     const timings = await coldStart(stage, store);
