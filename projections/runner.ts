@@ -11,9 +11,10 @@ import { Projector } from './projector.js';
 import { ensureViews } from './schema.js';
 import { VIEWS } from './view.js';
 
-/** The pause after a page, so that a busy log is written in large batches. A waiting reader ends it. */
+/** The pause after a page, which grows with the page: large batches cost less per event. A waiting reader ends it. */
 const GATHER_MS = 30;
-const LARGE_PAGE = 2000;
+const LONGEST_GATHER_MS = 120;
+const LARGE_PAGE = 4000;
 
 /** Gets the events that the views now hold, or nothing when some may have gone by unseen. */
 export type AdvanceListener = (events: readonly StoredEvent[] | undefined) => void;
@@ -95,7 +96,7 @@ export class ViewRunner {
         await projector.apply(page);
         this.announce(page.events);
         const isBehind = this.readers.length > 0 || page.events.length >= LARGE_PAGE;
-        if (!isBehind) await this.gathering.wait(GATHER_MS, round.signal);
+        if (!isBehind) await this.gathering.wait(Math.min(GATHER_MS + page.events.length / 4, LONGEST_GATHER_MS), round.signal);
       }
     } finally {
       this.projector = undefined;

@@ -1,4 +1,5 @@
 import type { Deployment, DeploymentStatus } from '../contract/index.js';
+import { copyDeployment, type DeploymentDraft } from './copy-deployment.js';
 import type { EnvironmentEvent, EventOf } from './events.js';
 import { secondsAfter } from './time.js';
 
@@ -14,8 +15,10 @@ export interface DeploymentState extends Readonly<Deployment> {
 }
 
 export function publicDeployment(deployment: DeploymentState): Deployment {
-  // JSON leaves out what is undefined, and copying an object whole is far cheaper than copying all but one field.
-  return { ...deployment, internal: undefined } as Deployment;
+  const shown: Deployment & { internal: unknown } = copyDeployment(deployment);
+  // JSON leaves out what is undefined, and deleting the field would slow every later use of the object.
+  shown.internal = undefined;
+  return shown;
 }
 
 export function hasEnded(deployment: Deployment): boolean {
@@ -81,14 +84,12 @@ export function newDeployment(
   };
 }
 
-type Draft = { -readonly [Field in keyof DeploymentState]: DeploymentState[Field] };
-
 export function evolveDeployment(
   before: DeploymentState,
   event: EnvironmentEvent,
   revision: number,
 ): DeploymentState {
-  const deployment: Draft = { ...before };
+  const deployment = copyDeployment(before);
   deployment.revision = revision;
   switch (event.type) {
     case 'DeploymentClaimed':
@@ -142,13 +143,13 @@ export function evolveDeployment(
   return deployment;
 }
 
-function renew(deployment: Draft, at: string): void {
+function renew(deployment: DeploymentDraft, at: string): void {
   deployment.lastHeartbeatAt = at;
   deployment.expiresAt = secondsAfter(at, deployment.leaseSeconds);
 }
 
 function end(
-  deployment: Draft,
+  deployment: DeploymentDraft,
   status: DeploymentStatus,
   at: string,
   details: { error?: string; url?: string; reason?: string },

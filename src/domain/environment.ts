@@ -52,13 +52,18 @@ export interface EnvironmentChange {
 
 type Draft = { -readonly [Field in keyof EnvironmentState]: EnvironmentState[Field] };
 
+/** Spelt out for the same reason as `copyDeployment`. Any event settles the request before it. */
+function draftOf(from: EnvironmentState): Draft {
+  const { project, name, fence, holder, queue, live, previousLiveId, liveUncertain, holds, floor, highestSequence } = from;
+  return { project, name, fence, holder, queue, live, previousLiveId, liveUncertain, holds, floor, highestSequence, undecided: null };
+}
+
 export function evolveEnvironment(
   before: EnvironmentState,
   event: EnvironmentEvent,
   revision: number,
 ): EnvironmentChange {
-  const environment: Draft = { ...before };
-  environment.undecided = null;
+  const environment = draftOf(before);
   switch (event.type) {
     case 'PublishRequested':
       environment.undecided = event;

@@ -1,8 +1,13 @@
 import { hash, randomUUID } from 'node:crypto';
 
+let stampedAt = 0;
+let stamp = '';
+
 /** The time comes first so that new ids land together in an index; 48 random bits tell apart those of one millisecond. */
 export function newId(prefix: 'dep' | 'req'): string {
-  return `${prefix}_${Date.now().toString(36)}${randomUUID().slice(-12)}`;
+  const now = Date.now();
+  if (now !== stampedAt) stamp = (stampedAt = now).toString(36);
+  return `${prefix}_${stamp}${randomUUID().slice(-12)}`;
 }
 
 /** What is stored in place of a secret. The secrets are random, so a fast hash is enough. */

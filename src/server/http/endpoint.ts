@@ -40,6 +40,7 @@ type Handler = (this: unknown, call: unknown) => unknown;
  */
 export function Endpoint(name: keyof Routes): MethodDecorator {
   const route: Route = routes[name];
+  const compiled = { ...route, params: route.params && z.compile(route.params), body: route.body && z.compile(route.body) };
   return (target, key, descriptor: PropertyDescriptor) => {
     const handle = descriptor.value as Handler;
     descriptor.value = async function (
@@ -47,7 +48,7 @@ export function Endpoint(name: keyof Routes): MethodDecorator {
       request: FastifyRequest,
       reply: FastifyReply,
     ): Promise<void> {
-      const call = readCall(route, request, reply);
+      const call = readCall(compiled, request, reply);
       const answering = Promise.resolve(handle.call(this, call));
       if (route.streams) return void (await answering);
       const waitSeconds = (call.query as { wait?: number } | undefined)?.wait ?? 0;

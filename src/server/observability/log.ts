@@ -1,5 +1,6 @@
 import type { LoggerService } from '@nestjs/common';
-import { type DestinationStream, destination, type LogFn, pino, stdTimeFunctions } from 'pino';
+import { type DestinationStream, destination, type LogFn, pino } from 'pino';
+import { isoTime } from '../../domain/index.js';
 
 /** The server's structured log. Never give it a token, a header or a request body. */
 export abstract class Log {
@@ -25,7 +26,7 @@ export function createLog(level: string, output: DestinationStream = standardOut
     {
       level,
       base: undefined,
-      timestamp: stdTimeFunctions.isoTime,
+      timestamp: () => `,"time":"${isoTime(Date.now())}"`,
       formatters: { level: (label) => ({ level: label }) },
       // Drivers hang connections, and so passwords, on their errors.
       serializers: { err: describeError },

@@ -6,6 +6,8 @@ import { asStoreError } from './store-error.js';
 
 const MAX_BATCH_APPENDS = 1000;
 const MAX_BATCH_SIZE = 2_000_000;
+/** This many are worth a commit at once, which then runs while this process reads the requests behind them. */
+const WORTH_A_COMMIT = 24;
 
 interface Pending {
   readonly append: Append;
@@ -42,6 +44,8 @@ export class GroupCommit {
       if (!this.busy) {
         this.busy = true;
         setImmediate(this.sendNext);
+      } else if (this.waiting.length === WORTH_A_COMMIT) {
+        this.sendNext();
       }
     });
   }
@@ -54,14 +58,19 @@ export class GroupCommit {
   }
 
   private readonly sendNext = (): void => {
+    if (this.sent.length > 0) return;
     this.sent = this.takeBatch();
     if (this.sent.length === 0) {
       this.busy = false;
       this.onIdle?.();
       return;
     }
-    // Waiting for the end of the turn lets those just answered join the next batch.
-    void this.commit(this.sent).then(() => setImmediate(this.sendNext));
+    void this.commit(this.sent).then(() => {
+      this.sent = [];
+      if (this.waiting.length >= WORTH_A_COMMIT) this.sendNext();
+      // Waiting for the end of the turn lets those just answered join the next batch.
+      else setImmediate(this.sendNext);
+    });
   };
 
   /** The oldest waiting appends that fit in a batch, one per stream. */
@@ -105,7 +114,11 @@ export class GroupCommit {
       }
       const stored = appends.filter(({ events }, index) => events.length > 0 && verdicts[index] === ACCEPTED);
       this.tail.observe(before, log_head, stored);
-      batch.forEach(({ resolve }, index) => resolve(verdicts[index] === CONFLICT ? 'conflict' : 'confirmed'));
+      const answer = (): void =>
+        batch.forEach(({ resolve }, index) => resolve(verdicts[index] === CONFLICT ? 'conflict' : 'confirmed'));
+      // Answering takes this process about as long as a commit takes the database, so the next one goes first.
+      if (this.waiting.length >= WORTH_A_COMMIT) setImmediate(answer);
+      else answer();
     } catch (error) {
       if (batch.length > 1 && !(error instanceof DatabaseUnavailableError)) {
         // One malformed append must not fail the others: halve the batch until it stands alone.
