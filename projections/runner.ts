@@ -96,7 +96,11 @@ export class ViewRunner {
         await projector.apply(page);
         this.announce(page.events);
         const isBehind = this.readers.length > 0 || page.events.length >= LARGE_PAGE;
-        if (!isBehind) await this.gathering.wait(Math.min(GATHER_MS + page.events.length / 4, LONGEST_GATHER_MS), round.signal);
+        if (!isBehind)
+          await this.gathering.wait(
+            Math.min(GATHER_MS + page.events.length / 4, LONGEST_GATHER_MS),
+            round.signal,
+          );
       }
     } finally {
       this.projector = undefined;

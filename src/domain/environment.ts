@@ -54,8 +54,33 @@ type Draft = { -readonly [Field in keyof EnvironmentState]: EnvironmentState[Fie
 
 /** Spelt out for the same reason as `copyDeployment`. Any event settles the request before it. */
 function draftOf(from: EnvironmentState): Draft {
-  const { project, name, fence, holder, queue, live, previousLiveId, liveUncertain, holds, floor, highestSequence } = from;
-  return { project, name, fence, holder, queue, live, previousLiveId, liveUncertain, holds, floor, highestSequence, undecided: null };
+  const {
+    project,
+    name,
+    fence,
+    holder,
+    queue,
+    live,
+    previousLiveId,
+    liveUncertain,
+    holds,
+    floor,
+    highestSequence,
+  } = from;
+  return {
+    project,
+    name,
+    fence,
+    holder,
+    queue,
+    live,
+    previousLiveId,
+    liveUncertain,
+    holds,
+    floor,
+    highestSequence,
+    undecided: null,
+  };
 }
 
 export function evolveEnvironment(

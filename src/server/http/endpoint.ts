@@ -40,7 +40,11 @@ type Handler = (this: unknown, call: unknown) => unknown;
  */
 export function Endpoint(name: keyof Routes): MethodDecorator {
   const route: Route = routes[name];
-  const compiled = { ...route, params: route.params && z.compile(route.params), body: route.body && z.compile(route.body) };
+  const compiled = {
+    ...route,
+    params: route.params && z.compile(route.params),
+    body: route.body && z.compile(route.body),
+  };
   return (target, key, descriptor: PropertyDescriptor) => {
     const handle = descriptor.value as Handler;
     descriptor.value = async function (

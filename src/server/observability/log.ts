@@ -10,15 +10,15 @@ export abstract class Log {
   abstract readonly error: LogFn;
 }
 
+const GATHER_MS = 50;
+
 /** Lines are written in the background, and dropped rather than hoarded if no one reads them. */
 function standardOutput(): DestinationStream {
-  return destination({
-    dest: 1,
-    sync: false,
-    minLength: 8192,
-    periodicFlush: 100,
-    maxLength: 16 * 1024 * 1024,
-  });
+  const output = destination({ dest: 1, sync: false, maxLength: 16 * 1024 * 1024 });
+  // The destination could gather lines itself, but it measures all that it holds at every line.
+  const lines: string[] = [];
+  const flush = (): boolean => output.write(lines.splice(0).join(''));
+  return { write: (line) => void (lines.push(line) === 1 && setTimeout(flush, GATHER_MS)) };
 }
 
 export function createLog(level: string, output: DestinationStream = standardOutput()): Log {

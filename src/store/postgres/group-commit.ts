@@ -115,7 +115,9 @@ export class GroupCommit {
       const stored = appends.filter(({ events }, index) => events.length > 0 && verdicts[index] === ACCEPTED);
       this.tail.observe(before, log_head, stored);
       const answer = (): void =>
-        batch.forEach(({ resolve }, index) => resolve(verdicts[index] === CONFLICT ? 'conflict' : 'confirmed'));
+        batch.forEach(({ resolve }, index) =>
+          resolve(verdicts[index] === CONFLICT ? 'conflict' : 'confirmed'),
+        );
       // Answering takes this process about as long as a commit takes the database, so the next one goes first.
       if (this.waiting.length >= WORTH_A_COMMIT) setImmediate(answer);
       else answer();
