@@ -59,12 +59,6 @@ export class Conditions {
   }
 }
 
-export interface Paging {
-  readonly order?: 'asc' | 'desc';
-  readonly limit?: number;
-  readonly cursor?: string;
-}
-
 interface Select {
   readonly columns: string;
   readonly from: string;
@@ -101,20 +95,4 @@ export function toPage<Row, Item>(
 ): Page<Item> {
   const last = hasMore ? rows.at(-1) : undefined;
   return { items: rows.map(item), next: last === undefined ? null : cursor(last) };
-}
-
-/** A page of a table that has a `seq` and a JSON `body`, in the order of the log. */
-export async function pageBySeq<Item>(
-  database: Queryable,
-  table: string,
-  where: Conditions,
-  { order = 'desc', limit = DEFAULT_PAGE_SIZE, cursor }: Paging,
-): Promise<Page<Item>> {
-  where.compare(order === 'desc' ? 'seq <' : 'seq >', cursor);
-  const select = { columns: 'seq', from: table, where, order: `seq ${order}`, limit };
-  return toPage(
-    await selectWithinBytes<{ seq: number; body: string }>(database, select),
-    (row) => JSON.parse(row.body) as Item,
-    (row) => String(row.seq),
-  );
 }

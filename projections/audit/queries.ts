@@ -1,6 +1,7 @@
 import type { AuditItem, AuditQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { Conditions, pageBySeq, type Scope } from '../conditions.js';
+import { Conditions, type Scope } from '../conditions.js';
+import { historyPage } from '../history-page.js';
 import { VIEWS } from '../view.js';
 
 export interface AuditScope extends Scope {
@@ -13,14 +14,8 @@ export function listAudit(
   query: AuditQuery,
   scope: AuditScope,
 ): Promise<Page<AuditItem>> {
-  const where = new Conditions()
-    .place(query, scope)
-    .oneOf('type', query.type)
-    .compare('actor =', query.actor)
-    .compare('request_id =', query.requestId)
-    .compare('at >=', query.since)
-    .compare('at <', query.until);
+  const where = new Conditions().oneOf('type', query.type).compare('request_id =', query.requestId);
   if (!query.type) where.add(`type <> 'DeploymentHeartbeat'`);
   if (!scope.tokens) where.add(`type not in ('TokenCreated', 'TokenRevoked')`);
-  return pageBySeq(database, `${VIEWS}.audit`, where, query);
+  return historyPage(database, { name: `${VIEWS}.audit`, timeColumn: 'at' }, where, query, scope);
 }

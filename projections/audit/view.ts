@@ -1,6 +1,7 @@
 import type { AuditItem } from '../../src/contract/index.js';
 import { column, lines } from '../columns.js';
 import type { FoldedEvent, View } from '../view.js';
+import { createTimeOrder, writeTimeOrder } from './time-order.js';
 
 /** What readers see of an event: everything but its secrets. */
 function auditItem({ seq, revision, event, actor }: FoldedEvent): AuditItem {
@@ -39,7 +40,8 @@ export const auditView: View = {
       body text not null
     ) partition by list (type);
     create table ${schema}.audit_heartbeats partition of ${schema}.audit for values in ('DeploymentHeartbeat');
-    create table ${schema}.audit_decisions partition of ${schema}.audit default;`,
+    create table ${schema}.audit_decisions partition of ${schema}.audit default;
+    ${createTimeOrder(schema)}`,
 
   index: (schema) => `
     create index on ${schema}.audit (seq);
@@ -51,8 +53,8 @@ export const auditView: View = {
     -- The commonest types are found soon enough without it.
     create index on ${schema}.audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed');`,
 
-  write: (transaction, schema, { events }) =>
-    transaction.query(
+  async write(transaction, schema, { events }) {
+    await transaction.query(
       `insert into ${schema}.audit
        select * from unnest(${column(1, 'bigint')}, ${column(2, 'timestamptz')}, ${column(3)}, ${column(4)}, ${column(5)}, $6::text[], ${column(7)}, ${column(8)})`,
       [
@@ -65,5 +67,7 @@ export const auditView: View = {
         lines(events, ({ event }) => event.requestId),
         lines(events, (folded) => JSON.stringify(auditItem(folded))),
       ],
-    ),
+    );
+    await writeTimeOrder(transaction, schema, events);
+  },
 };

@@ -1,7 +1,8 @@
 import type { DeploymentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import type { DeploymentState } from '../../src/domain/index.js';
-import { Conditions, pageBySeq, type Scope } from '../conditions.js';
+import { Conditions, type Scope } from '../conditions.js';
+import { historyPage } from '../history-page.js';
 import { VIEWS } from '../view.js';
 
 export async function loadDeployments(
@@ -30,12 +31,12 @@ export function listDeployments(
   query: DeploymentsQuery,
   scope: Scope,
 ): Promise<Page<DeploymentState>> {
-  const where = new Conditions()
-    .place(query, scope)
-    .oneOf('status', query.status)
-    .compare('run_by =', query.runBy)
-    .compare('actor =', query.actor)
-    .compare('requested_at >=', query.since)
-    .compare('requested_at <', query.until);
-  return pageBySeq(database, `${VIEWS}.deployments`, where, query);
+  const where = new Conditions().oneOf('status', query.status).compare('run_by =', query.runBy);
+  return historyPage(
+    database,
+    { name: `${VIEWS}.deployments`, timeColumn: 'requested_at' },
+    where,
+    query,
+    scope,
+  );
 }

@@ -23,7 +23,6 @@ export const deploymentsView: View = {
     create index on ${schema}.deployments (seq);
     create index on ${schema}.deployments (project, seq);
     create index on ${schema}.deployments (environment, project, seq);
-    create index on ${schema}.deployments (requested_at);
     create index on ${schema}.deployments (status, seq) where status <> 'succeeded';
     create index on ${schema}.deployments (actor, seq) where actor is not null;`,
 

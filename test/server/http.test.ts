@@ -147,6 +147,25 @@ describe('one replica', () => {
       expect(await ids('/v1/environments?project=list_a&busy=true')).toEqual(['staging']);
     });
 
+    test('find a period even where the clock has gone back', async () => {
+      const { api, clock } = cluster;
+      clock.advance(7200);
+      const [since, until] = [clock.iso(-1), clock.iso(1)];
+      for (const [version, step] of [
+        ['in 1', -3600],
+        ['before', 7200],
+        ['after', -3600],
+        ['in 2', 3600],
+      ] as const) {
+        await api.deploy('stepped', { version });
+        await api.environment('stepped');
+        clock.advance(step);
+      }
+      const period = `project=stepped&since=${since}&until=${until}`;
+      expect(await ids(`/v1/deployments?${period}`)).toEqual(['in 2', 'in 1']);
+      expect(await ids(`/v1/audit?${period}`)).toHaveLength(6);
+    });
+
     test.each(['deployments', 'audit', 'environments'])('of %s page with no gap or repeat', async (list) => {
       const path = `/v1/${list}?project=list*`;
       const paged = [];

@@ -169,6 +169,8 @@ export class Postgres {
     [/shiplock turn/, ([, stream], session) => this.lock(stream, session, () => [])],
     [/pg_advisory_xact_lock/, (_, session) => this.lock('schema', session, () => [])],
     [/from pg_namespace/, () => [{}]],
+    // Only lists read it, and the simulation asks for none.
+    [/update \w+\.time_order/, () => []],
     [
       /checkpoint for update/,
       (_, session, schema) => this.lock(schema, session, () => this.checkpoint(schema)),

@@ -21,7 +21,7 @@ const COLUMNS = 'id, type, stream, revision, position, body';
 const READ_STREAM = `
   select ${COLUMNS} from shiplock.events
   where stream = $1 and revision >= $2 and revision < $2::bigint + $3::bigint
-  order by revision`;
+  order by revision limit $3`;
 
 const READ_LOG = `
   select ${COLUMNS} from (
