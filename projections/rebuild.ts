@@ -1,7 +1,7 @@
 import type { Database } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
 import { Projector } from './projector.js';
-import { ALL_VIEWS, createIndexes, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
+import { ALL_VIEWS, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
 import { VIEWS } from './view.js';
 
 const SCRATCH = 'shiplock_rebuild';
@@ -32,10 +32,18 @@ async function foldToHead(
 ): Promise<void> {
   const head = await store.head();
   if (projector.checkpoint.position >= head) return;
-  for await (const page of store.follow(projector.checkpoint.position, new AbortController().signal)) {
-    await projector.apply(page);
-    onProgress(projector.checkpoint.seq);
-    if (page.position >= head) return;
+  let writing: Promise<void> = Promise.resolve();
+  try {
+    // The next page is read while this one is written.
+    for await (const page of store.follow(projector.checkpoint.position, new AbortController().signal)) {
+      await writing;
+      writing = projector.apply(page).then(() => onProgress(projector.checkpoint.seq));
+      // A failure is thrown where it is awaited, and must not count as unhandled until then.
+      writing.catch(() => {});
+      if (page.position >= head) break;
+    }
+  } finally {
+    await writing;
   }
 }
 
@@ -46,12 +54,13 @@ export async function rebuildViews(
 ): Promise<number> {
   const projector = await scratchViews(database, SCRATCH);
   await foldToHead(store, projector, onProgress);
-  await database.transaction(
-    async (transaction) => {
-      await createIndexes(transaction, SCRATCH);
-      await transaction.query(`analyze ${ALL_VIEWS.map((view) => `${SCRATCH}.${view.table}`).join(', ')}`);
-    },
-    { slow: true },
+  await Promise.all(
+    ALL_VIEWS.map((view) =>
+      database.transaction(
+        (transaction) => transaction.query(`${view.index(SCRATCH)} analyze ${SCRATCH}.${view.table}`),
+        { slow: true },
+      ),
+    ),
   );
   await foldToHead(store, projector, onProgress);
 

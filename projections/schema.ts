@@ -27,10 +27,6 @@ export async function createTables(transaction: Queryable, schema: string): Prom
     ${ALL_VIEWS.map((view) => view.create(schema)).join('\n')}`);
 }
 
-export async function createIndexes(transaction: Queryable, schema: string): Promise<void> {
-  await transaction.query(ALL_VIEWS.map((view) => view.index(schema)).join('\n'));
-}
-
 /** Keeps other processes from creating or swapping the views until the transaction ends. */
 export async function lockViewsSchema(transaction: Queryable): Promise<void> {
   await transaction.query(`select pg_advisory_xact_lock(hashtext('${VIEWS}'))`);
@@ -43,7 +39,7 @@ export async function ensureViews(database: Database): Promise<Checkpoint> {
     const found = await transaction.query('select from pg_namespace where nspname = $1', [VIEWS]);
     if (found.length === 0) {
       await createTables(transaction, VIEWS);
-      await createIndexes(transaction, VIEWS);
+      await transaction.query(ALL_VIEWS.map((view) => view.index(VIEWS)).join('\n'));
     }
     return readCheckpoint(transaction, VIEWS);
   });
