@@ -17,7 +17,7 @@ import { loadDeployments } from './deployments/queries.js';
 import { loadEnvironments } from './environments/queries.js';
 import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
 
-const CACHED_DEPLOYMENTS = 30_000;
+const CACHED_DEPLOYMENTS = 12_000;
 const BYTES_PER_DEPLOYMENT = 1500;
 
 /** Counted in plain deployments. */

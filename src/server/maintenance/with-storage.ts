@@ -1,4 +1,5 @@
 import { openStorage, type Storage } from '../../store/open-storage.js';
+import { keepHeapSmall } from '../heap.js';
 import { readSettings } from '../settings.js';
 
 /** Opens the storage that `shiplock serve` would use with these variables, for the length of `work`. */
@@ -6,6 +7,7 @@ export async function withStorage<Result>(
   environment: NodeJS.ProcessEnv,
   work: (storage: Storage) => Promise<Result>,
 ): Promise<Result> {
+  keepHeapSmall();
   const storage = await openStorage(readSettings(environment));
   try {
     return await work(storage);

@@ -26,7 +26,7 @@ import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
 import { Uptime } from '../uptime.js';
 
-const CACHE_BYTES = 96 * 1024 * 1024;
+const CACHE_BYTES = 64 * 1024 * 1024;
 const KEYS_PER_ITEM = 4;
 
 const projectKind: StreamKind<ProjectState, ProjectEvent> = {
