@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 // Fastify's plugins `require` these ESM-only packages, which Jest cannot do on Node 20 unless they are transformed.
 const requiredEsmPackages = ['path-to-regexp', 'content-disposition', 'cookie', 'set-cookie-parser'];
 
@@ -12,6 +14,8 @@ const swcOptions = {
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // Much of a test is waiting on other processes, so even two cores can take two.
+  maxWorkers: Math.max(2, availableParallelism() - 1),
   testTimeout: 30_000,
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   globalTeardown: '<rootDir>/test/support/global-teardown.ts',

@@ -147,6 +147,20 @@ describe('one replica', () => {
       expect(await ids('/v1/environments?project=list_a&busy=true')).toEqual(['staging']);
     });
 
+    test.each(['deployments', 'audit', 'environments'])('of %s page with no gap or repeat', async (list) => {
+      const path = `/v1/${list}?project=list*`;
+      const paged = [];
+      for (let cursor = ''; cursor !== null;) {
+        const { items, next } = (
+          await cluster.api.get(`${path}&limit=2${cursor && `&cursor=${encodeURIComponent(cursor)}`}`)
+        ).body;
+        paged.push(...items);
+        cursor = next;
+      }
+      expect(paged.length).toBeGreaterThan(2);
+      expect(paged).toEqual((await cluster.api.get(path)).body.items);
+    });
+
     test('find a period even where the clock has gone back', async () => {
       const { api, clock } = cluster;
       clock.advance(7200);
@@ -164,20 +178,6 @@ describe('one replica', () => {
       const period = `project=stepped&since=${since}&until=${until}`;
       expect(await ids(`/v1/deployments?${period}`)).toEqual(['in 2', 'in 1']);
       expect(await ids(`/v1/audit?${period}`)).toHaveLength(6);
-    });
-
-    test.each(['deployments', 'audit', 'environments'])('of %s page with no gap or repeat', async (list) => {
-      const path = `/v1/${list}?project=list*`;
-      const paged = [];
-      for (let cursor = ''; cursor !== null;) {
-        const { items, next } = (
-          await cluster.api.get(`${path}&limit=2${cursor && `&cursor=${encodeURIComponent(cursor)}`}`)
-        ).body;
-        paged.push(...items);
-        cursor = next;
-      }
-      expect(paged.length).toBeGreaterThan(2);
-      expect(paged).toEqual((await cluster.api.get(path)).body.items);
     });
   });
 
