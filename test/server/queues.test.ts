@@ -242,7 +242,8 @@ describe('ordering', () => {
   });
 
   test('a rollback needs an earlier success of its own environment, however old', async () => {
-    expect((await api.rollback(project)).body).toMatchObject({ status: 400, field: 'to' });
+    for (const body of [{}, { slug: project }])
+      expect((await api.rollback(project, body)).body).toMatchObject({ status: 400, field: 'to' });
     expect(await api.audit(project)).toEqual([]);
     const [staging, oldest] = [
       await api.deploy(project, { environment: 'staging' }),
@@ -253,9 +254,9 @@ describe('ordering', () => {
     for (let more = 0; more < 6; more++) await api.deploy(project);
     for (const to of [staging.deployment.id, failed.deployment.id, 'dep_none'])
       expect((await api.rollback(project, { to })).status).toBe(400);
-    expect((await api.rollback(project, { to: oldest.deployment.id })).body.deployment.version).toBe(
-      'oldest',
-    );
+    expect(
+      (await api.rollback(project, { to: oldest.deployment.id, slug: project })).body.deployment.version,
+    ).toBe('oldest');
   });
 
   test('a rollback finds its target when a success changes it while the old one is being fetched', async () => {

@@ -41,6 +41,12 @@ const projectKind: StreamKind<ProjectState, ProjectEvent> = {
 
 export type FinalAnswer = Exclude<Answer, { kind: 'recall' }>;
 
+interface DecideOptions {
+  /** Only asks what the answer would be, and appends nothing. */
+  readonly isTrial?: boolean;
+  readonly recalled?: DeploymentState | null;
+}
+
 /** Runs the domain's commands on projects' streams. Every handler of this folder goes through it. */
 @Injectable()
 export class Projects {
@@ -72,7 +78,7 @@ export class Projects {
     caller: Caller,
     project: string,
     command: Command,
-    recalled?: DeploymentState | null,
+    { isTrial, recalled }: DecideOptions = {},
   ): Promise<FinalAnswer> {
     const { principal, requestId, deadline } = caller;
     const answer = await this.writer.execute(project, deadline, (state) => {
@@ -89,13 +95,16 @@ export class Projects {
       // A deployment's path does not name its environment, so only now can that be checked against the scope.
       if ('deployment' in decision.answer)
         requirePlace(principal, undefined, decision.answer.deployment?.environment);
-      return decision;
+      return isTrial ? { events: [], state, answer: decision.answer } : decision;
     });
     if (answer.kind !== 'recall') return answer;
 
     // The stream has confirmed that the deployment is not active, and an ended one never comes back to life.
     await this.views.catchUp();
     const found = await loadDeployment(this.database, project, answer.deploymentId);
-    return this.decide(caller, project, command, found && hasEnded(found) ? found : null);
+    return this.decide(caller, project, command, {
+      isTrial,
+      recalled: found && hasEnded(found) ? found : null,
+    });
   }
 }

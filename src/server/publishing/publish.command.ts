@@ -9,6 +9,7 @@ import { Admission } from './admission.js';
 import { answerWith, claimAnswer } from './answers.js';
 import { claimTokens, type Repeatable, requestKey } from './claim-tokens.js';
 import { type FinalAnswer, Projects } from './projects.js';
+import { explainRefusal } from './refusals.js';
 import { Slugs } from './slugs.js';
 
 export interface PublishWish extends Repeatable {
@@ -47,23 +48,31 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     const tokenFor = body.runBy === 'orchestrator' ? undefined : claimTokens(wish);
     const tokenHash = tokenFor && hashSecret(tokenFor(deploymentId));
     const key = requestKey(wish, { type, environment, body });
-    const decide = (slugGeneration?: number): Promise<FinalAnswer> => {
+    const decide = (slugGeneration?: number, isTrial = false): Promise<FinalAnswer> => {
       const request = this.fixChoices(wish, slugGeneration);
-      return this.projects.decide(caller, project, {
-        type,
-        environment,
-        request,
-        deploymentId,
-        tokenHash,
-        key,
-        to: body.to,
-      });
+      return this.projects.decide(
+        caller,
+        project,
+        {
+          type,
+          environment,
+          request,
+          deploymentId,
+          tokenHash,
+          key,
+          to: body.to,
+        },
+        { isTrial },
+      );
     };
 
     // Rollbacks have an allowance of their own, so that a runaway pipeline cannot keep out its cure.
     const notAdmitted = this.admission.enter(type === 'rollback' ? `${project} rollback` : project);
     if (notAdmitted) return notAdmitted;
     try {
+      // A reservation is never undone, so a rollback with nothing to go back to must not get that far.
+      const tried = type === 'rollback' && body.slug ? await decide(undefined, true) : undefined;
+      if (tried?.kind === 'refused' && tried.code === 'no_rollback_target') return explainRefusal(tried);
       const answer = await (body.slug
         ? this.slugs.withReservation(caller, project, body.slug, decide)
         : decide());
