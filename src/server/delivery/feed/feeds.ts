@@ -30,6 +30,8 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     metrics: Metrics,
   ) {
     metrics.gauge('shiplock_open_feeds', 'Live feeds open on this replica.', () => this.count);
+    // The events may live elsewhere and still confirm tokens. A feed that stayed open would look current while it is not.
+    database.onConnectionLost(() => this.endAll());
     this.tokenChecks = new Loop({
       intervalMs: CHECK_TOKENS_MS,
       run: () => this.checkTokens(),
@@ -94,10 +96,14 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
       await this.control.confirm();
     } catch (error) {
       // Any of their tokens may have been revoked. Readers lose nothing: they resume when the store is back.
-      for (const reader of this.readers) this.end(reader);
+      this.endAll();
       throw error;
     }
     for (const reader of this.readers) if (!this.authenticator.identify(reader.bearer)) this.end(reader);
+  }
+
+  private endAll(): void {
+    for (const reader of this.readers) this.end(reader);
   }
 
   private end(reader: Reader): void {
