@@ -54,31 +54,18 @@ type Draft = { -readonly [Field in keyof EnvironmentState]: EnvironmentState[Fie
 
 /** Spelt out for the same reason as `copyDeployment`. Any event settles the request before it. */
 function draftOf(from: EnvironmentState): Draft {
-  const {
-    project,
-    name,
-    fence,
-    holder,
-    queue,
-    live,
-    previousLiveId,
-    liveUncertain,
-    holds,
-    floor,
-    highestSequence,
-  } = from;
   return {
-    project,
-    name,
-    fence,
-    holder,
-    queue,
-    live,
-    previousLiveId,
-    liveUncertain,
-    holds,
-    floor,
-    highestSequence,
+    project: from.project,
+    name: from.name,
+    fence: from.fence,
+    holder: from.holder,
+    queue: from.queue,
+    live: from.live,
+    previousLiveId: from.previousLiveId,
+    liveUncertain: from.liveUncertain,
+    holds: from.holds,
+    floor: from.floor,
+    highestSequence: from.highestSequence,
     undecided: null,
   };
 }
