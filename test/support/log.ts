@@ -1,15 +1,11 @@
 import { readEvent } from '../../src/domain/index.js';
 import { checkGuarantees, describeViolation } from '../../src/history/guarantees/index.js';
-import { type EventStore, LOG_START, type StoredEvent } from '../../src/store/event-store.js';
+import type { EventStore, StoredEvent } from '../../src/store/event-store.js';
+import { readWholeLog } from '../../src/store/whole-log.js';
 
 export async function wholeLog(store: EventStore): Promise<StoredEvent[]> {
-  const head = await store.head();
   const events: StoredEvent[] = [];
-  if (head === LOG_START) return events;
-  for await (const page of store.follow(LOG_START, new AbortController().signal)) {
-    events.push(...page.events);
-    if (page.position >= head) break;
-  }
+  for await (const page of readWholeLog(store)) events.push(...page);
   return events;
 }
 
