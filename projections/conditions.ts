@@ -1,6 +1,3 @@
-import { LIMITS, type Page } from '../src/contract/index.js';
-import type { Queryable } from '../src/database/database.js';
-
 /** The projects and environments that a reader may see, as patterns. Null means all. */
 export interface Scope {
   readonly projects: readonly string[] | null;
@@ -8,8 +5,6 @@ export interface Scope {
 }
 
 export const EVERYWHERE: Scope = { projects: null, environments: null };
-
-export const DEFAULT_PAGE_SIZE = 50;
 
 /** A WHERE clause under construction. Callers' values only ever become parameters. */
 export class Conditions {
@@ -57,42 +52,4 @@ export class Conditions {
   toString(): string {
     return this.parts.join(' and ') || 'true';
   }
-}
-
-interface Select {
-  readonly columns: string;
-  readonly from: string;
-  readonly where: Conditions;
-  readonly order: string;
-  readonly limit: number;
-  readonly bytes?: number;
-}
-
-/**
- * Up to `limit` rows with their `body`, ending early with the one that reaches `bytes`.
- * The bodies of the rest never leave the database.
- */
-export async function selectWithinBytes<Row extends { body: string }>(
-  database: Queryable,
-  { columns, from, where, order, limit, bytes = LIMITS.pageBytes }: Select,
-): Promise<{ rows: Row[]; hasMore: boolean }> {
-  const found = await database.query<Row>(
-    `select ${columns}, case
-       when sum(octet_length(body)) over (order by ${order} rows unbounded preceding) - octet_length(body) < ${where.parameter(bytes)}
-       then body end as body
-     from (select ${columns}, body from ${from} where ${where.toString()} order by ${order} limit ${where.parameter(limit + 1)}) as page
-     order by ${order}`,
-    where.values,
-  );
-  const rows = found.filter((row, index) => index < limit && row.body !== null);
-  return { rows, hasMore: rows.length < found.length };
-}
-
-export function toPage<Row, Item>(
-  { rows, hasMore }: { rows: readonly Row[]; hasMore: boolean },
-  item: (row: Row) => Item,
-  cursor: (row: Row) => string,
-): Page<Item> {
-  const last = hasMore ? rows.at(-1) : undefined;
-  return { items: rows.map(item), next: last === undefined ? null : cursor(last) };
 }

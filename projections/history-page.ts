@@ -1,13 +1,8 @@
 import type { Page } from '../src/contract/index.js';
 import type { Queryable } from '../src/database/database.js';
 import { narrowToPeriod } from './audit/time-order.js';
-import { type Conditions, DEFAULT_PAGE_SIZE, type Scope, selectWithinBytes, toPage } from './conditions.js';
-
-/** A table with a `seq`, a place, an `actor`, a time and a JSON `body`. */
-interface HistoryTable {
-  readonly name: string;
-  readonly timeColumn: string;
-}
+import type { Conditions, Scope } from './conditions.js';
+import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from './select.js';
 
 interface HistoryQuery {
   readonly project?: string;
@@ -20,10 +15,14 @@ interface HistoryQuery {
   readonly cursor?: string;
 }
 
-/** A page in the order of the log, with the filters that all lists of history share added to `where`. */
-export async function historyPage<Item>(
+/**
+ * A page in the order of the log, of a table with a `seq`, a place, an `actor` and a time. The filters that all lists
+ * of history share are added to `where`.
+ */
+export async function historyPage<Row extends { seq: number; body: string }, Item>(
   database: Queryable,
-  table: HistoryTable,
+  shape: Shape<Row, Item>,
+  timeColumn: string,
   where: Conditions,
   query: HistoryQuery,
   scope: Scope,
@@ -36,22 +35,12 @@ export async function historyPage<Item>(
   where
     .place(isOneProject ? { environment } : query, scope)
     .compare('actor =', query.actor)
-    .compare(`${table.timeColumn} >=`, query.since)
-    .compare(`${table.timeColumn} <`, query.until)
+    .compare(`${timeColumn} >=`, query.since)
+    .compare(`${timeColumn} <`, query.until)
     .compare(order === 'desc' ? 'seq <' : 'seq >', query.cursor);
   narrowToPeriod(where, query);
 
   const byProject = isOneProject ? `project ${order}, ` : '';
-  const select = {
-    columns: 'project, seq',
-    from: table.name,
-    where,
-    order: `${byProject}seq ${order}`,
-    limit,
-  };
-  return toPage(
-    await selectWithinBytes<{ seq: number; body: string }>(database, select),
-    (row) => JSON.parse(row.body) as Item,
-    (row) => String(row.seq),
-  );
+  const select = { where, order: `${byProject}seq ${order}`, limit };
+  return toPage(await selectWithinBytes(database, shape, select), (row) => String(row.seq));
 }

@@ -1,7 +1,8 @@
-import type { Database } from '../src/database/database.js';
+import type { Database, Queryable } from '../src/database/database.js';
 import type { LogPage } from '../src/store/event-store.js';
 import { Fold } from './fold.js';
 import { ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
+import type { Changes } from './view.js';
 
 /**
  * Writes the pages of one unbroken reading of the log into the views of `schema`. Any number of projectors may do so
@@ -34,10 +35,8 @@ export class Projector {
       if (page.position <= found.position) return found;
 
       const unwritten = page.events.filter((event) => event.position > found.position);
-      if (unwritten.length > 0) {
-        const changes = await this.fold.page(transaction, unwritten, found.seq);
-        for (const view of ALL_VIEWS) await view.write(transaction, this.schema, changes);
-      }
+      if (unwritten.length > 0)
+        await this.write(transaction, await this.fold.page(transaction, unwritten, found.seq));
       const seq = found.seq + unwritten.length;
       await transaction.query(`update ${this.schema}.checkpoint set position = $1, seq = $2`, [
         String(page.position),
@@ -45,5 +44,20 @@ export class Projector {
       ]);
       return { ...found, position: page.position, seq };
     });
+  }
+
+  /** Each view's rows are made while the database writes those of the one before. */
+  private async write(transaction: Queryable, changes: Changes): Promise<void> {
+    let writing: Promise<unknown> | undefined;
+    try {
+      for (const view of ALL_VIEWS) {
+        for (const { sql, values } of view.write(this.schema, changes)) {
+          if (writing) await writing;
+          writing = transaction.query(sql, values);
+        }
+      }
+    } finally {
+      await writing;
+    }
   }
 }

@@ -6,10 +6,10 @@ import { environmentsView } from './environments/view.js';
 import { milestonesView } from './milestones/view.js';
 import { type View, VIEWS } from './view.js';
 
-export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];
+export const ALL_VIEWS: readonly View[] = [deploymentsView, auditView, environmentsView, milestonesView];
 
 /** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
-export const VIEWS_VERSION = 1;
+export const VIEWS_VERSION = 2;
 
 /** How far the views in a schema have got. */
 export interface Checkpoint {

@@ -1,5 +1,5 @@
 import type { AnyEvent, DeploymentState, EnvironmentState } from '../src/domain/index.js';
-import type { Queryable } from '../src/database/database.js';
+import type { Statement } from './columns.js';
 
 /** The schema that readers query. Rebuilds and checks fill another and compare or swap. */
 export const VIEWS = 'shiplock_views';
@@ -36,5 +36,5 @@ export interface View {
   create(schema: string): string;
   /** The SQL for the indexes that readers need. A rebuild adds them last, which is faster. */
   index(schema: string): string;
-  write(transaction: Queryable, schema: string, changes: Changes): Promise<unknown>;
+  write(schema: string, changes: Changes): Statement[];
 }

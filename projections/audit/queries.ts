@@ -2,7 +2,7 @@ import type { AuditItem, AuditQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { historyPage } from '../history-page.js';
-import { VIEWS } from '../view.js';
+import { auditItems } from './items.js';
 
 export interface AuditScope extends Scope {
   /** Whether the reader may see tokens being created and revoked. */
@@ -17,5 +17,5 @@ export function listAudit(
   const where = new Conditions().oneOf('type', query.type).compare('request_id =', query.requestId);
   if (!query.type) where.add(`type <> 'DeploymentHeartbeat'`);
   if (!scope.tokens) where.add(`type not in ('TokenCreated', 'TokenRevoked')`);
-  return historyPage(database, { name: `${VIEWS}.audit`, timeColumn: 'at' }, where, query, scope);
+  return historyPage(database, auditItems, 'at', where, query, scope);
 }

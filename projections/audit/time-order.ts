@@ -1,4 +1,4 @@
-import type { Queryable } from '../../src/database/database.js';
+import type { Statement } from '../columns.js';
 import type { Conditions } from '../conditions.js';
 import { type FoldedEvent, VIEWS } from '../view.js';
 
@@ -13,11 +13,7 @@ export function createTimeOrder(schema: string): string {
     insert into ${schema}.time_order values (0, 0);`;
 }
 
-export function writeTimeOrder(
-  transaction: Queryable,
-  schema: string,
-  events: readonly FoldedEvent[],
-): Promise<unknown> {
+export function writeTimeOrder(schema: string, events: readonly FoldedEvent[]): Statement {
   let [earliest, latest, disorder] = [Infinity, 0, 0];
   for (const { event } of events) {
     const at = Date.parse(event.at);
@@ -27,11 +23,11 @@ export function writeTimeOrder(
     latest = Math.max(latest, at, arrivedAt);
     disorder = Math.max(disorder, latest - Math.min(at, arrivedAt));
   }
-  return transaction.query(
-    `update ${schema}.time_order
-     set disorder_ms = greatest(disorder_ms, latest_ms - $1, $3), latest_ms = greatest(latest_ms, $2)`,
-    [earliest, latest, disorder],
-  );
+  return {
+    sql: `update ${schema}.time_order
+      set disorder_ms = greatest(disorder_ms, latest_ms - $1, $3), latest_ms = greatest(latest_ms, $2)`,
+    values: [earliest, latest, disorder],
+  };
 }
 
 /** Adds bounds on `seq` that leave out nothing from `since` until `until`. */

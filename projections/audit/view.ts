@@ -1,27 +1,20 @@
-import type { AuditItem } from '../../src/contract/index.js';
-import { column, lines } from '../columns.js';
+import { type Columns, insertRows } from '../columns.js';
 import type { FoldedEvent, View } from '../view.js';
 import { createTimeOrder, writeTimeOrder } from './time-order.js';
 
 /** What readers see of an event: everything but its secrets. */
-function auditItem({ seq, revision, event, actor }: FoldedEvent): AuditItem {
-  const { type, at, project, environment, principal, requestId } = event;
-  const data = event.data as AuditItem['data'];
-  const deploymentId = (data.deploymentId ?? null) as string | null;
-  return {
-    id: seq,
-    type,
-    at,
-    project,
-    environment,
-    revision,
-    principal,
-    actor,
-    requestId,
-    deploymentId,
-    data,
-  };
-}
+const COLUMNS: Columns<FoldedEvent> = {
+  seq: ['bigint', ({ seq }) => seq],
+  at: ['timestamptz', ({ event }) => event.at],
+  revision: ['bigint', ({ revision }) => revision],
+  type: ['text', ({ event }) => event.type],
+  project: ['text', ({ event }) => event.project],
+  environment: ['text', ({ event }) => event.environment],
+  principal: ['text', ({ event }) => event.principal],
+  actor: ['prose', ({ actor }) => actor],
+  request_id: ['text', ({ event }) => event.requestId],
+  body: ['text', ({ event }) => JSON.stringify(event.data)],
+};
 
 /** Every event. Heartbeats have a partition of their own, so they neither slow the other pages nor pay for their indexes. */
 export const auditView: View = {
@@ -32,9 +25,11 @@ export const auditView: View = {
     create table ${schema}.audit (
       seq bigint not null,
       at timestamptz not null,
+      revision bigint not null,
       type text collate "C" not null,
       project text collate "C",
       environment text collate "C",
+      principal text not null,
       actor text collate "C",
       request_id text collate "C" not null,
       body text not null
@@ -53,21 +48,8 @@ export const auditView: View = {
     -- The commonest types are found soon enough without it.
     create index on ${schema}.audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed');`,
 
-  async write(transaction, schema, { events }) {
-    await transaction.query(
-      `insert into ${schema}.audit
-       select * from unnest(${column(1, 'bigint')}, ${column(2, 'timestamptz')}, ${column(3)}, ${column(4)}, ${column(5)}, $6::text[], ${column(7)}, ${column(8)})`,
-      [
-        lines(events, ({ seq }) => seq),
-        lines(events, ({ event }) => event.at),
-        lines(events, ({ event }) => event.type),
-        lines(events, ({ event }) => event.project),
-        lines(events, ({ event }) => event.environment),
-        events.map(({ actor }) => actor),
-        lines(events, ({ event }) => event.requestId),
-        lines(events, (folded) => JSON.stringify(auditItem(folded))),
-      ],
-    );
-    await writeTimeOrder(transaction, schema, events);
-  },
+  write: (schema, { events }) => [
+    ...insertRows(`${schema}.audit`, COLUMNS, events),
+    writeTimeOrder(schema, events),
+  ],
 };

@@ -3,7 +3,16 @@ import type { Queryable } from '../../src/database/database.js';
 import type { DeploymentState } from '../../src/domain/index.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { historyPage } from '../history-page.js';
+import type { Shape } from '../select.js';
 import { VIEWS } from '../view.js';
+
+const stateOf = ({ body }: { body: string }): DeploymentState => JSON.parse(body) as DeploymentState;
+
+const deploymentStates: Shape<{ seq: number; body: string }, DeploymentState> = {
+  table: `${VIEWS}.deployments`,
+  columns: 'seq',
+  item: stateOf,
+};
 
 export async function loadDeployments(
   database: Queryable,
@@ -14,7 +23,7 @@ export async function loadDeployments(
     `select body from ${schema}.deployments where id = any($1::text[])`,
     [ids],
   );
-  return rows.map((row) => JSON.parse(row.body) as DeploymentState);
+  return rows.map(stateOf);
 }
 
 export async function loadDeployment(
@@ -32,11 +41,5 @@ export function listDeployments(
   scope: Scope,
 ): Promise<Page<DeploymentState>> {
   const where = new Conditions().oneOf('status', query.status).compare('run_by =', query.runBy);
-  return historyPage(
-    database,
-    { name: `${VIEWS}.deployments`, timeColumn: 'requested_at' },
-    where,
-    query,
-    scope,
-  );
+  return historyPage(database, deploymentStates, 'requested_at', where, query, scope);
 }

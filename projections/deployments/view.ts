@@ -1,5 +1,17 @@
-import { column, lines } from '../columns.js';
-import type { View } from '../view.js';
+import { type Columns, insertRows } from '../columns.js';
+import type { ChangedDeployment, View } from '../view.js';
+
+const COLUMNS: Columns<ChangedDeployment> = {
+  seq: ['bigint', ({ seq }) => seq],
+  requested_at: ['timestamptz', ({ deployment }) => deployment.requestedAt],
+  id: ['text', ({ deployment }) => deployment.id],
+  project: ['text', ({ deployment }) => deployment.project],
+  environment: ['text', ({ deployment }) => deployment.environment],
+  status: ['text', ({ deployment }) => deployment.status],
+  run_by: ['text', ({ deployment }) => deployment.runBy],
+  actor: ['prose', ({ deployment }) => deployment.actor],
+  body: ['text', ({ deployment }) => JSON.stringify(deployment)],
+};
 
 /** Every deployment there has been. `body` is the domain's state; the other columns only serve to find it. */
 export const deploymentsView: View = {
@@ -26,22 +38,11 @@ export const deploymentsView: View = {
     create index on ${schema}.deployments (status, seq) where status <> 'succeeded';
     create index on ${schema}.deployments (actor, seq) where actor is not null;`,
 
-  write: async (transaction, schema, { deployments }) =>
-    deployments.length > 0 &&
-    transaction.query(
-      `insert into ${schema}.deployments
-       select * from unnest(${column(1, 'bigint')}, ${column(2, 'timestamptz')}, ${column(3)}, ${column(4)}, ${column(5)}, ${column(6)}, ${column(7)}, $8::text[], ${column(9)})
-       on conflict (id) do update set status = excluded.status, body = excluded.body`,
-      [
-        lines(deployments, ({ seq }) => seq),
-        lines(deployments, ({ deployment }) => deployment.requestedAt),
-        lines(deployments, ({ deployment }) => deployment.id),
-        lines(deployments, ({ deployment }) => deployment.project),
-        lines(deployments, ({ deployment }) => deployment.environment),
-        lines(deployments, ({ deployment }) => deployment.status),
-        lines(deployments, ({ deployment }) => deployment.runBy),
-        deployments.map(({ deployment }) => deployment.actor),
-        lines(deployments, ({ deployment }) => JSON.stringify(deployment)),
-      ],
+  write: (schema, { deployments }) =>
+    insertRows(
+      `${schema}.deployments`,
+      COLUMNS,
+      deployments,
+      'on conflict (id) do update set status = excluded.status, body = excluded.body',
     ),
 };

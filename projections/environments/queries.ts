@@ -1,20 +1,28 @@
 import { type EnvironmentsQuery, LIMITS, type Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { type EnvironmentState, isoTime } from '../../src/domain/index.js';
-import { column, lines } from '../columns.js';
-import { Conditions, DEFAULT_PAGE_SIZE, type Scope, selectWithinBytes, toPage } from '../conditions.js';
+import { type Columns, selectRows } from '../columns.js';
+import { Conditions, type Scope } from '../conditions.js';
+import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
 import { VIEWS } from '../view.js';
+import { readWhole, wholeSql } from './stored.js';
 
 export interface Place {
   readonly project: string;
   readonly environment: string;
 }
 
-interface Row extends Place {
-  readonly body: string;
-}
+const PLACE: Columns<Place> = {
+  project: ['text', ({ project }) => project],
+  environment: ['text', ({ environment }) => environment],
+};
 
-const stateOf = (row: Row): EnvironmentState => JSON.parse(row.body) as EnvironmentState;
+const environmentStates: Shape<Place & { body: string }, EnvironmentState> = {
+  table: `${VIEWS}.environments`,
+  columns: 'project, environment',
+  ...wholeSql(VIEWS, 'page'),
+  item: readWhole,
+};
 
 /** Those of the given environments that have ever been used. */
 export async function loadEnvironments(
@@ -22,13 +30,14 @@ export async function loadEnvironments(
   places: readonly Place[],
   schema = VIEWS,
 ): Promise<EnvironmentState[]> {
+  const wanted = selectRows(PLACE, places);
   // The limit keeps this a lookup per place, whatever the planner believes of the table's size.
-  const rows = await database.query<Row>(
-    `select found.body from unnest(${column(1)}, ${column(2)}) as wanted (project, environment),
-       lateral (select body from ${schema}.environments where project = wanted.project and environment = wanted.environment limit 1) as found`,
-    [lines(places, (place) => place.project), lines(places, (place) => place.environment)],
+  const rows = await database.query<{ body: string }>(
+    `select ${wholeSql(schema, 'found').body} as body from (${wanted.sql}) as place,
+       lateral (select * from ${schema}.environments where project = place.project and environment = place.environment limit 1) as found`,
+    wanted.values,
   );
-  return rows.map(stateOf);
+  return rows.map(readWhole);
 }
 
 export async function listEnvironments(
@@ -42,11 +51,9 @@ export async function listEnvironments(
     const [project, environment] = cursor.split(',');
     where.add(`(project, environment) > (${where.parameter(project)}, ${where.parameter(environment)})`);
   }
-  const columns = 'project, environment';
-  const select = { columns, from: `${VIEWS}.environments`, where, order: columns, limit };
+  const select = { where, order: 'project, environment', limit };
   return toPage(
-    await selectWithinBytes<Row>(database, select),
-    stateOf,
+    await selectWithinBytes(database, environmentStates, select),
     (row) => `${row.project},${row.environment}`,
   );
 }
@@ -56,7 +63,8 @@ const DUE_PAGE_SIZE = 500;
 /** The environments in which a deadline has passed. */
 export async function* dueEnvironments(database: Queryable, now: number): AsyncIterable<EnvironmentState[]> {
   const places = await database.query<Place & { bytes: number }>(
-    `select project, environment, octet_length(body) as bytes from ${VIEWS}.environments where due_at <= $1 order by due_at`,
+    `select project, environment, ${wholeSql(VIEWS, 'due').bytes} as bytes
+     from ${VIEWS}.environments as due where due_at <= $1 order by due_at`,
     [isoTime(now)],
   );
   let page: Place[] = [];

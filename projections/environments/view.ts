@@ -1,11 +1,27 @@
 import { type EnvironmentState, isoTime, nextDueAt } from '../../src/domain/index.js';
-import { column, lines } from '../columns.js';
+import { type Columns, insertRows } from '../columns.js';
 import type { View } from '../view.js';
+import { deploymentsOf, outlineOf } from './stored.js';
 
 function dueAt(environment: EnvironmentState): string | null {
   const due = nextDueAt(environment);
   return due === null ? null : isoTime(due);
 }
+
+const COLUMNS: Columns<EnvironmentState> = {
+  due_at: ['timestamptz', dueAt],
+  busy: ['boolean', ({ holder, queue, holds }) => holder !== null || queue.length + holds.length > 0],
+  project: ['text', ({ project }) => project],
+  environment: ['text', ({ name }) => name],
+  deployment_ids: [
+    'text',
+    (environment) =>
+      deploymentsOf(environment)
+        .map(({ id }) => id)
+        .join(' '),
+  ],
+  body: ['text', (environment) => JSON.stringify(outlineOf(environment))],
+};
 
 /** Each environment's state, which the fold resumes from, and the next deadline of its deployments. */
 export const environmentsView: View = {
@@ -19,6 +35,7 @@ export const environmentsView: View = {
       busy boolean not null,
       project text collate "C" not null,
       environment text collate "C" not null,
+      deployment_ids text collate "C",
       body text not null,
       primary key (project, environment)
     ) with (fillfactor = 70);`,
@@ -27,18 +44,12 @@ export const environmentsView: View = {
     create index on ${schema}.environments (due_at) where due_at is not null;
     create index on ${schema}.environments (project, environment) where busy;`,
 
-  write: async (transaction, schema, { environments }) =>
-    environments.length > 0 &&
-    transaction.query(
-      `insert into ${schema}.environments
-       select * from unnest(${column(1, 'timestamptz')}, ${column(2, 'boolean')}, ${column(3)}, ${column(4)}, ${column(5)})
-       on conflict (project, environment) do update set due_at = excluded.due_at, busy = excluded.busy, body = excluded.body`,
-      [
-        lines(environments, dueAt),
-        lines(environments, ({ holder, queue, holds }) => holder !== null || queue.length + holds.length > 0),
-        lines(environments, ({ project }) => project),
-        lines(environments, ({ name }) => name),
-        lines(environments, (environment) => JSON.stringify(environment)),
-      ],
+  write: (schema, { environments }) =>
+    insertRows(
+      `${schema}.environments`,
+      COLUMNS,
+      environments,
+      `on conflict (project, environment) do update
+       set due_at = excluded.due_at, busy = excluded.busy, deployment_ids = excluded.deployment_ids, body = excluded.body`,
     ),
 };

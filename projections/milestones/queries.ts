@@ -1,6 +1,7 @@
 import type { Queryable } from '../../src/database/database.js';
 import type { EnvironmentState } from '../../src/domain/index.js';
 import { Conditions, type Scope } from '../conditions.js';
+import { readWhole, wholeSql } from '../environments/stored.js';
 import { VIEWS } from '../view.js';
 
 /** A project's environments as they were at the start of a stretch that the views have reached. */
@@ -18,9 +19,9 @@ export async function environmentsAtStretch(
        select body from ${VIEWS}.milestones
        where project = now.project and environment = now.environment and stretch >= ${where.parameter(stretch)}
        order by stretch limit 1
-     ), now.body) as body
+     ), ${wholeSql(VIEWS, 'now').body}) as body
      from ${VIEWS}.environments as now where ${where.toString()} order by environment`,
     where.values,
   );
-  return rows.map((row) => JSON.parse(row.body) as EnvironmentState);
+  return rows.map(readWhole);
 }

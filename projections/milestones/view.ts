@@ -1,5 +1,6 @@
 import type { EnvironmentState } from '../../src/domain/index.js';
-import { column, lines } from '../columns.js';
+import { type Columns, insertRows } from '../columns.js';
+import { wholeJson } from '../environments/stored.js';
 import type { FoldedEvent, View } from '../view.js';
 
 /** A project's stream is cut into stretches of this many events. A past state is never more than one away. */
@@ -9,6 +10,13 @@ interface Milestone {
   readonly stretch: number;
   readonly state: EnvironmentState;
 }
+
+const COLUMNS: Columns<Milestone> = {
+  stretch: ['bigint', ({ stretch }) => stretch],
+  project: ['text', ({ state }) => state.project],
+  environment: ['text', ({ state }) => state.name],
+  body: ['text', ({ state }) => wholeJson(state)],
+};
 
 /** Leaves out what is surely stored already, so that nearly every page has nothing to write. */
 function milestonesIn(events: readonly FoldedEvent[]): Milestone[] {
@@ -39,18 +47,6 @@ export const milestonesView: View = {
 
   index: () => '',
 
-  async write(transaction, schema, { events }) {
-    const milestones = milestonesIn(events);
-    if (milestones.length === 0) return;
-    await transaction.query(
-      `insert into ${schema}.milestones
-       select * from unnest(${column(1, 'int')}, ${column(2)}, ${column(3)}, ${column(4)}) on conflict do nothing`,
-      [
-        lines(milestones, ({ stretch }) => stretch),
-        lines(milestones, ({ state }) => state.project),
-        lines(milestones, ({ state }) => state.name),
-        lines(milestones, ({ state }) => JSON.stringify(state)),
-      ],
-    );
-  },
+  write: (schema, { events }) =>
+    insertRows(`${schema}.milestones`, COLUMNS, milestonesIn(events), 'on conflict do nothing'),
 };

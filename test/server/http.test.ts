@@ -1,3 +1,4 @@
+import { auditView } from '../../projections/audit/view.js';
 import { rebuildViews } from '../../projections/rebuild.js';
 import { ALL_VIEWS } from '../../projections/schema.js';
 import { ClaimAnswer, Problem } from '../../src/contract/index.js';
@@ -209,12 +210,16 @@ describe('one replica', () => {
     const database = cluster.replicas[0].app.get(Database);
     const rows = () =>
       Promise.all(
-        ALL_VIEWS.map(({ table }) => database.query(`select * from shiplock_views.${table} order by body`)),
+        ALL_VIEWS.map(({ table, key }) =>
+          database.query(`select * from shiplock_views.${table} order by ${key.join()}`),
+        ),
       );
     await cluster.api.get('/readyz');
     const before = await rows();
     await database.query('delete from shiplock_views.deployments');
-    expect(await rebuildViews({ database, store: cluster.storeOf() })).toBe(before[0].length);
+    expect(await rebuildViews({ database, store: cluster.storeOf() })).toBe(
+      before[ALL_VIEWS.indexOf(auditView)].length,
+    );
     expect(await rows()).toEqual(before);
   });
 });

@@ -18,21 +18,20 @@ export class Session {
   isOpen = true;
 }
 
+type Row = Record<string, any>;
+
 class Views {
   checkpoint = { position: '0', seq: 0 };
-  readonly environments = new Map<
-    string,
-    { project: string; environment: string; dueAt: number; bytes: number; body: string }
-  >();
-  readonly deployments = new Map<string, string>();
-  readonly milestones = new Map<string, string>();
-  readonly audit: string[] = [];
+  readonly environments = new Map<string, Row>();
+  readonly deployments = new Map<string, Row>();
+  readonly milestones = new Map<string, Row>();
+  readonly audit = new Map<string, Row>();
 }
 
 /** The answer to a statement that must wait for a lock. */
 export const BLOCKED = Symbol('blocked');
 
-type Statement = (values: any[], session: Session, schema: string) => object[] | typeof BLOCKED;
+type Statement = (values: any[], session: Session, schema: string, sql: string) => object[] | typeof BLOCKED;
 
 const lines = (text: string) => (text ? text.split('\n') : []);
 const elements = (array: string) => (array === '{}' ? [] : array.slice(1, -1).split(','));
@@ -77,7 +76,7 @@ export class Postgres {
       this.prepared.set(sql, { statement, schema: /(shiplock_\w+)\./.exec(sql)?.[1] ?? '' });
     }
     const { statement, schema } = this.prepared.get(sql)!;
-    return statement(values as any[], session, schema);
+    return statement(values as any[], session, schema, sql);
   }
 
   /** The revision check. */
@@ -93,27 +92,37 @@ export class Postgres {
     return rows();
   }
 
-  private readonly append: Statement = ([deadline, names, revisions, heads, starts, ids, types, bodies]) => {
+  private readonly append: Statement = ([deadline, names, expected, heads, ...events]) => {
     const [clock, log_head] = [this.clock(), this.log.length];
-    if (clock > deadline) return [{ verdicts: null, log_head: null, clock }];
-    [revisions, heads, starts, ids] = [revisions, heads, starts, ids].map(elements);
-    [types, bodies] = [types, bodies].map(lines);
-    const verdicts = lines(names).map((stream, index) => {
-      const rows = this.streams.get(stream) ?? [];
-      const [revision, first, end] = [Number(revisions[index]), starts[index] - 1, starts[index + 1] - 1];
-      if (end > first && rows[revision + 1]?.id === ids[first]) return 'R';
-      if (!this.isHead(stream, revision, heads[index])) return 'C';
-      for (let n = first; n < end; n++) {
-        if (this.isFull) throw new DatabaseUnavailableError('No space left on device');
-        const place = { position: this.log.length + 1, stream, revision: rows.length };
-        const row = { ...place, id: ids[n], type: types[n], body: bodies[n], committedAt: this.world.now };
-        this.log.push(row);
-        rows.push(row);
-      }
-      this.streams.set(stream, rows);
-      return 'A';
-    });
-    return [{ verdicts: verdicts.join(''), log_head, clock }];
+    if (clock > deadline) return [{ log_head: null, clock, unwritten: null, replayed: null }];
+    const sent = lines(events[0]).map((stream, n) => ({
+      stream,
+      revision: Number(elements(events[1])[n]),
+      id: elements(events[2])[n]!,
+      type: lines(events[3])[n]!,
+      body: lines(events[4])[n]!,
+    }));
+    const unwritten = lines(names).filter(
+      (stream, n) => !this.isHead(stream, Number(elements(expected)[n]), elements(heads)[n]!),
+    );
+    const replayed = sent
+      .filter(({ stream, revision, id }) => this.streams.get(stream)?.[revision]?.id === id)
+      .map(({ stream }) => stream);
+    for (const event of sent) {
+      if (unwritten.includes(event.stream) || replayed.includes(event.stream)) continue;
+      if (this.isFull) throw new DatabaseUnavailableError('No space left on device');
+      const rows = this.streams.get(event.stream) ?? [];
+      const row = {
+        ...event,
+        position: this.log.length + 1,
+        revision: rows.length,
+        committedAt: this.world.now,
+      };
+      this.log.push(row);
+      rows.push(row);
+      this.streams.set(event.stream, rows);
+    }
+    return [{ log_head, clock, unwritten: [...unwritten, ...replayed], replayed }];
   };
 
   private readonly pulse: Statement = ([outageMs, writesFail]) => {
@@ -126,11 +135,37 @@ export class Postgres {
     return [{ now, resumedAt: Math.floor(uptime.resumedAt) }];
   };
 
-  private write(change: (views: Views, values: any[]) => void): Statement {
-    return (values, session, schema) => {
-      session.writes.push(() => change(this.views(schema), values));
+  private write(change: (views: Views, values: any[], sql: string) => void): Statement {
+    return (values, session, schema, sql) => {
+      session.writes.push(() => change(this.views(schema), values, sql));
       return [];
     };
+  }
+
+  /** `merge` gives the row that results where one with the same key exists. */
+  private insert(
+    table: Exclude<keyof Views, 'checkpoint'>,
+    key: string[],
+    merge: (old: Row, row: Row) => Row,
+  ) {
+    return this.write((views, values, sql) => {
+      const names = /\((.*?)\)/.exec(sql)![1]!.split(', ');
+      const columns = values.map((value) => (Array.isArray(value) ? value : value.split('\n')));
+      columns[0]!.forEach((_: unknown, n: number) => {
+        const row = Object.fromEntries(names.map((name, column) => [name, columns[column][n]]));
+        const id = key.map((name) => row[name]).join(' ');
+        const old = views[table].get(id);
+        views[table].set(id, old ? merge(old, row) : row);
+      });
+    });
+  }
+
+  private wholeEnvironment(schema: string, place: string) {
+    const { environments, deployments } = this.views(schema);
+    const row = environments.get(place);
+    if (!row) return [];
+    const ids: string[] = row.deployment_ids.split(' ').filter(Boolean);
+    return [{ body: `[${[row.body, ...ids.map((id) => deployments.get(id)?.body)].join()}]` }];
   }
 
   private checkpoint(schema: string) {
@@ -180,61 +215,31 @@ export class Postgres {
       /update \w+\.checkpoint/,
       this.write((views, [position, seq]) => (views.checkpoint = { position, seq })),
     ],
-    [
-      /into \w+\.audit/,
-      this.write(({ audit }, values) => lines(values.at(-1)).forEach((row) => audit.push(row))),
-    ],
+    // An event written twice must show.
+    [/into \w+\.audit/, this.insert('audit', ['seq'], (old) => ({ ...old, isDoubled: true }))],
     [
       /into \w+\.deployments/,
-      this.write(({ deployments }, values) => {
-        const ids = lines(values[2]);
-        lines(values.at(-1)).forEach((body, index) => deployments.set(ids[index]!, body));
-      }),
+      this.insert('deployments', ['id'], (old, { status, body }) => ({ ...old, status, body })),
     ],
-    [
-      /into \w+\.milestones/,
-      this.write(({ milestones }, values) => {
-        const [stretches, projects, names, bodies] = values.map(lines) as string[][];
-        bodies!.forEach((body, n) => {
-          const key = `${projects![n]} ${names![n]} ${stretches![n]}`;
-          if (!milestones.has(key)) milestones.set(key, body);
-        });
-      }),
-    ],
-    [
-      /into \w+\.environments/,
-      this.write(({ environments }, values) => {
-        const [dueAt, , projects, names, bodies] = values.map(lines) as string[][];
-        bodies!.forEach((body, n) => {
-          const [project, environment] = [projects![n]!, names![n]!];
-          environments.set(`${project} ${environment}`, {
-            project,
-            environment,
-            body,
-            bytes: body.length,
-            dueAt: Date.parse(dueAt![n]!),
-          });
-        });
-      }),
-    ],
+    [/into \w+\.milestones/, this.insert('milestones', ['project', 'environment', 'stretch'], (old) => old)],
+    [/into \w+\.environments/, this.insert('environments', ['project', 'environment'], (_, row) => row)],
     [
       /\.deployments where id = any/,
-      ([ids], _, schema) =>
-        ids
-          .map((id: string) => ({ body: this.views(schema).deployments.get(id) }))
-          .filter((row: any) => row.body),
+      ([ids], _, schema) => ids.flatMap((id: string) => this.views(schema).deployments.get(id) ?? []),
     ],
     [
-      /as wanted \(project, environment\)/,
+      /\.environments where project = place\.project/,
       ([projects, names], _, schema) =>
-        lines(projects).flatMap(
-          (project, n) => this.views(schema).environments.get(`${project} ${lines(names)[n]}`) ?? [],
+        lines(projects).flatMap((project, n) =>
+          this.wholeEnvironment(schema, `${project} ${lines(names)[n]}`),
         ),
     ],
     [
-      /\.environments where due_at <=/,
+      /\.environments as due where due_at <=/,
       ([now], _, schema) =>
-        [...this.views(schema).environments.values()].filter((row) => row.dueAt <= Date.parse(now)),
+        [...this.views(schema).environments.values()]
+          .filter((row) => Date.parse(row.due_at) <= Date.parse(now))
+          .map((row) => ({ ...row, bytes: row.body.length })),
     ],
   ];
 }

@@ -90,9 +90,7 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
   await projector.apply({ events, position: BigInt(events.length) });
   return (['audit', 'deployments', 'environments', 'milestones'] as const).map((name) => {
     const rows = (schema: string) =>
-      [...postgres.views(schema)[name].values()].map((row) =>
-        typeof row === 'string' ? JSON.parse(row) : { ...row, body: JSON.parse(row.body) },
-      );
+      [...postgres.views(schema)[name].values()].map((row) => ({ ...row, body: JSON.parse(row.body) }));
     return { name, kept: rows(VIEWS), rebuilt: rows(REBUILT) };
   });
 }

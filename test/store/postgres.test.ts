@@ -155,8 +155,8 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
         + sum(pg_stat_get_xact_tuples_returned(indexrelid))::bigint as n
         from pg_index where indrelid = 'shiplock.events'::regclass`;
       const [before] = await transaction.query<{ n: number }>(count);
-      const { verdicts } = await appendBatch(transaction, [first, anAppend()], Infinity);
-      expect(verdicts).toBe('RA');
+      const reply = await appendBatch(transaction, [first, anAppend()], Infinity);
+      expect(reply).toMatchObject({ unwritten: ['long'], replayed: ['long'] });
       const [after] = await transaction.query<{ n: number }>(count);
       return after.n - before.n;
     });

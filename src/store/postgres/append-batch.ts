@@ -1,14 +1,12 @@
 import type { Queryable } from '../../database/database.js';
 import type { Append } from '../event-store.js';
 
-export const ACCEPTED = 'A';
-export const CONFLICT = 'C';
-
 /** The answer of `shiplock.append`, whose definition explains each field. */
 export interface BatchReply {
-  readonly verdicts: string | null;
-  readonly log_head: number;
+  readonly log_head: number | null;
   readonly clock: number;
+  readonly unwritten: readonly string[] | null;
+  readonly replayed: readonly string[] | null;
 }
 
 /** Sends appends for different streams as one commit. Lists go as plain text, which needs no escaping. */
@@ -20,27 +18,31 @@ export async function appendBatch(
   const streams: string[] = [];
   const expectedRevisions: number[] = [];
   const expectedIds: string[] = [];
-  const starts = [1];
+  const eventStreams: string[] = [];
+  const revisions: number[] = [];
   const ids: string[] = [];
   const types: string[] = [];
   const bodies: string[] = [];
   for (const { stream, expected, events } of appends) {
+    let { revision } = expected;
     streams.push(stream);
-    expectedRevisions.push(expected.revision);
+    expectedRevisions.push(revision);
     expectedIds.push(expected.eventId ?? 'null');
     for (const { id, type, json } of events) {
+      eventStreams.push(stream);
+      revisions.push(++revision);
       ids.push(id);
       types.push(type);
       bodies.push(json);
     }
-    starts.push(ids.length + 1);
   }
-  const rows = await database.query<BatchReply>('call shiplock.append($1, $2, $3, $4, $5, $6, $7, $8)', [
+  const rows = await database.query<BatchReply>('call shiplock.append($1, $2, $3, $4, $5, $6, $7, $8, $9)', [
     deadline,
     streams.join('\n'),
     `{${expectedRevisions.join()}}`,
     `{${expectedIds.join()}}`,
-    `{${starts.join()}}`,
+    eventStreams.join('\n'),
+    `{${revisions.join()}}`,
     `{${ids.join()}}`,
     types.join('\n'),
     bodies.join('\n'),

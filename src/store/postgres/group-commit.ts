@@ -1,6 +1,6 @@
 import { DatabaseUnavailableError, type Database } from '../../database/database.js';
 import { StoreUnavailableError, type Append, type AppendResult } from '../event-store.js';
-import { ACCEPTED, appendBatch, CONFLICT, sizeOf } from './append-batch.js';
+import { appendBatch, sizeOf } from './append-batch.js';
 import type { LogTail } from './log-tail.js';
 import { asStoreError } from './store-error.js';
 
@@ -101,23 +101,25 @@ export class GroupCommit {
     const deadline = batch.reduce((earliest, pending) => Math.min(earliest, pending.deadline), Infinity);
     const before = this.tail.mark();
     try {
-      const { verdicts, log_head, clock } = await appendBatch(
+      const { log_head, clock, unwritten, replayed } = await appendBatch(
         this.database.urgent,
         appends,
         deadline + this.clockOffset,
       );
       this.clockOffset = clock - performance.now();
-      if (verdicts === null) {
+      if (log_head === null) {
         // Too late for one of them, and nothing was written. Those with time left go again.
         this.waiting = batch.concat(this.waiting);
         return;
       }
-      const stored = appends.filter(({ events }, index) => events.length > 0 && verdicts[index] === ACCEPTED);
+      const stored = unwritten ? appends.filter(({ stream }) => !unwritten.includes(stream)) : appends;
       this.tail.observe(before, log_head, stored);
-      const answer = (): void =>
-        batch.forEach(({ resolve }, index) =>
-          resolve(verdicts[index] === CONFLICT ? 'conflict' : 'confirmed'),
-        );
+      const answer = (): void => {
+        for (const { append, resolve } of batch) {
+          const isConflict = unwritten?.includes(append.stream) && !replayed?.includes(append.stream);
+          resolve(isConflict ? 'conflict' : 'confirmed');
+        }
+      };
       // Answering takes this process about as long as a commit takes the database, so the next one goes first.
       if (this.waiting.length >= WORTH_A_COMMIT) setImmediate(answer);
       else answer();

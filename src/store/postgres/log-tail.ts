@@ -20,9 +20,7 @@ interface Commit {
   readonly after: number;
   readonly last: number;
   readonly size: number;
-  readonly appends: readonly Append[];
-  /** Parsed when a follower first asks, and then shared. */
-  events?: StoredEvent[];
+  readonly events: readonly StoredEvent[];
 }
 
 /**
@@ -56,7 +54,8 @@ export class LogTail {
       last += append.events.length;
       size += sizeOf(append);
     }
-    if (last > head && this.followers.size > 0) this.keep({ after: head, last, size, appends: stored });
+    if (last > head && this.followers.size > 0)
+      this.keep({ after: head, last, size, events: asStored(stored, head) });
     this.confirmedAt = Math.max(this.confirmedAt, asked.at);
     if (last > this.head) {
       this.head = last;
@@ -70,7 +69,7 @@ export class LogTail {
     if (first < 0) return undefined;
     const events: StoredEvent[] = [];
     for (const commit of this.commits.slice(first)) {
-      for (const event of (commit.events ??= eventsOf(commit))) events.push(event);
+      for (const event of commit.events) events.push(event);
     }
     return events;
   }
@@ -109,7 +108,8 @@ export class LogTail {
   }
 }
 
-function eventsOf({ after, appends }: Commit): StoredEvent[] {
+/** Without their JSON text, which the garbage collector would otherwise carry until every follower has read them. */
+function asStored(appends: readonly Append[], after: number): StoredEvent[] {
   const stored: StoredEvent[] = [];
   let position = after;
   for (const { stream, expected, events } of appends) {

@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Controller } from '@nestjs/common';
-import { lastAuditId } from '../../../../projections/audit/rows.js';
+import { lastAuditId } from '../../../../projections/audit/stretch.js';
 import { ViewRunner } from '../../../../projections/runner.js';
 import { LIMITS } from '../../../contract/index.js';
 import { Database } from '../../../database/database.js';

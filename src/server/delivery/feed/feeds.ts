@@ -1,12 +1,12 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { lastAuditId, readStretch } from '../../../../projections/audit/rows.js';
+import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { Database } from '../../../database/database.js';
 import { Loop } from '../../../runtime/loop.js';
 import { Authenticator } from '../../access/authenticator.js';
 import { Control } from '../../access/control.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Metrics } from '../../observability/metrics.js';
-import type { Reader } from './reader.js';
+import { Message, type Reader } from './reader.js';
 import { Tail } from './tail.js';
 
 const KEEP_ALIVE_MS = 15_000;
@@ -77,8 +77,8 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     const { filters, scope, position: after } = reader;
     const head = await lastAuditId(this.database);
     const stretch = { ...filters, scope, after, head, limit: PAGE_SIZE, bytes: reader.room };
-    const { rows, through } = await readStretch(this.database, stretch);
-    for (const row of rows) reader.offer(row);
+    const { items, through } = await readStretch(this.database, stretch);
+    for (const item of items) reader.offer(new Message(item));
     reader.flush(through);
     return head;
   }

@@ -1,14 +1,24 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { AuditScope } from '../../../../projections/audit/queries.js';
-import { type AuditRow, isAbout } from '../../../../projections/audit/rows.js';
-import { type EventsQuery, LIMITS } from '../../../contract/index.js';
+import { type AuditItem, type EventsQuery, LIMITS } from '../../../contract/index.js';
 import { matchesPattern } from '../../../domain/index.js';
 import { covers } from '../../access/scope.js';
 
 /** The most text that waits in memory for one reader, and for all. What does not fit stays in the database. */
 const MOST_BUFFERED = 512 * 1024;
 export const MOST_BUFFERED_IN_ALL = 64 * 1024 * 1024;
+
+/** An item on its way to any number of readers. Its text is made once, and only if one of them wants it. */
+export class Message {
+  private made: string | undefined;
+
+  constructor(readonly item: AuditItem) {}
+
+  get text(): string {
+    return (this.made ??= `id: ${this.item.id}\ndata: ${JSON.stringify(this.item)}\n\n`);
+  }
+}
 
 /** One open feed: what it asked for, how far it has got, and its connection. */
 export class Reader {
@@ -46,16 +56,17 @@ export class Reader {
     this.write(`event: ready\nid: ${position}\ndata: {"after":${position}}\n\n`);
   }
 
-  /** Rows must come in order. Those that it wants are sent by the next `flush`. */
-  offer(row: AuditRow): void {
-    if (this.isFull || row.seq <= this.position || !this.wants(row)) return;
+  /** Messages must come in order. Those that it wants are sent by the next `flush`. */
+  offer(message: Message): void {
+    const { item } = message;
+    if (this.isFull || item.id <= this.position || !this.wants(item)) return;
     this.isFull = this.unsent.length + this.response.writableLength >= this.room;
     if (this.isFull) return;
-    this.unsent += `id: ${row.seq}\ndata: ${row.body}\n\n`;
-    this.position = row.seq;
+    this.unsent += message.text;
+    this.position = item.id;
   }
 
-  /** Call it once every row up to `through` has been offered. */
+  /** Call it once every message up to `through` has been offered. */
   flush(through: number): 'idle' | 'sent' | 'full' {
     const { unsent, isFull } = this;
     this.unsent = '';
@@ -91,14 +102,14 @@ export class Reader {
     if (!this.hasEnded) this.response.write(text);
   }
 
-  private wants(row: AuditRow): boolean {
+  private wants(item: AuditItem): boolean {
     const { filters, scope } = this;
     return (
-      (filters.type?.includes(row.type) ?? true) &&
-      fits(row.project, filters.project, scope.projects) &&
-      fits(row.environment, filters.environment, scope.environments) &&
-      (scope.tokens || (row.type !== 'TokenCreated' && row.type !== 'TokenRevoked')) &&
-      (filters.deploymentId === undefined || isAbout(row, filters.deploymentId))
+      (filters.type?.includes(item.type) ?? true) &&
+      fits(item.project, filters.project, scope.projects) &&
+      fits(item.environment, filters.environment, scope.environments) &&
+      (scope.tokens || (item.type !== 'TokenCreated' && item.type !== 'TokenRevoked')) &&
+      (filters.deploymentId === undefined || item.deploymentId === filters.deploymentId)
     );
   }
 }

@@ -1,12 +1,12 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { lastAuditId, readStretch } from '../../../../projections/audit/rows.js';
+import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { ViewRunner } from '../../../../projections/runner.js';
 import { LIMITS } from '../../../contract/index.js';
 import { Database } from '../../../database/database.js';
 import { Alarm } from '../../../runtime/alarm.js';
 import { Loop } from '../../../runtime/loop.js';
 import { Log, logFailures } from '../../observability/log.js';
-import { MOST_BUFFERED_IN_ALL, type Reader } from './reader.js';
+import { Message, MOST_BUFFERED_IN_ALL, type Reader } from './reader.js';
 
 const BATCH_SIZE = 5000;
 /** A write to a socket costs more than all else here. Resting after many gathers more events into each. */
@@ -72,7 +72,7 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     const isNarrow = others.length === 0 && byProject.size <= MOST_PROJECTS_NAMED;
     let widest = others.length;
     for (const group of byProject.values()) widest = Math.max(widest, others.length + group.length);
-    const { rows, through } = await readStretch(this.database, {
+    const { items, through } = await readStretch(this.database, {
       after,
       head,
       limit: BATCH_SIZE,
@@ -80,9 +80,10 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
       bytes: Math.min(LIMITS.pageBytes, Math.floor(MOST_BUFFERED_IN_ALL / 2 / widest)),
       projects: isNarrow ? [...byProject.keys()] : undefined,
     });
-    for (const row of rows) {
-      for (const reader of byProject.get(row.project ?? '') ?? []) reader.offer(row);
-      for (const reader of others) reader.offer(row);
+    for (const item of items) {
+      const message = new Message(item);
+      for (const reader of byProject.get(item.project ?? '') ?? []) reader.offer(message);
+      for (const reader of others) reader.offer(message);
     }
 
     let writes = 0;

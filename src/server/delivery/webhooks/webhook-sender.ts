@@ -1,4 +1,4 @@
-import { lastAuditId, readStretch } from '../../../../projections/audit/rows.js';
+import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
 import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
 import { publicDeployment } from '../../../domain/index.js';
@@ -62,15 +62,14 @@ export class WebhookSender extends Sender {
     const head = await lastAuditId(database);
     if (cursor.sentThrough > head) return this.returnToLog(cursor.sentThrough);
 
-    const { rows, through } = await readStretch(database, {
+    const { items, through } = await readStretch(database, {
       after: cursor.sentThrough,
       head,
       limit: PAGE_SIZE,
       type: this.types,
       since: cursor.since.toISOString(),
     });
-    for (const row of rows) {
-      const item = JSON.parse(row.body) as AuditItem;
+    for (const item of items) {
       if (isRehearsal(item)) continue;
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
@@ -100,9 +99,8 @@ export class WebhookSender extends Sender {
     const retry = await this.outbox.dueRetry(clock.now(), await lastAuditId(database));
     if (!retry) return;
     const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
-    const [row] = (await readStretch(database, only)).rows;
-    if (row && (await this.send(JSON.parse(row.body) as AuditItem)))
-      return this.setAside(retry.seq, retry.attempts + 1);
+    const [item] = (await readStretch(database, only)).items;
+    if (item && (await this.send(item))) return this.setAside(retry.seq, retry.attempts + 1);
     await this.outbox.forget(retry);
     this.loop.wake();
   }
