@@ -10,6 +10,11 @@ export function newId(prefix: 'dep' | 'req'): string {
   return `${prefix}_${stamp}${randomUUID().slice(-12)}`;
 }
 
+export function newEventId(): string {
+  // Node builds it from twenty pieces, which take 600 bytes for as long as it is kept. This joins them.
+  return randomUUID().toLowerCase();
+}
+
 /** What is stored in place of a secret. The secrets are random, so a fast hash is enough. */
 export function hashSecret(secret: string): string {
   return hash('sha256', secret, 'base64url');

@@ -11,6 +11,7 @@ import { ADMIN } from '../../dist/src/server/access/authenticator.js';
 import { FreezesController } from '../../dist/src/server/access/freezes.controller.js';
 import { AppModule } from '../../dist/src/server/app.module.js';
 import { ProblemFilter } from '../../dist/src/server/http/problem.filter.js';
+import { handlerFor } from '../../dist/src/server/http/serve-endpoints.js';
 import { newId } from '../../dist/src/server/ids.js';
 import { PublishingController } from '../../dist/src/server/publishing/publishing.controller.js';
 import { PublishingModule } from '../../dist/src/server/publishing/publishing.module.js';
@@ -32,7 +33,7 @@ export class Replica {
   readonly process: Process;
   /** Requests under way. Each is told if the process dies. */
   private readonly connections = new Set<() => void>();
-  private running: { controllers: any[]; uptime: Uptime; problems: ProblemFilter } | undefined;
+  private running: { handlers: Map<string, (request: any, reply: any) => void>; uptime: Uptime } | undefined;
 
   /** `onFault` hears of every error that the server logs and no outage explains. */
   constructor(
@@ -96,22 +97,30 @@ export class Replica {
       },
       { logger: false, abortOnError: false },
     );
-    const controllers = [PublishingController, QueriesController, FreezesController].map((type) =>
+    const controllers: any[] = [PublishingController, QueriesController, FreezesController].map((type) =>
       app.get(type),
     );
-    this.running = { controllers, uptime, problems: new ProblemFilter(log) };
+    const problems = new ProblemFilter(log);
+    const handlers = Object.entries(routes).flatMap(([name, route]) => {
+      const method = name.replace(/Freeze$/, '');
+      const controller = controllers.find((each) => method in each);
+      return controller
+        ? [[name, handlerFor(route, controller[method].bind(controller), problems)] as const]
+        : [];
+    });
+    this.running = { handlers: new Map(handlers), uptime };
   }
 
   /** Does what Fastify and the authenticator would. */
   private handle({ route: name, params, body, key }: Request, respond: (answer: Answer) => void) {
-    const { controllers, uptime, problems } = this.running!;
+    const { handlers, uptime } = this.running!;
     const route: Route = routes[name];
     const request = {
       ...{ id: newId('req'), method: route.method, url: route.path, params, query: {}, body },
       ...{ headers: { 'idempotency-key': key }, principal: ADMIN, bearer: 'secret' },
       ...{ arrivedAt: uptime.clock.now(), waitedMs: 0 },
     };
-    let status = route.statuses?.[0] ?? 200;
+    let status = 0;
     const reply: any = {
       request,
       raw: new EventEmitter(),
@@ -122,8 +131,6 @@ export class Replica {
         respond({ status, body: JSON.parse(json) });
       },
     };
-    const method = name.replace(/Freeze$/, '');
-    const controller = controllers.find((each) => method in each);
-    controller[method](request, reply).catch((error: unknown) => problems.answer(error, reply));
+    handlers.get(name)!(request, reply);
   }
 }

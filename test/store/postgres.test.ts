@@ -86,7 +86,7 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
     );
   });
 
-  test('concurrent appends share commits: one as soon as it is worth it, and one for the rest', async () => {
+  test('concurrent appends share a commit', async () => {
     const { store } = await openReplica(url);
     await Promise.all(Array.from({ length: 50 }, () => store.append(anAppend())));
     expect(
@@ -94,7 +94,7 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
         url,
         'select count(*)::int from shiplock.events group by xmin::text order by min(position)',
       ),
-    ).toEqual([{ count: 24 }, { count: 26 }]);
+    ).toEqual([{ count: 50 }]);
   });
 
   test('a malformed append fails alone', async () => {

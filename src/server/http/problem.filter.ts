@@ -5,7 +5,7 @@ import { DatabaseUnavailableError } from '../../database/database.js';
 import { UnreadableEventError } from '../../domain/index.js';
 import { StoreUnavailableError } from '../../store/event-store.js';
 import type { Log } from '../observability/log.js';
-import { Refusal, sendRefusal } from './refusal.js';
+import { Refusal, refuse } from './refusal.js';
 
 /** Turns whatever went wrong into an RFC 9457 problem. */
 @Catch()
@@ -20,7 +20,7 @@ export class ProblemFilter implements ExceptionFilter {
     const refusal = this.explain(error, reply.request);
     // Half an answer must not look whole.
     if (reply.raw.headersSent) reply.raw.destroy();
-    else sendRefusal(reply, refusal);
+    else void reply.send(refuse(reply, refusal));
   }
 
   private explain(err: unknown, { id: requestId, method, url }: FastifyRequest): Refusal {

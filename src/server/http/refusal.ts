@@ -45,11 +45,13 @@ export function asProblem({ code, message: detail, facts }: Refusal, requestId: 
   };
 }
 
-export function sendRefusal(reply: FastifyReply, refusal: Refusal): void {
+/** Sets the status and headers of a refusal, and gives the body to send. */
+export function refuse(reply: FastifyReply, refusal: Refusal): string {
   const { code, facts } = refusal;
   const problem = asProblem(refusal, reply.request.id);
   reply.request.refusal = refusal;
   if (facts.retryAfterSeconds !== undefined) reply.header('retry-after', facts.retryAfterSeconds);
   if (code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
-  void reply.code(problem.status).header('content-type', PROBLEM_TYPE).send(JSON.stringify(problem));
+  reply.code(problem.status).header('content-type', PROBLEM_TYPE);
+  return JSON.stringify(problem);
 }

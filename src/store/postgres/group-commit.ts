@@ -6,7 +6,7 @@ import { asStoreError } from './store-error.js';
 
 const MAX_BATCH_APPENDS = 1000;
 const MAX_BATCH_SIZE = 2_000_000;
-/** This many are worth a commit at once, which then runs while this process reads the requests behind them. */
+/** This many are worth a commit at once, which then runs while this process answers those before them. */
 const WORTH_A_COMMIT = 24;
 
 interface Pending {
@@ -43,9 +43,8 @@ export class GroupCommit {
       if (deadline < this.timerDueAt) this.setTimer(deadline);
       if (!this.busy) {
         this.busy = true;
-        setImmediate(this.sendNext);
-      } else if (this.waiting.length === WORTH_A_COMMIT) {
-        this.sendNext();
+        // Requests come gathered, so all that can join have done so once the promises under way have run.
+        process.nextTick(this.sendNext);
       }
     });
   }
@@ -58,7 +57,6 @@ export class GroupCommit {
   }
 
   private readonly sendNext = (): void => {
-    if (this.sent.length > 0) return;
     this.sent = this.takeBatch();
     if (this.sent.length === 0) {
       this.busy = false;
