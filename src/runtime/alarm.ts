@@ -9,17 +9,17 @@ export class Alarm {
   }
 
   /** Resolves after `ms`, on a ring or on an abort, whichever is first. It never rejects. */
-  async wait(ms: number, signal: AbortSignal): Promise<void> {
-    if (!this.rung && !signal.aborted) {
+  async wait(ms: number, signal?: AbortSignal): Promise<void> {
+    if (!this.rung && !signal?.aborted) {
       await new Promise<void>((resolve) => {
         const finish = (): void => {
           clearTimeout(timer);
-          signal.removeEventListener('abort', finish);
+          signal?.removeEventListener('abort', finish);
           this.interrupt = undefined;
           resolve();
         };
         const timer = setTimeout(finish, ms);
-        signal.addEventListener('abort', finish);
+        signal?.addEventListener('abort', finish);
         this.interrupt = finish;
       });
     }

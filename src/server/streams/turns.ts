@@ -1,13 +1,20 @@
-import type { Database } from '../../database/database.js';
+import type { Database, Queryable } from '../../database/database.js';
+import { Alarm } from '../../runtime/alarm.js';
 
 const SLICE_MS = 25;
 const LONGEST_WAIT_MS = 300;
 /** Each turn holds a connection. */
 const MOST_TURNS_AT_ONCE = 3;
 
+const TAKE_LOCK = `select set_config('lock_timeout', $1, true), pg_advisory_xact_lock(hashtext('shiplock turn'), hashtext($2))`;
+const FIND_RIVAL = `select from pg_locks
+  where not granted and classid = hashtext('shiplock turn')::oid and objid = hashtext($1)::oid limit 1`;
+
 interface Turn {
-  readonly end: () => void;
+  /** Rung when the turn is given up. */
+  readonly alarm: Alarm;
   isInUse: boolean;
+  wasUsedInSlice: boolean;
   isOver: boolean;
 }
 
@@ -24,26 +31,24 @@ export class Turns {
   /** Resolves when it is this replica's turn, or has given up on that. Call `rest` after the append. */
   take(stream: string): Promise<void> | undefined {
     const held = this.turns.get(stream);
-    if (held) held.isInUse = true;
+    if (held) held.isInUse = held.wasUsedInSlice = true;
     if (held || !this.database.shared || this.turns.size >= MOST_TURNS_AT_ONCE) return undefined;
 
+    const turn: Turn = { alarm: new Alarm(), isInUse: true, wasUsedInSlice: true, isOver: false };
+    this.turns.set(stream, turn);
     return new Promise((begin) => {
-      const ended = new Promise<void>((end) => this.turns.set(stream, { end, isInUse: true, isOver: false }));
-      const turn = this.turns.get(stream) as Turn;
-      const beginSlice = (): void => {
-        setTimeout(() => this.finishSlice(stream, turn), SLICE_MS);
-        begin();
-      };
       this.database.urgent
         .transaction(async (transaction) => {
-          await transaction.query(
-            `select set_config('lock_timeout', $1, true), pg_advisory_xact_lock(hashtext('shiplock turn'), hashtext($2))`,
-            [String(LONGEST_WAIT_MS), stream],
-          );
-          beginSlice();
-          await ended;
+          await transaction.query(TAKE_LOCK, [String(LONGEST_WAIT_MS), stream]);
+          begin();
+          while (await this.mayKeep(transaction, stream, turn));
+          this.finish(stream, turn);
+          while (this.turns.get(stream) === turn) await turn.alarm.wait(LONGEST_WAIT_MS);
         })
-        .catch(beginSlice);
+        .catch(() => {
+          begin();
+          setTimeout(() => this.finish(stream, turn), SLICE_MS);
+        });
     });
   }
 
@@ -54,11 +59,20 @@ export class Turns {
     turn.isInUse = false;
     if (turn.isOver || !expectsMore) {
       this.turns.delete(stream);
-      turn.end();
+      turn.alarm.ring();
     }
   }
 
-  private finishSlice(stream: string, turn: Turn): void {
+  /** Waits out a slice. Passing a turn on holds up the stream, so a busy one is kept for as long as no one else wants it. */
+  private async mayKeep(transaction: Queryable, stream: string, turn: Turn): Promise<boolean> {
+    turn.wasUsedInSlice = false;
+    await turn.alarm.wait(SLICE_MS);
+    const isWorthKeeping =
+      this.turns.get(stream) === turn && turn.wasUsedInSlice && this.turns.size < MOST_TURNS_AT_ONCE;
+    return isWorthKeeping && (await transaction.query(FIND_RIVAL, [stream])).length === 0;
+  }
+
+  private finish(stream: string, turn: Turn): void {
     turn.isOver = true;
     if (!turn.isInUse && this.turns.get(stream) === turn) this.rest(stream, false);
   }
