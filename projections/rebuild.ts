@@ -1,5 +1,6 @@
 import type { Database } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
+import { readBetween } from '../src/store/whole-log.js';
 import { Projector } from './projector.js';
 import { ALL_VIEWS, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
 import { VIEWS } from './view.js';
@@ -30,17 +31,14 @@ async function foldToHead(
   projector: Projector,
   onProgress: ProgressListener,
 ): Promise<void> {
-  const head = await store.head();
-  if (projector.checkpoint.position >= head) return;
   let writing: Promise<void> = Promise.resolve();
   try {
     // The next page is read while this one is written.
-    for await (const page of store.follow(projector.checkpoint.position, new AbortController().signal)) {
+    for await (const page of readBetween(store, projector.checkpoint.position, await store.head())) {
       await writing;
       writing = projector.apply(page).then(() => onProgress(projector.checkpoint.seq));
       // A failure is thrown where it is awaited, and must not count as unhandled until then.
       writing.catch(() => {});
-      if (page.position >= head) break;
     }
   } finally {
     await writing;

@@ -1,18 +1,28 @@
-import { LOG_START, type EventStore, type StoredEvent } from './event-store.js';
+import { LOG_START, type EventStore, type LogPage, type Position, type StoredEvent } from './event-store.js';
+
+/** The log after one position and up to another, in pages. The last page ends exactly at `until`. */
+export async function* readBetween(
+  store: EventStore,
+  after: Position,
+  until: Position,
+  signal: AbortSignal = new AbortController().signal,
+): AsyncIterable<LogPage> {
+  if (after >= until) return;
+  for await (const page of store.follow(after, signal)) {
+    if (page.position < until) yield page;
+    else return yield { events: page.events.filter(({ position }) => position <= until), position: until };
+  }
+  signal.throwIfAborted();
+}
 
 /** The log as it stands at the call, in pages. It ends at the head, which is never inside an append. */
 export async function* readWholeLog(
   store: EventStore,
-  signal: AbortSignal = new AbortController().signal,
+  signal?: AbortSignal,
 ): AsyncIterable<readonly StoredEvent[]> {
-  const head = await store.head();
-  if (head === LOG_START) return;
-  for await (const page of store.follow(LOG_START, signal)) {
-    const events = page.events.filter(({ position }) => position <= head);
+  for await (const { events } of readBetween(store, LOG_START, await store.head(), signal)) {
     if (events.length > 0) yield events;
-    if (page.position >= head) return;
   }
-  signal.throwIfAborted();
 }
 
 export async function holdsEvents(store: EventStore): Promise<boolean> {

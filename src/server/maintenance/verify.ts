@@ -9,6 +9,7 @@ import { readEvent } from '../../domain/index.js';
 import { GuaranteeCheck, type Violation } from '../../history/guarantees/index.js';
 import { rowDifference } from '../../history/guarantees/views-are-disposable.js';
 import { LOG_START, type LogPage, type Position } from '../../store/event-store.js';
+import { readBetween } from '../../store/whole-log.js';
 import { withStorage } from './with-storage.js';
 
 const SCRATCH_PREFIX = 'shiplock_verify_';
@@ -83,20 +84,16 @@ class Verifier {
 
   /** Checks and folds the log up to `target` and no further. */
   private async readTo(target: Position): Promise<void> {
-    if (this.position >= target) return;
-    const { onProgress, signal = new AbortController().signal } = this.options;
-    for await (const page of this.storage.store.follow(this.position, signal)) {
-      const events = page.events.filter((stored) => stored.position <= target);
-      for (const stored of events) {
+    const { onProgress, signal } = this.options;
+    for await (const page of readBetween(this.storage.store, this.position, target, signal)) {
+      for (const stored of page.events) {
         this.check.see({ stream: stored.stream, revision: stored.revision, event: readEvent(stored) });
       }
-      this.position = page.position < target ? page.position : target;
-      this.events += events.length;
-      await this.fold({ events, position: this.position });
+      this.position = page.position;
+      this.events += page.events.length;
+      await this.fold(page);
       onProgress?.({ step: 'log', done: this.events, total: Math.max(this.events, this.expectedEvents) });
-      if (this.position === target) return;
     }
-    signal.throwIfAborted();
   }
 
   private async fold(page: LogPage): Promise<void> {
