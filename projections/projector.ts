@@ -46,14 +46,14 @@ export class Projector {
     });
   }
 
-  /** Each view's rows are made while the database writes those of the one before. */
+  /** The first statement goes at once, and the rows of the others are made while the database is at work on it. */
   private async write(transaction: Queryable, changes: Changes): Promise<void> {
     let writing: Promise<unknown> | undefined;
     try {
       for (const view of ALL_VIEWS) {
         for (const { sql, values } of view.write(this.schema, changes)) {
-          if (writing) await writing;
-          writing = transaction.query(sql, values);
+          const send = (): Promise<unknown> => transaction.query(sql, values);
+          writing = writing ? writing.then(send) : send();
         }
       }
     } finally {

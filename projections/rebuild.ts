@@ -2,10 +2,11 @@ import type { Database } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
 import { readBetween } from '../src/store/whole-log.js';
 import { Projector } from './projector.js';
-import { ALL_VIEWS, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
+import { ALL_VIEWS, createIndexes, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
 import { VIEWS } from './view.js';
 
 const SCRATCH = 'shiplock_rebuild';
+const STATEMENTS_AT_ONCE = 3;
 
 export interface Storage {
   readonly database: Database;
@@ -45,6 +46,15 @@ async function foldToHead(
   }
 }
 
+async function runSideBySide(database: Database, statements: readonly string[]): Promise<void> {
+  const remaining = statements.values();
+  const work = async (): Promise<void> => {
+    for (const sql of remaining)
+      await database.transaction((transaction) => transaction.query(sql), { slow: true });
+  };
+  await Promise.all(Array.from({ length: database.shared ? STATEMENTS_AT_ONCE : 1 }, work));
+}
+
 /** Builds the views anew beside the old ones and swaps them in, so replicas can serve throughout. Returns the events folded. */
 export async function rebuildViews(
   { database, store }: Storage,
@@ -52,13 +62,10 @@ export async function rebuildViews(
 ): Promise<number> {
   const projector = await scratchViews(database, SCRATCH);
   await foldToHead(store, projector, onProgress);
-  await Promise.all(
-    ALL_VIEWS.map((view) =>
-      database.transaction(
-        (transaction) => transaction.query(`${view.index(SCRATCH)} analyze ${SCRATCH}.${view.table}`),
-        { slow: true },
-      ),
-    ),
+  await runSideBySide(database, createIndexes(SCRATCH));
+  await runSideBySide(
+    database,
+    ALL_VIEWS.map(({ table }) => `analyze ${SCRATCH}.${table}`),
   );
   await foldToHead(store, projector, onProgress);
 

@@ -6,7 +6,7 @@ import { environmentsView } from './environments/view.js';
 import { milestonesView } from './milestones/view.js';
 import { type View, VIEWS } from './view.js';
 
-export const ALL_VIEWS: readonly View[] = [deploymentsView, auditView, environmentsView, milestonesView];
+export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];
 
 /** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
 export const VIEWS_VERSION = 2;
@@ -25,6 +25,13 @@ export async function createTables(transaction: Queryable, schema: string): Prom
     create table ${schema}.checkpoint (position numeric not null, seq bigint not null, version int not null);
     insert into ${schema}.checkpoint values (0, 0, ${VIEWS_VERSION});
     ${ALL_VIEWS.map((view) => view.create(schema)).join('\n')}`);
+  // No query looks into a body, and sorting a sample of them would be most of the work of ANALYZE.
+  for (const { table } of ALL_VIEWS)
+    await transaction.query(`alter table ${schema}.${table} alter body set statistics 0`);
+}
+
+export function createIndexes(schema: string): string[] {
+  return ALL_VIEWS.flatMap(({ indexes }) => indexes.map((index) => `create index on ${schema}.${index}`));
 }
 
 /** Keeps other processes from creating or swapping the views until the transaction ends. */
@@ -39,7 +46,7 @@ export async function ensureViews(database: Database): Promise<Checkpoint> {
     const found = await transaction.query('select from pg_namespace where nspname = $1', [VIEWS]);
     if (found.length === 0) {
       await createTables(transaction, VIEWS);
-      await transaction.query(ALL_VIEWS.map((view) => view.index(VIEWS)).join('\n'));
+      await transaction.query(createIndexes(VIEWS).join(';'));
     }
     return readCheckpoint(transaction, VIEWS);
   });

@@ -34,7 +34,7 @@ export interface View {
   readonly key: readonly string[];
   /** The SQL for its tables, with only the indexes that `write` needs. */
   create(schema: string): string;
-  /** The SQL for the indexes that readers need. A rebuild adds them last, which is faster. */
-  index(schema: string): string;
+  /** The indexes that readers need, each from its table's name on. A rebuild adds them last, which is faster. */
+  readonly indexes: readonly string[];
   write(schema: string, changes: Changes): Statement[];
 }

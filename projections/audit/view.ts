@@ -29,7 +29,7 @@ export const auditView: View = {
       type text collate "C" not null,
       project text collate "C",
       environment text collate "C",
-      principal text not null,
+      principal text collate "C" not null,
       actor text collate "C",
       request_id text collate "C" not null,
       body text not null
@@ -38,15 +38,16 @@ export const auditView: View = {
     create table ${schema}.audit_decisions partition of ${schema}.audit default;
     ${createTimeOrder(schema)}`,
 
-  index: (schema) => `
-    create index on ${schema}.audit (seq);
-    create index on ${schema}.audit (project, seq);
-    create index on ${schema}.audit (at);
-    create index on ${schema}.audit_decisions (environment, project, seq);
-    create index on ${schema}.audit_decisions (request_id);
-    create index on ${schema}.audit_decisions (actor, seq) where actor is not null;
-    -- The commonest types are found soon enough without it.
-    create index on ${schema}.audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed');`,
+  indexes: [
+    'audit (seq)',
+    'audit (project, seq)',
+    'audit (at)',
+    'audit_decisions (environment, project, seq)',
+    'audit_decisions (request_id)',
+    'audit_decisions (actor, seq) where actor is not null',
+    // The commonest types are found soon enough without it.
+    `audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed')`,
+  ],
 
   write: (schema, { events }) => [
     ...insertRows(`${schema}.audit`, COLUMNS, events),

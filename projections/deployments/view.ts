@@ -31,12 +31,13 @@ export const deploymentsView: View = {
       body text not null
     );`,
 
-  index: (schema) => `
-    create index on ${schema}.deployments (seq);
-    create index on ${schema}.deployments (project, seq);
-    create index on ${schema}.deployments (environment, project, seq);
-    create index on ${schema}.deployments (status, seq) where status <> 'succeeded';
-    create index on ${schema}.deployments (actor, seq) where actor is not null;`,
+  indexes: [
+    'deployments (seq)',
+    'deployments (project, seq)',
+    'deployments (environment, project, seq)',
+    `deployments (status, seq) where status <> 'succeeded'`,
+    'deployments (actor, seq) where actor is not null',
+  ],
 
   write: (schema, { deployments }) =>
     insertRows(

@@ -1,8 +1,10 @@
 import type { DeploymentState, EnvironmentState } from '../../src/domain/index.js';
+import type { Columns } from '../columns.js';
 
 /*
- * An environment's row names its deployments, whose states are in their own table. A heartbeat in a full queue then
- * rewrites one deployment and not a hundred.
+ * A stored environment names its deployments, whose states are in their own table. A heartbeat in a full queue then
+ * rewrites one deployment and not a hundred. Its `body` is a JSON list: this outline, and any states that it must keep
+ * itself. Those of `deployment_ids` are added to the list when it is read.
  */
 
 type Outline = Omit<EnvironmentState, 'holder' | 'live' | 'queue'> & {
@@ -11,33 +13,40 @@ type Outline = Omit<EnvironmentState, 'holder' | 'live' | 'queue'> & {
   readonly queue: readonly string[];
 };
 
-export function outlineOf(environment: EnvironmentState): Outline {
-  const { holder, live, queue } = environment;
-  return {
-    ...environment,
-    holder: holder && holder.id,
-    live: live && live.id,
-    queue: queue.map(({ id }) => id),
+/** The columns that hold a row's environment. One that is `past` keeps its holder and waiters, which have changed since. */
+export function storedColumns<Row>(
+  stateOf: (row: Row) => EnvironmentState,
+  time: 'present' | 'past',
+): Columns<Row> {
+  const body = (row: Row): string => {
+    const state = stateOf(row);
+    return JSON.stringify([outlineOf(state), ...(time === 'past' ? activeIn(state) : [])]);
   };
+  const ids = (row: Row): string => {
+    const state = stateOf(row);
+    const named = time === 'past' ? [] : activeIn(state);
+    return (state.live ? [state.live, ...named] : named).map(({ id }) => id).join(' ');
+  };
+  return { deployment_ids: ['text', ids], body: ['text', body] };
 }
 
-export function deploymentsOf({ holder, live, queue }: EnvironmentState): DeploymentState[] {
-  return [holder, live, ...queue].filter((deployment) => deployment !== null);
+function activeIn({ holder, queue }: EnvironmentState): readonly DeploymentState[] {
+  return holder ? [holder, ...queue] : queue;
 }
 
-/** The outline and then its deployments, as a JSON list. */
-export function wholeJson(environment: EnvironmentState): string {
-  return JSON.stringify([outlineOf(environment), ...deploymentsOf(environment)]);
+function outlineOf(state: EnvironmentState): Outline {
+  const { holder, live, queue } = state;
+  return { ...state, holder: holder && holder.id, live: live && live.id, queue: queue.map(({ id }) => id) };
 }
 
-/** The SQL that gives `wholeJson` for the environments' row called `row`, and the SQL for its size. */
+/** The SQL for the whole list of the row called `row`, and for its size. */
 export function wholeSql(schema: string, row: string): { body: string; bytes: string } {
   // The limit keeps this a lookup per id, whatever the planner believes of the table's size.
   const ofDeployments = (total: string): string =>
     `(select ${total} from unnest(string_to_array(${row}.deployment_ids, ' ')) as wanted (id),
        lateral (select body from ${schema}.deployments where id = wanted.id limit 1) as deployment)`;
   return {
-    body: `concat('[', ${row}.body, ${ofDeployments(`string_agg(',' || deployment.body, '')`)}, ']')`,
+    body: `concat(left(${row}.body, -1), ${ofDeployments(`string_agg(',' || deployment.body, '')`)}, ']')`,
     bytes: `(octet_length(${row}.body) + ${ofDeployments('coalesce(sum(octet_length(deployment.body)), 0)')})`,
   };
 }

@@ -1,7 +1,7 @@
 import { type EnvironmentState, isoTime, nextDueAt } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
 import type { View } from '../view.js';
-import { deploymentsOf, outlineOf } from './stored.js';
+import { storedColumns } from './stored.js';
 
 function dueAt(environment: EnvironmentState): string | null {
   const due = nextDueAt(environment);
@@ -13,14 +13,7 @@ const COLUMNS: Columns<EnvironmentState> = {
   busy: ['boolean', ({ holder, queue, holds }) => holder !== null || queue.length + holds.length > 0],
   project: ['text', ({ project }) => project],
   environment: ['text', ({ name }) => name],
-  deployment_ids: [
-    'text',
-    (environment) =>
-      deploymentsOf(environment)
-        .map(({ id }) => id)
-        .join(' '),
-  ],
-  body: ['text', (environment) => JSON.stringify(outlineOf(environment))],
+  ...storedColumns((state: EnvironmentState) => state, 'present'),
 };
 
 /** Each environment's state, which the fold resumes from, and the next deadline of its deployments. */
@@ -40,9 +33,10 @@ export const environmentsView: View = {
       primary key (project, environment)
     ) with (fillfactor = 70);`,
 
-  index: (schema) => `
-    create index on ${schema}.environments (due_at) where due_at is not null;
-    create index on ${schema}.environments (project, environment) where busy;`,
+  indexes: [
+    'environments (due_at) where due_at is not null',
+    'environments (project, environment) where busy',
+  ],
 
   write: (schema, { environments }) =>
     insertRows(

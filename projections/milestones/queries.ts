@@ -16,7 +16,7 @@ export async function environmentsAtStretch(
   // An environment is as its next milestone found it; with none to come, it has not changed since.
   const rows = await database.query<{ body: string }>(
     `select coalesce((
-       select body from ${VIEWS}.milestones
+       select ${wholeSql(VIEWS, 'milestones').body} from ${VIEWS}.milestones
        where project = now.project and environment = now.environment and stretch >= ${where.parameter(stretch)}
        order by stretch limit 1
      ), ${wholeSql(VIEWS, 'now').body}) as body

@@ -1,6 +1,6 @@
 import type { EnvironmentState } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
-import { wholeJson } from '../environments/stored.js';
+import { storedColumns } from '../environments/stored.js';
 import type { FoldedEvent, View } from '../view.js';
 
 /** A project's stream is cut into stretches of this many events. A past state is never more than one away. */
@@ -15,7 +15,7 @@ const COLUMNS: Columns<Milestone> = {
   stretch: ['bigint', ({ stretch }) => stretch],
   project: ['text', ({ state }) => state.project],
   environment: ['text', ({ state }) => state.name],
-  body: ['text', ({ state }) => wholeJson(state)],
+  ...storedColumns(({ state }: Milestone) => state, 'past'),
 };
 
 /** Leaves out what is surely stored already, so that nearly every page has nothing to write. */
@@ -41,11 +41,12 @@ export const milestonesView: View = {
       stretch int not null,
       project text collate "C" not null,
       environment text collate "C" not null,
+      deployment_ids text collate "C",
       body text not null,
       primary key (project, environment, stretch)
     );`,
 
-  index: () => '',
+  indexes: [],
 
   write: (schema, { events }) =>
     insertRows(`${schema}.milestones`, COLUMNS, milestonesIn(events), 'on conflict do nothing'),

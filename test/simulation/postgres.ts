@@ -165,7 +165,7 @@ export class Postgres {
     const row = environments.get(place);
     if (!row) return [];
     const ids: string[] = row.deployment_ids.split(' ').filter(Boolean);
-    return [{ body: `[${[row.body, ...ids.map((id) => deployments.get(id)?.body)].join()}]` }];
+    return [{ body: `[${[row.body.slice(1, -1), ...ids.map((id) => deployments.get(id)?.body)].join()}]` }];
   }
 
   private checkpoint(schema: string) {

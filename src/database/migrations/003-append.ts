@@ -1,5 +1,8 @@
 /** Many appends in one round trip and one commit. It is a procedure so that it can choose its isolation level. */
 export const append: string = String.raw`
+-- No query looks into a body, and sorting a sample of them would be most of the work of ANALYZE.
+alter table shiplock.events alter body set statistics 0;
+
 drop procedure if exists shiplock.append;
 
 create procedure shiplock.append(
