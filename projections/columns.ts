@@ -27,14 +27,17 @@ export function selectRows<Row>(columns: Columns<Row>, rows: readonly Row[]): St
   return { sql: `select ${list.join(', ')}`, values };
 }
 
-/** The statements that insert `rows`: none if there are none. */
-export function insertRows<Row>(
+const ROWS_PER_INSERT = 1000;
+
+/** The statements that insert `rows`, each made when it is asked for. */
+export function* insertRows<Row>(
   table: string,
   columns: Columns<Row>,
   rows: readonly Row[],
   onConflict = '',
-): Statement[] {
-  if (rows.length === 0) return [];
-  const { sql, values } = selectRows(columns, rows);
-  return [{ sql: `insert into ${table} (${Object.keys(columns).join(', ')}) ${sql} ${onConflict}`, values }];
+): Iterable<Statement> {
+  for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
+    const { sql, values } = selectRows(columns, rows.slice(start, start + ROWS_PER_INSERT));
+    yield { sql: `insert into ${table} (${Object.keys(columns).join(', ')}) ${sql} ${onConflict}`, values };
+  }
 }

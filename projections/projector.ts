@@ -1,5 +1,6 @@
 import type { Database, Queryable } from '../src/database/database.js';
 import type { LogPage } from '../src/store/event-store.js';
+import type { Statement } from './columns.js';
 import { Fold } from './fold.js';
 import { ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
 import type { Changes } from './view.js';
@@ -35,29 +36,28 @@ export class Projector {
       if (page.position <= found.position) return found;
 
       const unwritten = page.events.filter((event) => event.position > found.position);
-      if (unwritten.length > 0)
-        await this.write(transaction, await this.fold.page(transaction, unwritten, found.seq));
-      const seq = found.seq + unwritten.length;
-      await transaction.query(`update ${this.schema}.checkpoint set position = $1, seq = $2`, [
-        String(page.position),
-        seq,
-      ]);
-      return { ...found, position: page.position, seq };
+      const reached = { ...found, position: page.position, seq: found.seq + unwritten.length };
+      const changes = await this.fold.page(transaction, unwritten, found.seq);
+      await sendAll(transaction, this.statements(changes, reached));
+      return reached;
     });
   }
 
-  /** The first statement goes at once, and the rows of the others are made while the database is at work on it. */
-  private async write(transaction: Queryable, changes: Changes): Promise<void> {
-    let writing: Promise<unknown> | undefined;
-    try {
-      for (const view of ALL_VIEWS) {
-        for (const { sql, values } of view.write(this.schema, changes)) {
-          const send = (): Promise<unknown> => transaction.query(sql, values);
-          writing = writing ? writing.then(send) : send();
-        }
-      }
-    } finally {
-      await writing;
-    }
+  private *statements(changes: Changes, { position, seq }: Checkpoint): Iterable<Statement> {
+    if (changes.events.length > 0) for (const view of ALL_VIEWS) yield* view.write(this.schema, changes);
+    yield {
+      sql: `update ${this.schema}.checkpoint set position = $1, seq = $2`,
+      values: [String(position), seq],
+    };
+  }
+}
+
+/** Each statement is sent as soon as it is made, so the database is at work while the next one is. */
+async function sendAll(transaction: Queryable, statements: Iterable<Statement>): Promise<void> {
+  const sent: Promise<unknown>[] = [];
+  try {
+    for (const { sql, values } of statements) sent.push(transaction.query(sql, values));
+  } finally {
+    await Promise.all(sent);
   }
 }

@@ -36,5 +36,5 @@ export interface View {
   create(schema: string): string;
   /** The indexes that readers need, each from its table's name on. A rebuild adds them last, which is faster. */
   readonly indexes: readonly string[];
-  write(schema: string, changes: Changes): Statement[];
+  write(schema: string, changes: Changes): Iterable<Statement>;
 }

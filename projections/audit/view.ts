@@ -49,8 +49,8 @@ export const auditView: View = {
     `audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed')`,
   ],
 
-  write: (schema, { events }) => [
-    ...insertRows(`${schema}.audit`, COLUMNS, events),
-    writeTimeOrder(schema, events),
-  ],
+  *write(schema, { events }) {
+    yield* insertRows(`${schema}.audit`, COLUMNS, events);
+    yield writeTimeOrder(schema, events);
+  },
 };

@@ -81,6 +81,7 @@ export class PostgresDatabase extends Database {
       connectionString: url,
       fallback_application_name: 'shiplock',
       types: columnTypes,
+      pipeline: true,
       connectionTimeoutMillis: TIMEOUT_MS,
       // One connection always stays, so that a change of server cannot pass unnoticed.
       min: 1,

@@ -61,6 +61,19 @@ function databaseContract(embedded: boolean) {
     expect(await notes()).toEqual([{ text: 'kept' }]);
   });
 
+  test('statements that do not wait for each other run in order, and fail as one', async () => {
+    const appendTo = (transaction: Queryable, text: string) =>
+      transaction.query('update notes set text = text || $1', [text]);
+    await database.transaction((transaction) =>
+      Promise.all([addNote(transaction, 'a'), appendTo(transaction, 'b'), appendTo(transaction, 'c')]),
+    );
+    const failing = database.transaction((transaction) =>
+      Promise.all([addNote(transaction, 'd'), addNote(transaction, 'abc'), addNote(transaction, 'e')]),
+    );
+    await expect(failing).rejects.toMatchObject({ code: '23505' });
+    expect(await notes()).toEqual([{ text: 'abc' }]);
+  });
+
   test('a transaction whose work swallowed an error is not reported as committed', async () => {
     const swallowing = database.transaction(async (transaction) => {
       await addNote(transaction, 'twice');

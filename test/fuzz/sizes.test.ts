@@ -23,6 +23,29 @@ test('a stream that is read from the store weighs what its metadata takes in mem
   expect((await reader.latest('heavy')).heaviestItem).toBeGreaterThan(50 * LIMITS.metadataValues);
 });
 
+test("a waiter's heartbeat rewrites none of the other waiters' metadata", async () => {
+  const { api } = fixture;
+  const body = { onConflict: 'queue', metadata: { text: 'x'.repeat(16_000) } };
+  const claims = await Promise.all(Array.from({ length: 5 }, () => api.claim('queue', body)));
+  const waiter = claims.find((claim) => !claim.granted)!;
+  await api.environment('queue');
+  const database = fixture.replicas[0]!.app.get(Database);
+  const [{ xid }] = await database.query<any>('select xmin::text as xid from shiplock_views.checkpoint');
+
+  await api.heartbeat(waiter);
+  expect((await api.environment('queue')).queue.map((each) => each.metadata)).toEqual(
+    Array(4).fill(body.metadata),
+  );
+  const [{ bytes }] = await database.query<any>(
+    `select sum(octet_length(body))::int as bytes from (
+       select xmin, project, body from shiplock_views.deployments
+       union all select xmin, project, body from shiplock_views.environments
+     ) as kept where project = 'queue' and kept.xmin::text::bigint > $1`,
+    [xid],
+  );
+  expect(Math.round(bytes / 16_000)).toBe(1);
+});
+
 test('an address that is too long gets a problem like any other', async () => {
   const { status, body } = await fixture.api.get(`/v1/audit?actor=${'x'.repeat(20_000)}`);
   expect([status, body.code]).toEqual([413, 'too_large']);

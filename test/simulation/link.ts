@@ -34,11 +34,15 @@ export class Link extends Database {
     const session = new Session();
     const rollBack = () => (session.isOpen = false);
     let idleTimer: NodeJS.Timeout | undefined;
-    const query = <Row>(sql: string, values: readonly unknown[] = []) => {
+    const send = <Row>(sql: string, values: readonly unknown[]) => {
       clearTimeout(idleTimer);
       idleTimer = this.world.schedule(this.postgres.process, IDLE_IN_TRANSACTION_MS, rollBack) as any;
       return this.send<Row>(sql, values, session);
     };
+    // A connection keeps its statements in order, and none runs after one has failed.
+    let last: Promise<unknown> = Promise.resolve();
+    const query = <Row>(sql: string, values: readonly unknown[] = []) =>
+      (last = last.then(() => send<Row>(sql, values)));
     try {
       await query('begin');
       const result = await work({ query });

@@ -21,6 +21,7 @@ export class EmbeddedDatabase extends Database {
   /** Set from a crash, such as a full disk causes, until PostgreSQL has started again. */
   private crash: { readonly error: DatabaseUnavailableError; readonly restartAt: number } | undefined;
   private lastTurn: Promise<unknown> = Promise.resolve();
+  private lastStatement: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
 
   static async open(dataDir: string): Promise<EmbeddedDatabase> {
@@ -52,6 +53,7 @@ export class EmbeddedDatabase extends Database {
       try {
         return await workAndCommit(this.send, work);
       } catch (error) {
+        await this.lastStatement;
         if (!this.crash) await this.send('rollback');
         throw error;
       }
@@ -83,7 +85,13 @@ export class EmbeddedDatabase extends Database {
     this.upkeepDueAt = performance.now() + UPKEEP_INTERVAL_MS;
   }
 
-  private readonly send = async (sql: string, values?: readonly unknown[]): Promise<StatementResult> => {
+  private readonly send = (sql: string, values?: readonly unknown[]): Promise<StatementResult> => {
+    const result = this.lastStatement.then(() => this.run(sql, values));
+    this.lastStatement = result.catch(() => {});
+    return result;
+  };
+
+  private async run(sql: string, values?: readonly unknown[]): Promise<StatementResult> {
     // PGlite works synchronously, so without this pause a run of statements would keep timers and sockets waiting.
     await setImmediate();
     if (this.crash) throw this.crash.error;
@@ -97,7 +105,7 @@ export class EmbeddedDatabase extends Database {
       const failure = error as NodeJS.ErrnoException;
       throw meansUnavailable(failure.code ?? '') ? this.unavailable(failure) : failure;
     }
-  };
+  }
 
   private async restartIfDue(): Promise<void> {
     if (!this.crash || performance.now() < this.crash.restartAt) return;
