@@ -9,8 +9,11 @@ export async function* readBetween(
 ): AsyncIterable<LogPage> {
   if (after >= until) return;
   for await (const page of store.follow(after, signal)) {
-    if (page.position < until) yield page;
-    else return yield { events: page.events.filter(({ position }) => position <= until), position: until };
+    if (page.position >= until) {
+      yield { events: page.events.filter(({ position }) => position <= until), position: until };
+      return;
+    }
+    yield page;
   }
   signal.throwIfAborted();
 }
