@@ -9,7 +9,9 @@ import pg from 'pg';
 /* The baseline: one prepared conditional statement per call, and no history, authentication, validation or log. */
 
 const { DATABASE_URL, PORT, POOL_SIZE = '16', LOOK_FIRST } = process.env;
-const pool = new pg.Pool({ connectionString: DATABASE_URL, max: Number(POOL_SIZE), idleTimeoutMillis: 0 });
+const pool = DATABASE_URL
+  ? new pg.Pool({ connectionString: DATABASE_URL, max: Number(POOL_SIZE), idleTimeoutMillis: 0 })
+  : undefined;
 
 // The upsert locks the row even when it loses. Looking first makes a refusal a mere read, which leaves no trace.
 const UNLESS_HELD =
@@ -29,6 +31,22 @@ interface Place {
   environment: string;
 }
 
+const heldInMemory = new Set<string>();
+
+/** Without a database it stores nothing, and shows the most that Nest and Fastify allow. */
+async function run(
+  name: string,
+  text: string,
+  values: string[],
+): Promise<Pick<pg.QueryResult, 'rows' | 'rowCount'>> {
+  if (pool) return pool.query({ name, text, values });
+  const project = values[0]!;
+  if (name === 'claim' && heldInMemory.has(project)) return { rows: [], rowCount: 0 };
+  if (name === 'release') heldInMemory.delete(project);
+  else heldInMemory.add(project);
+  return { rows: [{ fence: 1 }], rowCount: 1 };
+}
+
 async function whileHeld(
   name: string,
   text: string,
@@ -36,11 +54,7 @@ async function whileHeld(
   claimToken: string,
   reply: FastifyReply,
 ): Promise<object> {
-  const { rowCount } = await pool.query({
-    name,
-    text,
-    values: [place.project, place.environment, claimToken],
-  });
+  const { rowCount } = await run(name, text, [place.project, place.environment, claimToken]);
   if (rowCount === 0) reply.code(409);
   return { granted: rowCount === 1 };
 }
@@ -55,7 +69,7 @@ class LockController {
   ): Promise<object> {
     const claimToken = randomUUID();
     const values = [place.project, place.environment, claimToken, body.version, body.actor];
-    const [claim] = (await pool.query({ name: 'claim', text: CLAIM, values })).rows;
+    const [claim] = (await run('claim', CLAIM, values)).rows;
     if (claim) return { claimToken, fence: claim.fence };
     reply.code(409);
     return { code: 'publish_in_progress' };
@@ -85,7 +99,7 @@ class LockController {
 @Module({ controllers: [LockController] })
 class LockModule {}
 
-await pool.query(`
+await pool?.query(`
   create table locks (
     project text, environment text, token text, version text, actor text, fence int, expires_at timestamptz,
     primary key (project, environment)

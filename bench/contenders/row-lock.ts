@@ -12,7 +12,9 @@ const COMPILED = fileURLToPath(new URL('../../dist/row-lock-server.js', import.m
 const publish = (connection: Connection, project: string, expected: number): Promise<string> =>
   connection.post(`/${project}/production/publish`, REQUEST, expected);
 
-export async function startRowLock(stage: Stage, { looksFirst = false } = {}): Promise<Contender> {
+type Variant = 'Row lock' | 'Row lock that looks first' | 'Nest, no storage';
+
+export async function startRowLock(stage: Stage, name: Variant = 'Row lock'): Promise<Contender> {
   // Compiled ahead, like Shiplock, so that no loader runs inside it.
   const { code } = await transformFile(SOURCE, {
     jsc: { target: 'es2022', parser: { syntax: 'typescript', decorators: true } },
@@ -20,10 +22,14 @@ export async function startRowLock(stage: Stage, { looksFirst = false } = {}): P
   writeFileSync(COMPILED, code);
   const PORT = String(await freePort());
   const url = `http://127.0.0.1:${PORT}`;
-  const variables = { PORT, DATABASE_URL: await stage.newDatabase(), LOOK_FIRST: looksFirst ? 'yes' : '' };
+  const variables = {
+    PORT,
+    DATABASE_URL: name === 'Nest, no storage' ? '' : await stage.newDatabase(),
+    LOOK_FIRST: name === 'Row lock that looks first' ? 'yes' : '',
+  };
   await stage.untilServing(`${url}/ready`, stage.spawn(process.execPath, [COMPILED], variables));
   return {
-    name: looksFirst ? 'Row lock that looks first' : 'Row lock',
+    name,
     url,
     hold: (connection, project) => publish(connection, project, 201),
     lose: (connection, project) => publish(connection, project, 409),

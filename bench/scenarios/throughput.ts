@@ -78,7 +78,8 @@ export async function throughput(stage: Stage): Promise<void> {
   const contenders = [
     await startShiplock(stage, await newPostgres(stage)),
     await startRowLock(stage),
-    await startRowLock(stage, { looksFirst: true }),
+    await startRowLock(stage, 'Row lock that looks first'),
+    await startRowLock(stage, 'Nest, no storage'),
   ];
   if (isInstalled('etcd')) contenders.push(await startEtcd(stage));
   if (isInstalled('temporal')) contenders.push(await startTemporal(stage));
@@ -93,6 +94,7 @@ export async function throughput(stage: Stage): Promise<void> {
   printResults("Ratios: the median of each round's", [
     ...ratio('Cycles/s, 64 clients', 'Row lock', 2),
     ...ratio('Cycles/s, 64 clients', 'etcd', 2.4),
+    ...ratio('Cycles/s, 64 clients', 'Nest, no storage'),
     ...ratio('Storm answers/s, 64 clients', 'Row lock', 3),
     ...ratio('Storm answers/s, 64 clients', 'Row lock that looks first'),
     ...ratio('Cycles/s, 1 client', 'Row lock', 0.8),
