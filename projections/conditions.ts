@@ -25,6 +25,11 @@ export class Conditions {
     return value === undefined ? this : this.add(`${left} ${this.parameter(value)}`);
   }
 
+  /** Only the rows that come after `values` in the order of `columns`. */
+  after(columns: string, values: readonly unknown[]): this {
+    return this.add(`(${columns}) > (${values.map((value) => this.parameter(value)).join(', ')})`);
+  }
+
   oneOf(column: string, values: readonly string[] | undefined): this {
     // Only a plain equality lets PostgreSQL read an index in order.
     if (!values || values.length === 1) return this.compare(`${column} =`, values?.[0]);

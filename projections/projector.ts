@@ -30,7 +30,7 @@ export class Projector {
           `The views are of version ${found.version} and this release writes ${VIEWS_VERSION}. Upgrade Shiplock.`,
         );
       }
-      if (found.position < this.checkpoint.position)
+      if (found.seq < this.checkpoint.seq)
         throw new Error('The views have gone back since they were last written.');
       if (found.seq !== this.checkpoint.seq) this.fold.forget();
       if (page.position <= found.position) return found;

@@ -2,7 +2,14 @@ import type { Database } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
 import { readBetween } from '../src/store/whole-log.js';
 import { Projector } from './projector.js';
-import { ALL_VIEWS, createIndexes, createTables, lockViewsSchema, readCheckpoint } from './schema.js';
+import {
+  ALL_VIEWS,
+  createIndexes,
+  createTables,
+  lockViewsSchema,
+  readCheckpoint,
+  VIEWS_VERSION,
+} from './schema.js';
 import { VIEWS } from './view.js';
 
 const SCRATCH = 'shiplock_rebuild';
@@ -47,10 +54,17 @@ async function foldToHead(
 }
 
 async function runSideBySide(database: Database, statements: readonly string[]): Promise<void> {
-  const remaining = statements.values();
+  const remaining = [...statements];
   const work = async (): Promise<void> => {
-    for (const sql of remaining)
-      await database.transaction((transaction) => transaction.query(sql), { slow: true });
+    try {
+      while (remaining.length > 0) {
+        const sql = remaining.shift() as string;
+        await database.transaction((transaction) => transaction.query(sql), { slow: true });
+      }
+    } finally {
+      // After a failure, the others start no more.
+      remaining.length = 0;
+    }
   };
   await Promise.all(Array.from({ length: database.shared ? STATEMENTS_AT_ONCE : 1 }, work));
 }
@@ -71,11 +85,11 @@ export async function rebuildViews(
 
   await database.transaction(
     async (transaction) => {
+      const isInUse = async (table: string): Promise<boolean> =>
+        database.shared &&
+        (await transaction.query(`select where to_regclass('${VIEWS}.${table}') is not null`)).length > 0;
       await lockViewsSchema(transaction);
-      const [old] = await transaction.query<{ exists: boolean }>(
-        `select to_regclass('${VIEWS}.checkpoint') is not null as exists`,
-      );
-      if (old?.exists && database.shared) {
+      if (await isInUse('checkpoint')) {
         // With the replicas' projectors held still, the new views cannot end up behind the old.
         await transaction.query(`lock table ${VIEWS}.checkpoint`);
         await foldToHead(store, projector, onProgress);
@@ -83,6 +97,8 @@ export async function rebuildViews(
       const built = await readCheckpoint(transaction, SCRATCH, 'for update');
       if (built.seq !== projector.checkpoint.seq)
         throw new Error('Another rebuild has started. Let that one finish.');
+      // Readers take this table and then others. Dropping those first could deadlock with them.
+      if (await isInUse('environments')) await transaction.query(`lock table ${VIEWS}.environments`);
       await transaction.query(
         `drop schema if exists ${VIEWS} cascade; alter schema ${SCRATCH} rename to ${VIEWS}`,
       );
@@ -90,4 +106,20 @@ export async function rebuildViews(
     { slow: true },
   );
   return projector.checkpoint.seq;
+}
+
+/** Rebuilds the views of an earlier release. Of replicas that start together, one does it and the others wait. */
+export async function upgradeViews(storage: Storage): Promise<void> {
+  const { database } = storage;
+  const rebuildIfOld = async (): Promise<void> => {
+    if ((await readCheckpoint(database, VIEWS)).version < VIEWS_VERSION) await rebuildViews(storage);
+  };
+  if (!database.shared) return rebuildIfOld();
+  await database.urgent.transaction(
+    async (transaction) => {
+      await transaction.query(`select pg_advisory_xact_lock(hashtext('${SCRATCH}'))`);
+      await rebuildIfOld();
+    },
+    { slow: true },
+  );
 }

@@ -1,4 +1,4 @@
-import { type EnvironmentsQuery, LIMITS, type Page } from '../../src/contract/index.js';
+import type { EnvironmentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { type EnvironmentState, isoTime } from '../../src/domain/index.js';
 import { type Columns, selectRows } from '../columns.js';
@@ -47,11 +47,9 @@ export async function listEnvironments(
 ): Promise<Page<EnvironmentState>> {
   const { limit = DEFAULT_PAGE_SIZE, cursor } = query;
   const where = new Conditions().place(query, scope).compare('busy =', query.busy);
-  if (cursor) {
-    const [project, environment] = cursor.split(',');
-    where.add(`(project, environment) > (${where.parameter(project)}, ${where.parameter(environment)})`);
-  }
-  const select = { where, order: 'project, environment', limit };
+  const order = 'project, environment';
+  if (cursor) where.after(order, cursor.split(','));
+  const select = { where, order, limit };
   return toPage(
     await selectWithinBytes(database, environmentStates, select),
     (row) => `${row.project},${row.environment}`,
@@ -60,20 +58,35 @@ export async function listEnvironments(
 
 const DUE_PAGE_SIZE = 500;
 
-/** The environments in which a deadline has passed. */
+type DueRow = Place & { readonly due_at: Date; readonly body: string };
+
+/** The environments in which a deadline has passed. A damaged one holds up no other, and is thrown for at the end. */
 export async function* dueEnvironments(database: Queryable, now: number): AsyncIterable<EnvironmentState[]> {
-  const places = await database.query<Place & { bytes: number }>(
-    `select project, environment, ${wholeSql(VIEWS, 'due').bytes} as bytes
-     from ${VIEWS}.environments as due where due_at <= $1 order by due_at`,
-    [isoTime(now)],
-  );
-  let page: Place[] = [];
-  let bytes = 0;
-  for (const place of places) {
-    page.push(place);
-    bytes += place.bytes;
-    if (page.length < DUE_PAGE_SIZE && bytes < LIMITS.pageBytes && place !== places.at(-1)) continue;
-    yield await loadEnvironments(database, page);
-    [page, bytes] = [[], 0];
-  }
+  let damage: Error | undefined;
+  const order = 'due_at, project, environment';
+  const shape: Shape<DueRow, EnvironmentState[]> = {
+    ...environmentStates,
+    columns: order,
+    item(row) {
+      try {
+        return [readWhole(row)];
+      } catch (error) {
+        damage ??= error as Error;
+        return [];
+      }
+    },
+  };
+  let last: DueRow | undefined;
+  do {
+    const where = new Conditions().compare('due_at <=', isoTime(now));
+    if (last) where.after(order, [last.due_at, last.project, last.environment]);
+    const { items, stoppedAt } = await selectWithinBytes(database, shape, {
+      where,
+      order,
+      limit: DUE_PAGE_SIZE,
+    });
+    if (items.length > 0) yield items.flat();
+    last = stoppedAt;
+  } while (last);
+  if (damage) throw damage;
 }

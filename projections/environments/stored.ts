@@ -41,10 +41,8 @@ function outlineOf(state: EnvironmentState): Outline {
 
 /** The SQL for the whole list of the row called `row`, and for its size. */
 export function wholeSql(schema: string, row: string): { body: string; bytes: string } {
-  // The limit keeps this a lookup per id, whatever the planner believes of the table's size.
   const ofDeployments = (total: string): string =>
-    `(select ${total} from unnest(string_to_array(${row}.deployment_ids, ' ')) as wanted (id),
-       lateral (select body from ${schema}.deployments where id = wanted.id limit 1) as deployment)`;
+    `(select ${total} from ${schema}.deployments as deployment where id = any(string_to_array(${row}.deployment_ids, ' ')))`;
   return {
     body: `concat(left(${row}.body, -1), ${ofDeployments(`string_agg(',' || deployment.body, '')`)}, ']')`,
     bytes: `(octet_length(${row}.body) + ${ofDeployments('coalesce(sum(octet_length(deployment.body)), 0)')})`,

@@ -110,7 +110,7 @@ export const EnvironmentsQuery = z.strictObject({
   limit,
   cursor: z
     .string()
-    .regex(/^[!-~]{1,128},[!-~]{1,128}$/, 'must be the `next` of an earlier page')
+    .regex(/^[!-+\--~]{1,128},[!-+\--~]{1,128}$/, 'must be the `next` of an earlier page')
     .optional(),
 });
 export type EnvironmentsQuery = z.infer<typeof EnvironmentsQuery>;

@@ -12,7 +12,8 @@ const SEARCH_CONNECTIONS = 4;
 
 // The server gives up a little before we do, so that a slow statement does not cost the connection. Its statement
 // timeout never covers the commit. The idle timeout takes a paused replica's locks away.
-const BEGIN = `begin isolation level read committed;
+// Compiling a statement takes longer than running any of ours.
+const BEGIN = `begin isolation level read committed; set local jit = off;
   set local statement_timeout = ${TIMEOUT_MS - 300}; set local idle_in_transaction_session_timeout = 5000`;
 const BEGIN_SLOW = `begin isolation level read committed;
   set local statement_timeout = 0; set local lock_timeout = 0; set local idle_in_transaction_session_timeout = 0`;
@@ -119,7 +120,11 @@ export class PostgresDatabase extends Database {
     const client = await this.checkOut(pool);
     try {
       await this.send(client, slow ? BEGIN_SLOW : BEGIN, undefined, timeLeft(startedAt));
-      return await workAndCommit((sql, values) => this.send(client, sql, values, timeoutMs), work);
+      let last: Promise<StatementResult> | undefined;
+      return await workAndCommit(
+        (sql, values) => (last = this.send(client, sql, values, timeoutMs, last)),
+        work,
+      );
     } catch (error) {
       await this.send(client, 'rollback', undefined, TIMEOUT_MS).catch(() => this.suspect.add(client));
       throw error;
@@ -147,11 +152,13 @@ export class PostgresDatabase extends Database {
     if (discard) client.connection.stream.destroy();
   }
 
+  /** A statement's time begins when the one that it is sent `behind` has been answered. */
   private send(
     client: pg.PoolClient,
     sql: string,
     values: readonly unknown[] | undefined,
     timeoutMs: number,
+    behind?: Promise<unknown>,
   ): Promise<StatementResult> {
     return new Promise((resolve, reject) => {
       const failure = this.broken.get(client);
@@ -161,9 +168,13 @@ export class PostgresDatabase extends Database {
       const giveUp = (): void => {
         if (!answered) reject(this.drop(client, new Error(`no answer within ${TIMEOUT_MS} ms`)));
       };
-      // If it was this process that stalled, the answer is waiting to be read: let that happen first.
-      const timer =
-        timeoutMs === Infinity ? undefined : setTimeout(setImmediate, Math.ceil(timeoutMs), giveUp);
+      let timer: NodeJS.Timeout | undefined;
+      const startTimer = (): void => {
+        // If it was this process that stalled, the answer is waiting to be read: let that happen first.
+        if (!answered && timeoutMs < Infinity) timer = setTimeout(setImmediate, Math.ceil(timeoutMs), giveUp);
+      };
+      if (behind) behind.then(startTimer, startTimer);
+      else startTimer();
       client.query(sql, values as unknown[], (error: Error | null, result) => {
         answered = true;
         clearTimeout(timer);

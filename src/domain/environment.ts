@@ -1,7 +1,7 @@
 import { type DeploymentState, evolveDeployment, hasEnded, newDeployment } from './deployment.js';
 import type { EnvironmentEvent, EventOf } from './events.js';
 
-/** All that the rules need to know of one environment. It is plain JSON, and the views store it as it is. */
+/** All that the rules need to know of one environment. It is plain JSON, which snapshots and views store. */
 export interface EnvironmentState {
   readonly project: string;
   readonly name: string;

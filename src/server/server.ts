@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance } from 'fastify';
-import { rebuildViews } from '../../projections/rebuild.js';
+import { upgradeViews } from '../../projections/rebuild.js';
 import { ViewRunner } from '../../projections/runner.js';
 import { ensureViews, VIEWS_VERSION } from '../../projections/schema.js';
 import type { Clock } from '../runtime/clock.js';
@@ -92,7 +92,7 @@ async function prepareViews(storage: Storage, log: Log): Promise<void> {
     throw new StartError('The views were written by a newer Shiplock. Upgrade this one.');
   if (version < VIEWS_VERSION) {
     log.info('rebuilding the views for this release');
-    await rebuildViews(storage);
+    await upgradeViews(storage);
   }
 }
 

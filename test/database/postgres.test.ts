@@ -75,6 +75,14 @@ describeWithPostgres('a PostgreSQL server', () => {
     expect(await database.query(sql)).toEqual(before);
   });
 
+  test('statements sent together each have the whole time limit', async () => {
+    const { database, lost } = await openThroughProxy();
+    await database.transaction((transaction) =>
+      Promise.all([1, 2, 3, 4].map(() => transaction.query('select pg_sleep(0.8)'))),
+    );
+    expect(lost).not.toHaveBeenCalled();
+  });
+
   test('a transaction that the server ends while it is idle fails as unavailable', async () => {
     const { database, lost } = await openThroughProxy();
     const paused = database.transaction(async (transaction) => {

@@ -54,6 +54,7 @@ describe('one replica', () => {
       ['/v1/audit?limit=0', 'limit'],
       ['/v1/audit?type=Nope', 'type.0'],
       ['/v1/audit?cursor=abc', 'cursor'],
+      ['/v1/environments?cursor=a,b,c', 'cursor'],
       ['/v1/deployments?since=yesterday', 'since'],
       ['/v1/deployments?projct=shop', 'projct'],
       ['/v1/whoami?token=x', 'token'],

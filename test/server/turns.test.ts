@@ -15,8 +15,8 @@ describeWithPostgres('turns at a stream', () => {
     url = settings.databaseUrl!;
   });
 
-  /** A replica that counts its statements, and waits for the lock however long it takes. */
-  function newReplica() {
+  /** A replica that counts its statements, and by default waits for the lock however long it takes. */
+  function newReplica({ lockTimeoutMs = 0 } = {}) {
     const database = new PostgresDatabase(url);
     cleanUp(() => database.close());
     const { urgent } = database;
@@ -31,7 +31,7 @@ describeWithPostgres('turns at a stream', () => {
               query(sql, values = []) {
                 if (!sql.includes('pg_locks')) {
                   asked.forTheLock++;
-                  return transaction.query(sql, ['0', values[1]]);
+                  return transaction.query(sql, [String(lockTimeoutMs), values[1]]);
                 }
                 asked.forRivals++;
                 return transaction.query<any>(sql, values);
@@ -76,6 +76,17 @@ describeWithPostgres('turns at a stream', () => {
     rival.turns.rest('shop', false);
     await stop();
     await until(async () => (await holders()).length === 0);
+  });
+
+  test('a replica that got no turn asks again while it keeps losing races', async () => {
+    const [stalled, loser] = [newReplica(), newReplica({ lockTimeoutMs: 1 })];
+    await stalled.turns.take('shop');
+    cleanUp(() => stalled.turns.rest('shop', false));
+    await until(async () => {
+      await loser.turns.take('shop');
+      return loser.asked.forTheLock >= 2;
+    });
+    expect(await holders()).toHaveLength(1);
   });
 
   test('a turn that is no longer used is given up', async () => {

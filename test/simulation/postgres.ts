@@ -236,11 +236,11 @@ export class Postgres {
         ),
     ],
     [
-      /\.environments as due where due_at <=/,
+      /\.environments where due_at <=/,
       ([now], _, schema) =>
-        [...this.views(schema).environments.values()]
-          .filter((row) => Date.parse(row.due_at) <= Date.parse(now))
-          .map((row) => ({ ...row, bytes: row.body.length })),
+        [...this.views(schema).environments]
+          .filter(([, row]) => Date.parse(row.due_at) <= Date.parse(now))
+          .flatMap(([place]) => this.wholeEnvironment(schema, place)),
     ],
   ];
 }

@@ -42,12 +42,14 @@ export class Turns {
           await transaction.query(TAKE_LOCK, [String(LONGEST_WAIT_MS), stream]);
           begin();
           while (await this.mayKeep(transaction, stream, turn));
-          this.finish(stream, turn);
+          turn.isOver = true;
+          if (!turn.isInUse && this.turns.get(stream) === turn) this.turns.delete(stream);
           while (this.turns.get(stream) === turn) await turn.alarm.wait(LONGEST_WAIT_MS);
         })
         .catch(() => {
           begin();
-          setTimeout(() => this.finish(stream, turn), SLICE_MS);
+          // It goes on without the lock for one slice. If it is still losing races then, it asks again.
+          setTimeout(() => this.turns.get(stream) === turn && this.turns.delete(stream), SLICE_MS);
         });
     });
   }
@@ -70,10 +72,5 @@ export class Turns {
     const isWorthKeeping =
       this.turns.get(stream) === turn && turn.wasUsedInSlice && this.turns.size < MOST_TURNS_AT_ONCE;
     return isWorthKeeping && (await transaction.query(FIND_RIVAL, [stream])).length === 0;
-  }
-
-  private finish(stream: string, turn: Turn): void {
-    turn.isOver = true;
-    if (!turn.isInUse && this.turns.get(stream) === turn) this.rest(stream, false);
   }
 }
