@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { Route, Switch } from 'wouter';
 import { AuditPage } from './audit/audit-page.js';
 import { FreezesPage } from './freezes/freezes-page.js';
@@ -8,11 +8,9 @@ import { ProjectPage } from './project/project-page.js';
 import { SessionProvider } from './session/session.js';
 import { SignIn } from './session/sign-in.js';
 import { apiToken } from './session/token.js';
+import { TimelinePage } from './timeline/timeline-page.js';
 import { CrashBoundary } from './ui/crash-boundary.js';
-import { Loading } from './ui/notice.js';
 import { Shell } from './ui/shell.js';
-
-const TimelinePage = lazy(() => import('./timeline/timeline-page.js'));
 
 export function App(): ReactNode {
   const token = useStore(apiToken);
@@ -21,17 +19,15 @@ export function App(): ReactNode {
     <CrashBoundary key={token}>
       <SessionProvider token={token}>
         <Shell>
-          <Suspense fallback={<Loading />}>
-            <Switch>
-              <Route path="/projects/*">
-                {({ '*': project }) => <ProjectPage key={project} project={decodeURIComponent(project)} />}
-              </Route>
-              <Route path="/timeline" component={TimelinePage} />
-              <Route path="/audit" component={AuditPage} />
-              <Route path="/freezes" component={FreezesPage} />
-              <Route component={OverviewPage} />
-            </Switch>
-          </Suspense>
+          <Switch>
+            <Route path="/projects/*">
+              {({ '*': project }) => <ProjectPage key={project} project={decodeURIComponent(project)} />}
+            </Route>
+            <Route path="/timeline" component={TimelinePage} />
+            <Route path="/audit" component={AuditPage} />
+            <Route path="/freezes" component={FreezesPage} />
+            <Route component={OverviewPage} />
+          </Switch>
         </Shell>
       </SessionProvider>
     </CrashBoundary>

@@ -1,7 +1,8 @@
+// First, so that a page's own styles come after these.
+import './styles/index.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
 import { redeemSignInLink } from './session/token.js';
-import './styles/index.css';
 
 addEventListener('hashchange', () => void redeemSignInLink());
 await redeemSignInLink();

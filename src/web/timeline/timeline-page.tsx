@@ -18,7 +18,7 @@ import './timeline.css';
 
 const POLICIES: OnConflict[] = ['reject', 'queue', 'latest', 'cancel'];
 
-export default function TimelinePage(): ReactNode {
+export function TimelinePage(): ReactNode {
   const params = useParams();
   const [file, setFile] = useState<File | null>(null);
   const open = useCallback((chosen: File | undefined) => {

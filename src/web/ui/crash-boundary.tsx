@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from 'react';
 import { Notice } from './notice.js';
 
-/** The usual cause is an upgrade of the server, which takes away the files that an open tab has yet to load. */
+/** Offers a reload in place of a blank page, as when an upgraded server sends what an open tab does not know. */
 export class CrashBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
