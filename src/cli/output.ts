@@ -74,13 +74,14 @@ export function printTable(heading: readonly string[] | null, rows: readonly (re
   const widths: number[] = [];
   for (const line of lines)
     line.forEach(({ text }, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
-  for (const line of lines) {
+  const aligned = lines.map((line) => {
     const cells = line.map(
       ({ text, style }, column) =>
         painted(process.stdout, text, style) + ' '.repeat(widths[column]! - text.length),
     );
-    process.stdout.write(`${cells.join('  ').trimEnd()}\n`);
-  }
+    return `${cells.join('  ').trimEnd()}\n`;
+  });
+  process.stdout.write(aligned.join(''));
 }
 
 /** A list as a table, or with `--json` as `{ items }`. */
