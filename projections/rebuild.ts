@@ -1,4 +1,4 @@
-import type { Database } from '../src/database/database.js';
+import type { Database, Queryable } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
 import { readBetween } from '../src/store/whole-log.js';
 import { Projector } from './projector.js';
@@ -22,12 +22,22 @@ export interface Storage {
 
 export type ProgressListener = (eventsFolded: number) => void;
 
+async function alterEveryTable(transaction: Queryable, schema: string, change: string): Promise<void> {
+  const tables = await transaction.query<{ name: string }>(
+    `select oid::regclass::text as name from pg_class where relnamespace = $1::regnamespace and relkind = 'r'`,
+    [schema],
+  );
+  await transaction.query(tables.map(({ name }) => `alter table ${name} ${change}`).join(';'));
+}
+
 /** Empty views in `schema`, in place of whatever an interrupted run left there. */
 export async function scratchViews(database: Database, schema: string): Promise<Projector> {
   await database.transaction(
     async (transaction) => {
       await transaction.query(`drop schema if exists ${schema} cascade`);
       await createTables(transaction, schema);
+      // It would read each table while it grows, and an index would then wait a second for it to give way.
+      await alterEveryTable(transaction, schema, 'set (autovacuum_enabled = off)');
     },
     { slow: true },
   );
@@ -97,6 +107,7 @@ export async function rebuildViews(
       const built = await readCheckpoint(transaction, SCRATCH, 'for update');
       if (built.seq !== projector.checkpoint.seq)
         throw new Error('Another rebuild has started. Let that one finish.');
+      await alterEveryTable(transaction, SCRATCH, 'reset (autovacuum_enabled)');
       // Readers take this table and then others. Dropping those first could deadlock with them.
       if (await isInUse('environments')) await transaction.query(`lock table ${VIEWS}.environments`);
       await transaction.query(

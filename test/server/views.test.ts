@@ -54,6 +54,15 @@ describeWithPostgres('views in use', () => {
     expect(await Promise.all([rebuilt, read])).toEqual([3, [{}]]);
   });
 
+  test('rebuilt tables are vacuumed like any other', async () => {
+    await rebuild();
+    const tables = await runSql(
+      cluster.storage.databaseUrl!,
+      `select relname, reloptions from pg_class where relnamespace = 'shiplock_views'::regnamespace and reloptions is not null`,
+    );
+    expect(tables).toEqual([{ relname: 'environments', reloptions: ['fillfactor=70'] }]);
+  });
+
   test('a lost row does not keep other projects from being abandoned', async () => {
     const { api, clock } = cluster;
     const damaged = await api.claim('damaged', { leaseSeconds: 10 });
