@@ -12,6 +12,15 @@ export function isoTime(ms: number): string {
   return recentTexts[slot]!;
 }
 
+let lastText = '';
+let lastTime = NaN;
+
+/** The reverse of `isoTime`. Events that were decided together share a time, which is then parsed once. */
+export function msOf(time: string): number {
+  if (time !== lastText) lastTime = Date.parse((lastText = time));
+  return lastTime;
+}
+
 export function secondsAfter(time: string, seconds: number): string {
-  return isoTime(Date.parse(time) + seconds * 1000);
+  return isoTime(msOf(time) + seconds * 1000);
 }
