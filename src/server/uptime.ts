@@ -9,7 +9,8 @@ const RETRY_MS = 100;
 
 /**
  * Keeps the replicas' shared record of when the control plane last worked, and the clock that is set by it.
- * A gap in the record, time running backwards, or a store that answers but takes no events, marks an outage.
+ * A gap in the record, time running backwards, or a store that answers but takes no events, marks an outage. So does
+ * a record that is behind a replica's own count of the time: a clock that stood still or was set back can hide a gap.
  */
 export class Uptime {
   readonly clock = new SharedClock();
@@ -87,12 +88,13 @@ export class Uptime {
            alive_at = clock_timestamp(),
            resumed_at = case
              when clock_timestamp() < record.alive_at - interval '100 ms' then clock_timestamp() + $1 * interval '1 ms'
-             when $2 or clock_timestamp() > record.alive_at + $1 * interval '1 ms' then greatest(clock_timestamp(), record.resumed_at)
+             when $2 or clock_timestamp() not between to_timestamp($3) and record.alive_at + $1 * interval '1 ms'
+               then greatest(clock_timestamp(), record.resumed_at)
              else record.resumed_at end
          returning (extract(epoch from clock_timestamp()) * 1000)::float8 as now,
            floor(extract(epoch from resumed_at) * 1000)::float8 as "resumedAt",
            set_config('synchronous_commit', 'off', true)`,
-        [OUTAGE_MS, writesFailed],
+        [OUTAGE_MS, writesFailed, (this.clock.now() - OUTAGE_MS) / 1000],
       );
       return pulse as Pulse;
     });

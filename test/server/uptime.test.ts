@@ -1,5 +1,8 @@
 import { Database } from '../../src/database/database.js';
 import { Clock, OUTAGE_MS, type SharedClock } from '../../src/runtime/clock.js';
+import { createLog } from '../../src/server/observability/log.js';
+import { Uptime } from '../../src/server/uptime.js';
+import { EventStore } from '../../src/store/event-store.js';
 import { createTestStorage } from '../support/database.js';
 import { type Replica, startReplica } from '../support/replica.js';
 import { until } from '../support/until.js';
@@ -16,6 +19,16 @@ beforeAll(async () => {
 afterAll(async () => {
   await replica.stop();
   await drop();
+});
+
+test("an outage is noticed even if the database's clock stood still for it", async () => {
+  const uptime = new Uptime(replica.app.get(Database), replica.app.get(EventStore), createLog('silent'));
+  const [{ at }] = await sql('select now() as at');
+  // As this replica has counted it, ten seconds more have passed than the record shows.
+  await uptime.clock.synchronise(async () => ({ now: at.getTime() + 10_000, resumedAt: 0 }));
+  await uptime.start();
+  await uptime.stop();
+  expect(uptime.clock.resumedAt()).toBeGreaterThanOrEqual(at.getTime());
 });
 
 test('a store that answers but takes no events is an outage', async () => {

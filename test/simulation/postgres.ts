@@ -125,11 +125,11 @@ export class Postgres {
     return [{ log_head, clock, unwritten: [...unwritten, ...replayed], replayed }];
   };
 
-  private readonly pulse: Statement = ([outageMs, writesFail]) => {
+  private readonly pulse: Statement = ([outageMs, writesFail, leastSeconds]) => {
     const now = this.clock();
     const { uptime } = this;
     if (now < uptime.aliveAt - 100) uptime.resumedAt = now + outageMs;
-    else if (writesFail || now > uptime.aliveAt + outageMs)
+    else if (writesFail || now < leastSeconds * 1000 || now > uptime.aliveAt + outageMs)
       uptime.resumedAt = Math.max(now, uptime.resumedAt);
     uptime.aliveAt = now;
     return [{ now, resumedAt: Math.floor(uptime.resumedAt) }];

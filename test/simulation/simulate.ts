@@ -3,7 +3,12 @@ import { inspect } from 'node:util';
 import { Projector } from '../../dist/projections/projector.js';
 import { readCheckpoint } from '../../dist/projections/schema.js';
 import { VIEWS } from '../../dist/projections/view.js';
-import { checkGuarantees, describeViolation, type LogEntry } from '../../src/history/guarantees/index.js';
+import {
+  checkGuarantees,
+  describeViolation,
+  type Interval,
+  type LogEntry,
+} from '../../src/history/guarantees/index.js';
 import { Clients } from './clients.js';
 import { Cluster } from './cluster.js';
 import { Link } from './link.js';
@@ -97,8 +102,14 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
 
 /** The log's checker knows only of outages that the replicas noticed. This one knows of them all. */
 function abandonedWithoutGrace({ postgres, faults }: Cluster, log: readonly LogEntry[]) {
+  const overlaps = (outage: Interval, kind: string) =>
+    faults.some(({ name, from, until }) => name === kind && from <= outage.until && until >= outage.from);
+  // A new replica cannot tell that the database's clock has left an outage out. No lease was the shorter for it.
+  const mayBeHidden = (outage: Interval) =>
+    overlaps(outage, 'database clock') && overlaps(outage, 'replica crash');
   return faults
     .filter(({ name, from, until }) => /database crash|full disk/.test(name) && until - from > LONG_OUTAGE_MS)
+    .filter((outage) => !mayBeHidden(outage))
     .flatMap(({ name, until }) => {
       const hasty = log.find(({ event }, index) => {
         const afterMs = postgres.log[index]!.committedAt - until;
