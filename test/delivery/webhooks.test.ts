@@ -138,7 +138,8 @@ describeWithPostgres('webhooks', () => {
     delete refusals.crashes;
     await site.hurry(async () => (await retries()).length === 1, 60);
     site.clock.advance(72 * 3600);
-    await until(async () => (await retries()).length === 0);
+    // An attempt that was under way sets its next time from the new clock, which must move on to reach it.
+    await site.hurry(async () => (await retries()).length === 0, 600);
     expect((await api.get('/metrics')).body).toContain('deliveries_dropped_total{receiver="webhook-1"} 1\n');
     expect(receiver.versions().filter((version) => version === 'fine')).toHaveLength(1);
   });
