@@ -137,9 +137,11 @@ describeWithPostgres('webhooks', () => {
 
     delete refusals.crashes;
     await site.hurry(async () => (await retries()).length === 1, 60);
+    // An attempt that is still under way would set its next time from the new clock, which then never gets there.
+    const due = 'select from shiplock.webhook_retries where due_at <= $1';
+    await until(async () => (await runSql(site.storage.databaseUrl!, due, [site.clock.iso()])).length === 0);
     site.clock.advance(72 * 3600);
-    // An attempt that was under way sets its next time from the new clock, which must move on to reach it.
-    await site.hurry(async () => (await retries()).length === 0, 600);
+    await until(async () => (await retries()).length === 0);
     expect((await api.get('/metrics')).body).toContain('deliveries_dropped_total{receiver="webhook-1"} 1\n');
     expect(receiver.versions().filter((version) => version === 'fine')).toHaveLength(1);
   });
