@@ -20,16 +20,13 @@ export function Notice({ tone, icon, action, children }: NoticeProps): ReactNode
   );
 }
 
-export function Loading({ children = 'Loading…' }: { children?: ReactNode }): ReactNode {
-  return (
-    <p className="blank loading" role="status">
-      {children}
-    </p>
-  );
-}
-
 /** Stands in for an answer that has not come, or has failed. */
 export function Pending({ query }: { query: { data: unknown; error: Error | null } }): ReactNode {
   if (query.data !== undefined) return null;
-  return query.error ? <Notice tone="danger">{query.error.message}</Notice> : <Loading />;
+  if (query.error) return <Notice tone="danger">{query.error.message}</Notice>;
+  return (
+    <p className="blank loading" role="status">
+      Loading…
+    </p>
+  );
 }
