@@ -19,6 +19,7 @@ export async function timePages(browser: Browser, { url, token, early }: Stocked
     'Overview, searched': ['/?q=app-77', 'tbody tr'],
     Project: ['/projects/shop', 'tbody tr'],
     Audit: ['/audit', 'tbody tr'],
+    Freezes: ['/freezes', '.card.blank'],
     'Timeline of 100 ms of a project': [`/timeline?project=shop&since=${justBefore}&until=${early}`, '.lane'],
   } as const;
   const storageState = {

@@ -35,11 +35,12 @@ export function readRoutes({ early, oldRequestId, oldDeploymentId }: Stocked): R
     'Export 20 ms of a project': `/v1/projects/shop/export?since=${justBefore}&until=${early}`,
     Freezes: '/v1/freezes',
     Tokens: '/v1/tokens',
+    'Who am I': '/v1/whoami',
     Metrics: '/metrics',
   };
 }
 
-/** One call of every route. */
+/** One call of every route but the feed and `verify`, which are timed as a load and as a command. */
 export async function timeRoutes(store: Stocked): Promise<Timings> {
   const connection = new Connection(store.url, store.token);
   const timings: Timings = {};

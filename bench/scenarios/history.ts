@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, type Variables } from '../../test/support/process.js';
 import { Connection } from '../connection.js';
-import { cycle, publish, complete, startShiplock } from '../contenders/shiplock.js';
+import { cycle, publish, complete, newPostgres, startShiplock } from '../contenders/shiplock.js';
 import { timeCommands } from '../interfaces/commands.js';
 import { launchBrowser, timePages } from '../interfaces/pages.js';
 import { timeRoutes, type Timings } from '../interfaces/routes.js';
@@ -103,7 +103,9 @@ async function maintenance(stage: Stage, { url, token, variables }: Stocked): Pr
   connection.close();
   const rebuild = await runCommand(stage, ['rebuild'], variables);
   const verify = await runCommand(stage, ['verify'], variables);
-  const backup = await runCommand(stage, ['backup', join(stage.newFolder(), 'backup.jsonl')], variables);
+  const file = join(stage.newFolder(), 'backup.jsonl');
+  const backup = await runCommand(stage, ['backup', file], variables);
+  const restore = await runCommand(stage, ['restore', file], { ...variables, ...(await newPostgres(stage)) });
   const of = `of ${figure(events)} events`;
   return [
     [`Rebuild ${of}`, events / rebuild.seconds, ' events/s', { over: 50_000 }],
@@ -112,6 +114,8 @@ async function maintenance(stage: Stage, { url, token, variables }: Stocked): Pr
     [`Verify ${of}, peak memory`, verify.megabytes, ' MB', { under: 300 }],
     [`Backup ${of}`, events / backup.seconds, ' events/s'],
     [`Backup ${of}, peak memory`, backup.megabytes, ' MB', { under: 300 }],
+    [`Restore ${of}`, events / restore.seconds, ' events/s'],
+    [`Restore ${of}, peak memory`, restore.megabytes, ' MB', { under: 300 }],
   ];
 }
 
