@@ -28,9 +28,33 @@ function time(direction: 1 | -1): (text: string) => string {
 export const pastTime = time(-1);
 export const futureTime = time(1);
 
+const repeatableParsers = new WeakSet<object>();
+
+/** The parser of an option that may be given several times. The option's value is all that `parse` gave. */
+export function repeatable<Item>(
+  parse: (text: string) => Item[],
+): (text: string, earlier?: Item[]) => Item[] {
+  const collect = (text: string, earlier: Item[] = []): Item[] => [...earlier, ...parse(text)];
+  repeatableParsers.add(collect);
+  return collect;
+}
+
 /** For an option that may be repeated or hold commas. */
-export function list(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(',')];
+export const list = repeatable((text) => text.split(','));
+
+/** Commander keeps only the last value of an option, so `freeze -p a -p b` would leave `a` open without a word. */
+export function refuseRepeatedOptions(command: Command): void {
+  for (const option of command.options) {
+    const takesValue = option.required || option.optional;
+    if (!takesValue || option.variadic || (option.parseArg && repeatableParsers.has(option.parseArg)))
+      continue;
+    let given = false;
+    command.on(`option:${option.name()}`, () => {
+      if (given) command.error(`option '${option.flags}' takes one value, but was given more than once`);
+      given = true;
+    });
+  }
+  command.commands.forEach(refuseRepeatedOptions);
 }
 
 export function environmentOption(): Option {

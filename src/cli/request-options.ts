@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseJson } from '../client/connection.js';
 import type { Kind, Metadata, OnConflict, PublishBody, RollbackBody } from '../client/index.js';
 import type { ConnectOptions } from './connect.js';
+import { CliError } from './exit.js';
 import { environmentOption, seconds, wholeNumber } from './options.js';
 import { completeOrigin, type Origin } from './origin.js';
 
@@ -59,7 +60,7 @@ export function withPublishOptions(command: Command): Command {
     .option('--version <version>', 'what is deployed; by default the commit')
     .optionsGroup('Rules:')
     .addOption(
-      new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it').choices([
+      new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it and needs -e').choices([
         'deploy',
         'task',
         'destroy',
@@ -67,7 +68,16 @@ export function withPublishOptions(command: Command): Command {
     )
     .option('--sequence <number>', 'a pipeline number: an older one is refused', wholeNumber(0))
     .option('--debounce <duration>', 'with latest or cancel: wait this long for newer requests', seconds)
-    .optionsGroup('Options:');
+    .optionsGroup('Options:')
+    .hook('preAction', requireEnvironmentToDestroy);
+}
+
+function requireEnvironmentToDestroy(command: Command): void {
+  if (
+    command.getOptionValue('kind') === 'destroy' &&
+    command.getOptionValueSource('environment') === 'default'
+  )
+    throw new CliError('--kind destroy needs -e, to name the environment that it tears down.');
 }
 
 function rules({
