@@ -35,13 +35,25 @@ export function withConnection(command: Command, { patient = false, json = true 
     );
 }
 
+export interface Credentials {
+  readonly url: string;
+  readonly token: string;
+}
+
 export function connect(options: ConnectOptions): Shiplock {
+  return new Shiplock({
+    ...credentials(options),
+    retryMs: options.retryFor * 1000,
+    transport: nodeTransport,
+  });
+}
+
+export function credentials(options: ConnectOptions): Credentials {
   const url = options.url || DEFAULT_URL;
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {
     throw new CliError('SHIPLOCK_URL or --url must look like https://shiplock.example.com.');
   }
-  const token = process.env.SHIPLOCK_TOKEN || localAdminToken(new URL(url));
-  return new Shiplock({ url, token, retryMs: options.retryFor * 1000, transport: nodeTransport });
+  return { url, token: process.env.SHIPLOCK_TOKEN || localAdminToken(new URL(url)) };
 }
 
 /** The token that a server on this machine wrote at its first start. It never leaves the machine. */
