@@ -91,6 +91,11 @@ export type VerificationProgress = z.infer<typeof VerificationProgress>;
 
 export const Verification = z.object({
   events: z.int(),
+  eventsNotInViews: z
+    .int()
+    .describe(
+      'How many of the newest events the views had not reached, so that they were not compared for those.',
+    ),
   violations: z
     .array(
       z.object({

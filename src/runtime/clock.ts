@@ -4,6 +4,16 @@ export abstract class Clock {
 
   /** When the control plane last came back from an outage; 0 for never. */
   abstract resumedAt(): number;
+
+  /** The sum of all the steps that `now` has made. */
+  shiftMs(): number {
+    return 0;
+  }
+
+  /** The time to measure durations by. It is the same on every replica, and no step moves it. */
+  steadyNow(): number {
+    return this.now() - this.shiftMs();
+  }
 }
 
 export const PULSE_INTERVAL_MS = 1000;

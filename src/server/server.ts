@@ -8,6 +8,7 @@ import { ViewRunner } from '../../projections/runner.js';
 import { ensureViews, VIEWS_VERSION } from '../../projections/schema.js';
 import type { Clock } from '../runtime/clock.js';
 import { openStorage, type Storage } from '../store/open-storage.js';
+import { AdminTokenAgreement } from './access/admin-token-agreement.js';
 import { type AdminToken, loadAdminToken } from './access/admin-token.js';
 import { Authenticator } from './access/authenticator.js';
 import { AppModule, type Foundation } from './app.module.js';
@@ -76,6 +77,7 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
     // The pulse says that holders can be heard, so it begins at the last moment.
     if (!substitutes.clock) await uptime.start();
     opened.push(() => drain(app, shutdown));
+    await app.get(AdminTokenAgreement).start();
 
     const url = await listen(app, settings);
     log.info({ url, storage: storage.description }, 'listening');

@@ -14,6 +14,8 @@ const RETRY_MS = 100;
  */
 export class Uptime {
   readonly clock = new SharedClock();
+  /** How often the store has kept failing to take events. */
+  writeFailures = 0;
   private readonly loop: Loop;
   private refreshing: Promise<void> | undefined;
   private hasStarted = false;
@@ -58,6 +60,7 @@ export class Uptime {
    */
   noteFailingWrites(): void {
     this.writesFailed = this.hasPulse;
+    this.writeFailures++;
   }
 
   private refresh(): Promise<void> {

@@ -254,7 +254,10 @@ describe('verify', () => {
         SHIPLOCK_PORT: new URL(embedded.url).port,
         SHIPLOCK_TOKEN: ADMIN_TOKEN,
       });
-      expect([exit.code, JSON.parse(exit.stdout)]).toEqual([0, { events: 3, violations: [] }]);
+      expect([exit.code, JSON.parse(exit.stdout)]).toEqual([
+        0,
+        { events: 3, eventsNotInViews: 0, violations: [] },
+      ]);
     } finally {
       await embedded.stop();
     }

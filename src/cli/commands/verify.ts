@@ -51,9 +51,22 @@ async function verifyHere(
   }
 }
 
-function report({ events, violations }: Verification): void {
-  if (violations.length === 0)
-    return print(`Checked ${eventCount(events)}: the guarantees hold, and the views match the log.`, 'green');
+function reportSound({ events, eventsNotInViews }: Verification): void {
+  const checked = `Checked ${eventCount(events)}: the guarantees hold`;
+  if (!eventsNotInViews) return print(`${checked}, and the views match the log.`, 'green');
+  print(`${checked}.`, 'green');
+  print(
+    eventsNotInViews === events
+      ? 'The views are empty, so they were not checked.'
+      : `The views lack the newest ${eventCount(eventsNotInViews)}, and were checked only up to there.`,
+    'yellow',
+  );
+  print('A running server or "shiplock rebuild" brings them up to date. Then verify again.');
+}
+
+function report(verification: Verification): void {
+  const { events, violations } = verification;
+  if (violations.length === 0) return reportSound(verification);
   for (const { guarantee, message, event } of violations) {
     print(`Broken: ${guarantee}. ${message}`, 'red');
     if (!event) print('  If the log is sound, "shiplock rebuild" mends the views.');

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { Authenticator } from './authenticator.js';
 import { Control } from './control.js';
 import { LiftFreezeHandler, SetFreezeHandler } from './freezes.commands.js';
@@ -9,6 +10,7 @@ import { TokensController } from './tokens.controller.js';
 @Module({
   controllers: [FreezesController, TokensController],
   providers: [
+    AdminTokenAgreement,
     Authenticator,
     Control,
     SetFreezeHandler,
@@ -16,6 +18,6 @@ import { TokensController } from './tokens.controller.js';
     CreateTokenHandler,
     RevokeTokenHandler,
   ],
-  exports: [Authenticator, Control],
+  exports: [AdminTokenAgreement, Authenticator, Control],
 })
 export class AccessModule {}

@@ -32,6 +32,11 @@ export async function loadAdminToken({ adminToken, dataDir }: Settings): Promise
   }
 }
 
+/** Whether its file has been changed or removed since the start, which is how an operator replaces it. */
+export async function isReplacedOnDisk({ secret, file }: AdminToken): Promise<boolean> {
+  return file !== undefined && (await readFile(file, 'utf8').catch(() => '')).trim() !== secret;
+}
+
 /** The file appears whole or not at all, even to a replica that starts at the same moment. */
 async function createUnlessPresent(file: string, content: string): Promise<boolean> {
   if (existsSync(file)) return false;

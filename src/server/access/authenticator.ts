@@ -4,6 +4,7 @@ import { type Principal, Role, type Route } from '../../contract/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
 import { hashSecret } from '../ids.js';
+import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { AdminToken } from './admin-token.js';
 import { Control } from './control.js';
 
@@ -33,6 +34,7 @@ export class Authenticator {
 
   constructor(
     adminToken: AdminToken,
+    private readonly adminTokens: AdminTokenAgreement,
     private readonly control: Control,
     private readonly clock: Clock,
   ) {
@@ -72,7 +74,7 @@ export class Authenticator {
   private requireRole(role: Role): onRequestHookHandler {
     const allowed = Role.options.slice(Role.options.indexOf(role));
     const admit = (request: FastifyRequest, principal: Principal | undefined): Refusal | undefined => {
-      if (!principal) return unknownToken();
+      if (!principal) return this.adminTokens.refusal() ?? unknownToken();
       request.principal = principal;
       if (allowed.includes(principal.role)) return undefined;
       return new Refusal(

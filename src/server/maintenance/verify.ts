@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { suspectRows } from '../../../projections/compare.js';
 import type { Projector } from '../../../projections/projector.js';
 import { scratchViews, type Storage } from '../../../projections/rebuild.js';
@@ -13,6 +14,8 @@ import { readBetween } from '../../store/whole-log.js';
 import { withStorage } from './with-storage.js';
 
 const SCRATCH_PREFIX = 'shiplock_verify_';
+/** Running replicas bring the views level with the log within this. */
+const VIEWS_LAG_MS = 1000;
 const LEFT_BEHIND_AFTER_MS = 24 * 3600 * 1000;
 
 export interface VerifyOptions {
@@ -56,20 +59,27 @@ class Verifier {
 
   async run(): Promise<Verification> {
     const { database, store } = this.storage;
+    const headAtStart = await store.head();
     const kept = await readCheckpoint(database, VIEWS);
     this.expectedEvents = kept.seq;
     if (kept.position > (await store.head()))
       this.viewsFault = 'The views hold events that the log has lost.';
     else await this.readTo(kept.position);
+    if ((await readCheckpoint(database, VIEWS)).position < headAtStart) await sleep(VIEWS_LAG_MS);
     // Replicas have written on meanwhile, and the comparison should not have to wade through that.
     if (!this.viewsFault) await this.readTo((await readCheckpoint(database, VIEWS)).position);
     await this.compareViews();
+    const eventsCompared = this.events;
+    // What is written during the check is not expected in the views, but what was there before it is.
+    await this.readTo(headAtStart);
+    const eventsNotInViews = this.viewsFault ? 0 : this.events - eventsCompared;
     await this.readTo(await store.head());
 
     const violations: Violation[] = this.check.finish();
     if (this.viewsFault) violations.push({ guarantee: 'Views are disposable', message: this.viewsFault });
     return {
       events: this.events,
+      eventsNotInViews,
       violations: violations.map(({ guarantee, message, entry }) => {
         if (!entry) return { guarantee, message, event: null };
         const { type, at, requestId } = entry.event;

@@ -1,15 +1,19 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiOperation } from '@nestjs/swagger';
 import { ViewRunner } from '../../../projections/runner.js';
+import { AdminTokenAgreement } from '../access/admin-token-agreement.js';
 import { byDeadline, newDeadline } from '../deadline.js';
 import { Refusal } from '../http/refusal.js';
 import { Shutdown } from '../shutdown.js';
+import { WriteCheck } from './write-check.js';
 
 @Controller()
 export class HealthController {
   constructor(
     private readonly views: ViewRunner,
     private readonly shutdown: Shutdown,
+    private readonly writes: WriteCheck,
+    private readonly adminTokens: AdminTokenAgreement,
   ) {}
 
   @Get('healthz')
@@ -21,11 +25,13 @@ export class HealthController {
   @Get('readyz')
   @ApiOperation({
     operationId: 'ready',
-    summary: 'Whether the store answers and the views are level with it',
+    summary: 'Whether the store takes writes and the views are level with it',
   })
   async ready(): Promise<{ status: 'ok' }> {
     if (this.shutdown.hasBegun) throw new Refusal('store_unavailable', 'This replica is stopping.');
-    await byDeadline(this.views.catchUp(), newDeadline());
+    const refusal = this.adminTokens.refusal();
+    if (refusal) throw refusal;
+    await byDeadline(Promise.all([this.writes.requireWritable(), this.views.catchUp()]), newDeadline());
     return { status: 'ok' };
   }
 }

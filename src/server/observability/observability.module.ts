@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
 import { PublishingModule } from '../publishing/publishing.module.js';
 import { EventMetrics } from './event-metrics.js';
 import { HealthController } from './health.controller.js';
@@ -6,11 +7,12 @@ import { MetricsController } from './metrics.controller.js';
 import { Metrics } from './metrics.js';
 import { RequestMetrics } from './request-metrics.js';
 import { StoreMetrics } from './store-metrics.js';
+import { WriteCheck } from './write-check.js';
 
 @Module({
-  imports: [PublishingModule],
+  imports: [AccessModule, PublishingModule],
   controllers: [HealthController, MetricsController],
-  providers: [Metrics, EventMetrics, RequestMetrics, StoreMetrics],
+  providers: [Metrics, EventMetrics, RequestMetrics, StoreMetrics, WriteCheck],
   exports: [Metrics],
 })
 export class ObservabilityModule {}
