@@ -8,7 +8,7 @@ import {
   StoreUnavailableError,
 } from '../src/store/event-store.js';
 import { Projector } from './projector.js';
-import { ensureViews } from './schema.js';
+import { type Checkpoint, ensureViews } from './schema.js';
 import { VIEWS } from './view.js';
 
 /** The pause after a page, which grows with the page: large batches cost less per event. A waiting reader ends it. */
@@ -21,7 +21,7 @@ export type AdvanceListener = (events: readonly StoredEvent[] | undefined) => vo
 
 interface Reader {
   readonly position: Position;
-  readonly resolve: () => void;
+  readonly resolve: (reached: Checkpoint) => void;
   readonly reject: (error: Error) => void;
 }
 
@@ -70,17 +70,20 @@ export class ViewRunner {
   }
 
   /** Resolves once the views hold every write that any replica had acknowledged when it was called. */
-  async catchUp(): Promise<void> {
+  async catchUp(): Promise<Checkpoint> {
     const position = await this.store.head();
-    if (this.hasReached(position)) return;
-    await new Promise<void>((resolve, reject) => {
-      this.readers.push({ position, resolve, reject });
-      this.gathering.ring();
-    });
+    return (
+      this.checkpointAtOrAfter(position) ??
+      new Promise((resolve, reject) => {
+        this.readers.push({ position, resolve, reject });
+        this.gathering.ring();
+      })
+    );
   }
 
-  private hasReached(position: Position): boolean {
-    return this.projector !== undefined && this.projector.checkpoint.position >= position;
+  private checkpointAtOrAfter(position: Position): Checkpoint | undefined {
+    const checkpoint = this.projector?.checkpoint;
+    return checkpoint && checkpoint.position >= position ? checkpoint : undefined;
   }
 
   private async follow(stopping: AbortSignal): Promise<void> {
@@ -110,7 +113,8 @@ export class ViewRunner {
 
   private announce(events: readonly StoredEvent[] | undefined): void {
     for (const reader of this.readers.splice(0)) {
-      if (this.hasReached(reader.position)) reader.resolve();
+      const reached = this.checkpointAtOrAfter(reader.position);
+      if (reached) reader.resolve(reached);
       else this.readers.push(reader);
     }
     for (const listener of this.listeners) listener(events);

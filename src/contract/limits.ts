@@ -20,7 +20,7 @@ export const LIMITS = {
   pageSize: 1000,
   /** A page ends early, with the item that reaches this. */
   pageBytes: 4 * 1024 * 1024,
-  /** On each replica. */
+  /** For one token on each replica. */
   openFeeds: 2000,
   /** A feed's reader that takes longer than this to empty its buffer is dropped. */
   feedStallSeconds: 10,

@@ -8,7 +8,7 @@ import { workAndCommit, type StatementResult } from './transaction.js';
 const TIMEOUT_MS = 3000;
 const CONNECTIONS = 5;
 const URGENT_CONNECTIONS = 7;
-const SEARCH_CONNECTIONS = 4;
+const SEARCH_CONNECTIONS = 6;
 
 // The server gives up a little before we do, so that a slow statement does not cost the connection. Its statement
 // timeout never covers the commit. The idle timeout takes a paused replica's locks away.

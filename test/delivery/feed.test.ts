@@ -160,14 +160,6 @@ describeWithPostgres('the live feed', () => {
     expect(stopped.items.length).toBeLessThan(1200);
   }, 60_000);
 
-  test('refuses a feed past the limit', async () => {
-    await until(() => feeds().count === 0);
-    setLimits({ openFeeds: 1 });
-    await open(fixture.api);
-    const { status, body } = await fixture.api.get('/v1/events');
-    expect([status, body.code]).toEqual([429, 'rate_limited']);
-  });
-
   test('ends when its replica loses the database, and resumes with what was written meanwhile', async () => {
     const proxy = await TcpProxy.start(fixture.storage.databaseUrl!);
     cleanUp(() => proxy.close());

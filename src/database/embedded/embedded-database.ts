@@ -1,5 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
+import PQueue from 'p-queue';
 import { Database, DatabaseUnavailableError, type Queryable } from '../database.js';
 import { meansUnavailable } from '../sql-state.js';
 import { workAndCommit, type StatementResult } from '../transaction.js';
@@ -10,8 +11,12 @@ import { Upkeep } from './upkeep.js';
 
 const UPKEEP_INTERVAL_MS = 1000;
 const RESTART_INTERVAL_MS = 2000;
+/** A call lets urgent ones go first for this long, and no longer, so that a stream of them cannot stop the views. */
+const GIVE_WAY_MS = 500;
+/** A search that is quicker than this holds up no one noticeably. */
+const LONG_SEARCH_MS = 5;
 
-/** PostgreSQL inside this process. It has one session, so calls take turns. */
+/** PostgreSQL inside this process. It has one session, so calls take turns, the urgent ones first. */
 export class EmbeddedDatabase extends Database {
   readonly shared = false;
   readonly description: string;
@@ -20,7 +25,8 @@ export class EmbeddedDatabase extends Database {
   private upkeepDueAt = performance.now() + UPKEEP_INTERVAL_MS;
   /** Set from a crash, such as a full disk causes, until PostgreSQL has started again. */
   private crash: { readonly error: DatabaseUnavailableError; readonly restartAt: number } | undefined;
-  private lastTurn: Promise<unknown> = Promise.resolve();
+  private readonly session = new PQueue({ concurrency: 1 });
+  private readonly searchQueue = new PQueue({ concurrency: 1 });
   private lastStatement: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
 
@@ -44,11 +50,44 @@ export class EmbeddedDatabase extends Database {
   }
 
   query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    return this.inTurn(async () => (await this.send(sql, values)).rows as Row[]);
+    return this.queryWithin(GIVE_WAY_MS, sql, values);
   }
 
   transaction<Result>(work: (transaction: Queryable) => Promise<Result>): Promise<Result> {
-    return this.inTurn(async () => {
+    return this.transactionWithin(GIVE_WAY_MS, work);
+  }
+
+  override get urgent(): Database['urgent'] {
+    return {
+      query: (sql, values) => this.queryWithin(0, sql, values),
+      transaction: (work) => this.transactionWithin(0, work),
+    };
+  }
+
+  override get searches(): Queryable {
+    return { query: (sql, values) => this.search(sql, values) };
+  }
+
+  onConnectionLost(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  close(): Promise<void> {
+    return (this.closed ??= this.session
+      .onIdle()
+      .then(() => (this.crash ? undefined : keepingExitCode(() => this.pglite.close())))
+      .finally(() => this.directory.release()));
+  }
+
+  private queryWithin<Row>(giveWayMs: number, sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    return this.inTurn(giveWayMs, async () => (await this.send(sql, values)).rows as Row[]);
+  }
+
+  private transactionWithin<Result>(
+    giveWayMs: number,
+    work: (transaction: Queryable) => Promise<Result>,
+  ): Promise<Result> {
+    return this.inTurn(giveWayMs, async () => {
       await this.send('begin');
       try {
         return await workAndCommit(this.send, work);
@@ -60,20 +99,29 @@ export class EmbeddedDatabase extends Database {
     });
   }
 
-  onConnectionLost(listener: () => void): void {
-    this.listeners.push(listener);
+  /** A search stops the whole process, so after a long one the next waits as long again. */
+  private search<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    return new Promise((resolve) => {
+      void this.searchQueue.add(async () => {
+        let startedAt = Infinity;
+        const rows = this.inTurn(GIVE_WAY_MS, async () => {
+          startedAt = performance.now();
+          return (await this.send(sql, values)).rows as Row[];
+        });
+        resolve(rows);
+        await rows.catch(() => {});
+        // What the caller does with the rows counts too.
+        await setImmediate();
+        const tookMs = performance.now() - startedAt;
+        if (tookMs > LONG_SEARCH_MS) await setTimeout(Math.min(tookMs, GIVE_WAY_MS));
+      });
+    });
   }
 
-  close(): Promise<void> {
-    return (this.closed ??= this.lastTurn
-      .then(() => (this.crash ? undefined : keepingExitCode(() => this.pglite.close())))
-      .finally(() => this.directory.release()));
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  private inTurn<Result>(giveWayMs: number, work: () => Promise<Result>): Promise<Result> {
     if (this.closed) return Promise.reject(new DatabaseUnavailableError(`${this.description} is closed.`));
-    const turn = this.lastTurn.then(() => this.restartIfDue()).then(work);
-    this.lastTurn = turn.catch(() => {});
+    const priority = -(performance.now() + giveWayMs);
+    const turn = this.session.add(() => this.restartIfDue().then(work), { priority });
     if (performance.now() >= this.upkeepDueAt) void this.keepUp();
     return turn;
   }

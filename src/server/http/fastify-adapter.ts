@@ -1,4 +1,4 @@
-import { maxHeaderSize, STATUS_CODES } from 'node:http';
+import { maxHeaderSize, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
@@ -34,6 +34,7 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
   fastify.decorateRequest('refusal', null);
   fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-request-id', request.id);
+    if (!reply.raw.socket) closeWithConnection(reply.raw, request.raw.socket);
     done();
   });
 
@@ -55,6 +56,13 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
     },
   );
   return adapter;
+}
+
+/** Node never closes a pipelined response that still waits for its turn, so what it holds would never be released. */
+function closeWithConnection(response: ServerResponse, socket: Socket): void {
+  const close = (): void => void response.destroy().emit('close');
+  socket.setMaxListeners(0).once('close', close);
+  response.once('socket', () => socket.off('close', close));
 }
 
 /** Answers what Node could not read as a request. One that was only slow gets no answer, and may be sent again. */

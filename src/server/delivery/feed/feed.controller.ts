@@ -1,13 +1,10 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Controller } from '@nestjs/common';
-import { lastAuditId } from '../../../../projections/audit/stretch.js';
 import { ViewRunner } from '../../../../projections/runner.js';
-import { LIMITS } from '../../../contract/index.js';
-import { Database } from '../../../database/database.js';
 import { auditScope } from '../../access/scope.js';
 import { byDeadline } from '../../deadline.js';
 import { type Call, Endpoint } from '../../http/endpoint.js';
-import { invalid, Refusal } from '../../http/refusal.js';
+import { invalid } from '../../http/refusal.js';
 import { Shutdown } from '../../shutdown.js';
 import { Feeds } from './feeds.js';
 import { Reader } from './reader.js';
@@ -15,7 +12,6 @@ import { Reader } from './reader.js';
 @Controller()
 export class FeedController {
   constructor(
-    private readonly database: Database,
     private readonly views: ViewRunner,
     private readonly feeds: Feeds,
     private readonly shutdown: Shutdown,
@@ -25,9 +21,8 @@ export class FeedController {
   async events({ principal, query, request, reply, deadline }: Call<'events'>): Promise<void> {
     // A browser reconnects to the address it first used, so the header is the later word.
     const after = readLastEventId(request.headers['last-event-id']) ?? query.after;
-    this.requireRoom();
-    const head = await byDeadline(this.readHead(), deadline);
-    this.requireRoom();
+    this.feeds.admit(principal.name, reply.raw);
+    const { seq: head } = await byDeadline(this.views.catchUp(), deadline);
 
     reply.hijack();
     reply.raw.writeHead(200, {
@@ -37,22 +32,16 @@ export class FeedController {
       'cache-control': 'no-store, no-transform',
       'x-accel-buffering': 'no',
     });
-    const reader = new Reader(reply.raw, request.bearer, query, auditScope(principal), this.feeds);
+    const reader = new Reader(
+      reply.raw,
+      { name: principal.name, bearer: request.bearer },
+      query,
+      auditScope(principal),
+      this.feeds,
+    );
     // An id beyond the end is from another log, such as the one before a restore. Waiting for it would hide events.
     reader.begin(Math.min(after ?? head, head));
     await this.feeds.serve(reader, head, this.shutdown.signalFor(reply.raw));
-  }
-
-  private async readHead(): Promise<number> {
-    await this.views.catchUp();
-    return lastAuditId(this.database);
-  }
-
-  private requireRoom(): void {
-    if (this.feeds.count < LIMITS.openFeeds) return;
-    throw new Refusal('rate_limited', `${LIMITS.openFeeds} feeds are already open on this server.`, {
-      retryAfterSeconds: 5,
-    });
   }
 }
 

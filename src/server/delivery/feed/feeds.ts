@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { Database } from '../../../database/database.js';
@@ -6,6 +7,9 @@ import { Authenticator } from '../../access/authenticator.js';
 import { Control } from '../../access/control.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Metrics } from '../../observability/metrics.js';
+import { FairQueue } from '../../shares/fair-queue.js';
+import { SHARED_LIMITS } from '../../shares/limits.js';
+import { overShare, Shares } from '../../shares/shares.js';
 import { Message, type Reader } from './reader.js';
 import { Tail } from './tail.js';
 
@@ -19,7 +23,8 @@ const PAGE_SIZE = 1000;
 export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly readers = new Set<Reader>();
   private readonly tokenChecks: Loop;
-  private lastTurn: Promise<unknown> = Promise.resolve();
+  private readonly shares = new Shares(SHARED_LIMITS.feeds);
+  private readonly pages = new FairQueue(SHARED_LIMITS.feedPages);
 
   constructor(
     private readonly database: Database,
@@ -39,6 +44,12 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     });
   }
 
+  /** Counts `response` against the token's share until it closes, or refuses it. */
+  admit(token: string, response: ServerResponse): void {
+    if (!this.shares.hasRoom(token)) throw overShare(token, 'open feeds', 5);
+    if (!response.destroyed) response.once('close', this.shares.take(token));
+  }
+
   /** Sends `reader` the events after its position until it ends. `head` is where the log ended a moment ago. */
   async serve(reader: Reader, head: number, closing: AbortSignal): Promise<void> {
     closing.addEventListener('abort', () => this.end(reader));
@@ -48,7 +59,8 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     try {
       while (!reader.hasEnded) {
         if (head - reader.position <= PAGE_SIZE) await this.tail.follow(reader);
-        if (await reader.drains()) head = await this.inTurn(() => this.sendPage(reader));
+        if (await reader.drains())
+          head = await this.pages.run(reader.token.name, () => this.sendPage(reader));
       }
     } catch (err) {
       this.log.warn({ err }, 'a feed was ended because its events could not be read');
@@ -83,13 +95,6 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     return head;
   }
 
-  /** Readers of the past share one connection's worth of the database, so a crowd of them starves no publish. */
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const turn = this.lastTurn.then(work);
-    this.lastTurn = turn.catch(() => {});
-    return turn;
-  }
-
   private async checkTokens(): Promise<void> {
     if (this.readers.size === 0) return;
     try {
@@ -99,7 +104,8 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
       this.endAll();
       throw error;
     }
-    for (const reader of this.readers) if (!this.authenticator.identify(reader.bearer)) this.end(reader);
+    for (const reader of this.readers)
+      if (!this.authenticator.identify(reader.token.bearer)) this.end(reader);
   }
 
   private endAll(): void {

@@ -32,7 +32,7 @@ export class Reader {
 
   constructor(
     private readonly response: ServerResponse,
-    readonly bearer: string,
+    readonly token: { readonly name: string; readonly bearer: string },
     readonly filters: EventsQuery,
     readonly scope: AuditScope,
     private readonly feeds: { readonly count: number },

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { ViewRunner } from '../../../../projections/runner.js';
@@ -14,12 +15,17 @@ const REST_PER_WRITE_MS = 0.4;
 const LONGEST_REST_MS = 400;
 /** Up to this many projects are named in the query, so that a few readers do not pay for the whole log. */
 const MOST_PROJECTS_NAMED = 50;
+/** A token with up to this many feeds shares batches with other tokens. */
+const MOST_SHARING = 50;
+/** Requests that have arrived get their turn after this many writes. */
+const WRITES_AT_ONCE = 100;
 
-/** The one reading of the log's end that all of a replica's up-to-date feeds share. */
+/** The reading of the log's end that a replica's up-to-date feeds share. */
 @Injectable()
 export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loop: Loop;
   private readonly followers = new Map<Reader, () => void>();
+  private sharedThrough = 0;
 
   constructor(
     private readonly database: Database,
@@ -57,18 +63,45 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async fanOut(signal: AbortSignal): Promise<void> {
     if (this.followers.size === 0) return;
-    // Whoever joins from here on is served by the next round, which starts from the hindmost reader.
-    const readers = [...this.followers.keys()];
+    // Whoever joins from here on is served by the next round.
+    const { shared, separate } = this.groupFollowers();
     const head = await lastAuditId(this.database);
+    const batches = [await this.sendBatch(shared, head)];
+    this.sharedThrough = batches[0]!.through;
+    for (const readers of separate) batches.push(await this.sendBatch(readers, head));
+
+    const writes = batches.reduce((sum, batch) => sum + batch.writes, 0);
+    if (batches.some(({ through }) => through < head)) this.loop.wake();
+    else await new Alarm().wait(Math.min(writes * REST_PER_WRITE_MS, LONGEST_REST_MS), signal);
+  }
+
+  /**
+   * A batch starts at its hindmost reader, and is smaller the more readers it has. So a token whose readers are
+   * behind or many gets batches of its own, and slows only itself.
+   */
+  private groupFollowers(): { shared: Reader[]; separate: Reader[][] } {
+    const byToken = groupBy([...this.followers.keys()], ({ token }) => [token.name]);
+    const shared: Reader[] = [];
+    const separate: Reader[][] = [];
+    for (const readers of byToken.values()) {
+      if (readers.length > MOST_SHARING || readers.some(({ position }) => position < this.sharedThrough))
+        separate.push(readers);
+      else shared.push(...readers);
+    }
+    return { shared, separate };
+  }
+
+  private async sendBatch(readers: Reader[], head: number): Promise<{ through: number; writes: number }> {
     let after = head;
     for (const reader of readers) {
       // The database has come back with less than it had. A new connection is told where the log now ends.
       if (reader.position > head) reader.end();
       after = Math.min(after, reader.position);
     }
-    if (after === head) return;
+    if (after === head) return { through: head, writes: 0 };
 
-    const { byProject, others } = indexByProject(readers);
+    const byProject = groupBy(readers, ({ projects }) => projects ?? []);
+    const others = readers.filter(({ projects }) => !projects);
     const isNarrow = others.length === 0 && byProject.size <= MOST_PROJECTS_NAMED;
     let widest = others.length;
     for (const group of byProject.values()) widest = Math.max(widest, others.length + group.length);
@@ -89,22 +122,25 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     let writes = 0;
     for (const reader of readers) {
       const outcome = reader.flush(through);
-      if (outcome !== 'idle') writes++;
       if (outcome === 'full') this.release(reader);
+      if (outcome !== 'idle' && ++writes % WRITES_AT_ONCE === 0) await setImmediate();
     }
-    if (through < head) this.loop.wake();
-    else await new Alarm().wait(Math.min(writes * REST_PER_WRITE_MS, LONGEST_REST_MS), signal);
+    return { through, writes };
   }
 }
 
-function indexByProject(readers: readonly Reader[]): { byProject: Map<string, Reader[]>; others: Reader[] } {
-  const byProject = new Map<string, Reader[]>();
+/** A reader is in the group of each of its keys. */
+function groupBy(
+  readers: readonly Reader[],
+  keysOf: (reader: Reader) => readonly string[],
+): Map<string, Reader[]> {
+  const groups = new Map<string, Reader[]>();
   for (const reader of readers) {
-    for (const project of reader.projects ?? []) {
-      const group = byProject.get(project);
+    for (const key of keysOf(reader)) {
+      const group = groups.get(key);
       if (group) group.push(reader);
-      else byProject.set(project, [reader]);
+      else groups.set(key, [reader]);
     }
   }
-  return { byProject, others: readers.filter((reader) => !reader.projects) };
+  return groups;
 }

@@ -1,3 +1,4 @@
+import { VIEWS } from '../../../../projections/view.js';
 import type { Database } from '../../../database/database.js';
 import { isoTime } from '../../../domain/index.js';
 
@@ -47,9 +48,22 @@ export class Outbox {
     );
   }
 
+  /** Sets aside every event of `types` that lies between the cursor and `seq`, to be sent in order from `dueAt`. */
+  async setAsideBefore(seq: number, types: readonly string[], dueAt: number): Promise<void> {
+    await this.run(
+      `insert into shiplock.webhook_retries
+       select receiver, seq, 1, $4 from shiplock.webhook_cursors, ${VIEWS}.audit
+       where receiver = $1 and seq > sent_through and seq < $2 and at >= since and type = any($3::text[])
+       on conflict do nothing`,
+      seq,
+      types,
+      isoTime(dueAt),
+    );
+  }
+
   async dueRetry(now: number, head: number): Promise<Retry | undefined> {
     const sql = `select seq, attempts from shiplock.webhook_retries
-                 where receiver = $1 and due_at <= $2 and seq <= $3 order by due_at limit 1`;
+                 where receiver = $1 and due_at <= $2 and seq <= $3 order by due_at, seq limit 1`;
     return (await this.run<Retry>(sql, isoTime(now), head))[0];
   }
 

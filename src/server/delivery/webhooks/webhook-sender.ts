@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
 import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
@@ -10,20 +11,30 @@ import type { Failure, Receiver } from '../outbound/receiver.js';
 import { Sender, type Surroundings } from '../outbound/sender.js';
 import type { WebhookEventType } from '../settings.js';
 import { noticeText } from './notice-text.js';
-import { Outbox } from './outbox.js';
+import { type Cursor, Outbox } from './outbox.js';
 
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 const PAGE_SIZE = 100;
 /** A message keeps its place, and the others wait, for this many attempts. Then it is set aside. */
 const ATTEMPTS_IN_PLACE = 3;
+const FIRST_RETRY_MS = 15 * SECOND;
 const GIVE_UP_AFTER_MS = 72 * HOUR;
+const MOST_FAILING_PROJECTS = 10_000;
 
-/** Sends events to one URL, one at a time and in the order of the log, but for those that it has set aside. */
+/**
+ * Sends events to one URL, one at a time and in the order of the log, but for those that it has set aside.
+ * A failure may be the receiver's or the message's. Only trying another project's message can tell which.
+ */
 export class WebhookSender extends Sender {
   private readonly outbox: Outbox;
   private failuresInARow = 0;
   private attemptsInPlace = 0;
+  /** The end of a pause that the receiver asked for. */
   private pausedUntil = 0;
+  /** The pause after a failure: whose message failed, and how far the log has been searched for another project's. */
+  private backoff: { readonly until: number; readonly project: string; searchedThrough: number } | undefined;
+  /** The projects whose latest message kept failing. */
+  private readonly failing = new LRUCache<string, true>({ max: MOST_FAILING_PROJECTS });
 
   constructor(
     receiver: Receiver,
@@ -51,8 +62,10 @@ export class WebhookSender extends Sender {
   protected async sendDue(stopping: AbortSignal): Promise<void> {
     const maySend = (): boolean =>
       !stopping.aborted && this.turn.isOurs && this.around.clock.now() >= this.pausedUntil;
-    if (maySend()) await this.sendNew(maySend);
-    if (maySend()) await this.retryOne();
+    const maySendInOrder = (): boolean => maySend() && this.around.clock.now() >= (this.backoff?.until ?? 0);
+    if (maySendInOrder()) await this.sendNew(maySendInOrder);
+    if (maySendInOrder()) await this.retryOne();
+    else if (maySend()) await this.sendAhead();
   }
 
   private async sendNew(maySend: () => boolean): Promise<void> {
@@ -62,15 +75,8 @@ export class WebhookSender extends Sender {
     const head = await lastAuditId(database);
     if (cursor.sentThrough > head) return this.returnToLog(cursor.sentThrough);
 
-    const { items, through } = await readStretch(database, {
-      after: cursor.sentThrough,
-      head,
-      limit: PAGE_SIZE,
-      type: this.types,
-      since: cursor.since.toISOString(),
-    });
+    const { items, through } = await this.readPage(cursor, cursor.sentThrough, head);
     for (const item of items) {
-      if (isRehearsal(item)) continue;
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
       if (!(await this.sendInPlace(item))) return;
@@ -81,17 +87,59 @@ export class WebhookSender extends Sender {
     else report.delayed(this.receiver, 0);
   }
 
+  private async readPage(
+    { since }: Cursor,
+    after: number,
+    head: number,
+  ): Promise<{ items: AuditItem[]; through: number }> {
+    const wanted = { after, head, limit: PAGE_SIZE, type: this.types, since: since.toISOString() };
+    const { items, through } = await readStretch(this.around.database, wanted);
+    return { items: items.filter((item) => !isRehearsal(item)), through };
+  }
+
   /** Whether the cursor may move past the item. */
   private async sendInPlace(item: AuditItem): Promise<boolean> {
     const failure = await this.send(item);
-    this.failuresInARow = failure ? this.failuresInARow + 1 : 0;
-    if (failure) {
-      this.pause(backoffMs(this.failuresInARow, SECOND, MINUTE));
-      if (++this.attemptsInPlace < ATTEMPTS_IN_PLACE && !isRefusal(failure)) return false;
-      await this.setAside(item.id, 1);
-    }
-    this.attemptsInPlace = 0;
+    if (failure && !isRefusal(failure)) {
+      this.backoff = {
+        until: this.around.clock.now() + backoffMs(++this.failuresInARow, SECOND, MINUTE),
+        project: projectOf(item),
+        searchedThrough: item.id,
+      };
+      if (++this.attemptsInPlace < ATTEMPTS_IN_PLACE) return false;
+      this.failing.set(projectOf(item), true);
+      this.attemptsInPlace = 0;
+    } else this.noteAnswer(item);
+    if (failure) await this.setAside(item.id, 1);
     return true;
+  }
+
+  /** While a failing project holds the line, tries the next message of another. If that is answered, it has overtaken. */
+  private async sendAhead(): Promise<void> {
+    const { backoff, around } = this;
+    if (!backoff || !this.failing.has(backoff.project)) return;
+    const [cursor, head] = [await this.outbox.cursor(), await lastAuditId(around.database)];
+    if (!cursor) return;
+    const after = Math.max(backoff.searchedThrough, cursor.sentThrough);
+    const { items, through } = await this.readPage(cursor, after, head);
+    const item = items.find((each) => !this.failing.has(projectOf(each)));
+    backoff.searchedThrough = item?.id ?? through;
+    if (item || through < head) this.loop.wake();
+    if (!item) return;
+
+    const failure = await this.send(item);
+    if (failure && !isRefusal(failure)) return void this.failing.set(projectOf(item), true);
+    await this.outbox.setAsideBefore(item.id, this.types, around.clock.now() + FIRST_RETRY_MS);
+    if (failure) await this.setAside(item.id, 1);
+    await this.outbox.moveTo(item.id);
+    this.noteAnswer(item);
+  }
+
+  /** The receiver is up, whether it took the message or refused it. */
+  private noteAnswer(item: AuditItem): void {
+    this.failuresInARow = this.attemptsInPlace = 0;
+    this.backoff = undefined;
+    this.failing.delete(projectOf(item));
   }
 
   private async retryOne(): Promise<void> {
@@ -100,8 +148,10 @@ export class WebhookSender extends Sender {
     if (!retry) return;
     const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
     const [item] = (await readStretch(database, only)).items;
-    if (item && (await this.send(item))) return this.setAside(retry.seq, retry.attempts + 1);
+    const failure = item && !isRehearsal(item) ? await this.send(item) : undefined;
+    if (failure) return this.setAside(retry.seq, retry.attempts + 1);
     await this.outbox.forget(retry);
+    if (item) this.failing.delete(projectOf(item));
     this.loop.wake();
   }
 
@@ -137,7 +187,7 @@ export class WebhookSender extends Sender {
   private setAside(seq: number, attempts: number): Promise<void> {
     return this.outbox.setAside(
       { seq, attempts },
-      this.around.clock.now() + backoffMs(attempts, 15 * SECOND, HOUR),
+      this.around.clock.now() + backoffMs(attempts, FIRST_RETRY_MS, HOUR),
     );
   }
 
@@ -147,6 +197,10 @@ export class WebhookSender extends Sender {
     const head = await lastAuditId(this.around.database);
     if (sentThrough > head) await this.outbox.moveTo(head);
   }
+}
+
+function projectOf({ project }: AuditItem): string {
+  return project ?? '';
 }
 
 /** A freeze belongs to no project, but names those that it covers. */
