@@ -1,6 +1,7 @@
 import type { ActiveFreeze, DeploymentStatus, Freeze, Outcome } from '../contract/index.js';
 import type { EnvironmentEvent, EnvironmentState, EventOf, PublishRequest } from '../domain/index.js';
 import { groupBy } from './group-by.js';
+import type { Reading } from './input/reading.js';
 
 /* Every time here is in milliseconds since the epoch. */
 
@@ -73,6 +74,8 @@ export interface Incident {
   readonly attempts: readonly Attempt[];
   /** How long a deploy is taken to last where the input does not say. */
   readonly typicalMs: number;
+  /** Only for another system's log. */
+  readonly reading?: Reading;
   /** Only for an export. */
   readonly recording?: Recording;
 }

@@ -1,9 +1,18 @@
 export { EXAMPLES } from './examples.js';
 export { describeExplanation, explain } from './explain.js';
 export type { Attempt, Incident, Run } from './incident.js';
+export { decodeText } from './input/decode.js';
 export { InputError } from './input/input-error.js';
 export { checkSize, INPUT_LIMITS } from './input/limits.js';
-export { readIncident, type ReadOptions } from './input/read-incident.js';
+export { readIncident } from './input/read-incident.js';
+export {
+  type Field,
+  FIELDS,
+  type Meaning,
+  MEANINGS,
+  type Reading,
+  type ReadOptions,
+} from './input/reading.js';
 export type { WhatIf } from './replay/behaviour.js';
 export { type EnvironmentMoment, stateAt, statusAt } from './replay/moment.js';
 export type { Difference } from './replay/reenact.js';

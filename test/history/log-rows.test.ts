@@ -37,10 +37,19 @@ test.each(
       .map((row) => JSON.stringify({ ...row, at: Date.parse(row.at), more: {} }))
       .join('\r\n\r\n'),
     'a JSON array': JSON.stringify(objects, null, 2),
+    'one pretty object after another': objects
+      .map((row) => JSON.stringify({ ...row, note: 'a "}" and a \\' }, null, 2))
+      .join('\n'),
+    'pages one after another': objects.map((row) => JSON.stringify([row])).join(''),
+    'a list of pages': JSON.stringify(objects.map((row) => ({ deployments: [row] }))),
+    'a list deep in an object': JSON.stringify({ data: { history: { nodes: objects } } }, null, 2),
+    'its own headers': CLEAN.replace(HEADER, 'Started at,Service,Env,Deployed by,Commit,finished_at,Status'),
+    "psql's unaligned form": `${CLEAN.replaceAll(',', '|')}(2 rows)\n`,
   }),
 )('a file with %s reads as the clean one does', (_what, text) => {
-  const { notes, ...incident } = readIncident(text);
-  expect({ notes: [], ...incident }).toEqual(readIncident(CLEAN));
+  const { notes, attempts, assumptions, typicalMs } = readIncident(text);
+  const clean = readIncident(CLEAN);
+  expect([attempts, assumptions, typicalMs]).toEqual([clean.attempts, clean.assumptions, clean.typicalMs]);
   expect(notes).toEqual(text.startsWith('Deploys') ? ['Deploys, March'] : []);
 });
 
@@ -54,6 +63,11 @@ test.each([
   ['March 4, 2026 12:15 AM', '2026-03-04T00:15:00.000Z'],
   ['25.03.2026 10:15', '2026-03-25T10:15:00.000Z'],
   ['3/25/2026 1:15:00 PM', '2026-03-25T13:15:00.000Z'],
+  ['3/24/26 10:15', '2026-03-24T10:15:00.000Z'],
+  ['24.03.26 10:15', '2026-03-24T10:15:00.000Z'],
+  ['4-Mar-26 10:15', '2026-03-04T10:15:00.000Z'],
+  ['Wed Mar  4 10:15:00 2026', '2026-03-04T10:15:00.000Z'],
+  ['2026-03-04 13:15:00.084 +0300 +03', '2026-03-04T10:15:00.084Z'],
   ['1772619300084123', '2026-03-04T10:15:00.084Z'],
   ['1772619300084999999', '2026-03-04T10:15:00.084Z'],
 ])('the time %s', (text, expected) => expect(timeOf(text)).toBe(expected));
@@ -77,6 +91,23 @@ test('an ambiguous date needs the order of its parts', () => {
   expect(timeOf('03/04/2026 10:15', { dateOrder: 'mdy' })).toBe('2026-03-04T10:15:00.000Z');
 });
 
+test('one clear date settles the others, wherever it stands', () => {
+  const { attempts, assumptions } = readIncident('at,project\n3/4/26 10:15,shop\n3/24/26 10:15,shop');
+  expect(attempts[0]!.at).toBe(Date.parse('2026-03-04T10:15Z'));
+  expect(assumptions).toContain('Dates are read with the month first, as in "3/24/26".');
+  expect(() => timeOf('26-03-24 10:15')).toThrow(/"26-03-24" is not a clear date/);
+});
+
+test.each([
+  ['oldest', ['10:14,a', '10:15,z', '10:15,b'], /upper one came first/],
+  ['newest', ['10:15,b', '10:15,z', '10:14,a'], /lower one came first/],
+])('rows of one minute keep their order in a file that starts with the %s', (_end, rows, said) => {
+  const lines = rows.map((row) => `shop,2026-03-04 ${row}`);
+  const { attempts, assumptions } = readIncident(['project,at,version', ...lines].join('\n'));
+  expect(attempts.map(({ request }) => request.version)).toEqual(['a', 'z', 'b']);
+  expect(assumptions).toContainEqual(expect.stringMatching(said));
+});
+
 test('what is missing is assumed, and said', () => {
   const text = `${CLEAN}2026-03-14T11:00:00Z,shop,,,,NULL,`;
   expect(readIncident(text).assumptions).toEqual([
@@ -98,7 +129,7 @@ test.each([
   [',shop,,,,,', /"at" is missing/],
   ['1772619300,,,,,,', /"project" is missing/],
   ['1772619300,shop,,,,1772619200,', /"endedAt" is 1 min 40 s before/],
-  ['1772619300,shop,,,,,maybe', /"maybe" is not an "outcome"/],
+  ['1772619300,shop,,,,,maybe', /"maybe" in "outcome" is not a known outcome.*--outcome maybe=MEANING/],
   ['1772619300,shop,prod', /has 3 cells and the header 7/],
   ['1772619300,shop,,last, first,,,failed', /has 8 cells/],
   ['1772619300,"shop,,,,,', /never closed/],
@@ -112,7 +143,10 @@ test.each([
 test.each([
   ['', /is empty/],
   [HEADER, /has no rows/],
-  ['when,app\n1,2', /No header names the columns "at" and "project".*"when,app"/],
+  ['10:15 shop', /No header names the columns.*"10:15 shop"/],
+  ['Zeit,Dienst\n1,2', /No column says when a deploy began.*"Zeit", "Dienst".*--column at=NAME/],
+  ['at,team\n1772619300,a', /No column names the project.*--column project=NAME.*--project NAME/],
+  ['[{"at":1772619300,"project":"shop"},{"at":"soon","project":"shop"}]', /^Item 2: In "at"/],
   ['at,project,AT\n1,2,3', /"at" twice/],
   ['{"at":1772619300,"project":"shop"}\n{"at":', /^Line 2: This is not valid JSON/],
   ['{"at":1772619300,"project":["shop"]}', /^Line 1: "project" must be a text/],

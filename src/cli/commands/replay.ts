@@ -2,21 +2,29 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { LIMITS } from '../../contract/limits.js';
 import {
   comparePolicies,
+  FIELDS,
   type Incident,
+  MEANINGS,
   type ReadOptions,
   replay,
   type WhatIf,
 } from '../../history/index.js';
+import { plain } from '../../history/input/reading.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { seconds, wholeNumber, withExamples } from '../options.js';
 import { printJson } from '../output.js';
 import { bar, withProgress } from '../progress.js';
 import { loadIncident } from '../replay/load-incident.js';
-import { printComparison, printReplay, writeReplayJson } from '../replay/print-replay.js';
+import { printComparison, printReading, printReplay, writeReplayJson } from '../replay/print-replay.js';
 
 interface Options
-  extends ConnectOptions, Pick<WhatIf, 'onConflict'>, Pick<ReadOptions, 'timeZone' | 'dateOrder'> {
+  extends
+    ConnectOptions,
+    Pick<WhatIf, 'onConflict'>,
+    Pick<ReadOptions, 'timeZone' | 'dateOrder' | 'project'> {
+  readonly column?: ReadOptions['columns'];
+  readonly outcome?: ReadOptions['outcomes'];
   readonly lease?: number;
   readonly debounce?: number;
   readonly duration?: number;
@@ -33,12 +41,26 @@ function secondsBetween(least: number, most: number): (text: string) => number {
   };
 }
 
+function addColumn(text: string, earlier: Options['column']): Options['column'] {
+  const [, name = '', column] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
+  const field = FIELDS.find((each) => plain(each) === plain(name));
+  if (field) return { ...earlier, [field]: column };
+  throw new InvalidArgumentError(`Give FIELD=COLUMN, where FIELD is one of ${FIELDS.join(', ')}.`);
+}
+
+function addOutcome(text: string, earlier: Options['outcome']): Options['outcome'] {
+  const [, word = '', name] = /^(.+)=([^=]*)$/s.exec(text) ?? [];
+  const meaning = MEANINGS.find((each) => each === name);
+  if (meaning) return { ...earlier, [word]: meaning };
+  throw new InvalidArgumentError(`Give WORD=MEANING, where MEANING is one of ${MEANINGS.join(', ')}.`);
+}
+
 export function define(command: Command): void {
   command
     .description(
       "Run an export, or another system's deploy log, through Shiplock's rules. It needs no server.",
     )
-    .argument('<file>', 'an export, or CSV or JSON Lines with at and project; - for standard input')
+    .argument('<file>', 'an export, or a deploy log as CSV, JSON or a psql table; - for standard input')
     .option('-n, --limit <count>', 'requests in the timeline', wholeNumber(0), 100)
     .addOption(new Option('--all', 'every request in the timeline').conflicts('limit'))
     .option('--live', 'send the requests to a running server too, under throwaway names, and compare')
@@ -55,6 +77,13 @@ export function define(command: Command): void {
     .option('--debounce <duration>', 'for latest and cancel', secondsBetween(0, LIMITS.debounceSeconds))
     .addOption(new Option('--compare', 'all four policies side by side').conflicts(['onConflict', 'live']))
     .optionsGroup('Reading rows:')
+    .option('--column <field=name>', `read a column as one of ${FIELDS.join(', ')}; repeatable`, addColumn)
+    .option('--project <name>', 'the project of all rows, or the one to pick if they have several')
+    .option(
+      '--outcome <word=meaning>',
+      `read a status word as one of ${MEANINGS.join(', ')}; repeatable`,
+      addOutcome,
+    )
     .option('--time-zone <zone>', 'of times that name none; default UTC')
     .addOption(new Option('--date-order <order>', 'of dates such as 03/04/2026').choices(['dmy', 'mdy']))
     .option(
@@ -67,21 +96,33 @@ export function define(command: Command): void {
     command,
     'shiplock replay examples/triple-publish.csv',
     'shiplock replay last-month.csv --compare --time-zone Europe/Berlin',
+    'shiplock replay sheet.csv --column at=Began --project shop --outcome degraded=failed',
+    'gh api repos/OWNER/REPO/actions/runs | shiplock replay - --compare',
     'shiplock replay incident.jsonl --on-conflict latest --debounce 10s',
   );
   withConnection(command).action(async (file: string, options: Options) => {
-    const {
-      onConflict,
-      lease: leaseSeconds,
-      debounce: debounceSeconds,
-      compare,
-      timeZone,
-      dateOrder,
-    } = options;
+    const { onConflict, lease: leaseSeconds, debounce: debounceSeconds, compare } = options;
     if (debounceSeconds && !compare && onConflict !== 'latest' && onConflict !== 'cancel')
       throw new CliError('--debounce needs --on-conflict latest or cancel, or --compare.');
     const whatIf = { onConflict, leaseSeconds, debounceSeconds };
-    const incident = await loadIncident(file, { timeZone, dateOrder, durationSeconds: options.duration });
+    const {
+      timeZone,
+      dateOrder,
+      project,
+      column: columns,
+      outcome: outcomes,
+      duration: durationSeconds,
+    } = options;
+    const incident = await loadIncident(file, {
+      timeZone,
+      dateOrder,
+      project,
+      columns,
+      outcomes,
+      durationSeconds,
+    });
+    const { reading } = incident;
+    if (reading && !options.json) printReading(reading);
 
     if (options.live) {
       const { replayLive } = await import('../replay/live.js');
@@ -90,12 +131,12 @@ export function define(command: Command): void {
       const comparison = await playing(incident, 4, (onRequest) =>
         comparePolicies(incident, whatIf, onRequest),
       );
-      if (options.json) printJson(comparison);
+      if (options.json) printJson({ reading, ...comparison });
       else printComparison(comparison);
     } else {
       const result = await playing(incident, 1, (onRequest) => replay(incident, whatIf, onRequest));
       if (result.differences?.length) process.exitCode = EXIT.failed;
-      if (options.json) await writeReplayJson(result);
+      if (options.json) await writeReplayJson(result, reading);
       else printReplay(result, options.all ? Infinity : options.limit);
     }
   });

@@ -1,6 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { checkSize, type Incident, InputError, readIncident, type ReadOptions } from '../../history/index.js';
+import {
+  checkSize,
+  decodeText,
+  type Incident,
+  InputError,
+  readIncident,
+  type ReadOptions,
+} from '../../history/index.js';
 import { CliError, EXIT } from '../exit.js';
 import { tell } from '../output.js';
 
@@ -29,9 +36,5 @@ async function readText(file: string): Promise<string> {
     checkSize((bytes += chunk.length));
     chunks.push(chunk);
   }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
-  } catch {
-    throw new InputError('It is not UTF-8 text. Save it as CSV in UTF-8.');
-  }
+  return decodeText(Buffer.concat(chunks));
 }

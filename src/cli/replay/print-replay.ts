@@ -1,16 +1,19 @@
 import {
   type Comparison,
-  duration,
+  FIELDS,
   type Lane,
+  type Reading,
   type Replay,
   type Side,
   stepsOf,
   type StepType,
   type Summary,
 } from '../../history/index.js';
-import { count } from '../../history/wording.js';
+import { listNames } from '../../history/input/columns.js';
+import { summaryTable } from '../../history/summary-table.js';
+import { count, quoted } from '../../history/wording.js';
 import { place } from '../describe.js';
-import { type Cell, inertJson, print, printTable, type Style, write } from '../output.js';
+import { inertJson, print, printTable, type Style, write } from '../output.js';
 
 const STYLES: Partial<Record<StepType, Style>> = {
   succeeded: 'green',
@@ -19,7 +22,7 @@ const STYLES: Partial<Record<StepType, Style>> = {
   rejected: 'yellow',
   queued: 'yellow',
 };
-const SHOWN_PLACES = 10;
+const WIDEST_LABEL = 44;
 const SHOWN_DIFFERENCES = 10;
 const LANES_PER_WRITE = 1000;
 
@@ -89,39 +92,37 @@ export function printComparison({ observed, policies, assumptions }: Comparison)
   printAssumptions(assumptions);
 }
 
-const MEASURES: Record<string, (summary: Summary) => Cell> = {
-  'deploys started': (summary) => summary.started,
-  overlaps: (summary) => summary.overlaps,
-  'false failures': (summary) => summary.falseFailures,
-  rejections: (summary) => summary.rejected,
-  superseded: (summary) => summary.superseded,
-  abandoned: (summary) => summary.abandoned,
-  'waiting time, in all': (summary) => duration(summary.totalWaitMs),
-  'longest wait': (summary) => duration(summary.longestWaitMs),
-};
-
 export function printSummaries(columns: Record<string, Summary>): void {
-  const summaries = Object.values(columns);
-  const live = summaries.map(
-    (summary) => new Map(summary.live.map((each) => [place(each), each.version ?? `#${each.number ?? '?'}`])),
-  );
-  const versionsIn = (name: string): string[] => live.map((versions) => versions.get(name) ?? 'nothing');
-  const differs = (name: string): number => Number(new Set(versionsIn(name)).size > 1);
-  const places = [...new Set(live.flatMap((versions) => [...versions.keys()]))];
-  const shown = [...places.filter(differs), ...places.filter((name) => !differs(name))].slice(
-    0,
-    SHOWN_PLACES,
-  );
+  const { rows, environmentsLeftOut } = summaryTable(Object.values(columns));
   printTable(
     ['', ...Object.keys(columns)],
-    [
-      ...Object.entries(MEASURES).map(([name, measure]) => [name, ...summaries.map(measure)]),
-      ...shown.map((name) => [`left live: ${name}`, ...versionsIn(name)]),
-      ...(places.length === 0 ? [['left live', ...versionsIn('')]] : []),
-    ],
+    rows.map(({ label, cells }) => [shortened(label), ...cells]),
   );
-  if (shown.length < places.length)
-    print(`… and ${count(places.length - shown.length, 'more environment')} in --json.`);
+  if (environmentsLeftOut > 0) print(`… and ${count(environmentsLeftOut, 'more environment')} in --json.`);
+}
+
+/** From the middle, since it is the environment at the end that tells the rows of a project apart. */
+function shortened(label: string): string {
+  const half = WIDEST_LABEL / 2;
+  return label.length > WIDEST_LABEL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
+}
+
+/** Says which column was read as what, so that a wrong guess is seen before the figures are believed. */
+export function printReading({ format, available, columns, outcomes }: Reading): void {
+  const read = FIELDS.filter((field) => columns[field].length > 0).map((field) => {
+    const names = columns[field].map(quoted).join(' and ');
+    return names === quoted(field) ? field : `${names} as ${field}`;
+  });
+  print(`Columns read${format ? ` (${format})` : ''}: ${read.join(', ')}.`);
+  const used = Object.values(columns).flat();
+  const unread = available.filter((name) => !used.includes(name));
+  if (unread.length > 0 && !format) print(`Columns not read: ${listNames(unread)}.`);
+  const translated = outcomes.filter(({ word, meaning }) => meaning && meaning !== word.toLowerCase());
+  if (translated.length > 0)
+    print(
+      `Outcomes read: ${translated.map(({ word, meaning }) => `${quoted(word)} as ${meaning}`).join(', ')}.`,
+    );
+  print();
 }
 
 export function printAssumptions(assumptions: readonly string[]): void {
@@ -132,8 +133,11 @@ export function printAssumptions(assumptions: readonly string[]): void {
 }
 
 /** One JSON object, with a request to a line, written in pieces: a long log would make too long a string. */
-export async function writeReplayJson({ lanes, recording: _recording, ...result }: Replay): Promise<void> {
-  await write(`${inertJson(result, 2).slice(0, -2)},\n  "lanes": [`);
+export async function writeReplayJson(
+  { lanes, recording: _recording, ...result }: Replay,
+  reading?: Reading,
+): Promise<void> {
+  await write(`${inertJson({ reading, ...result }, 2).slice(0, -2)},\n  "lanes": [`);
   for (let first = 0; first < lanes.length; first += LANES_PER_WRITE) {
     const lines = lanes.slice(first, first + LANES_PER_WRITE).map((lane) => `\n    ${inertJson(lane)}`);
     await write(`${first > 0 ? ',' : ''}${lines.join(',')}`);

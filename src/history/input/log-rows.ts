@@ -1,71 +1,109 @@
-import { type Attempt, type Incident, type Run, typicalDuration } from '../incident.js';
+import { type Incident, placeOf, typicalDuration } from '../incident.js';
 import { markOverlaps } from '../replay/overlaps.js';
 import { count, duration, quoted } from '../wording.js';
+import { chooseColumns, type Columns, listNames } from './columns.js';
+import { type Deploy, DeployReader } from './deploy-reader.js';
 import { InputError } from './input-error.js';
-import { readTable, type Row } from './table.js';
-import { type TimeOptions, TimeReader } from './time-reader.js';
+import { OutcomeReader } from './outcomes.js';
+import { readProjects } from './projects.js';
+import { FIELDS, type Reading, type ReadOptions } from './reading.js';
+import { readTable, type Table } from './table.js';
 
 const DEFAULT_ENVIRONMENT = 'production';
-const DEFAULT_CHOICES = { runBy: 'caller', kind: 'deploy', onConflict: 'reject', leaseSeconds: 300 } as const;
-
-const OUTCOME_WORDS = {
-  succeeded: 'succeeded success successful ok passed ready done completed complete deployed finished live',
-  failed: 'failed failure fail error errored timeout timedout',
-  cancelled: 'cancelled canceled aborted stopped',
-  abandoned: 'crashed abandoned killed lost',
-  rejected: 'rejected refused skipped',
-  running: 'running inprogress pending unknown',
-};
-const statuses = new Map(
-  Object.entries(OUTCOME_WORDS).flatMap(([status, words]) =>
-    words.split(' ').map((word) => [word, status as Run['status']] as const),
-  ),
-);
-
-/** A log has far fewer names and words than rows, and rows that share one string are quick to group. */
-function remembering<Value>(read: (text: string) => Value): (text: string) => Value {
-  const known = new Map<string, Value>();
-  return (text) => {
-    let value = known.get(text);
-    if (value === undefined) known.set(text, (value = read(text)));
-    return value;
-  };
-}
-
-interface Readers {
-  readonly times: TimeReader;
-  readonly name: (text: string) => string;
-  readonly status: (text: string) => Run['status'] | undefined;
-}
-
-type Deploy = Pick<Attempt, 'at' | 'project' | 'environment' | 'request' | 'observed'>;
 
 /** Reads another system's log, where each row is a deploy that it started. */
-export function readLogRows(text: string, options: TimeOptions & { durationSeconds?: number }): Incident {
-  const times = new TimeReader(options);
-  const { notes, rows } = readTable(text);
-  if (rows.length === 0) throw new InputError('The input has no rows.');
-  const readers: Readers = {
-    times,
-    name: remembering((name) => name.normalize('NFKC').toLowerCase()),
-    status: remembering((word) => statuses.get(word.toLowerCase().replace(/[ _-]/g, ''))),
+export function readLogRows(text: string, options: ReadOptions): Incident {
+  const { notes, ...table } = readTable(text, options);
+  if (table.rows.length === 0) throw new InputError('The input has no rows.');
+  const { format, columns } = chooseColumns(table, options);
+  const outcomes = new OutcomeReader(columns.outcome, options);
+  const reading: Reading = {
+    format: format?.name ?? null,
+    available: [...new Set(table.columns)].filter(Boolean),
+    columns: Object.fromEntries(
+      FIELDS.map((field) => [field, columns[field].map(({ name }) => name)]),
+    ) as Record<keyof Columns, string[]>,
+    outcomes: outcomes.wordsOf(table.rows),
   };
-  const deploys = rows.map((row) => readRow(row, readers)).sort(byArrival);
 
+  try {
+    checkColumns(table, columns, options);
+    const projects = readProjects(table, columns.project[0], format, options.project);
+    const reader = new DeployReader(columns, outcomes, table.rows, options);
+    const deploys = table.rows.flatMap((row, index) => {
+      const project = projects.names[index];
+      return (project && reader.read(row, project)) || [];
+    });
+    const assumptions = [...projects.assumptions, ...reader.assumptions];
+    if (deploys.length === 0) throw new InputError(`No row is a deploy. ${assumptions.join(' ')}`);
+    assumptions.push(...sortByArrival(deploys, format?.newestFirst ?? false));
+    const incident = fillGaps(deploys, options);
+    return { ...incident, notes, reading, assumptions: [...assumptions, ...incident.assumptions] };
+  } catch (error) {
+    if (error instanceof InputError) error.reading = reading;
+    throw error;
+  }
+}
+
+function checkColumns(table: Table, columns: Columns, options: ReadOptions): void {
+  const listed = `The columns are ${listNames(table.columns)}.`;
+  for (const field of FIELDS) {
+    const chosen = options.columns?.[field];
+    if (chosen && columns[field].length === 0)
+      throw new InputError(`There is no column ${quoted(chosen)} to read as ${field}. ${listed}`);
+  }
+  if (columns.at.length === 0) {
+    const advice = 'Choose one with --column at=NAME.';
+    throw new InputError(`No column says when a deploy began. ${listed}`, undefined, advice);
+  }
+  const needed =
+    Math.max(...Object.values(columns).flatMap((each) => each.flatMap(({ indexes }) => indexes))) + 1;
+  const short = table.hasFixedWidth && table.rows.find(({ cells }) => cells.length < needed);
+  if (short) {
+    const sizes = `The row has ${short.cells.length} cells and the header ${table.columns.length}.`;
+    throw new InputError(`${sizes} Is it cut short?`, short.where);
+  }
+}
+
+/**
+ * Rows of one instant keep the order of the file, read from its older end, since nothing else says which came first.
+ * @param isUsuallyNewestFirst Decides where the times do not show which end that is.
+ * @returns What was assumed.
+ */
+function sortByArrival(deploys: Deploy[], isUsuallyNewestFirst: boolean): string[] {
+  const trend = deploys.reduce(
+    (sum, { at }, index) => sum + Math.sign(at - (deploys[index - 1]?.at ?? at)),
+    0,
+  );
+  const isNewestFirst = trend === 0 ? isUsuallyNewestFirst : trend < 0;
+  if (isNewestFirst) deploys.reverse();
+  deploys.sort((left, right) => left.at - right.at);
+
+  const tied = deploys.filter(
+    ({ at }, index) => at === deploys[index - 1]?.at || at === deploys[index + 1]?.at,
+  );
+  if (new Set(tied.map((deploy) => `${deploy.at} ${placeOf(deploy)}`)).size === tied.length) return [];
+  const first = isNewestFirst
+    ? 'lower one came first, since the file starts with the newest'
+    : 'upper one came first';
+  return [`Where two rows have the same time, assumed that the ${first}.`];
+}
+
+function fillGaps(deploys: readonly Deploy[], { durationSeconds }: ReadOptions): Omit<Incident, 'notes'> {
   const runs = deploys.map((deploy) => deploy.observed);
-  const { durationSeconds } = options;
   const typicalMs = durationSeconds === undefined ? typicalDuration(runs) : durationSeconds * 1000;
   const endless = deploys.filter(({ observed }) => observed.endedAt === undefined);
   for (const { at, observed } of endless) observed.endedAt = at + typicalMs;
   const undecided = runs.filter((run) => run.status === 'running');
   for (const run of undecided) run.status = 'succeeded';
   for (const run of runs) if (run.status === 'abandoned') run.silentFrom = run.endedAt;
-  const unplaced = rows.filter((row) => row.environment === undefined);
+  const unplaced = deploys.filter(({ environment }) => environment === '');
 
   const attempts = deploys.map(({ at, project, environment, request, observed }, index) => {
     const number = index + 1;
     const id = `row-${number}`;
-    return { number, at, project, environment, requestId: id, deploymentId: id, request, observed };
+    const place = { project, environment: environment || DEFAULT_ENVIRONMENT };
+    return { number, at, ...place, requestId: id, deploymentId: id, request, observed };
   });
   markOverlaps(attempts, (attempt) => attempt.observed);
   const unversioned = attempts.filter(
@@ -74,53 +112,10 @@ export function readLogRows(text: string, options: TimeOptions & { durationSecon
   const lacking = (those: unknown[], column: string, assumed: string): string[] =>
     those.length === 0 ? [] : [`No ${column} in ${count(those.length, 'row')}: assumed ${assumed}.`];
   const assumptions = [
-    ...times.assumptions,
     ...lacking(unplaced, 'environment', DEFAULT_ENVIRONMENT),
     ...lacking(endless, 'endedAt', `a duration of ${duration(typicalMs)}`),
     ...lacking(undecided, 'outcome', 'a success'),
     ...lacking(unversioned, 'version', 'that of the success it overlapped, which makes it a false failure'),
   ];
-  return { notes, assumptions, attempts, typicalMs };
-}
-
-function readRow(row: Row, readers: Readers): Deploy {
-  const { line, project, environment = DEFAULT_ENVIRONMENT, version, actor, outcome, error } = row;
-  const time = (column: 'at' | 'endedAt'): number | undefined => {
-    try {
-      return row[column] === undefined ? undefined : readers.times.read(row[column]);
-    } catch (cause) {
-      throw cause instanceof InputError ? new InputError(`In "${column}", ${cause.message}`, line) : cause;
-    }
-  };
-  const at = time('at');
-  const endedAt = time('endedAt');
-  if (at === undefined) throw new InputError('"at" is missing.', line);
-  if (project === undefined) throw new InputError('"project" is missing.', line);
-  if (endedAt !== undefined && endedAt < at)
-    throw new InputError(`"endedAt" is ${duration(at - endedAt)} before "at".`, line);
-  const status = outcome === undefined ? 'running' : readers.status(outcome);
-  if (!status) {
-    const known = 'succeeded, failed, cancelled, crashed or rejected';
-    throw new InputError(
-      `${quoted(outcome ?? '')} is not an "outcome". Use ${known}, or leave it empty.`,
-      line,
-    );
-  }
-  return {
-    at,
-    project: readers.name(project),
-    environment: readers.name(environment),
-    request: { version, actor, ...DEFAULT_CHOICES },
-    observed:
-      status === 'rejected' ? { status, endedAt: at, error } : { status, startedAt: at, endedAt, error },
-  };
-}
-
-const naturally = new Intl.Collator('en', { numeric: true });
-
-/** Rows of one instant are ordered by their content, so that the order of the file never matters. */
-function byArrival(left: Deploy, right: Deploy): number {
-  const content = ({ project, environment, request, observed }: Deploy): string =>
-    [project, environment, request.version, observed.endedAt, request.actor, observed.status].join(' ');
-  return left.at - right.at || naturally.compare(content(left), content(right));
+  return { assumptions, attempts, typicalMs };
 }

@@ -3,20 +3,19 @@ import { type Attempt, type Incident, type Recording, typicalDuration } from '..
 import { markOverlaps } from '../replay/overlaps.js';
 import { RunRecorder } from '../replay/run-recorder.js';
 import { isIncidentFile, readIncidentFile } from './incident-file.js';
+import { InputError } from './input-error.js';
 import { checkSize } from './limits.js';
 import { readLogRows } from './log-rows.js';
-import type { TimeOptions } from './time-reader.js';
-
-export interface ReadOptions extends TimeOptions {
-  /** How long a deploy lasts where the input does not say. Default, the median of those where it does. */
-  readonly durationSeconds?: number;
-}
+import type { ReadOptions } from './reading.js';
 
 /** Reads an export, or rows of another system's log. Throws an `InputError` that names the line and the cause. */
 export function readIncident(input: string, options: ReadOptions = {}): Incident {
   checkSize(input.length);
   const text = input.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  return isIncidentFile(text) ? observe(readIncidentFile(text), options) : readLogRows(text, options);
+  if (!isIncidentFile(text)) return readLogRows(text, options);
+  if (options.project || Object.keys({ ...options.columns, ...options.outcomes }).length > 0)
+    throw new InputError('This is an export. It has no columns, status words or project to choose.');
+  return observe(readIncidentFile(text), options);
 }
 
 /** What a recording shows, request by request. */

@@ -2,18 +2,23 @@ import { DateTime, Info, type Zone } from 'luxon';
 import { quoted } from '../wording.js';
 import { InputError } from './input-error.js';
 
+type DateOrder = 'dmy' | 'mdy';
+
 export interface TimeOptions {
   /** For times that name no zone. Default UTC. */
   readonly timeZone?: string;
   /** Settles dates such as 03/04/2026. */
-  readonly dateOrder?: 'dmy' | 'mdy';
+  readonly dateOrder?: DateOrder;
 }
 
 const DATE_AND_TIME = /^(.+?)[T_, ]+(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?\s*([ap]m)?\s*(.*)$/i;
 const COMPACT_ISO = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/;
-const YEAR_LAST = /^(\d\d?)[/.-](\d\d?)[/.-](\d{4})$/;
-const OFFSET = /^(?:utc|gmt)?([+-]\d\d?):?(\d\d)?(?: [a-z]+)?$/i;
-const DATE_FORMATS = ['yyyy-M-d', 'yyyy/M/d', 'yyyy.M.d', 'd-MMM-yyyy', 'EEE d MMM yyyy'].concat(
+/** As `date` and Helm's table write it: `Wed Mar  4 10:15:00 UTC 2026`. */
+const YEAR_AFTER_TIME = /^[a-z]{3} ([a-z]{3}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$/i;
+/** With dashes, a short year may as well come first, so it must have four digits. */
+const YEAR_LAST = /^(\d\d?)[/.-](\d\d?)(?:[/.-](\d{4})|[/.](\d\d))(?![\d/.-])/;
+const OFFSET = /^(?:utc|gmt)?([+-]\d\d?):?(\d\d)?(?: [a-z]+| [+-]\d+)?$/i;
+const DATE_FORMATS = ['yyyy-M-d', 'yyyy/M/d', 'yyyy.M.d', 'd-MMM-yyyy', 'd-MMM-yy', 'EEE d MMM yyyy'].concat(
   ['MMM', 'MMMM'].flatMap((month) => [`d ${month} yyyy`, `${month} d yyyy`]),
 );
 const EXAMPLE = 'Write it as 2026-03-04T10:15:00Z.';
@@ -27,9 +32,8 @@ export class TimeReader {
   /** Calendar arithmetic is the slow part, and a log has far fewer days and hours than rows. */
   private readonly days = new Map<string, DateTime>();
   private readonly hours = new Map<string, number>();
-  private latest = { date: '', hour: '', meridiem: '', zone: '', start: NaN };
   /** The first date whose own numbers showed the order of day and month. */
-  private precedent: { readonly text: string; readonly order: 'dmy' | 'mdy' } | undefined;
+  private precedent: { readonly text: string; readonly order: DateOrder } | undefined;
 
   constructor(private readonly options: TimeOptions = {}) {
     this.zone = Info.normalizeZone(options.timeZone ?? 'utc');
@@ -41,32 +45,30 @@ export class TimeReader {
     return [...this.assumed].sort();
   }
 
+  /** Give it every time before reading any: one date such as 3/24/26 settles 3/4/26 too, wherever it stands. */
+  noteDateOrder(text: string): void {
+    if (this.precedent) return;
+    const [date = '', first, second] = YEAR_LAST.exec(text) ?? [];
+    const order = orderShownBy(Number(first), Number(second));
+    if (order) this.precedent = { text: date, order };
+  }
+
   /** Milliseconds since the epoch. */
   read(text: string): number {
     if (/^\d+([.,]\d+)?$/.test(text)) return fromEpoch(text);
-    const parts =
-      text.length <= LONGEST_TIME && DATE_AND_TIME.exec(text.replace(COMPACT_ISO, '$1-$2-$3T$4:$5:$6'));
+    const usual = text.replace(COMPACT_ISO, '$1-$2-$3T$4:$5:$6').replace(YEAR_AFTER_TIME, '$1 $2 $4 $3');
+    const parts = text.length <= LONGEST_TIME && DATE_AND_TIME.exec(usual);
     if (!parts) {
       if (YEAR_LAST.test(text)) this.day(text);
       throw new InputError(`${quoted(text)} is not a date with a time of day. ${EXAMPLE}`);
     }
     const [, date = '', hour = '', minute, second = 0, fraction = '', meridiem = '', zone = ''] = parts;
-    const { latest } = this;
-    // Neighbouring rows mostly share their hour, and comparing is cheaper than looking it up.
-    if (
-      date !== latest.date ||
-      hour !== latest.hour ||
-      meridiem !== latest.meridiem ||
-      zone !== latest.zone
-    ) {
-      const key = `${date} ${hour}${meridiem} ${zone}`;
-      const start =
-        this.hours.get(key) ?? this.startOfHour(text, date, onTheDayClock(Number(hour), meridiem), zone);
-      this.hours.set(key, start);
-      this.latest = { date, hour, meridiem, zone, start };
-    }
+    const key = `${date} ${hour}${meridiem} ${zone}`;
+    const start =
+      this.hours.get(key) ?? this.startOfHour(text, date, onTheDayClock(Number(hour), meridiem), zone);
+    this.hours.set(key, start);
     const ms = Number(fraction.padEnd(3, '0').slice(0, 3));
-    return this.latest.start + Number(minute) * 60_000 + Number(second) * 1000 + ms;
+    return start + Number(minute) * 60_000 + Number(second) * 1000 + ms;
   }
 
   private startOfHour(text: string, date: string, hour: number, zoneName: string): number {
@@ -105,33 +107,45 @@ export class TimeReader {
   }
 
   private readDay(text: string): DateTime {
-    const [, first, second, year] = YEAR_LAST.exec(text)?.map(Number) ?? [];
-    if (first && second && year) {
-      const order = this.options.dateOrder ?? this.evidentOrder(text, first, second);
-      if (order)
-        return order === 'dmy' ? DateTime.utc(year, second, first) : DateTime.utc(year, first, second);
-      throw new InputError(
-        `${quoted(text)} is ambiguous: the day or the month may come first. ` +
-          'Write the year first, or pass --date-order dmy or mdy.',
-      );
+    const [date, first, second, longYear, shortYear] = YEAR_LAST.exec(text) ?? [];
+    if (date === text) {
+      const year = Number(longYear ?? `${Number(shortYear) < 70 ? 20 : 19}${shortYear}`);
+      if (shortYear) this.assumed.add('A date with no four-digit year is read as ending in its year.');
+      const isDayFirst = this.orderOf(text, Number(first), Number(second)) === 'dmy';
+      const [month, day] = isDayFirst ? [second, first] : [first, second];
+      return DateTime.utc(year, Number(month), Number(day));
     }
     for (const format of DATE_FORMATS) {
       const day = DateTime.fromFormat(text.replaceAll(',', ''), format, { zone: 'utc', locale: 'en-US' });
       if (day.invalidReason !== 'unparsable') return day;
     }
-    throw new InputError(`${quoted(text)} is not a date with a four-digit year. ${EXAMPLE}`);
+    throw new InputError(`${quoted(text)} is not a clear date. ${EXAMPLE}`);
   }
 
-  private evidentOrder(text: string, first: number, second: number): TimeOptions['dateOrder'] {
+  private orderOf(text: string, first: number, second: number): DateOrder {
+    if (this.options.dateOrder) return this.options.dateOrder;
     if (first === second) return 'dmy';
-    if (first <= 12 && second <= 12) return undefined;
-    const order = first > 12 ? 'dmy' : 'mdy';
-    this.precedent ??= { text, order };
-    if (this.precedent.order === order) return order;
+    const { precedent } = this;
+    if (!precedent) {
+      throw new InputError(
+        `${quoted(text)} is ambiguous: the day or the month may come first.`,
+        undefined,
+        'Write the year first, or pass --date-order dmy or mdy.',
+      );
+    }
+    const order = orderShownBy(first, second);
+    const leading = precedent.order === 'dmy' ? 'day' : 'month';
+    if (!order)
+      this.assumed.add(`Dates are read with the ${leading} first, as in ${quoted(precedent.text)}.`);
+    if (!order || order === precedent.order) return precedent.order;
     throw new InputError(
-      `${quoted(text)} has the day and the month the other way round from ${quoted(this.precedent.text)}.`,
+      `${quoted(text)} has the day and the month the other way round from ${quoted(precedent.text)}.`,
     );
   }
+}
+
+function orderShownBy(first: number, second: number): DateOrder | undefined {
+  return first > 12 ? 'dmy' : second > 12 ? 'mdy' : undefined;
 }
 
 function onTheDayClock(hour: number, meridiem: string): number {
