@@ -1,27 +1,57 @@
+import { LIMITS } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import type { EnvironmentState } from '../../src/domain/index.js';
+import { emptyEnvironment, type EnvironmentState } from '../../src/domain/index.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { readWhole, wholeSql } from '../environments/stored.js';
+import { selectWithinBytes, type Shape } from '../select.js';
 import { VIEWS } from '../view.js';
 
-/** A project's environments as they were at the start of a stretch that the views have reached. */
-export async function environmentsAtStretch(
+/** Less than a list's page, since an export keeps one in memory while its client reads. */
+const PAGE_BYTES = 1024 * 1024;
+
+type Row = { readonly environment: string; readonly body: string };
+
+/** Pages of all a project's environments, by name, as they were at the start of a stretch that the views have reached. */
+export async function* environmentsAtStretch(
   database: Queryable,
   place: { project: string; environment?: string },
   scope: Scope,
   stretch: number,
-): Promise<EnvironmentState[]> {
-  if (stretch === 0) return [];
-  const where = new Conditions().place(place, scope);
-  // An environment is as its next milestone found it; with none to come, it has not changed since.
-  const rows = await database.query<{ body: string }>(
-    `select coalesce((
-       select ${wholeSql(VIEWS, 'milestones').body} from ${VIEWS}.milestones
-       where project = now.project and environment = now.environment and stretch >= ${where.parameter(stretch)}
+): AsyncGenerator<EnvironmentState[]> {
+  let last: Row | undefined;
+  do {
+    const where = new Conditions().place(place, scope).compare('environment >', last?.environment);
+    const shape = stretch === 0 ? unused(place.project) : atStretch(where.parameter(stretch));
+    const select = { where, order: 'environment', limit: LIMITS.pageSize, bytes: PAGE_BYTES };
+    const { items, stoppedAt } = await selectWithinBytes(database, shape, select);
+    if (items.length > 0) yield items;
+    last = stoppedAt;
+  } while (last);
+}
+
+function unused(project: string): Shape<Row, EnvironmentState> {
+  return {
+    table: `${VIEWS}.environments`,
+    columns: 'environment',
+    body: `''`,
+    bytes: '0',
+    item: ({ environment }) => emptyEnvironment(project, environment),
+  };
+}
+
+/** An environment is as its next milestone found it; with none to come, it has not changed since. */
+function atStretch(stretchParameter: string): Shape<Row, EnvironmentState> {
+  const then = (part: 'body' | 'bytes'): string =>
+    `coalesce((
+       select ${wholeSql(VIEWS, 'milestones')[part]} from ${VIEWS}.milestones
+       where project = page.project and environment = page.environment and stretch >= ${stretchParameter}
        order by stretch limit 1
-     ), ${wholeSql(VIEWS, 'now').body}) as body
-     from ${VIEWS}.environments as now where ${where.toString()} order by environment`,
-    where.values,
-  );
-  return rows.map(readWhole);
+     ), ${wholeSql(VIEWS, 'page')[part]})`;
+  return {
+    table: `${VIEWS}.environments`,
+    columns: 'environment',
+    body: then('body'),
+    bytes: then('bytes'),
+    item: readWhole,
+  };
 }

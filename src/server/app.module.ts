@@ -14,6 +14,8 @@ import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
 import { QueriesModule } from './queries/queries.module.js';
 import { Settings } from './settings.js';
+import { Reads } from './shares/reads.js';
+import { UnreadAnswers } from './shares/unread-answers.js';
 import { Shutdown } from './shutdown.js';
 import { Writers } from './streams/writers.js';
 import { Uptime } from './uptime.js';
@@ -56,6 +58,8 @@ export class AppModule {
       { provide: ViewRunner, useValue: foundation.views },
       { provide: Shutdown, useValue: foundation.shutdown },
       Writers,
+      UnreadAnswers,
+      Reads,
     ];
     return { module: AppModule, global: true, providers, exports: providers };
   }

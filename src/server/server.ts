@@ -22,6 +22,7 @@ import { createLog, type Log, logFailures, nestLogger } from './observability/lo
 import { logRequests } from './observability/request-log.js';
 import { RequestMetrics } from './observability/request-metrics.js';
 import { type Settings, StartError } from './settings.js';
+import { UnreadAnswers } from './shares/unread-answers.js';
 import { Shutdown } from './shutdown.js';
 import { Uptime } from './uptime.js';
 
@@ -109,6 +110,7 @@ async function createApp(foundation: Foundation): Promise<NestFastifyApplication
   const fastify = adapter.getInstance<FastifyInstance>();
   app.get(Authenticator).guard(fastify);
   gatherRequests(fastify);
+  app.get(UnreadAnswers).watch(fastify);
   serveEndpoints(fastify, app, problems);
   logRequests(fastify, foundation.log);
   app.get(RequestMetrics).watch(fastify);

@@ -19,7 +19,8 @@ import { InputError, parseJson } from './input-error.js';
 
 const FORMAT = 'shiplock-incident';
 
-export interface IncidentHeader extends Pick<Recording, 'project' | 'environments' | 'freezes'> {
+export interface IncidentHeader extends Pick<Recording, 'project' | 'freezes'> {
+  readonly environments: AsyncIterable<EnvironmentState> | Iterable<EnvironmentState>;
   readonly since: string;
   readonly until: string;
 }
@@ -36,14 +37,20 @@ export function withTokenHash(
   return { ...environment, holder: holder && swap(holder), live: live && swap(live), queue: queue.map(swap) };
 }
 
-/** The text of an incident file, a piece for each page of events, with every secret left out. */
+/** The text of an incident file, a piece for each environment and each page of events, with every secret left out. */
 export async function* writeIncidentFile(
-  header: IncidentHeader,
+  { environments, ...header }: IncidentHeader,
   pages: AsyncIterable<readonly IncidentEvent[]> | Iterable<readonly IncidentEvent[]>,
 ): AsyncGenerator<string> {
   const line = (value: object): string => `${JSON.stringify(value)}\n`;
-  const environments = header.environments.map((environment) => withTokenHash(environment, undefined));
-  yield line({ format: FORMAT, v: FORMAT_VERSION, ...header, environments });
+  // The environments of a large project would not fit in memory as one text.
+  let start = `${JSON.stringify({ format: FORMAT, v: FORMAT_VERSION, ...header }).slice(0, -1)},"environments":[`;
+  let separator = '';
+  for await (const environment of environments) {
+    yield start + separator + JSON.stringify(withTokenHash(environment, undefined));
+    [start, separator] = ['', ','];
+  }
+  yield `${start}]}\n`;
   let events = 0;
   for await (const page of pages) {
     events += page.length;

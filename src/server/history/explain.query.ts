@@ -1,8 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { nearestRequestIds } from '../../../projections/audit/nearest.js';
-import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
+import type { Scope } from '../../../projections/conditions.js';
 import { loadDeployment } from '../../../projections/deployments/queries.js';
-import { ViewRunner } from '../../../projections/runner.js';
 import {
   type AuditItem,
   type Deployment,
@@ -42,12 +41,10 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   constructor(
     private readonly past: Past,
     private readonly database: Database,
-    private readonly views: ViewRunner,
     private readonly clock: Clock,
   ) {}
 
   async execute({ scope, filters }: Explain): Promise<ExplanationList> {
-    await this.views.catchUp();
     const { requestId, project, environment, limit = 5 } = filters;
     const ids = requestId ? [requestId] : await this.nearest(filters, scope, limit + 1);
     const found: AuditItem[][] = [];
@@ -128,7 +125,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 
   private async waitedFor({ project, environment, revision }: Requested): Promise<BlockerThen | undefined> {
-    const [state] = await this.past.environmentsAt({ project, environment, scope: EVERYWHERE }, revision);
+    const state = await this.past.environmentAt({ project, environment }, revision);
     return state?.holder ? { ...state.holder, deploymentId: state.holder.id } : undefined;
   }
 

@@ -47,7 +47,7 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
       since: isoTime(since),
       until: isoTime(until),
       freezes: freezeEvents.filter(isEarlier).reduce(freezesAfter, []),
-      environments: await this.past.environmentsAt(part, from),
+      environments: this.past.environmentsAt(part, from),
     };
     const later = freezeEvents.filter((event) => !isEarlier(event));
     return writeIncidentFile(header, merged(this.past.events(part, from, to), later));

@@ -1,5 +1,4 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { EVERYWHERE } from '../../../projections/conditions.js';
 import type { Place } from '../../../projections/environments/queries.js';
 import type { Environment } from '../../contract/index.js';
 import { emptyEnvironment, isoTime, publicEnvironment } from '../../domain/index.js';
@@ -29,8 +28,8 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
     const { project, environment } = place;
     const then = pastInstant('at', at, this.clock.now());
     const revision = await this.past.revisionAt(project, then + 1);
-    const [[state = emptyEnvironment(project, environment)], freezeEvents] = await Promise.all([
-      this.past.environmentsAt({ ...place, scope: EVERYWHERE }, revision),
+    const [state = emptyEnvironment(project, environment), freezeEvents] = await Promise.all([
+      this.past.environmentAt(place, revision),
       this.past.freezeEvents({ until: isoTime(then + 1) }),
     ]);
     return publicEnvironment(state, freezeEvents.reduce(freezesAfter, []), then);

@@ -7,9 +7,9 @@ import { type ExplanationList, routes } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { EventStore } from '../../store/event-store.js';
 import { requirePlace } from '../access/scope.js';
-import { byDeadline } from '../deadline.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
 import { verifyStorage } from '../maintenance/verify.js';
+import { Reads } from '../shares/reads.js';
 import { Shutdown } from '../shutdown.js';
 import { Explain } from './explain.query.js';
 import { ExportIncident } from './export-incident.query.js';
@@ -18,23 +18,29 @@ import { ExportIncident } from './export-incident.query.js';
 export class HistoryController {
   constructor(
     private readonly queries: QueryBus,
+    private readonly reads: Reads,
     private readonly shutdown: Shutdown,
     private readonly database: Database,
     private readonly store: EventStore,
   ) {}
 
   @Endpoint('exportIncident')
-  async exportIncident({ principal, params, query, reply, deadline }: Call<'exportIncident'>): Promise<void> {
+  exportIncident(call: Call<'exportIncident'>): Promise<void> {
+    const { principal, params, query, reply } = call;
     requirePlace(principal, params.project, query.environment);
     const part = { project: params.project, environment: query.environment, scope: principal };
-    const text = await byDeadline(this.queries.execute(new ExportIncident(part, query)), deadline);
-    await this.stream(reply, (response, signal) => pipeline(text, response, { signal }));
+    return this.reads.export(
+      call,
+      () => this.queries.execute(new ExportIncident(part, query)),
+      (text) => this.stream(reply, (response, signal) => pipeline(text, response, { signal })),
+    );
   }
 
   @Endpoint('explain')
-  explain({ principal, query }: Call<'explain'>): Promise<ExplanationList> {
+  explain(call: Call<'explain'>): Promise<ExplanationList> {
+    const { principal, query } = call;
     requirePlace(principal, query.project, query.environment);
-    return this.queries.execute(new Explain(principal, query));
+    return this.reads.run(call, () => this.queries.execute(new Explain(principal, query)));
   }
 
   @Endpoint('verify')

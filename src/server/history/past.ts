@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { listAudit } from '../../../projections/audit/queries.js';
 import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
+import type { Place } from '../../../projections/environments/queries.js';
 import { environmentsAtStretch } from '../../../projections/milestones/queries.js';
 import { STRETCH } from '../../../projections/milestones/view.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
-  emptyEnvironment,
   type EnvironmentEvent,
   type EnvironmentState,
   evolveEnvironment,
@@ -19,6 +19,9 @@ import {
 import type { FreezeEvent } from '../../history/incident.js';
 import { EventStore } from '../../store/event-store.js';
 import { covers } from '../access/scope.js';
+
+/** With the largest metadata, a page is about a megabyte of text. */
+const EVENTS_PER_PAGE = 125;
 
 /** One environment of a project, or all of them that the reader's scope allows. */
 export interface Part {
@@ -61,22 +64,30 @@ export class Past {
     return low;
   }
 
-  /** The environments as they were just before the event at `revision`. */
-  async environmentsAt(part: Part, revision: number): Promise<EnvironmentState[]> {
+  /** One environment as it was just before the event at `revision`, unless it had not been used. */
+  async environmentAt(place: Place, revision: number): Promise<EnvironmentState | undefined> {
+    for await (const state of this.environmentsAt({ ...place, scope: EVERYWHERE }, revision)) return state;
+    return undefined;
+  }
+
+  /** The environments as they were just before the event at `revision`. Only a page of them is in memory at a time. */
+  async *environmentsAt(part: Part, revision: number): AsyncGenerator<EnvironmentState> {
+    if (revision === 0) return;
     await this.views.catchUp();
     const stretch = Math.floor(revision / STRETCH);
-    const known = await environmentsAtStretch(this.database.searches, part, part.scope, stretch);
-    const states = new Map(known.map((state) => [state.name, state]));
-    for await (const page of this.events(part, stretch * STRETCH, revision)) {
-      for (const { event, revision } of page) {
-        const before = states.get(event.environment) ?? emptyEnvironment(event.project, event.environment);
-        states.set(event.environment, evolveEnvironment(before, event, revision).environment);
+    for await (const known of environmentsAtStretch(this.database.searches, part, part.scope, stretch)) {
+      const states = new Map(known.map((state) => [state.name, state]));
+      for await (const page of this.events(part, stretch * STRETCH, revision)) {
+        for (const { event, revision } of page) {
+          const before = states.get(event.environment);
+          if (before) states.set(event.environment, evolveEnvironment(before, event, revision).environment);
+        }
       }
+      // A milestone can be that of an environment which was not used until later.
+      yield* [...states.values()].filter(
+        (state) => state.fence > 0 || state.queue.length > 0 || state.highestSequence !== null,
+      );
     }
-    // A milestone can be that of an environment which was not used until later.
-    return [...states.values()].filter(
-      (state) => state.fence > 0 || state.queue.length > 0 || state.highestSequence !== null,
-    );
   }
 
   /** Pages of the events from revision `from` up to, but without, `until`. */
@@ -85,8 +96,12 @@ export class Past {
     from: number,
     until: number,
   ): AsyncGenerator<PastEvent[]> {
-    for (let next = from; next < until; next += STRETCH) {
-      const page = await this.store.read(projectStream(project), next, Math.min(STRETCH, until - next));
+    for (let next = from; next < until; next += EVENTS_PER_PAGE) {
+      const page = await this.store.read(
+        projectStream(project),
+        next,
+        Math.min(EVENTS_PER_PAGE, until - next),
+      );
       yield page.flatMap((stored) => {
         const event = readEvent(stored);
         if (!isEnvironmentEvent(event) || event.environment !== (environment ?? event.environment)) return [];
