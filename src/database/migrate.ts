@@ -2,10 +2,11 @@ import type { Database, Queryable } from './database.js';
 import { eventStore } from './migrations/001-event-store.js';
 import { deliveries } from './migrations/002-deliveries.js';
 import { append } from './migrations/003-append.js';
+import { lostHistory } from './migrations/004-lost-history.js';
 import { replicas } from './migrations/005-replicas.js';
 
 /** In order: the schema's version is the number of these that have run. A released one never changes. */
-const MIGRATIONS: readonly string[] = [eventStore, deliveries, append, replicas];
+const MIGRATIONS: readonly string[] = [eventStore, deliveries, append, lostHistory, replicas];
 
 /** Runs the missing migrations in one transaction. Replicas that start together take turns. */
 export async function migrate(database: Database, migrations: readonly string[] = MIGRATIONS): Promise<void> {

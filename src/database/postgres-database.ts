@@ -93,6 +93,10 @@ export class PostgresDatabase extends Database {
     pool.on('connect', (client) => {
       this.connections.add(client);
       client.on('error', (error) => this.drop(client, error));
+      // A cancelled wait for the synchronous standby is reported as a success, with only this warning before it.
+      client.on('notice', ({ routine, message }) => {
+        if (routine === 'SyncRepWaitForLSN') this.drop(client, new Error(message));
+      });
       client.on('end', () => this.connections.delete(client));
     });
     // The pool repeats an idle client's error, which the listener above has handled.

@@ -1,3 +1,6 @@
+import type { Database } from '../database/database.js';
+import type { LossDetector } from './loss/loss-detector.js';
+
 /** A place in the log of all streams. Positions rise in commit order but need not be contiguous. */
 export type Position = bigint;
 
@@ -40,6 +43,8 @@ export interface Append {
   readonly events: readonly NewEvent[];
   /** The call settles within this time, and the store tries not to write after it. */
   readonly timeoutMs: number;
+  /** The `LossDetector`'s epoch when this was decided. Unless that still holds, it fails with `HistoryInDoubtError`. */
+  readonly epoch?: number;
 }
 
 export type AppendResult = 'confirmed' | 'conflict';
@@ -58,14 +63,20 @@ export abstract class EventStore {
   /**
    * Stores all the events durably or none. Resending an append that was stored is `confirmed` and writes nothing,
    * however far the stream has moved since. Concurrent appends may share a commit; a conflict fails only its own.
+   * What is confirmed without a write is as durable as what is written.
    */
   abstract append(append: Append): Promise<AppendResult>;
 
   /** Up to `limit` events from `fromRevision` on, in order; fewer only at the stream's end. Never stale. */
   abstract read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]>;
 
+  /** As `read`, for readers of the past: it never uses the connections that commands wait on. */
+  readHistory(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
+    return this.read(stream, fromRevision, limit);
+  }
+
   /**
-   * Every event after `after`, once and in order, then new ones as they commit, until `signal` aborts. A page holds
+   * Every durable event after `after`, once and in order, then new ones as they commit, until `signal` aborts. A page holds
    * what has arrived since the last was taken, up to a bound, so a slow reader gets larger pages and no backlog
    * in memory. It throws when the store is lost; the reader then follows again from its own checkpoint.
    */
@@ -77,6 +88,9 @@ export abstract class EventStore {
   /** Reports each broken connection, after which nothing cached from this store can be trusted. */
   abstract onConnectionLost(listener: () => void): void;
 
+  /** Makes this store remember what it confirms, so that the loss of it can be noticed. A server calls it once. */
+  abstract detectLosses(database: Database): LossDetector;
+
   /** Waits for appends under way, then releases the store's own connections. */
   abstract close(): Promise<void>;
 }
@@ -84,4 +98,11 @@ export abstract class EventStore {
 /** The store did not confirm. For an append the outcome is unknown, and resending the same append is safe. */
 export class StoreUnavailableError extends Error {
   override readonly name = 'StoreUnavailableError';
+}
+
+/** The log may have lost history since the append was decided. This attempt wrote nothing. */
+export class HistoryInDoubtError extends StoreUnavailableError {
+  constructor() {
+    super('The log is being checked for lost history.');
+  }
 }

@@ -2,8 +2,9 @@ import type { Database } from '../database/database.js';
 import { openDatabase } from '../database/open-database.js';
 import type { Batches } from './backup/batches.js';
 import type { EventStore } from './event-store.js';
+import type { Loss } from './loss/history-record.js';
 import { loadLog } from './postgres/load-log.js';
-import { PostgresEventStore } from './postgres/postgres-event-store.js';
+import { PostgresEventStore, type ReadingOptions } from './postgres/postgres-event-store.js';
 import { bindStore, boundStore, OWN_LOG } from './store-identity.js';
 
 export interface StorageSettings {
@@ -19,24 +20,26 @@ export interface Storage {
   readonly store: EventStore;
   /** Where the data lives, for logs. It never holds a password. */
   readonly description: string;
-  /** Fills an empty store with a backup's events, in their order. What it leaves half done is never served. */
-  load(batches: Batches): Promise<void>;
+  /**
+   * Fills an empty store with a backup's events, in their order. What it leaves half done is never served.
+   * With `loss`, the first server to use the store starts a recovery.
+   */
+  load(batches: Batches, loss?: Loss): Promise<void>;
   close(): Promise<void>;
 }
 
 export type OpenLog = Pick<Storage, 'store' | 'description' | 'load'>;
 
-export async function openStorage({
-  databaseUrl,
-  dataDir,
-  eventStoreUrl,
-}: StorageSettings): Promise<Storage> {
+export async function openStorage(
+  { databaseUrl, dataDir, eventStoreUrl }: StorageSettings,
+  options?: ReadingOptions,
+): Promise<Storage> {
   const database = await openDatabase(databaseUrl ? { url: databaseUrl } : { dataDir });
   try {
     // Loaded on demand, so that the other modes do not pay for gRPC.
     const log = eventStoreUrl
       ? await (await import('./eventstoredb/open-log.js')).openLog(database, eventStoreUrl)
-      : await openOwnLog(database);
+      : await openOwnLog(database, options);
     return { ...log, database, close: () => log.store.close().finally(() => database.close()) };
   } catch (error) {
     await database.close();
@@ -44,7 +47,7 @@ export async function openStorage({
   }
 }
 
-async function openOwnLog(database: Database): Promise<OpenLog> {
+async function openOwnLog(database: Database, options?: ReadingOptions): Promise<OpenLog> {
   const { description } = database;
   if (((await boundStore(database)) ?? (await bindStore(database, OWN_LOG))) !== OWN_LOG) {
     throw new Error(
@@ -52,8 +55,8 @@ async function openOwnLog(database: Database): Promise<OpenLog> {
     );
   }
   return {
-    store: new PostgresEventStore(database),
+    store: new PostgresEventStore(database, options),
     description,
-    load: (batches) => loadLog(database, batches),
+    load: (batches, loss) => loadLog(database, batches, loss),
   };
 }

@@ -5,17 +5,26 @@ import { tell } from '../output.js';
 import { eventCount, withProgress } from '../progress.js';
 
 const HELP = `
-It writes to the store that serve would use, which must be empty. Start the server afterwards.`;
+It writes to the store that serve would use, which must be empty. Start the server afterwards.
+Whatever happened after the backup is lost, so the server then starts a recovery: see docs/recovery.md.`;
+
+const RECOVERY_IS_DUE =
+  'The server will start a recovery: it pauses new deploys, so that any which the backup does not know can stop.';
 
 export function define(command: Command): void {
   command.addHelpText('after', HELP);
   withExamples(command, 'shiplock restore shiplock.jsonl', 'gunzip < shiplock.jsonl.gz | shiplock restore -')
     .argument('<file>', 'a file from "shiplock backup", or - for standard input')
-    .action(async (file: string) => {
+    .option(
+      '--move',
+      'every replica was stopped before the backup, so nothing is lost and no recovery starts',
+    )
+    .action(async (file: string, { move }: { move?: boolean }) => {
       if (file === '-' && process.stdin.isTTY) throw new CliError('Name a file, or pipe a backup in.');
       const { restore } = await import('../../server/maintenance/backup.js');
       const { events, description } = await withProgress((show) =>
         restore(process.env, file === '-' ? process.stdin : file, {
+          move,
           onProgress: (count, total) =>
             show(
               total
@@ -25,5 +34,6 @@ export function define(command: Command): void {
         }),
       );
       tell(`Restored ${eventCount(events)} into ${description}.`);
+      if (!move) tell(RECOVERY_IS_DUE);
     });
 }

@@ -9,10 +9,14 @@ export function backUp(
   target: string | Writable,
   options: BackupOptions,
 ): Promise<{ events: number; description: string }> {
-  return withStorage(environment, async (storage) => ({
-    events: await writeBackup(storage, target, options),
-    description: storage.description,
-  }));
+  return withStorage(
+    environment,
+    async (storage) => ({
+      events: await writeBackup(storage, target, options),
+      description: storage.description,
+    }),
+    { readsUnreplicated: true },
+  );
 }
 
 export function restore(

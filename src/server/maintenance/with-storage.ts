@@ -1,4 +1,5 @@
 import { openStorage, type Storage } from '../../store/open-storage.js';
+import type { ReadingOptions } from '../../store/postgres/postgres-event-store.js';
 import { keepHeapSmall } from '../heap.js';
 import { readSettings } from '../settings.js';
 
@@ -6,9 +7,10 @@ import { readSettings } from '../settings.js';
 export async function withStorage<Result>(
   environment: NodeJS.ProcessEnv,
   work: (storage: Storage) => Promise<Result>,
+  options?: ReadingOptions,
 ): Promise<Result> {
   keepHeapSmall();
-  const storage = await openStorage(readSettings(environment));
+  const storage = await openStorage(readSettings(environment), options);
   try {
     return await work(storage);
   } finally {

@@ -3,11 +3,16 @@ import { open, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import type { Loss } from '../loss/history-record.js';
 import { openStorage, type StorageSettings } from '../open-storage.js';
 import { inBatches, type Batches } from './batches.js';
 import { decodeBackup } from './format.js';
 
+const RESTORED: Loss = { cause: 'restored', detail: 'The log was restored from a backup.' };
+
 export interface RestoreOptions {
+  /** Says that nothing happened after the backup, so that no recovery is needed. */
+  readonly move?: boolean | undefined;
   /** `total` is known once the file has been checked and writing has begun. */
   readonly onProgress?: (events: number, total?: number) => void;
 }
@@ -21,7 +26,7 @@ export interface Restored {
 export async function restoreBackup(
   settings: StorageSettings,
   source: string | Readable,
-  { onProgress }: RestoreOptions = {},
+  { move, onProgress }: RestoreOptions = {},
 ): Promise<Restored> {
   const file = typeof source === 'string' ? await openFile(source) : await spool(source);
   try {
@@ -33,7 +38,10 @@ export async function restoreBackup(
 
     const storage = await openStorage(settings);
     try {
-      await storage.load(batchesOf(file, (count) => onProgress?.(count, total)));
+      await storage.load(
+        batchesOf(file, (count) => onProgress?.(count, total)),
+        move ? undefined : RESTORED,
+      );
       return { events: total, description: storage.description };
     } finally {
       await storage.close();

@@ -11,8 +11,9 @@ import {
   type ResolvedEvent,
   type StreamingRead,
 } from '@eventstore/db-client';
-import type { AppendResult, NewEvent } from '../event-store.js';
+import type { AppendResult, NewEvent, Position } from '../event-store.js';
 import type { Attempt } from './connection.js';
+import { packPosition } from './positions.js';
 
 // Every call requires the leader, because a follower answers from a copy that may be stale.
 
@@ -42,16 +43,23 @@ export function readLogEnd(attempt: Attempt, count: number): Promise<RecordedEve
   return collect(attempt.client.readAll(options), attempt.signal);
 }
 
-/** The server confirms a repeat of the same ids after the same revision without writing them again. */
-export async function appendAfter(
+export async function appendAfter(...call: Parameters<typeof appendAndLocate>): Promise<AppendResult> {
+  return (await appendAndLocate(...call)) === 'conflict' ? 'conflict' : 'confirmed';
+}
+
+/**
+ * Gives the position of the last event, if the server names it. The server confirms a repeat of the same ids after the
+ * same revision without writing them again.
+ */
+export async function appendAndLocate(
   { client, signal, deadline }: Attempt,
   stream: string,
   revision: number,
   events: readonly NewEvent[],
-): Promise<AppendResult> {
+): Promise<Position | undefined | 'conflict'> {
   signal.throwIfAborted();
   try {
-    await client.appendToStream(
+    const { position } = await client.appendToStream(
       stream,
       events.map(({ id, type, json }) =>
         jsonEvent({ id, type, data: JSON.parse(json) as Record<string, unknown> }),
@@ -62,7 +70,7 @@ export async function appendAfter(
         deadline: deadline - performance.now(),
       },
     );
-    return 'confirmed';
+    return position && packPosition(position);
   } catch (error) {
     if (error instanceof WrongExpectedVersionError) return 'conflict';
     throw error;

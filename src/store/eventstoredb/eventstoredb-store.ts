@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache';
+import type { Database } from '../../database/database.js';
 import {
   EMPTY_STREAM,
   EventStore,
+  HistoryInDoubtError,
   LOG_START,
   StoreUnavailableError,
   type Append,
@@ -10,9 +12,11 @@ import {
   type Position,
   type StoredEvent,
 } from '../event-store.js';
+import type { LossDetector } from '../loss/loss-detector.js';
 import type { Address } from './address.js';
-import { appendAfter, readForwards, readLast, readLogEnd } from './calls.js';
+import { appendAndLocate, readForwards, readLast, readLogEnd } from './calls.js';
 import { Connection, type Attempt } from './connection.js';
+import { EventStoreDbLossDetector } from './eventstoredb-loss-detector.js';
 import { readState, RESTORE_AGAIN, writeMarker } from './markers.js';
 import { Namespace } from './namespace.js';
 import type { NodeClient } from './node-client.js';
@@ -31,12 +35,17 @@ export class EventStoreDbStore extends EventStore {
   private lastSearch: { endId: string; head: Position } | undefined;
   private identity: string | undefined;
   private origin = LOG_START;
+  private detector: EventStoreDbLossDetector | undefined;
+  private readonly listeners: (() => void)[] = [];
 
   constructor(readonly address: Address) {
     super();
     this.namespace = new Namespace(address.namespace);
     this.connection = new Connection(address, (attempt) => this.admit(attempt));
-    this.connection.onLost(() => this.confirmed.clear());
+    this.connection.onLost(() => {
+      this.reset();
+      this.detector?.linkLost();
+    });
   }
 
   /** The store's identity, if it has one. From then on, no other store is accepted at this address. */
@@ -53,14 +62,20 @@ export class EventStoreDbStore extends EventStore {
   }
 
   async append(append: Append): Promise<AppendResult> {
-    const call = this.connection.call(
-      (attempt) =>
-        append.events.length > 0 ? this.write(attempt, append) : this.confirmHead(attempt, append),
-      append.timeoutMs,
-    );
+    const { epoch, events } = append;
+    const isInDoubt = (): boolean => epoch !== undefined && epoch !== this.detector?.epoch;
+    if (isInDoubt()) throw new HistoryInDoubtError();
+    const call = this.connection.call(async (attempt) => {
+      // A call is repeated on a new link when the leader changes.
+      if (isInDoubt()) return undefined;
+      return events.length > 0 ? this.write(attempt, append) : this.confirmHead(attempt, append);
+    }, append.timeoutMs);
     this.appending.add(call);
     try {
-      return await call;
+      const result = await call;
+      if (!result || isInDoubt())
+        throw new StoreUnavailableError(`${this.address.label} may have changed during an append.`);
+      return result;
     } finally {
       this.appending.delete(call);
     }
@@ -100,12 +115,23 @@ export class EventStoreDbStore extends EventStore {
   }
 
   onConnectionLost(listener: () => void): void {
-    this.connection.onLost(listener);
+    this.listeners.push(listener);
+  }
+
+  detectLosses(database: Database): LossDetector {
+    return (this.detector ??= new EventStoreDbLossDetector(database, this.connection, this.namespace, () =>
+      this.reset(),
+    ));
   }
 
   async close(): Promise<void> {
     await Promise.allSettled(this.appending);
     this.connection.close();
+  }
+
+  private reset(): void {
+    this.confirmed.clear();
+    for (const listener of this.listeners) listener();
   }
 
   private async admit(attempt: Attempt): Promise<void> {
@@ -126,11 +152,18 @@ export class EventStoreDbStore extends EventStore {
   private async write(attempt: Attempt, append: Append): Promise<AppendResult> {
     const { stream, expected, events } = append;
     if (!(await this.holdsExpectedEvent(attempt, append))) return 'conflict';
-    const result = await appendAfter(attempt, this.namespace.qualify(stream), expected.revision, events);
-    if (result === 'confirmed') {
-      this.confirmed.set(stream, { revision: expected.revision + events.length, id: events.at(-1)!.id });
-    }
-    return result;
+    const position = await appendAndLocate(
+      attempt,
+      this.namespace.qualify(stream),
+      expected.revision,
+      events,
+    );
+    if (position === 'conflict') return 'conflict';
+    const last = { revision: expected.revision + events.length, id: events.at(-1)!.id };
+    this.confirmed.set(stream, last);
+    if (position) this.detector?.noteConfirmed({ stream, ...last, position });
+    else if (this.detector) await this.readStreamEnd(attempt, stream);
+    return 'confirmed';
   }
 
   /** The server compares only revisions. An event never changes, so its id needs checking just once. */
@@ -143,22 +176,30 @@ export class EventStoreDbStore extends EventStore {
   }
 
   private async confirmHead(attempt: Attempt, { stream, expected }: Append): Promise<AppendResult> {
-    const last = await readLast(attempt, this.namespace.qualify(stream));
-    const matches =
-      Number(last?.revision ?? -1) === expected.revision && (last?.id ?? null) === expected.eventId;
+    const last = await this.readStreamEnd(attempt, stream);
+    const matches = (last?.revision ?? -1) === expected.revision && (last?.id ?? null) === expected.eventId;
     return matches ? 'confirmed' : 'conflict';
   }
 
+  private async readStreamEnd(attempt: Attempt, stream: string): Promise<StoredEvent | undefined> {
+    const record = await readLast(attempt, this.namespace.qualify(stream));
+    const last = record && this.namespace.toStored(record);
+    if (last) this.detector?.noteConfirmed(last);
+    return last;
+  }
+
   private async *pages(client: NodeClient, after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
-    const { namespace, origin } = this;
+    const { namespace, origin, detector } = this;
+    await detector?.whenTrusted(signal);
     // On a shared server, a rebuild skips all that others wrote before this store was created.
     const start = after < origin ? origin : after;
     if (start > after) yield { events: [], position: start };
     for await (const { events, position } of subscribe(client, namespace.prefix, start, signal)) {
       // A restore may have begun under a running server, which must not serve its first half.
       if (events.some(({ streamId }) => streamId === namespace.markerStream)) await this.identify();
-      const own = events.filter((event) => namespace.owns(event));
-      yield { events: own.map((event) => namespace.toStored(event)), position };
+      const own = events.filter((event) => namespace.owns(event)).map((event) => namespace.toStored(event));
+      if (own.length > 0) await detector?.beforeDelivering(own.at(-1)!);
+      yield { events: own, position };
     }
   }
 }

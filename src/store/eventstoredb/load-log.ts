@@ -9,8 +9,12 @@ import { Namespace } from './namespace.js';
 
 const BATCH_TIMEOUT_MS = 60_000;
 
-/** Fills an empty namespace. Until the closing marker is written, no server will use it. */
-export async function loadLog(store: EventStoreDbStore, batches: Batches): Promise<void> {
+/** Fills an empty namespace. Until the closing marker is written, after `beforeFinishing`, no server will use it. */
+export async function loadLog(
+  store: EventStoreDbStore,
+  batches: Batches,
+  beforeFinishing: () => Promise<unknown>,
+): Promise<void> {
   const { address } = store;
   const namespace = new Namespace(address.namespace);
   // The store's own connection would refuse to carry on under the opening marker.
@@ -25,6 +29,7 @@ export async function loadLog(store: EventStoreDbStore, batches: Batches): Promi
         // A batch is never sent twice: a part that is written late would be out of order.
         await connection.callOnce((attempt) => writeBatch(attempt, namespace, batch), BATCH_TIMEOUT_MS);
       }
+      await beforeFinishing();
       if (!(await mark('RestoreFinished'))) throw new Error('Something else wrote to the store.');
     } catch (cause) {
       const outcome = `The restore did not finish, and no server will use what it wrote. ${RESTORE_AGAIN}`;

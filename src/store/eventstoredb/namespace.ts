@@ -7,10 +7,13 @@ export class Namespace {
   readonly prefix: string;
   /** Holds the store's identity and restore marks. It is no part of the log that Shiplock's readers see. */
   readonly markerStream: string;
+  /** Takes the writes that prove a node to be the leader. It is no part of the log either. */
+  readonly probeStream: string;
 
   constructor(name: string) {
     this.prefix = `shiplock.${name}.`;
     this.markerStream = `${this.prefix}$store`;
+    this.probeStream = `${this.prefix}$probe`;
   }
 
   qualify(stream: string): string {
@@ -18,7 +21,9 @@ export class Namespace {
   }
 
   owns({ streamId }: RecordedEvent): boolean {
-    return streamId.startsWith(this.prefix) && streamId !== this.markerStream;
+    return (
+      streamId.startsWith(this.prefix) && streamId !== this.markerStream && streamId !== this.probeStream
+    );
   }
 
   toStored({ id, type, streamId, revision, position, data }: RecordedEvent): StoredEvent {

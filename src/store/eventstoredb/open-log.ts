@@ -1,5 +1,6 @@
 import type { Database } from '../../database/database.js';
 import { StoreUnavailableError } from '../event-store.js';
+import { noteLoss } from '../loss/history-record.js';
 import type { OpenLog } from '../open-storage.js';
 import { bindStore, boundStore, OWN_LOG } from '../store-identity.js';
 import { parseAddress } from './address.js';
@@ -38,6 +39,6 @@ export async function openLog(database: Database, url: string): Promise<OpenLog>
   return {
     store,
     description: `${label} with views in ${database.description}`,
-    load: (batches) => loadLog(store, batches),
+    load: (batches, loss) => loadLog(store, batches, async () => loss && noteLoss(database, loss)),
   };
 }

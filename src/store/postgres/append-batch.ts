@@ -7,13 +7,33 @@ export interface BatchReply {
   readonly clock: number;
   readonly unwritten: readonly string[] | null;
   readonly replayed: readonly string[] | null;
+  readonly history_changed: boolean;
+  readonly last_id: string | null;
 }
+
+/** The newest event that a replica has had confirmed. */
+export interface KnownEvent {
+  readonly position: number;
+  readonly id: string | null;
+}
+
+export const NOTHING_KNOWN: KnownEvent = { position: 0, id: null };
+
+/** What a replica last checked. The database refuses its appends once that no longer holds. */
+export interface Checked {
+  readonly version: string;
+  readonly known: KnownEvent;
+}
+
+const APPEND = `call shiplock.append($1, $2, $3, $4, $5, $6, $7, $8, $9,
+  checked_version => $10, known_position => $11, known_id => $12)`;
 
 /** Sends appends for different streams as one commit. Lists go as plain text, which needs no escaping. */
 export async function appendBatch(
   database: Queryable,
   appends: readonly Append[],
   deadline: number,
+  checked: Checked | undefined,
 ): Promise<BatchReply> {
   const streams: string[] = [];
   const expectedRevisions: number[] = [];
@@ -36,7 +56,8 @@ export async function appendBatch(
       bodies.push(json);
     }
   }
-  const rows = await database.query<BatchReply>('call shiplock.append($1, $2, $3, $4, $5, $6, $7, $8, $9)', [
+  const { position, id } = checked?.known ?? NOTHING_KNOWN;
+  const rows = await database.query<BatchReply>(APPEND, [
     deadline,
     streams.join('\n'),
     `{${expectedRevisions.join()}}`,
@@ -46,6 +67,9 @@ export async function appendBatch(
     `{${ids.join()}}`,
     types.join('\n'),
     bodies.join('\n'),
+    checked?.version ?? null,
+    position,
+    id,
   ]);
   return rows[0] as BatchReply;
 }

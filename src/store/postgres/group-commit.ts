@@ -1,7 +1,13 @@
 import { DatabaseUnavailableError, type Database } from '../../database/database.js';
-import { StoreUnavailableError, type Append, type AppendResult } from '../event-store.js';
+import {
+  HistoryInDoubtError,
+  StoreUnavailableError,
+  type Append,
+  type AppendResult,
+} from '../event-store.js';
 import { appendBatch, sizeOf } from './append-batch.js';
 import type { LogTail } from './log-tail.js';
+import type { PostgresLossDetector } from './postgres-loss-detector.js';
 import { asStoreError } from './store-error.js';
 
 const MAX_BATCH_APPENDS = 1000;
@@ -19,6 +25,7 @@ interface Pending {
 
 /** Sends one commit at a time, holding every append that arrived while the one before was under way. */
 export class GroupCommit {
+  detector: PostgresLossDetector | undefined;
   private waiting: Pending[] = [];
   private sent: readonly Pending[] = [];
   private busy = false;
@@ -82,6 +89,8 @@ export class GroupCommit {
       const { append } = pending;
       if (pending.deadline <= now) {
         this.timeOut(pending);
+      } else if (this.isInDoubt(append)) {
+        pending.reject(new HistoryInDoubtError());
       } else if (batch.length === MAX_BATCH_APPENDS || size >= MAX_BATCH_SIZE || streams.has(append.stream)) {
         later.push(pending);
       } else {
@@ -98,19 +107,21 @@ export class GroupCommit {
     const appends = batch.map(({ append }) => append);
     const deadline = batch.reduce((earliest, pending) => Math.min(earliest, pending.deadline), Infinity);
     const before = this.tail.mark();
+    const checked = this.detector?.checked;
+    const sendLater = (): void => void (this.waiting = batch.concat(this.waiting));
+    if (appends.some((append) => this.isInDoubt(append))) return sendLater();
     try {
-      const { log_head, clock, unwritten, replayed } = await appendBatch(
-        this.database.urgent,
-        appends,
-        deadline + this.clockOffset,
-      );
+      const reply = await appendBatch(this.database.urgent, appends, deadline + this.clockOffset, checked);
+      const { log_head, clock, unwritten, replayed } = reply;
       this.clockOffset = clock - performance.now();
-      if (log_head === null) {
-        // Too late for one of them, and nothing was written. Those with time left go again.
-        this.waiting = batch.concat(this.waiting);
-        return;
-      }
+      if (reply.history_changed) this.detector?.doubt();
+      // Nothing was written: it is too late for one of them, or the history is in doubt. The others go again.
+      if (log_head === null) return sendLater();
       const stored = unwritten ? appends.filter(({ stream }) => !unwritten.includes(stream)) : appends;
+      if (checked) {
+        const position = stored.reduce((last, { events }) => last + events.length, log_head);
+        this.detector?.noteConfirmed(checked, { position, id: reply.last_id }, clock);
+      }
       this.tail.observe(before, log_head, stored);
       const answer = (): void => {
         for (const { append, resolve } of batch) {
@@ -131,6 +142,10 @@ export class GroupCommit {
       const failure = asStoreError(error);
       for (const { reject } of batch) reject(failure);
     }
+  }
+
+  private isInDoubt({ epoch }: Append): boolean {
+    return epoch !== undefined && epoch !== this.detector?.epoch;
   }
 
   private setTimer(dueAt: number): void {

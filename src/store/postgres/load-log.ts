@@ -1,5 +1,6 @@
 import type { Database } from '../../database/database.js';
 import { notEmptyError, type Batches } from '../backup/batches.js';
+import { type Loss, noteLoss } from '../loss/history-record.js';
 import { readHead } from './queries.js';
 
 const INSERT = String.raw`
@@ -9,11 +10,11 @@ const INSERT = String.raw`
     with ordinality as event (stream, revision, id, type, body, n)`;
 
 /** Fills an empty log in one transaction, so an interrupted restore leaves nothing behind. */
-export function loadLog(database: Database, batches: Batches): Promise<void> {
+export function loadLog(database: Database, batches: Batches, loss?: Loss): Promise<void> {
   return database.transaction(
     async (transaction) => {
       const refuseUnlessEmpty = async (): Promise<void> => {
-        if ((await readHead(transaction)) > 0) throw notEmptyError(database.description);
+        if ((await readHead(transaction)).position > 0) throw notEmptyError(database.description);
       };
       // Checked before the lock too, so that a mistaken restore never holds up a working server.
       await refuseUnlessEmpty();
@@ -32,6 +33,7 @@ export function loadLog(database: Database, batches: Batches): Promise<void> {
         ]);
         position += batch.length;
       }
+      if (loss) await noteLoss(transaction, loss);
     },
     { slow: true },
   );

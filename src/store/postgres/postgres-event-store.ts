@@ -1,6 +1,7 @@
 import type { Database } from '../../database/database.js';
 import { Alarm } from '../../runtime/alarm.js';
 import {
+  EMPTY_STREAM,
   EventStore,
   StoreUnavailableError,
   type Append,
@@ -9,12 +10,22 @@ import {
   type Position,
   type StoredEvent,
 } from '../event-store.js';
+import type { LossDetector } from '../loss/loss-detector.js';
 import { GroupCommit } from './group-commit.js';
 import { LogTail, type Follower } from './log-tail.js';
+import { PostgresLossDetector } from './postgres-loss-detector.js';
 import { readHead, readLog, readStream } from './queries.js';
 
 /** How late an idle follower may be in seeing another replica's events. */
 const POLL_INTERVAL_MS = 100;
+
+/** No stream has this name. Confirming that it is empty confirms the log up to its end. */
+const CONFIRM_LOG: Append = { stream: '$log', expected: EMPTY_STREAM, events: [], timeoutMs: 3000 };
+
+export interface ReadingOptions {
+  /** Follows the log without waiting for a synchronous standby, as a backup must when the standby is away. */
+  readonly readsUnreplicated?: boolean | undefined;
+}
 
 /** The event store in a table, on a PostgreSQL server or the embedded one. The caller owns the database. */
 export class PostgresEventStore extends EventStore {
@@ -24,7 +35,10 @@ export class PostgresEventStore extends EventStore {
   private nextHead: Promise<Position> | undefined;
   private poll: Promise<unknown> | undefined;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly options: ReadingOptions = {},
+  ) {
     super();
     this.commits = new GroupCommit(database, this.tail);
     database.onConnectionLost(() => this.tail.reset());
@@ -36,6 +50,10 @@ export class PostgresEventStore extends EventStore {
 
   read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
     return readStream(this.database.urgent, stream, fromRevision, limit);
+  }
+
+  override readHistory(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
+    return readStream(this.database.searches, stream, fromRevision, limit);
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
@@ -50,7 +68,7 @@ export class PostgresEventStore extends EventStore {
         }
         const { position } = follower;
         if (position < tail.head) {
-          const events = tail.eventsAfter(position) ?? (await readLog(this.database, position));
+          const events = tail.eventsAfter(position) ?? (await readLog(this.database, position, tail.head));
           if (events[0]?.position !== BigInt(position + 1)) {
             tail.reset();
             throw new StoreUnavailableError(
@@ -76,10 +94,17 @@ export class PostgresEventStore extends EventStore {
     return (this.nextHead ??= new Promise((resolve) => setImmediate(resolve)).then(async () => {
       this.nextHead = undefined;
       const asked = this.tail.mark();
-      const head = await readHead(this.database);
-      this.tail.observe(asked, head);
-      return BigInt(head);
+      const { position, needsStandby } = await readHead(this.database);
+      // Followers go as far as the tail, so it takes in no event that a failover could still take back.
+      if (needsStandby && position > this.tail.head && !this.options.readsUnreplicated)
+        await this.commits.add(CONFIRM_LOG);
+      else this.tail.observe(asked, position);
+      return BigInt(position);
     }));
+  }
+
+  detectLosses(): LossDetector {
+    return (this.commits.detector ??= new PostgresLossDetector(this.database, () => this.tail.reset()));
   }
 
   onConnectionLost(listener: () => void): void {

@@ -40,14 +40,24 @@ export async function readStream(
   return (await select<EventRow>(database, READ_STREAM, [stream, fromRevision, limit])).map(toEvent);
 }
 
-export async function readLog(database: Queryable, after: number): Promise<StoredEvent[]> {
-  return (await select<EventRow>(database, READ_LOG, [after])).map(toEvent);
+export async function readLog(database: Queryable, after: number, until: number): Promise<StoredEvent[]> {
+  const rows = await select<EventRow>(database, READ_LOG, [after]);
+  return rows.filter(({ position }) => position <= until).map(toEvent);
 }
 
-export async function readHead(database: Queryable): Promise<number> {
-  const sql = 'select position from shiplock.events order by position desc limit 1';
-  const [row] = await select<{ position: number }>(database, sql);
-  return row?.position ?? 0;
+export interface Head {
+  readonly position: number;
+  /** Whether events count only once a standby has them. A session that cannot write has no way to find that out. */
+  readonly needsStandby: boolean;
+}
+
+const READ_HEAD = `
+  select position, shiplock.is_synchronous() and not current_setting('transaction_read_only')::boolean as "needsStandby"
+  from shiplock.events order by position desc limit 1`;
+
+export async function readHead(database: Queryable): Promise<Head> {
+  const [head] = await select<Head>(database, READ_HEAD);
+  return head ?? { position: 0, needsStandby: false };
 }
 
 async function select<Row>(database: Queryable, sql: string, values?: unknown[]): Promise<Row[]> {
