@@ -16,8 +16,11 @@ import { LiveLine } from './live-line.js';
 import { seconds } from './options.js';
 import { tell } from './output.js';
 import type { RequestOptions } from './request-options.js';
+import { runNested } from './run-nested.js';
+import { findEnclosingClaim } from './supervise/enclosing-claim.js';
 import { Interrupts } from './supervise/interrupts.js';
 import { Supervisor, type SupervisorOptions, withSupervision } from './supervise/supervisor.js';
+import { withoutServerSecrets } from './supervise/variables.js';
 
 export interface RunOptions extends RequestOptions, SupervisorOptions {
   readonly waitTimeout?: number;
@@ -71,9 +74,12 @@ export async function runCommand(
   const supervisor = new Supervisor(commandLine, {
     ...options,
     interrupts,
-    variables: process.env,
+    variables: withoutServerSecrets(process.env),
     interactive: true,
   });
+  const enclosing = await findEnclosingClaim(project, options.environment, options);
+  if (enclosing) return runNested(supervisor, enclosing, options);
+
   const shiplock = connect(options);
   const queueLine = new LiveLine(process.stderr);
   let commandExitCode: number | undefined;

@@ -88,7 +88,7 @@ export async function hold<Value>(
   stopListening();
   lease.close();
 
-  const { stopped } = lease;
+  const stopped = lease.outcomeKept ? undefined : lease.stopped;
   const started = ending !== undefined;
   const body = { claimToken, url: lease.url?.slice(0, LIMITS.urlLength), ...outcomeOf(stopped, ending) };
   const report =

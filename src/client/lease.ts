@@ -28,10 +28,14 @@ export interface Claim {
   readonly signal: AbortSignal;
   /** The `performance.now()` by which the work must have ended, unless a heartbeat moves it on. */
   readonly stopBy: number;
+  /** The holder's secret, with which another process of its own can report. */
+  readonly claimToken: string;
   /** Set it to have it reported with the outcome. */
   url?: string;
   /** Resolves once it has been tried. It never rejects: progress is not worth a deploy. */
   progress(text: string): Promise<void>;
+  /** Says that the deploy itself is over: what the work returns or throws is reported, even if `signal` aborts. */
+  keepOutcome(): void;
 }
 
 /** After a lost claim a successor may be deploying already. */
@@ -47,6 +51,7 @@ export class Lease implements Claim {
   queuePosition: number | null = null;
   stopBy = 0;
   url?: string;
+  outcomeKept = false;
 
   readonly #api: Api;
   readonly #claimToken: string;
@@ -85,6 +90,11 @@ export class Lease implements Claim {
     return this.#stopping.signal;
   }
 
+  /** Not a field, so that it stays out of a log of the claim. */
+  get claimToken(): string {
+    return this.#claimToken;
+  }
+
   get stopped(): ClaimStopped | undefined {
     return this.signal.reason as ClaimStopped | undefined;
   }
@@ -98,6 +108,10 @@ export class Lease implements Claim {
     this.#progress = text.slice(0, LIMITS.progressLength);
     this.#wake.abort();
     await (this.#tried ??= aborted(this.#nextAttempt.signal));
+  };
+
+  keepOutcome = (): void => {
+    this.outcomeKept = true;
   };
 
   stop(why: StopCause, message: string): void {

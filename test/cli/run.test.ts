@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { ADMIN_TOKEN } from '../support/api.js';
 import { until } from '../support/until.js';
 import { SHIPLOCK, useServer } from './fixture.js';
 
@@ -39,6 +40,21 @@ describe('the command', () => {
   ])('`%s` fails the deployment and passes its code on', async (script, code, error) => {
     expect((await t.run(script).exited).code).toBe(code);
     expect(await t.latest()).toMatchObject({ status: 'failed', error: expect.stringContaining(error) });
+  });
+
+  test("gets the caller's token and variables, and no secret of the server's", async () => {
+    const names =
+      'ADMIN_TOKEN DATABASE_URL EVENTSTORE_URL ORCHESTRATOR_URL ORCHESTRATOR_SECRET WEBHOOK_URLS WEBHOOK_SECRET';
+    const secrets = Object.fromEntries(names.split(' ').map((name) => [`SHIPLOCK_${name}`, 'server-secret']));
+    const { stdout } = await t.run('env', [], { ...secrets, CLOUD_KEY: 'needed' }).exited;
+    expect(stdout).not.toContain('server-secret');
+    expect(stdout.split('\n')).toEqual(
+      expect.arrayContaining(['CLOUD_KEY=needed', `SHIPLOCK_TOKEN=${ADMIN_TOKEN}`]),
+    );
+
+    const asAdmin = await t.run('env', [], { SHIPLOCK_ADMIN_TOKEN: ADMIN_TOKEN }).exited;
+    expect(asAdmin.stdout).toContain('SHIPLOCK_FENCE=2');
+    expect(asAdmin.stdout).not.toContain(ADMIN_TOKEN);
   });
 
   test('every choice reaches the server', async () => {

@@ -1,33 +1,16 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import which from 'which';
 import { listFromPs } from '../../src/cli/supervise/processes.js';
 import { describeIf } from '../support/database.js';
-import { CLI } from '../support/process.js';
 import { until } from '../support/until.js';
-import { isAlive, SHIPLOCK, UNTIL_GO, useServer } from './fixture.js';
+import { isAlive, SHIPLOCK, UNTIL_GO } from './fixture.js';
+import { DAEMON, DEAF_TREE, TOOL, TREE, useProcesses } from './stopping-fixture.js';
 
-const t = useServer();
-
-const DAEMON = `'${process.execPath}' -e 'const c = require("child_process").spawn("sleep", ["60"], { detached: true, stdio: "ignore" }); c.unref(); console.log(String(c.pid))'`;
-/** A shell with a child, an orphan and a daemon in a session of its own. */
-const TREE = `${DAEMON} >> "$DIR/pids"; sleep 60 & echo $! >> "$DIR/pids"; (sleep 60 & echo $! >> "$DIR/pids"); echo $$ >> "$DIR/pids"; wait`;
-const DEAF_TREE = `trap '' INT TERM; ${TREE}`;
-
-async function startedPids(count = 4) {
-  const pids = (await t.untilLines('pids', count)).map(Number);
-  t.cleanUp(() => pids.filter(isAlive).forEach((pid) => process.kill(pid, 'SIGKILL')));
-  return pids;
-}
-
-/** The processes that are alive at the first sight of the claim's end. */
-async function survivorsOfClaim(pids: number[]) {
-  await until(async () => (await t.latest()).endedAt);
-  return pids.filter(isAlive);
-}
-
-const go = () => writeFileSync(join(t.directory, 'go'), '');
+const t = useProcesses();
+const { go, startedPids, survivorsOfClaim } = t;
 
 describe('a signal', () => {
   test.each([
@@ -102,36 +85,6 @@ describe('no process outlives the claim', () => {
     });
   });
 
-  test('when shiplock is killed', async () => {
-    const run = t.run(TREE);
-    const pids = await startedPids();
-    run.child.kill('SIGKILL');
-    await until(() => !pids.some(isAlive));
-    expect((await t.latest()).status).toBe('running');
-  });
-
-  test('when shiplock is killed together with its process group', async () => {
-    const run = spawn(process.execPath, [CLI, 'run', t.project, '--', 'sh', '-c', DEAF_TREE], {
-      env: { ...process.env, ...t.variables },
-      detached: true,
-      stdio: 'ignore',
-    });
-    t.cleanUp(() => run.kill('SIGKILL'));
-    const pids = await startedPids();
-    process.kill(-run.pid!, 'SIGKILL');
-    await until(() => !pids.some(isAlive));
-    expect((await t.latest()).status).toBe('running');
-  });
-
-  test('when shiplock is frozen', async () => {
-    const run = t.run(DEAF_TREE, ['--lease', '4']);
-    const pids = await startedPids();
-    run.child.kill('SIGSTOP');
-    expect(await survivorsOfClaim(pids)).toEqual([]);
-    run.child.kill('SIGCONT');
-    expect((await run.exited).code).toBe(76);
-  });
-
   test('when the command ends by itself, except a daemon', async () => {
     const run = t.run(`${DAEMON} >> "$DIR/pids"; sleep 60 & echo $! >> "$DIR/pids"`);
     const pids = await startedPids(2);
@@ -143,6 +96,47 @@ describe('no process outlives the claim', () => {
     await t.run('sleep 60 > /dev/null 2>&1 & echo $! >> "$DIR/pids"', ['--leave-running']).exited;
     expect((await startedPids(1)).every(isAlive)).toBe(true);
   });
+});
+
+describeIf(
+  process.platform === 'linux',
+  'a child that has left its parent, its session and its variables',
+  () => {
+    const ESCAPES = `
+    env -i setsid -f sh -c 'echo $$ >> "$0"; exec sleep 60' "$DIR/pids"
+    setsid -f perl -e 'open PIDS, ">>", "$ENV{DIR}/pids"; $0 = "x" x 100000; print PIDS "$$\\n"; close PIDS; sleep 60'
+    sleep 60`;
+
+    test.each([
+      ['with prlimit', () => process.env.PATH],
+      ['with only a shell', () => pathWith('sh', 'env', 'setsid', 'perl', 'sleep', 'cat')],
+    ])('is stopped %s', async (_, path) => {
+      t.run(ESCAPES, [], { PATH: path() });
+      const pids = await startedPids(2);
+      await t.api.cancel({ deployment: await t.latest() });
+      expect(await survivorsOfClaim(pids)).toEqual([]);
+    });
+
+    function pathWith(...programs: string[]) {
+      for (const program of programs) symlinkSync(which.sync(program), join(t.directory, program));
+      return t.directory;
+    }
+  },
+);
+
+test.each([
+  ['a cancel', 0, 'succeeded', async () => t.api.cancel({ deployment: await t.latest() })],
+  ['a signal', 3, 'failed', (run: any) => run.child.kill('SIGTERM')],
+])('%s while background jobs end leaves exit code %d as %s', async (_, code, status, stop) => {
+  const run = t.run(`${TOOL} & until [ -s "$DIR/pids" ]; do sleep 0.05; done; exit ${code}`, [
+    '--grace',
+    '1',
+  ]);
+  await t.untilLines('signals');
+  await stop(run);
+  expect((await run.exited).code).toBe(code);
+  expect((await t.latest()).status).toBe(status);
+  expect(t.lines('signals')).toEqual(['SIGTERM']);
 });
 
 test('a restart of the server within the lease loses neither the claim nor the result', async () => {
@@ -163,9 +157,9 @@ test('without /proc, `ps` finds the same processes', async () => {
   });
   t.cleanUp(() => child.kill());
   await once(child, 'spawn');
-  expect(listFromPs(t.project.replace('-', '_')).filter(({ marked }) => marked)).toEqual([
-    { pid: child.pid, parent: process.pid, group: child.pid, marked: true },
-  ]);
+  expect(
+    listFromPs().filter(({ environment }) => environment.includes(t.project.replace('-', '_'))),
+  ).toMatchObject([{ pid: child.pid, parent: process.pid, group: child.pid, name: 'sleep' }]);
 });
 
 describeIf(/util-linux/.test(String(spawnSync('script', ['--version']).stdout)), 'on a terminal', () => {

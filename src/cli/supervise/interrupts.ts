@@ -1,26 +1,27 @@
 import { EventEmitter } from 'node:events';
 import { CliError, signalExitCode } from '../exit.js';
 
+export const STOP_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+
 /** From its creation on, the signals that would end the process abort `signal` instead, and later ones emit `again`. */
-export class Interrupts extends EventEmitter<{ again: [NodeJS.Signals] }> {
+export class Interrupts extends EventEmitter<{ again: [] }> {
   /** The first one that came. */
   received: NodeJS.Signals | undefined;
   private readonly controller = new AbortController();
 
   constructor() {
     super();
-    this.setMaxListeners(0);
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const) {
-      process.on(name, () => {
-        const again = this.received !== undefined;
-        this.received ??= name;
-        if (again) this.emit('again', name);
-        else this.controller.abort(new CliError(`Interrupted by ${name}.`, signalExitCode(name)));
-      });
-    }
+    for (const name of STOP_SIGNALS)
+      process.on(name, () => (this.received ? this.emit('again') : this.raise(name)));
   }
 
   get signal(): AbortSignal {
     return this.controller.signal;
+  }
+
+  /** Acts as on a first signal, for one that is known to be on its way. */
+  raise(name: NodeJS.Signals): void {
+    this.received ??= name;
+    this.controller.abort(new CliError(`Interrupted by ${name}.`, signalExitCode(name)));
   }
 }

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listProcesses, type ProcessInfo } from './processes.js';
+import { hasOtherSupervisor, isMarked } from './marks.js';
+import { listProcesses, type ProcessInfo, sendSignal, withDescendants } from './processes.js';
 
 /** All that it takes to find a command's processes, from any process. */
 export interface TreeIdentity {
-  /** The name of a variable in the command's environment. It finds those whose parent has ended. */
-  readonly marker: string;
+  /** What their marks are made from. */
+  readonly id: string;
   readonly pid?: number;
   /** Whether the command leads a process group. On a terminal it shares its caller's. */
   readonly leadsGroup?: boolean;
+  /** Narrows the tree to the members of a process group, and to some processes with their descendants. */
+  readonly only?: { readonly group?: number; readonly roots: readonly number[] };
 }
 
 const POLL_MS = 40;
@@ -16,52 +19,60 @@ const POLL_MS = 40;
 export class ProcessTree {
   private known: Set<number>;
 
-  /** `only` narrows the tree, such as to leave out daemons. */
-  constructor(
-    private readonly identity: TreeIdentity,
-    private readonly only: (member: ProcessInfo) => boolean = () => true,
-  ) {
+  constructor(readonly identity: TreeIdentity) {
     this.known = new Set(identity.pid ? [identity.pid] : []);
   }
 
-  /** A process that was found once stays a member, though it is orphaned and has cleared its environment. */
+  /** A process that was found once stays a member, though it is orphaned and has lost its marks. */
   members(): ProcessInfo[] {
-    const { marker, pid, leadsGroup } = this.identity;
-    const all = listProcesses(marker);
-    const found = new Set(
-      all.filter((each) => each.marked || this.known.has(each.pid) || (leadsGroup && each.group === pid)),
+    const { id, pid, leadsGroup, only } = this.identity;
+    const all = listProcesses();
+    const roots = all.filter(
+      (each) => this.known.has(each.pid) || (leadsGroup && each.group === pid) || isMarked(each, id),
     );
-    // A set visits what is added while it is walked, so this reaches every generation.
-    for (const member of found) for (const each of all) if (each.parent === member.pid) found.add(each);
-    this.known = new Set([...found].map((member) => member.pid));
-    return [...found].filter(this.only);
+    const members = [...withDescendants(roots, all)];
+    this.known = new Set(members.map((member) => member.pid));
+    if (!only) return members;
+    const named = withDescendants(
+      members.filter((member) => only.roots.includes(member.pid)),
+      members,
+    );
+    return members.filter((member) => member.group === only.group || named.has(member));
   }
 
-  signal(signal: NodeJS.Signals, members = this.members()): void {
-    for (const { pid } of members) {
-      try {
-        process.kill(pid, signal);
-      } catch {
-        // It has just ended, or it is another user's and can only be waited for.
-      }
-    }
+  /** Leaves out the processes of a `shiplock` inside the command, which signals its own. */
+  withoutNested(members: ProcessInfo[]): ProcessInfo[] {
+    const nested = withDescendants(
+      members.filter((member) => hasOtherSupervisor(member, this.identity.id)),
+      members,
+    );
+    return members.filter((member) => !nested.has(member));
   }
 
-  async endsWithin(ms: number): Promise<boolean> {
-    const giveUpAt = performance.now() + ms;
-    while (this.members().length > 0) {
-      if (performance.now() > giveUpAt) return false;
-      await sleep(POLL_MS);
+  /** Whether `condition` came true before the `performance.now()` that `deadline` gives. */
+  async until(condition: (members: ProcessInfo[]) => boolean, deadline: () => number): Promise<boolean> {
+    while (!condition(this.members())) {
+      const leftMs = deadline() - performance.now();
+      if (leftMs <= 0) return false;
+      await sleep(Math.min(leftMs, POLL_MS));
     }
     return true;
   }
 
-  /** Resolves when no member is left. From the `performance.now()` that `killAt` gives, they are killed. */
-  async ended(killAt: () => number): Promise<void> {
+  endsBy(deadline: () => number): Promise<boolean> {
+    return this.until((members) => members.length === 0, deadline);
+  }
+
+  /** Resolves when no member is left. */
+  async kill(): Promise<void> {
     for (let members = this.members(); members.length > 0; members = this.members()) {
-      const leftMs = killAt() - performance.now();
-      if (leftMs <= 0) this.signal('SIGKILL', members);
-      await sleep(leftMs > 0 ? Math.min(leftMs, POLL_MS) : POLL_MS);
+      for (const { pid } of members) sendSignal(pid, 'SIGKILL');
+      await sleep(POLL_MS);
     }
   }
+}
+
+export function inMs(ms: number): () => number {
+  const time = performance.now() + ms;
+  return () => time;
 }

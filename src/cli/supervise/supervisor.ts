@@ -1,36 +1,22 @@
-import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import which from 'which';
-import type { Claim, ClaimStopped } from '../../client/index.js';
-import { aborted } from '../../client/timing.js';
-import { CliError, EXIT, signalExitCode } from '../exit.js';
+import { type Claim, ClaimStopped, LIMITS } from '../../client/index.js';
+import { onAbort } from '../../client/timing.js';
+import { messageOf } from '../../client/errors.js';
+import { type ConnectOptions, credentials } from '../connect.js';
+import { CliError, EXIT } from '../exit.js';
 import { seconds } from '../options.js';
-import { tell } from '../output.js';
+import type { EnclosingClaim, JoinAnswer, JoinRequest } from './enclosing-claim.js';
 import { Guard } from './guard.js';
-import type { Interrupts } from './interrupts.js';
-import { ProcessTree, type TreeIdentity } from './process-tree.js';
-import { listProcesses } from './processes.js';
+import { newTreeId, treeVariables } from './marks.js';
 import { serveProgress } from './progress-server.js';
-import { GroupWitness, hasTerminal } from './terminal.js';
+import { type CommandSettings, type SupervisedClaim, SupervisedCommand } from './supervised-command.js';
 import { deploymentVariables } from './variables.js';
 
-export interface SupervisorOptions {
-  readonly grace: number;
-  readonly leaveRunning?: boolean;
-}
+export type SupervisorOptions = Pick<CommandSettings, 'grace' | 'leaveRunning'>;
 
-interface Settings extends SupervisorOptions {
-  readonly interrupts: Interrupts;
-  readonly variables: NodeJS.ProcessEnv;
-  /** Whether the command gets standard input and the terminal. */
-  readonly interactive: boolean;
-}
-
-/** Time for a `tee` to flush, or for a daemon to detach. */
-const LEFTOVER_PATIENCE_MS = 1000;
+type Settings = ConnectOptions & Omit<CommandSettings, 'commandLine' | 'report'>;
 
 /** The default grace leaves time to release the claim within the 10 s that CI runners allow. */
 export function withSupervision(command: Command): Command {
@@ -47,7 +33,7 @@ export function withSupervision(command: Command): Command {
 
 /** Runs one command line under claims, and sees to it that none of its processes outlives its claim. */
 export class Supervisor {
-  private readonly renewals = new Map<Claim, () => void>();
+  private readonly commands = new Map<SupervisedClaim, SupervisedCommand>();
 
   /** Refuses a command that cannot run, before anything is claimed for it. */
   constructor(
@@ -69,105 +55,71 @@ export class Supervisor {
   }
 
   /** To be called whenever a claim changes, so that its guard knows the new deadline. */
-  readonly onUpdate = (claim: Claim): void => this.renewals.get(claim)?.();
+  readonly onUpdate = (claim: Claim): void => this.commands.get(claim)?.briefGuard();
 
   /** Settles when the command and its processes have ended. A failure is a `CliError` with the command's exit code. */
-  readonly run = async (claim: Claim): Promise<void> => {
-    const cleanUps: (() => unknown)[] = [() => this.renewals.delete(claim)];
+  async run(claim: Claim): Promise<void> {
+    const server = credentials(this.settings);
+    const { project, id, holdOnAbandon } = claim.deployment;
+    const report: CommandSettings['report'] = (outcome) => {
+      // Whoever asks for a hold wants a person to look at a deploy whose holder vanished.
+      if (holdOnAbandon && outcome.outcome !== 'succeeded') return undefined;
+      const url = claim.url?.slice(0, LIMITS.urlLength);
+      return { server, deployment: { project, id }, body: { claimToken: claim.claimToken, url, ...outcome } };
+    };
+    const progress = await serveProgress(claim, (request) => this.join(claim, server.url, request));
     try {
-      const guard = await Guard.start();
-      cleanUps.push(() => guard.dismiss());
-      const progress = await serveProgress(claim);
-      cleanUps.push(progress.close);
-      // A process group of its own would cost the command the terminal, and with it its prompts.
-      const witness = this.settings.interactive && hasTerminal() ? new GroupWitness() : undefined;
-      cleanUps.push(() => witness?.dismiss());
-      claim.signal.throwIfAborted();
-      await this.supervise(claim, guard, witness, progress.url);
+      await this.supervise(claim, progress.url, report);
     } finally {
-      for (const cleanUp of cleanUps) cleanUp();
+      progress.close();
     }
-  };
+  }
+
+  /** As `run`, under the claim of a shiplock around this one, which stops this one when it must. */
+  async runUnder({ deployment, progressUrl }: EnclosingClaim): Promise<void> {
+    const { signal } = this.settings.interrupts;
+    const stopping = new AbortController();
+    onAbort(signal, () => stopping.abort(new ClaimStopped('interrupted', messageOf(signal.reason))));
+    let endedByItself = false;
+    const keepOutcome = (): void => void (endedByItself = true);
+    await this.supervise({ deployment, signal: stopping.signal, stopBy: Infinity, keepOutcome }, progressUrl);
+    if (!endedByItself) signal.throwIfAborted();
+  }
 
   private async supervise(
-    claim: Claim,
-    guard: Guard,
-    witness: GroupWitness | undefined,
+    claim: SupervisedClaim,
     progressUrl: string,
+    report?: CommandSettings['report'],
   ): Promise<void> {
-    const [file = '', ...args] = this.commandLine;
-    const marker = `SHIPLOCK_TREE_${randomBytes(12).toString('hex')}`;
-    let identity: TreeIdentity = { marker };
-    const briefGuard = (): void => guard.watch(identity, claim.stopBy);
-    // Before the command exists, so that there is no instant at which it runs unguarded.
-    briefGuard();
-    const child = spawn(file, args, {
-      detached: !witness,
-      stdio: [this.settings.interactive ? 'inherit' : 'ignore', 'inherit', 'inherit'],
-      env: {
-        ...this.settings.variables,
-        ...deploymentVariables(claim.deployment),
-        SHIPLOCK_PROGRESS_URL: progressUrl,
-        [marker]: '1',
-      },
-    });
-    identity = { marker, pid: child.pid, leadsGroup: !witness };
-    briefGuard();
-    this.renewals.set(claim, briefGuard);
-
-    const exit = once(child, 'exit').catch((error: Error) => {
-      throw new CliError(`Cannot run ${file}: ${error.message}`, EXIT.notExecutable);
-    }) as Promise<[number | null, NodeJS.Signals | null]>;
-    await Promise.race([exit, aborted(claim.signal)]);
-    if (!claim.signal.aborted && !this.settings.leaveRunning) await this.stopLeftovers(claim, identity);
-    if (claim.signal.aborted) await this.stop(claim, new ProcessTree(identity), witness, exit);
-
-    const [code, signal] = await exit;
-    if (signal) throw new CliError(`The command was ended by ${signal}.`, signalExitCode(signal));
-    if (code) throw new CliError(`The command exited with code ${code}.`, code);
-  }
-
-  private async stop(
-    claim: Claim,
-    tree: ProcessTree,
-    witness: GroupWitness | undefined,
-    exit: Promise<unknown>,
-  ): Promise<void> {
-    const { interrupts } = this.settings;
-    const { why, message } = claim.signal.reason as ClaimStopped;
-    const killAt = this.killTime(claim);
-    // Noted now, while parents still lead to their children.
-    tree.members();
-
-    const passOn = async (signal: NodeJS.Signals): Promise<void> => {
-      if (!(await witness?.sawSignal())) tree.signal(signal);
+    const treeId = newTreeId();
+    const variables = {
+      ...this.settings.variables,
+      ...deploymentVariables(claim.deployment),
+      ...treeVariables(treeId, progressUrl),
+      SHIPLOCK_PROGRESS_URL: progressUrl,
     };
-    const again = (signal: NodeJS.Signals): void => void passOn(signal);
-    interrupts.on('again', again);
-    const received = why === 'interrupted' ? interrupts.received : undefined;
-    if (received) await passOn(received);
-    else tree.signal('SIGTERM');
-    tell(`${message} Stopping the command of deployment ${claim.deployment.id}.`, 'yellow');
-    // A shell's background jobs ignore SIGINT.
-    if (received && received !== 'SIGTERM') void exit.then(() => tree.signal('SIGTERM'));
-    await tree.ended(killAt);
-    interrupts.off('again', again);
+    const guard = await Guard.start(treeId);
+    try {
+      if (claim.signal.aborted) return;
+      const settings = { ...this.settings, commandLine: this.commandLine, variables, report };
+      const command = new SupervisedCommand(treeId, claim, guard, settings);
+      this.commands.set(claim, command);
+      await command.run();
+    } finally {
+      this.commands.delete(claim);
+      guard.dismiss();
+    }
   }
 
-  /** Background jobs are part of the deploy. A daemon, which has left the process group, is its result and stays. */
-  private async stopLeftovers(claim: Claim, identity: TreeIdentity): Promise<void> {
-    const group = identity.leadsGroup
-      ? identity.pid
-      : listProcesses(identity.marker).find(({ pid }) => pid === process.pid)?.group;
-    const tree = new ProcessTree(identity, (member) => member.group === group);
-    if (await tree.endsWithin(LEFTOVER_PATIENCE_MS)) return;
-    tell('Stopping what the command left in the background. To keep it, pass --leave-running.', 'yellow');
-    tree.signal('SIGTERM');
-    await tree.ended(this.killTime(claim));
-  }
-
-  private killTime(claim: Claim): () => number {
-    const graceEndsAt = performance.now() + this.settings.grace * 1000;
-    return () => Math.min(graceEndsAt, claim.stopBy);
+  private join(claim: Claim, serverUrl: string, request: JoinRequest): JoinAnswer | undefined {
+    const { deployment, signal } = claim;
+    if (request.project !== deployment.project || request.environment !== deployment.environment)
+      return undefined;
+    if (!this.commands.get(claim)?.admit(request.pid)) return undefined;
+    // A claim that is being cancelled holds until the command has cleaned up.
+    const stopped = signal.reason as ClaimStopped | undefined;
+    const lost =
+      deployment.endedAt !== null || stopped?.why === 'claim_lost' || stopped?.why === 'lease_expiring';
+    return { serverUrl, deployment, lost: lost ? stopped?.message : undefined };
   }
 }

@@ -22,6 +22,19 @@ export function deploymentVariables(deployment: Deployment): Record<string, stri
   );
 }
 
+/** Settings that only the server reads. They hold its admin token, signing secrets and database passwords. */
+const SERVER_SECRET = /^SHIPLOCK_(ADMIN|DATABASE|EVENTSTORE|ORCHESTRATOR|WEBHOOK)_/;
+
+/** The caller's own token stays, for the command's calls of `shiplock`, unless it is the server's admin token. */
+export function withoutServerSecrets(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const isAdminToken = variables.SHIPLOCK_TOKEN?.trim() === variables.SHIPLOCK_ADMIN_TOKEN?.trim();
+  return Object.fromEntries(
+    Object.entries(variables).filter(
+      ([name]) => !SERVER_SECRET.test(name) && !(name === 'SHIPLOCK_TOKEN' && isAdminToken),
+    ),
+  );
+}
+
 /** Without any of Shiplock's own settings, which hold its tokens, signing secrets and database passwords. */
 export function withoutShiplockSettings(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(

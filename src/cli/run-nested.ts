@@ -1,0 +1,26 @@
+import { place, what } from './describe.js';
+import { CliError, EXIT } from './exit.js';
+import { tell } from './output.js';
+import type { RequestOptions } from './request-options.js';
+import type { EnclosingClaim } from './supervise/enclosing-claim.js';
+import type { Supervisor } from './supervise/supervisor.js';
+
+/** Runs a command under the claim of the `run` or `worker` around it, which would otherwise be in its way. */
+export async function runNested(
+  supervisor: Supervisor,
+  { deployment, progressUrl }: EnclosingClaim,
+  options: RequestOptions & { rollback?: boolean },
+): Promise<number> {
+  if (options.rollback) {
+    // If it passed for part of the outer deploy, the version that it replaced would be recorded as live.
+    throw new CliError(
+      `A rollback cannot run inside ${what(deployment)}, which holds ${place(deployment)}. Run it after that has ended.`,
+    );
+  }
+  tell(`${place(deployment)}: running under the claim of ${what(deployment)}.`, 'dim');
+  const { version = deployment.version, kind = deployment.kind, metadata = deployment.metadata } = options;
+  if (version !== deployment.version || kind !== deployment.kind)
+    tell(`Only ${what(deployment)} is recorded, and not this --version or --kind.`, 'yellow');
+  await supervisor.runUnder({ deployment: { ...deployment, version, kind, metadata }, progressUrl });
+  return EXIT.ok;
+}
