@@ -1,6 +1,6 @@
 import type { Page } from '../src/contract/index.js';
 import type { Queryable } from '../src/database/database.js';
-import { narrowToPeriod } from './audit/time-order.js';
+import { restrictToPeriod } from './audit/time-order.js';
 import type { Conditions, Scope } from './conditions.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from './select.js';
 
@@ -35,10 +35,8 @@ export async function historyPage<Row extends { seq: number; body: string }, Ite
   where
     .place(isOneProject ? { environment } : query, scope)
     .compare('actor =', query.actor)
-    .compare(`${timeColumn} >=`, query.since)
-    .compare(`${timeColumn} <`, query.until)
     .compare(order === 'desc' ? 'seq <' : 'seq >', query.cursor);
-  narrowToPeriod(where, query);
+  await restrictToPeriod(database, where, timeColumn, query);
 
   const byProject = isOneProject ? `project ${order}, ` : '';
   const select = { where, order: `${byProject}seq ${order}`, limit };

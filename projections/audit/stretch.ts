@@ -4,6 +4,7 @@ import { Conditions, EVERYWHERE, type Scope } from '../conditions.js';
 import { readCheckpoint } from '../schema.js';
 import { selectWithinBytes } from '../select.js';
 import { VIEWS } from '../view.js';
+import { cameSinceSql } from './clock-steps.js';
 import { auditItems } from './items.js';
 
 export interface Stretch {
@@ -16,7 +17,7 @@ export interface Stretch {
   readonly environment?: string;
   readonly projects?: readonly string[];
   readonly type?: readonly EventType[];
-  readonly since?: string;
+  readonly since?: { readonly at: Date; readonly shiftMs: number };
   readonly scope?: Scope;
 }
 
@@ -28,15 +29,15 @@ export async function readStretch(
   database: Queryable,
   stretch: Stretch,
 ): Promise<{ items: AuditItem[]; through: number }> {
-  const { after, head, limit, bytes, projects, type, scope = EVERYWHERE } = stretch;
+  const { after, head, limit, bytes, projects, type, since, scope = EVERYWHERE } = stretch;
   const end = Math.min(head, after + MOST_SCANNED);
   const where = new Conditions()
     .compare('seq >', after)
     .compare('seq <=', end)
-    .compare('at >=', stretch.since)
     .place(stretch, scope)
     .oneOf('project', projects)
     .oneOf('type', type);
+  if (since) where.add(cameSinceSql(where.parameter(since.at.toISOString()), where.parameter(since.shiftMs)));
   const { items, stoppedAt } = await selectWithinBytes(database, auditItems, {
     where,
     order: 'seq',

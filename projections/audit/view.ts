@@ -1,5 +1,6 @@
 import { type Columns, insertRows } from '../columns.js';
 import type { FoldedEvent, View } from '../view.js';
+import { createClockSteps } from './clock-steps.js';
 import { createTimeOrder, writeTimeOrder } from './time-order.js';
 
 /** What readers see of an event: everything but its secrets. */
@@ -36,7 +37,8 @@ export const auditView: View = {
     ) partition by list (type);
     create table ${schema}.audit_heartbeats partition of ${schema}.audit for values in ('DeploymentHeartbeat');
     create table ${schema}.audit_decisions partition of ${schema}.audit default;
-    ${createTimeOrder(schema)}`,
+    ${createTimeOrder(schema)}
+    ${createClockSteps(schema)}`,
 
   indexes: [
     'audit (seq)',

@@ -4,6 +4,8 @@ alter table shiplock.uptime
   add column shift_ms bigint not null default 0,
   add column machine_offset float8;
 
+alter table shiplock.webhook_cursors add column since_shift_ms bigint not null default 0;
+
 create table shiplock.replicas (
   id uuid primary key,
   seniority bigint generated always as identity,

@@ -37,7 +37,7 @@ export class Dispatcher extends Sender {
     const waiting = await claimsToDispatch(database);
     this.schedules = new Map(waiting.map((id) => [id, this.schedules.get(id) ?? { attempts: 0, dueAt: 0 }]));
 
-    const now = clock.now();
+    const now = clock.steadyNow();
     const due = [...this.schedules]
       .filter(([id, { dueAt }]) => dueAt <= now && !this.sending.has(id))
       .sort(([, left], [, right]) => left.dueAt - right.dueAt);
@@ -64,7 +64,7 @@ export class Dispatcher extends Sender {
       },
     });
     schedule.dueAt =
-      this.around.clock.now() + backoffMs(++schedule.attempts, FIRST_REPEAT_MS, LONGEST_REPEAT_MS);
+      this.around.clock.steadyNow() + backoffMs(++schedule.attempts, FIRST_REPEAT_MS, LONGEST_REPEAT_MS);
     this.sending.delete(deployment.id);
     if (this.isCrowded) this.loop.wake();
   }

@@ -32,24 +32,28 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const { project } = part;
     const [first] = await this.store.read(projectStream(project), 0, 1);
     if (!first) throw new Refusal('not_found', `Project ${project} has no history.`);
+    const clocks = await this.past.clockHistory();
     const now = this.clock.now();
-    const until = Math.min(span.until ? Date.parse(span.until) : Infinity, now + 1);
-    const since = span.since
-      ? pastInstant('since', span.since, now)
-      : Math.min(Date.parse(readEvent(first).at), until);
-    const from = await this.past.revisionAt(project, since);
-    const to = await this.past.revisionAt(project, until);
+    const asked = {
+      since: span.since ? pastInstant('since', span.since, now, clocks) : -Infinity,
+      until: Math.min(span.until ? Date.parse(span.until) : Infinity, now + 1),
+    };
+    const { since, until: end } = clocks.covering(asked);
+    // An export up to now takes every event to the last, whatever time that carries.
+    const until = asked.until > now ? Infinity : end;
+    const from = await this.past.revisionAt(project, since, clocks);
+    const to = await this.past.revisionAt(project, until, clocks);
 
-    const freezeEvents = concerning(part, await this.past.freezeEvents({ until: isoTime(until) }));
-    const isEarlier = ({ at }: FreezeEvent): boolean => Date.parse(at) < since;
+    const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
+    const earlier = concerning(part, await this.past.freezeEventsBefore(start, clocks));
+    const later = concerning(part, await this.past.freezeEventsBefore(until, clocks)).slice(earlier.length);
     const header = {
       project,
-      since: isoTime(since),
-      until: isoTime(until),
-      freezes: freezeEvents.filter(isEarlier).reduce(freezesAfter, []),
+      since: isoTime(start),
+      until: isoTime(end),
+      freezes: earlier.reduce(freezesAfter, []),
       environments: this.past.environmentsAt(part, from),
     };
-    const later = freezeEvents.filter((event) => !isEarlier(event));
     return writeIncidentFile(header, merged(this.past.events(part, from, to), later));
   }
 }

@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import type { Place } from '../../../projections/environments/queries.js';
 import type { Environment } from '../../contract/index.js';
-import { emptyEnvironment, isoTime, publicEnvironment } from '../../domain/index.js';
+import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
 import { freezesAfter } from '../../history/freezes.js';
 import { Clock } from '../../runtime/clock.js';
 import { pastInstant } from './past-instant.js';
@@ -26,11 +26,12 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
 
   async execute({ place, at }: GetPastEnvironment): Promise<Environment> {
     const { project, environment } = place;
-    const then = pastInstant('at', at, this.clock.now());
-    const revision = await this.past.revisionAt(project, then + 1);
+    const clocks = await this.past.clockHistory();
+    const then = pastInstant('at', at, this.clock.now(), clocks);
+    const revision = await this.past.revisionAt(project, then + 1, clocks);
     const [state = emptyEnvironment(project, environment), freezeEvents] = await Promise.all([
       this.past.environmentAt(place, revision),
-      this.past.freezeEvents({ until: isoTime(then + 1) }),
+      this.past.freezeEventsBefore(then + 1, clocks),
     ]);
     return publicEnvironment(state, freezeEvents.reduce(freezesAfter, []), then);
   }

@@ -1,5 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { ClockHistory } from '../../../projections/audit/clock-history.js';
+import { readClockHistory } from '../../../projections/audit/clock-steps.js';
 import { listAudit } from '../../../projections/audit/queries.js';
+import { lastRevisionBefore } from '../../../projections/audit/time-order.js';
 import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
 import type { Place } from '../../../projections/environments/queries.js';
 import { environmentsAtStretch } from '../../../projections/milestones/queries.js';
@@ -13,6 +16,7 @@ import {
   evolveEnvironment,
   FORMAT_VERSION,
   isEnvironmentEvent,
+  isoTime,
   projectStream,
   readEvent,
 } from '../../domain/index.js';
@@ -44,8 +48,17 @@ export class Past {
     private readonly views: ViewRunner,
   ) {}
 
-  /** How many of a project's events came before `time`. It never falls within the events of one decision. */
-  async revisionAt(project: string, time: number): Promise<number> {
+  async clockHistory(): Promise<ClockHistory> {
+    await this.views.catchUp();
+    return readClockHistory(this.database.searches);
+  }
+
+  /** How many of a project's events truly came before `time`. It never falls within the events of one decision. */
+  async revisionAt(project: string, time: number, clocks: ClockHistory): Promise<number> {
+    const misdated = clocks.misdatedNear({ since: time, until: time });
+    // A binary search needs the stream's times to be in order around the one that it looks for.
+    if (misdated.length > 0)
+      return ((await lastRevisionBefore(this.database.searches, project, time, misdated)) ?? -1) + 1;
     const isBefore = async (revision: number): Promise<boolean> => {
       const [stored] = await this.store.read(projectStream(project), revision, 1);
       return stored !== undefined && Date.parse(readEvent(stored).at) < time;
@@ -110,13 +123,20 @@ export class Past {
     }
   }
 
+  /** Every setting and lifting of a freeze that truly came before `time`, in order. */
+  async freezeEventsBefore(time: number, clocks: ClockHistory): Promise<FreezeEvent[]> {
+    const until = time === Infinity ? undefined : isoTime(time);
+    const items = await this.audit({ until, type: ['FreezeSet', 'FreezeLifted'] });
+    return items
+      .filter(({ id, at }) => clocks.trueTime(id, Date.parse(at)) < time)
+      .map((item) => ({ ...asFreezeEvent(item), clockShiftMs: clocks.shiftAt(item.id) || undefined }));
+  }
+
   /** Every setting and lifting of a freeze in a span of time, in order. */
   async freezeEvents(span: Pick<AuditQuery, 'since' | 'until'>): Promise<FreezeEvent[]> {
     await this.views.catchUp();
     const items = await this.audit({ ...span, type: ['FreezeSet', 'FreezeLifted'] });
-    return items.map(({ type, at, requestId, principal, data }) => {
-      return { v: FORMAT_VERSION, type, at, requestId, principal, project: null, environment: null, data };
-    }) as FreezeEvent[];
+    return items.map(asFreezeEvent);
   }
 
   /** All the audit items of a query that is known to have few, oldest first. */
@@ -130,4 +150,9 @@ export class Past {
     }
     return items;
   }
+}
+
+function asFreezeEvent({ type, at, requestId, principal, data }: AuditItem): FreezeEvent {
+  const event = { v: FORMAT_VERSION, type, at, requestId, principal, project: null, environment: null, data };
+  return event as FreezeEvent;
 }

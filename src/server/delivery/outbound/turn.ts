@@ -44,12 +44,14 @@ export class Turn {
       .catch(() => {});
   }
 
+  /** A turn that ends too far ahead was taken before the database's clock was set back. */
   private async take(): Promise<void> {
     const askedAt = performance.now();
     const taken = await this.database.query(
       `insert into shiplock.senders as turn values ($1, $2, now() + $3 * interval '1 ms')
        on conflict (receiver) do update set sender = excluded.sender, until = excluded.until
        where turn.sender = excluded.sender or turn.until < now()
+         or turn.until > clock_timestamp() + $3 * interval '1 ms'
        returning 1`,
       [this.receiver, this.sender, LASTS_MS],
     );

@@ -1,10 +1,13 @@
+import { cameSinceSql } from '../../../../projections/audit/clock-steps.js';
 import { VIEWS } from '../../../../projections/view.js';
 import type { Database } from '../../../database/database.js';
 import { isoTime } from '../../../domain/index.js';
+import type { Clock } from '../../../runtime/clock.js';
 
 export interface Cursor {
   /** When the URL was first configured. Older events are history, even if a restore adds them later. */
   readonly since: Date;
+  readonly sinceShiftMs: number;
   /** Every event up to this one has been delivered, passed over or set aside. */
   readonly sentThrough: number;
 }
@@ -14,23 +17,27 @@ export interface Retry {
   readonly attempts: number;
 }
 
-/** The durable record of what one receiver is owed: a place in the audit view, and the events set aside before it. */
+/**
+ * The durable record of what one receiver is owed: a place in the audit view, and the events set aside before it.
+ * Those fall due in steady time.
+ */
 export class Outbox {
   constructor(
     private readonly database: Database,
     private readonly receiver: string,
   ) {}
 
-  async open(now: number): Promise<void> {
+  async open(clock: Clock): Promise<void> {
     await this.run(
-      'insert into shiplock.webhook_cursors values ($1, $2) on conflict do nothing',
-      isoTime(now),
+      'insert into shiplock.webhook_cursors (receiver, since, since_shift_ms) values ($1, $2, $3) on conflict do nothing',
+      isoTime(clock.now()),
+      clock.shiftMs(),
     );
   }
 
   async cursor(): Promise<Cursor | undefined> {
-    const sql =
-      'select since, sent_through as "sentThrough" from shiplock.webhook_cursors where receiver = $1';
+    const sql = `select since, since_shift_ms as "sinceShiftMs", sent_through as "sentThrough"
+                 from shiplock.webhook_cursors where receiver = $1`;
     return (await this.run<Cursor>(sql))[0];
   }
 
@@ -53,7 +60,8 @@ export class Outbox {
     await this.run(
       `insert into shiplock.webhook_retries
        select receiver, seq, 1, $4 from shiplock.webhook_cursors, ${VIEWS}.audit
-       where receiver = $1 and seq > sent_through and seq < $2 and at >= since and type = any($3::text[])
+       where receiver = $1 and seq > sent_through and seq < $2 and type = any($3::text[])
+         and ${cameSinceSql('since', 'since_shift_ms')}
        on conflict do nothing`,
       seq,
       types,

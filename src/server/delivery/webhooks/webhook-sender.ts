@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { readClockHistory } from '../../../../projections/audit/clock-steps.js';
 import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
 import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
@@ -47,7 +48,7 @@ export class WebhookSender extends Sender {
 
   /** The server must not take a request before this resolves, or its events could count as history. */
   override async start(): Promise<void> {
-    await this.outbox.open(this.around.clock.now());
+    await this.outbox.open(this.around.clock);
     await super.start();
   }
 
@@ -61,8 +62,9 @@ export class WebhookSender extends Sender {
 
   protected async sendDue(stopping: AbortSignal): Promise<void> {
     const maySend = (): boolean =>
-      !stopping.aborted && this.turn.isOurs && this.around.clock.now() >= this.pausedUntil;
-    const maySendInOrder = (): boolean => maySend() && this.around.clock.now() >= (this.backoff?.until ?? 0);
+      !stopping.aborted && this.turn.isOurs && this.around.clock.steadyNow() >= this.pausedUntil;
+    const maySendInOrder = (): boolean =>
+      maySend() && this.around.clock.steadyNow() >= (this.backoff?.until ?? 0);
     if (maySendInOrder()) await this.sendNew(maySendInOrder);
     if (maySendInOrder()) await this.retryOne();
     else if (maySend()) await this.sendAhead();
@@ -71,7 +73,7 @@ export class WebhookSender extends Sender {
   private async sendNew(maySend: () => boolean): Promise<void> {
     const { database, clock, report } = this.around;
     const cursor = await this.outbox.cursor();
-    if (!cursor) return this.outbox.open(clock.now());
+    if (!cursor) return this.outbox.open(clock);
     const head = await lastAuditId(database);
     if (cursor.sentThrough > head) return this.returnToLog(cursor.sentThrough);
 
@@ -88,11 +90,17 @@ export class WebhookSender extends Sender {
   }
 
   private async readPage(
-    { since }: Cursor,
+    { since, sinceShiftMs }: Cursor,
     after: number,
     head: number,
   ): Promise<{ items: AuditItem[]; through: number }> {
-    const wanted = { after, head, limit: PAGE_SIZE, type: this.types, since: since.toISOString() };
+    const wanted = {
+      after,
+      head,
+      limit: PAGE_SIZE,
+      type: this.types,
+      since: { at: since, shiftMs: sinceShiftMs },
+    };
     const { items, through } = await readStretch(this.around.database, wanted);
     return { items: items.filter((item) => !isRehearsal(item)), through };
   }
@@ -102,7 +110,7 @@ export class WebhookSender extends Sender {
     const failure = await this.send(item);
     if (failure && !isRefusal(failure)) {
       this.backoff = {
-        until: this.around.clock.now() + backoffMs(++this.failuresInARow, SECOND, MINUTE),
+        until: this.around.clock.steadyNow() + backoffMs(++this.failuresInARow, SECOND, MINUTE),
         project: projectOf(item),
         searchedThrough: item.id,
       };
@@ -129,7 +137,7 @@ export class WebhookSender extends Sender {
 
     const failure = await this.send(item);
     if (failure && !isRefusal(failure)) return void this.failing.set(projectOf(item), true);
-    await this.outbox.setAsideBefore(item.id, this.types, around.clock.now() + FIRST_RETRY_MS);
+    await this.outbox.setAsideBefore(item.id, this.types, around.clock.steadyNow() + FIRST_RETRY_MS);
     if (failure) await this.setAside(item.id, 1);
     await this.outbox.moveTo(item.id);
     this.noteAnswer(item);
@@ -144,7 +152,7 @@ export class WebhookSender extends Sender {
 
   private async retryOne(): Promise<void> {
     const { database, clock } = this.around;
-    const retry = await this.outbox.dueRetry(clock.now(), await lastAuditId(database));
+    const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
     const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
     const [item] = (await readStretch(database, only)).items;
@@ -157,9 +165,8 @@ export class WebhookSender extends Sender {
 
   /** Resolves with nothing when there is no more to do for the item. */
   private async send(item: AuditItem): Promise<Failure | undefined> {
-    const { database, clock, report } = this.around;
-    if (clock.now() - Date.parse(item.at) > GIVE_UP_AFTER_MS)
-      return void report.gaveUp(this.receiver, item.id);
+    const { database, report } = this.around;
+    if (await this.isTooOld(item)) return void report.gaveUp(this.receiver, item.id);
 
     const [state] = item.deploymentId ? await loadDeployments(database, [item.deploymentId]) : [];
     const deployment = state ? publicDeployment(state) : null;
@@ -180,14 +187,22 @@ export class WebhookSender extends Sender {
     return failure;
   }
 
+  private async isTooOld({ id, at }: AuditItem): Promise<boolean> {
+    const { database, clock } = this.around;
+    if (clock.now() - Date.parse(at) <= GIVE_UP_AFTER_MS) return false;
+    // The clock may only have stepped.
+    const shiftMs = (await readClockHistory(database)).shiftAt(id);
+    return clock.steadyNow() - (Date.parse(at) - shiftMs) > GIVE_UP_AFTER_MS;
+  }
+
   private pause(ms: number): void {
-    this.pausedUntil = Math.max(this.pausedUntil, this.around.clock.now() + ms);
+    this.pausedUntil = Math.max(this.pausedUntil, this.around.clock.steadyNow() + ms);
   }
 
   private setAside(seq: number, attempts: number): Promise<void> {
     return this.outbox.setAside(
       { seq, attempts },
-      this.around.clock.now() + backoffMs(attempts, FIRST_RETRY_MS, HOUR),
+      this.around.clock.steadyNow() + backoffMs(attempts, FIRST_RETRY_MS, HOUR),
     );
   }
 
