@@ -40,7 +40,7 @@ export class Conditions {
     if (!patterns || patterns.includes('*')) return this;
     const tests = patterns.map((pattern) =>
       pattern.includes('*')
-        ? `${column} like ${this.parameter(pattern.replaceAll('_', '\\_').replaceAll('*', '%'))}`
+        ? `${column} like ${this.parameter(pattern.replaceAll(/[_%]/g, '\\$&').replaceAll('*', '%'))}`
         : `${column} = ${this.parameter(pattern)}`,
     );
     return this.add(`(${tests.join(' or ')})`);

@@ -8,6 +8,7 @@ import {
   type EnvironmentState,
   evolveDeployment,
   evolveEnvironment,
+  followsTheEnd,
   isEnvironmentEvent,
   readEvent,
 } from '../src/domain/index.js';
@@ -45,7 +46,7 @@ export class Fold {
   async page(transaction: Queryable, page: readonly StoredEvent[], lastSeq: number): Promise<Changes> {
     const read = page.map(readEvent);
     const environments = await this.environmentsOf(transaction, read.filter(isEnvironmentEvent));
-    const deployments = await this.reportedLate(transaction, read);
+    const deployments = await this.changedAfterTheirEnd(transaction, read);
 
     const events = page.map(({ revision }, index): FoldedEvent => {
       const event = read[index] as AnyEvent;
@@ -57,8 +58,7 @@ export class Fold {
       const change = evolveEnvironment(before, event, revision);
       environments.set(key, change.environment);
 
-      const ended =
-        event.type === 'LateResultReported' ? deployments.get(event.data.deploymentId) : undefined;
+      const ended = followsTheEnd(event) ? deployments.get(event.data.deploymentId) : undefined;
       const deployment = ended ? evolveDeployment(ended.deployment, event, revision) : change.deployment;
       if (deployment)
         deployments.set(deployment.id, { seq: deployments.get(deployment.id)?.seq ?? seq, deployment });
@@ -89,14 +89,12 @@ export class Fold {
     return found;
   }
 
-  /** A late result is the one event that changes a deployment which its environment no longer holds. */
-  private async reportedLate(
+  /** The deployments that these events change although their environments no longer hold them. */
+  private async changedAfterTheirEnd(
     transaction: Queryable,
     events: readonly AnyEvent[],
   ): Promise<Map<string, ChangedDeployment>> {
-    const ids = events
-      .filter((event) => event.type === 'LateResultReported')
-      .map((event) => event.data.deploymentId);
+    const ids = events.filter(followsTheEnd).map((event) => event.data.deploymentId);
     const loaded = ids.length > 0 ? await loadDeployments(transaction, ids, this.schema) : [];
     return new Map(loaded.map((deployment) => [deployment.id, { seq: 0, deployment }]));
   }

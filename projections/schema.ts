@@ -9,7 +9,7 @@ import { type View, VIEWS } from './view.js';
 export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];
 
 /** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
-export const VIEWS_VERSION = 2;
+export const VIEWS_VERSION = 3;
 
 /** How far the views in a schema have got. */
 export interface Checkpoint {

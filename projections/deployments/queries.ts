@@ -1,6 +1,6 @@
 import type { DeploymentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import type { DeploymentState } from '../../src/domain/index.js';
+import type { DeploymentState, WantedDeployment } from '../../src/domain/index.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { historyPage } from '../history-page.js';
 import type { Shape } from '../select.js';
@@ -35,11 +35,30 @@ export async function loadDeployment(
   return deployment?.project === project ? deployment : undefined;
 }
 
+export async function findWanted(
+  database: Queryable,
+  project: string,
+  wanted: WantedDeployment,
+): Promise<DeploymentState | undefined> {
+  if ('id' in wanted) return loadDeployment(database, project, wanted.id);
+  const [row] = await database.query<{ body: string }>(
+    `select body from ${VIEWS}.deployments
+     where project = $1 and environment = $2 and version = $3 and kind = 'deploy' and status = 'succeeded'
+     order by seq desc limit 1`,
+    [project, wanted.environment, wanted.version],
+  );
+  return row && stateOf(row);
+}
+
 export function listDeployments(
   database: Queryable,
   query: DeploymentsQuery,
   scope: Scope,
 ): Promise<Page<DeploymentState>> {
-  const where = new Conditions().oneOf('status', query.status).compare('run_by =', query.runBy);
+  const where = new Conditions()
+    .oneOf('status', query.status)
+    .compare('run_by =', query.runBy)
+    .compare('kind =', query.kind)
+    .compare('version =', query.version);
   return historyPage(database, deploymentStates, 'requested_at', where, query, scope);
 }

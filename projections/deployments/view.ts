@@ -9,6 +9,8 @@ const COLUMNS: Columns<ChangedDeployment> = {
   environment: ['text', ({ deployment }) => deployment.environment],
   status: ['text', ({ deployment }) => deployment.status],
   run_by: ['text', ({ deployment }) => deployment.runBy],
+  kind: ['text', ({ deployment }) => deployment.kind],
+  version: ['prose', ({ deployment }) => deployment.version],
   actor: ['prose', ({ deployment }) => deployment.actor],
   body: ['text', ({ deployment }) => JSON.stringify(deployment)],
 };
@@ -27,6 +29,8 @@ export const deploymentsView: View = {
       environment text collate "C" not null,
       status text collate "C" not null,
       run_by text collate "C" not null,
+      kind text collate "C" not null,
+      version text collate "C",
       actor text collate "C",
       body text not null
     );`,

@@ -1,11 +1,11 @@
 import type { EnvironmentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { type EnvironmentState, isoTime } from '../../src/domain/index.js';
+import { emptyEnvironment, type EnvironmentState, isoTime } from '../../src/domain/index.js';
 import { type Columns, selectRows } from '../columns.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
 import { VIEWS } from '../view.js';
-import { readWhole, wholeSql } from './stored.js';
+import { readOutline, readWhole, wholeSql } from './stored.js';
 
 export interface Place {
   readonly project: string;
@@ -30,14 +30,34 @@ export async function loadEnvironments(
   places: readonly Place[],
   schema = VIEWS,
 ): Promise<EnvironmentState[]> {
+  return (await selectBodies(database, places, schema, wholeSql(schema, 'found').body)).map(readWhole);
+}
+
+/** Gives each place's environment without its deployments, which is enough to say what holds a waiter back. */
+export async function loadHolds(
+  database: Queryable,
+  places: readonly Place[],
+): Promise<(place: Place) => EnvironmentState> {
+  const distinct = new Map(places.map((place) => [`${place.project},${place.environment}`, place]));
+  const found = (await selectBodies(database, [...distinct.values()], VIEWS, 'found.body')).map(readOutline);
+  const byPlace = new Map(found.map((state) => [`${state.project},${state.name}`, state]));
+  return ({ project, environment }) =>
+    byPlace.get(`${project},${environment}`) ?? emptyEnvironment(project, environment);
+}
+
+function selectBodies(
+  database: Queryable,
+  places: readonly Place[],
+  schema: string,
+  body: string,
+): Promise<{ body: string }[]> {
   const wanted = selectRows(PLACE, places);
   // The limit keeps this a lookup per place, whatever the planner believes of the table's size.
-  const rows = await database.query<{ body: string }>(
-    `select ${wholeSql(schema, 'found').body} as body from (${wanted.sql}) as place,
+  return database.query(
+    `select ${body} as body from (${wanted.sql}) as place,
        lateral (select * from ${schema}.environments where project = place.project and environment = place.environment limit 1) as found`,
     wanted.values,
   );
-  return rows.map(readWhole);
 }
 
 export async function listEnvironments(
@@ -48,7 +68,8 @@ export async function listEnvironments(
   const { limit = DEFAULT_PAGE_SIZE, cursor } = query;
   const where = new Conditions().place(query, scope).compare('busy =', query.busy);
   const order = 'project, environment';
-  if (cursor) where.after(order, cursor.split(','));
+  // An environment's name may hold a comma, and a project's may not.
+  if (cursor) where.after(order, /^([^,]*),(.*)$/su.exec(cursor)?.slice(1) ?? []);
   const select = { where, order, limit };
   return toPage(
     await selectWithinBytes(database, environmentStates, select),
@@ -60,8 +81,11 @@ const DUE_PAGE_SIZE = 500;
 
 type DueRow = Place & { readonly due_at: Date; readonly body: string };
 
-/** The environments in which a deadline has passed. A damaged one holds up no other, and is thrown for at the end. */
-export async function* dueEnvironments(database: Queryable, now: number): AsyncIterable<EnvironmentState[]> {
+/** The environments with a deadline up to `dueBy`, or with any. A damaged one holds up no other, and is thrown for at the end. */
+export async function* dueEnvironments(
+  database: Queryable,
+  dueBy?: number,
+): AsyncIterable<EnvironmentState[]> {
   let damage: Error | undefined;
   const order = 'due_at, project, environment';
   const shape: Shape<DueRow, EnvironmentState[]> = {
@@ -78,7 +102,7 @@ export async function* dueEnvironments(database: Queryable, now: number): AsyncI
   };
   let last: DueRow | undefined;
   do {
-    const where = new Conditions().compare('due_at <=', isoTime(now));
+    const where = new Conditions().compare('due_at <=', dueBy === undefined ? 'infinity' : isoTime(dueBy));
     if (last) where.after(order, [last.due_at, last.project, last.environment]);
     const { items, stoppedAt } = await selectWithinBytes(database, shape, {
       where,

@@ -1,4 +1,4 @@
-import type { DeploymentState, EnvironmentState } from '../../src/domain/index.js';
+import { activeIn, type DeploymentState, type EnvironmentState } from '../../src/domain/index.js';
 import type { Columns } from '../columns.js';
 
 /*
@@ -30,10 +30,6 @@ export function storedColumns<Row>(
   return { deployment_ids: ['text', ids], body: ['text', body] };
 }
 
-function activeIn({ holder, queue }: EnvironmentState): readonly DeploymentState[] {
-  return holder ? [holder, ...queue] : queue;
-}
-
 function outlineOf(state: EnvironmentState): Outline {
   const { holder, live, queue } = state;
   return { ...state, holder: holder && holder.id, live: live && live.id, queue: queue.map(({ id }) => id) };
@@ -47,6 +43,12 @@ export function wholeSql(schema: string, row: string): { body: string; bytes: st
     body: `concat(left(${row}.body, -1), ${ofDeployments(`string_agg(',' || deployment.body, '')`)}, ']')`,
     bytes: `(octet_length(${row}.body) + ${ofDeployments('coalesce(sum(octet_length(deployment.body)), 0)')})`,
   };
+}
+
+/** A row's own `body`, as an environment with no deployments in it. */
+export function readOutline({ body }: { body: string }): EnvironmentState {
+  const [outline] = JSON.parse(body) as [Outline];
+  return { ...outline, holder: null, live: null, queue: [] };
 }
 
 export function readWhole({ body }: { body: string }): EnvironmentState {

@@ -18,6 +18,8 @@ export interface InProgress {
   /** The deployment in the way. */
   readonly deployment: Contract.Deployment;
   readonly sameVersion: boolean;
+  /** For a rollback with no default target: what it could name. */
+  readonly choices?: readonly Contract.RollbackTarget[];
   readonly detail: string;
   readonly retryAfterSeconds?: number;
   /** Of the refused request, for `explain`. */
@@ -25,6 +27,9 @@ export interface InProgress {
 }
 
 export type PublishResult = (Contract.ClaimAnswer & { readonly inProgress: false }) | InProgress;
+
+/** The deployment after a cancel or a force-release. */
+export type InterventionResult = Contract.Deployment & Pick<Contract.InterventionAnswer, 'tooLate'>;
 
 export type FreezeRequest = Pick<Contract.FreezeBody, 'reason'> & Partial<Contract.FreezeBody>;
 export type FreezeState = Contract.FreezeAnswer['freeze'];
@@ -90,16 +95,20 @@ export class Api extends Connection {
     deployment: DeploymentRef,
     body: Contract.ReasonBody,
     options?: CallOptions,
-  ): Promise<Contract.Deployment> {
-    return (await this.#act(deployment, 'cancel', body, options)).deployment;
+  ): Promise<InterventionResult> {
+    return this.#intervene(deployment, 'cancel', body, options);
   }
 
   async forceRelease(
     deployment: DeploymentRef,
     body: Contract.ReasonBody,
     options?: CallOptions,
-  ): Promise<Contract.Deployment> {
-    return (await this.#act(deployment, 'force-release', body, options)).deployment;
+  ): Promise<InterventionResult> {
+    return this.#intervene(deployment, 'force-release', body, options);
+  }
+
+  announceWorker(body: Contract.WorkerBody, options?: CallOptions): Promise<Contract.WorkerAnswer> {
+    return this.request('POST', '/v1/workers', { ...options, body, repeatable: true });
   }
 
   async getDeployment(
@@ -224,12 +233,20 @@ export class Api extends Connection {
       return { ...(await this.#claim(route, body, options)), inProgress: false };
     } catch (error) {
       if (!hasCode(error, 'publish_in_progress') || !error.problem?.deployment) throw error;
-      const { deployment, sameVersion = false, detail, retryAfterSeconds, requestId } = error.problem;
+      const {
+        deployment,
+        sameVersion = false,
+        choices,
+        detail,
+        retryAfterSeconds,
+        requestId,
+      } = error.problem;
       return {
         inProgress: true,
         granted: false,
         deployment,
         sameVersion,
+        choices,
         detail,
         retryAfterSeconds,
         requestId,
@@ -257,6 +274,16 @@ export class Api extends Connection {
         repeatable: true,
       }),
     );
+  }
+
+  async #intervene(
+    target: DeploymentRef,
+    verb: string,
+    body: Contract.ReasonBody,
+    options?: CallOptions,
+  ): Promise<InterventionResult> {
+    const { deployment, tooLate } = await this.#act<Contract.InterventionAnswer>(target, verb, body, options);
+    return { ...deployment, tooLate };
   }
 
   async #list<Item>(route: string, query: object, options?: CallOptions): Promise<Contract.Page<Item>> {

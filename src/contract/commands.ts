@@ -1,6 +1,17 @@
 import { z } from 'zod';
 import { Kind, OnConflict, Outcome, RunBy } from './deployment.js';
-import { Id, Label, Metadata, Reason, shortenedText, Slug, Url, wholeNumber } from './fields.js';
+import {
+  EnvironmentPattern,
+  Id,
+  Label,
+  Metadata,
+  Pattern,
+  Reason,
+  shortenedText,
+  Slug,
+  Url,
+  wholeNumber,
+} from './fields.js';
 import { LIMITS } from './limits.js';
 
 /** What a rollback shares with a publish. */
@@ -12,7 +23,7 @@ const requestFields = {
   metadata: Metadata.optional(),
   runBy: RunBy.optional().describe('Default `caller`.'),
   onConflict: OnConflict.optional().describe('Default `reject`; for a rollback, `queue`.'),
-  override: Reason.optional().describe('For admins: passes freezes and resets the sequence floor.'),
+  override: Reason.optional().describe('For admins: this one request passes freezes, holds and the order.'),
   leaseSeconds: wholeNumber(1, LIMITS.leaseSeconds).optional(),
   maxRunSeconds: wholeNumber(1, LIMITS.runSeconds).optional(),
   startTimeoutSeconds: wholeNumber(1, LIMITS.runSeconds).optional().describe('Default, the lease.'),
@@ -32,9 +43,19 @@ export const PublishBody = z
     sequence: wholeNumber(0, Number.MAX_SAFE_INTEGER - 1)
       .optional()
       .describe('A pipeline number, say.'),
+    counter: Label.trim()
+      .min(1, 'must not be empty; leave it out for the unnamed counter')
+      .optional()
+      .describe(
+        'What `sequence` is counted by, such as a workflow. Only numbers of one counter are compared.',
+      ),
     debounceSeconds: wholeNumber(0, LIMITS.debounceSeconds).optional(),
   })
   .refine(startTimeoutFits, startTimeoutIssue)
+  .refine((body) => body.counter === undefined || body.sequence !== undefined, {
+    path: ['counter'],
+    error: 'needs a "sequence"',
+  })
   .refine((body) => !body.debounceSeconds || body.onConflict === 'latest' || body.onConflict === 'cancel', {
     path: ['debounceSeconds'],
     error: 'needs onConflict "latest" or "cancel"',
@@ -44,11 +65,17 @@ export type PublishBody = z.infer<typeof PublishBody>;
 export const RollbackBody = z
   .strictObject({
     to: Id.optional().describe(
-      'A succeeded deployment of this environment. Default, the success before live.',
+      "A succeeded deployment of this environment. Default, the environment's `rollbackTarget`.",
     ),
+    toVersion: Label.optional().describe('In place of `to`: the newest success of this version.'),
+    reason: Reason.optional(),
     ...requestFields,
   })
-  .refine(startTimeoutFits, startTimeoutIssue);
+  .refine(startTimeoutFits, startTimeoutIssue)
+  .refine((body) => body.to === undefined || body.toVersion === undefined, {
+    path: ['toVersion'],
+    error: 'cannot be combined with "to"',
+  });
 export type RollbackBody = z.infer<typeof RollbackBody>;
 
 const ClaimToken = z
@@ -58,6 +85,19 @@ const ClaimToken = z
 
 export const StartBody = z.strictObject({ holder: Label.min(1, 'must name the orchestrator') });
 export type StartBody = z.infer<typeof StartBody>;
+
+export const WorkerBody = z.strictObject({
+  holder: StartBody.shape.holder,
+  project: Pattern.optional().describe("What it takes, within its token's scope. Default, all."),
+  environment: EnvironmentPattern.optional(),
+  busy: z.boolean().describe('Whether it is running all that it can.'),
+});
+export type WorkerBody = z.infer<typeof WorkerBody>;
+
+export const WorkerAnswer = z.object({
+  aliveSeconds: z.int().describe('How long it now counts as alive. Announce it again well before that.'),
+});
+export type WorkerAnswer = z.infer<typeof WorkerAnswer>;
 
 export const HeartbeatBody = z.strictObject({
   claimToken: ClaimToken,

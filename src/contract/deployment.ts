@@ -25,7 +25,36 @@ export type Kind = z.infer<typeof Kind>;
 export const OnConflict = z.enum(['reject', 'queue', 'latest', 'cancel']);
 export type OnConflict = z.infer<typeof OnConflict>;
 
+export const WaitingFor = z.enum(['turn', 'debounce', 'freeze', 'approval', 'lock', 'worker']);
+export type WaitingFor = z.infer<typeof WaitingFor>;
+
+export const WorkerAvailability = z
+  .enum(['ready', 'busy', 'none'])
+  .describe('Whether a worker that covers the environment has announced itself lately, and has room.');
+export type WorkerAvailability = z.infer<typeof WorkerAvailability>;
+
 const text = z.string().nullable();
+
+/** A success that a rollback can go back to. */
+export const RollbackTarget = z.object({ id: z.string(), version: text }).meta({ id: 'RollbackTarget' });
+export type RollbackTarget = z.infer<typeof RollbackTarget>;
+
+/** Why a request's `sequence` may not be deployed. */
+export const Outdated = z
+  .object({
+    cause: z
+      .enum(['newer', 'rerun', 'rollback', 'inherited'])
+      .describe(
+        '`newer`: a higher number came first. `rerun`: something else has been deployed since this number. ' +
+          '`rollback`: a rollback came after this number. `inherited`: a higher number came first, before counters existed.',
+      ),
+    sequence: z.int().describe("The request's number."),
+    newerSequence: z.int().describe('The number that it is compared with.'),
+    counter: text,
+    deploymentId: z.string().describe('The deployment that makes it outdated.'),
+  })
+  .meta({ id: 'Outdated' });
+export type Outdated = z.infer<typeof Outdated>;
 
 export const Deployment = z
   .object({
@@ -33,6 +62,8 @@ export const Deployment = z
     project: z.string(),
     environment: z.string(),
     status: DeploymentStatus,
+    waitingFor: WaitingFor.nullable().describe('Why it has not started. Null once it runs or has ended.'),
+    workers: WorkerAvailability.nullable().describe('Only while an orchestrator has yet to start it.'),
     revision: z.int().describe('Rises with every change; pass it as `after` to wait for the next.'),
     version: text,
     actor: text.describe('Who the caller says it acts for.'),
@@ -46,8 +77,10 @@ export const Deployment = z
     runBy: RunBy,
     onConflict: OnConflict,
     sequence: z.int().nullable(),
+    counter: text.describe('What `sequence` is counted by. Null for the unnamed counter.'),
     override: text,
     rollbackTo: text.describe('The deployment that this one rolls back to.'),
+    rollbackReason: text,
     leaseSeconds: z.int(),
     startTimeoutSeconds: z.int().nullable(),
     maxRunSeconds: z.int().nullable(),
@@ -61,6 +94,10 @@ export const Deployment = z
     reason: text.describe(
       'Why it was abandoned (`silent`, `never_started`, `forced`), superseded (`replaced`, `outdated`) or cancelled.',
     ),
+    stoppedBy: z
+      .object({ principal: z.string(), reason: z.string() })
+      .nullable()
+      .describe('Who last cancelled it, force-released it or released its hold, and why.'),
     supersededBy: text,
     lateResult: Outcome.nullable().describe('What its holder reported after it was abandoned.'),
     requestedAt: Time,
@@ -76,6 +113,11 @@ export type Deployment = z.infer<typeof Deployment>;
 
 export const DeploymentAnswer = z.object({ deployment: Deployment });
 export type DeploymentAnswer = z.infer<typeof DeploymentAnswer>;
+
+export const InterventionAnswer = DeploymentAnswer.extend({
+  tooLate: z.boolean().describe('Whether it had already ended in another way, so that nothing was done.'),
+});
+export type InterventionAnswer = z.infer<typeof InterventionAnswer>;
 
 export const HeartbeatAnswer = z.object({
   granted: z.boolean().describe('Whether the caller may deploy now.'),

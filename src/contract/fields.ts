@@ -5,7 +5,7 @@ const canonical = z.string().trim().toLowerCase().min(1, 'must not be empty');
 const tooLong = (length: number): string => `must be at most ${length} characters`;
 const shortName = canonical.max(LIMITS.nameLength, tooLong(LIMITS.nameLength));
 
-/** A project, environment, freeze or token name, trimmed and lower-cased. */
+/** A project, freeze or token name, trimmed and lower-cased. */
 export const Name = shortName.regex(
   /^[a-z0-9_@][a-z0-9._/@:+-]*$/,
   'may hold only letters, digits and . _ - / @ : +, and must start with a letter, a digit, _ or @',
@@ -16,6 +16,25 @@ export const Pattern = shortName.regex(
   /^[a-z0-9._/@:+*-]+$/,
   'may hold only letters, digits and . _ - / @ : +, with * for any text',
 );
+
+// macOS writes an accent as a character of its own, and Linux does not. Both must name one environment.
+const branchName = canonical.normalize().max(LIMITS.environmentLength, tooLong(LIMITS.environmentLength));
+
+/* eslint-disable no-control-regex -- they are what git refuses */
+
+/** Any name that git allows for a branch, trimmed and lower-cased. It may also hold `:`. */
+export const EnvironmentName = branchName.regex(
+  /^(?![.\-/])[^\p{Cs}\0- \x7f~^?[\\*]+$/u,
+  'may not hold spaces, control characters or any of ~ ^ ? [ \\ *, and may not start with . - or /',
+);
+
+/** An environment's name in which `*` stands for any run of characters. */
+export const EnvironmentPattern = branchName.regex(
+  /^[^\p{Cs}\0- \x7f~^?[\\]+$/u,
+  'may not hold spaces, control characters or any of ~ ^ ? [ \\; use * for any text',
+);
+
+/* eslint-enable no-control-regex */
 
 export const Slug = shortName.regex(
   /^[a-z0-9][a-z0-9._-]*$/,

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { DeploymentStatus } from './deployment.js';
-import { Id, Name, queryNumber, Time, TimeInput } from './fields.js';
+import { EnvironmentName, Id, Name, queryNumber, Time, TimeInput } from './fields.js';
 import { ActiveFreeze } from './freezes.js';
 
 export const ExportQuery = z
   .strictObject({
     since: TimeInput.optional().describe('Inclusive. Default, the beginning.'),
     until: TimeInput.optional().describe('Exclusive. Default, now.'),
-    environment: Name.optional(),
+    environment: EnvironmentName.optional(),
   })
   .refine(({ since, until }) => !since || !until || since < until, {
     path: ['until'],
@@ -23,7 +23,7 @@ export const ExplainQuery = z
   .strictObject({
     requestId: Id.optional(),
     project: Name.optional(),
-    environment: Name.optional(),
+    environment: EnvironmentName.optional(),
     at: TimeInput.optional().describe('Roughly when the request was made. Default, now.'),
     withinSeconds: queryNumber(1, 7 * 24 * 3600)
       .optional()

@@ -7,5 +7,6 @@ export * from './history.js';
 export * from './limits.js';
 export * from './problems.js';
 export * from './queries.js';
+export * from './recovery.js';
 export * from './routes.js';
 export * from './tokens.js';

@@ -2,6 +2,8 @@
 export const LIMITS = {
   bodyBytes: 64 * 1024,
   nameLength: 128,
+  /** As long as a git branch's name. */
+  environmentLength: 255,
   labelLength: 256,
   urlLength: 2048,
   reasonLength: 1000,
@@ -25,6 +27,12 @@ export const LIMITS = {
   /** A feed's reader that takes longer than this to empty its buffer is dropped. */
   feedStallSeconds: 10,
   patternsPerToken: 100,
+  /** How long a worker counts as alive after it has announced itself. */
+  workerAliveSeconds: 15,
+  /** Workers of one token that take the same projects and environments count once. */
+  workerGroupsPerToken: 1000,
+  /** The memory for one token's environments and unfinished deployments in one project. */
+  projectBytesPerToken: 48 * 1024 * 1024,
 } as const;
 
 /** Projects under this prefix are rehearsals: no orchestrator and no webhook hears of them. */

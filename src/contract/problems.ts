@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Deployment } from './deployment.js';
+import { Deployment, Outdated, RollbackTarget } from './deployment.js';
 import { ERRORS, type ErrorCode } from './errors.js';
 import { ActiveFreeze } from './freezes.js';
 
@@ -21,7 +21,12 @@ export const Problem = z
     sameVersion: z
       .boolean()
       .optional()
-      .describe('Whether the deployment in the way has the requested version.'),
+      .describe('Whether the deployment in the way is a deploy or rollback of the requested version.'),
+    outdated: Outdated.optional(),
+    choices: z
+      .array(RollbackTarget)
+      .optional()
+      .describe('For a rollback with no default target: what it could name.'),
     freeze: ActiveFreeze.optional(),
     retryAfterSeconds: z.int().optional().describe('Also sent as `Retry-After`.'),
   })

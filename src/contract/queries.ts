@@ -1,6 +1,13 @@
 import { z } from 'zod';
-import { Deployment, DeploymentStatus, RunBy } from './deployment.js';
-import { Id, Label, Pattern, queryList, queryNumber, Time, TimeInput } from './fields.js';
+import {
+  Deployment,
+  DeploymentStatus,
+  Kind,
+  RollbackTarget,
+  RunBy,
+  WorkerAvailability,
+} from './deployment.js';
+import { EnvironmentPattern, Id, Label, Pattern, queryList, queryNumber, Time, TimeInput } from './fields.js';
 import { ActiveFreeze } from './freezes.js';
 import { LIMITS } from './limits.js';
 
@@ -9,6 +16,7 @@ export const EventType = z.enum([
   'PublishRejected',
   'DeploymentQueued',
   'DeploymentClaimed',
+  'StartPostponed',
   'DeploymentStarted',
   'DeploymentHeartbeat',
   'DeploymentSucceeded',
@@ -26,6 +34,8 @@ export const EventType = z.enum([
   'FreezeLifted',
   'TokenCreated',
   'TokenRevoked',
+  'RecoveryStarted',
+  'RecoveryPauseEnded',
 ]);
 export type EventType = z.infer<typeof EventType>;
 
@@ -48,13 +58,25 @@ export const AuditItem = z
   .meta({ id: 'AuditItem' });
 export type AuditItem = z.infer<typeof AuditItem>;
 
+export const UncertaintyCause = z.enum(['failed', 'cancelled', 'abandoned', 'late_result', 'recovery']);
+export type UncertaintyCause = z.infer<typeof UncertaintyCause>;
+
 export const Environment = z
   .object({
     project: z.string(),
     environment: z.string(),
     current: Deployment.nullable().describe('The deployment that holds the claim.'),
     live: Deployment.nullable(),
-    liveUncertain: z.string().nullable().describe('A deployment that may have changed what is live.'),
+    liveUncertain: z
+      .string()
+      .nullable()
+      .describe('A deployment that may have changed what is live. After a recovery, the live one itself.'),
+    liveUncertainBecause: UncertaintyCause.nullable(),
+    rollbackTarget: RollbackTarget.nullable().describe('Where a rollback that names no target would go now.'),
+    rollbackChoices: z
+      .array(RollbackTarget)
+      .describe('With no default target because it is unclear which version is the bad one: the candidates.'),
+    workers: WorkerAvailability.nullable().describe('Null for a past time.'),
     queue: z.array(Deployment),
     freezes: z.array(ActiveFreeze),
   })
@@ -73,7 +95,7 @@ export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
 
 const place = {
   project: Pattern.optional().describe('A name, or a pattern with `*`.'),
-  environment: Pattern.optional().describe('A name, or a pattern with `*`.'),
+  environment: EnvironmentPattern.optional().describe('A name, or a pattern with `*`.'),
 };
 const limit = queryNumber(1, LIMITS.pageSize).optional().describe('Default 50.');
 const history = {
@@ -92,6 +114,8 @@ export const DeploymentsQuery = z.strictObject({
   ...place,
   status: queryList(DeploymentStatus).optional(),
   runBy: RunBy.optional(),
+  kind: Kind.optional(),
+  version: Label.optional(),
   ...history,
 });
 export type DeploymentsQuery = z.infer<typeof DeploymentsQuery>;
@@ -110,7 +134,7 @@ export const EnvironmentsQuery = z.strictObject({
   limit,
   cursor: z
     .string()
-    .regex(/^[!-+\--~]{1,128},[!-+\--~]{1,128}$/, 'must be the `next` of an earlier page')
+    .regex(/^[!-+\--~]{1,128},[^\p{Cs}\0]{1,255}$/u, 'must be the `next` of an earlier page')
     .optional(),
 });
 export type EnvironmentsQuery = z.infer<typeof EnvironmentsQuery>;

@@ -7,10 +7,18 @@ import {
   RollbackBody,
   SlugAnswer,
   StartBody,
+  WorkerAnswer,
+  WorkerBody,
 } from './commands.js';
-import { ClaimAnswer, Deployment, DeploymentAnswer, HeartbeatAnswer } from './deployment.js';
-import { Id, Name, Slug } from './fields.js';
-import { FreezeAnswer, FreezeBody, FreezeList } from './freezes.js';
+import {
+  ClaimAnswer,
+  Deployment,
+  DeploymentAnswer,
+  HeartbeatAnswer,
+  InterventionAnswer,
+} from './deployment.js';
+import { EnvironmentName, Id, Name, Slug } from './fields.js';
+import { FreezeAnswer, FreezeBody, FreezeList, FreezeName } from './freezes.js';
 import {
   ExplainQuery,
   ExplanationList,
@@ -49,16 +57,19 @@ export interface Route {
   readonly streams?: string;
   /** Whether it takes an `Idempotency-Key`. */
   readonly keyed?: boolean;
+  /** Whether a token that has expired may still call it, for a deployment that it began. */
+  readonly outlastsExpiry?: boolean;
 }
 
 const project = { path: '/v1/projects/:project', params: z.object({ project: Name }) };
 const environment = {
   path: `${project.path}/environments/:environment`,
-  params: project.params.extend({ environment: Name }),
+  params: project.params.extend({ environment: EnvironmentName }),
 };
 const deployment = { path: `${project.path}/deployments/:id`, params: project.params.extend({ id: Id }) };
 const slug = { path: `${project.path}/slugs/:slug`, params: project.params.extend({ slug: Slug }) };
 const named = z.object({ name: Name });
+const freeze = z.object({ name: FreezeName });
 
 function action<Params extends z.ZodObject>(
   subject: { path: string; params: Params },
@@ -101,6 +112,7 @@ export const routes = {
     role: 'deployer',
     body: HeartbeatBody,
     answer: HeartbeatAnswer,
+    outlastsExpiry: true,
   },
   complete: {
     ...action(deployment, 'complete'),
@@ -108,20 +120,29 @@ export const routes = {
     role: 'deployer',
     body: CompleteBody,
     answer: DeploymentAnswer,
+    outlastsExpiry: true,
   },
   cancel: {
     ...action(deployment, 'cancel'),
     summary: 'End a waiting deployment, or ask a running one to stop',
     role: 'deployer',
     body: ReasonBody,
-    answer: DeploymentAnswer,
+    answer: InterventionAnswer,
   },
   forceRelease: {
     ...action(deployment, 'force-release'),
     summary: 'End a claim or a hold now',
     role: 'admin',
     body: ReasonBody,
-    answer: DeploymentAnswer,
+    answer: InterventionAnswer,
+  },
+  announceWorker: {
+    method: 'POST',
+    path: '/v1/workers',
+    summary: 'Say that a worker is alive, so that claims wait for it while it is busy',
+    role: 'deployer',
+    body: WorkerBody,
+    answer: WorkerAnswer,
   },
   getDeployment: {
     method: 'GET',
@@ -222,18 +243,18 @@ export const routes = {
   setFreeze: {
     method: 'PUT',
     path: '/v1/freezes/:name',
-    summary: 'Set or replace a freeze',
-    role: 'admin',
-    params: named,
+    summary: 'Set or replace a freeze; a deployer’s is stored as PRINCIPAL/NAME',
+    role: 'deployer',
+    params: freeze,
     body: FreezeBody,
     answer: FreezeAnswer,
   },
   liftFreeze: {
     method: 'DELETE',
     path: '/v1/freezes/:name',
-    summary: 'Lift a freeze',
-    role: 'admin',
-    params: named,
+    summary: 'Lift a freeze; a deployer can lift only its own',
+    role: 'deployer',
+    params: freeze,
     answer: FreezeAnswer,
   },
   listTokens: {

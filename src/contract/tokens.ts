@@ -1,21 +1,20 @@
 import { z } from 'zod';
-import { Name, Pattern, Time, TimeInput } from './fields.js';
+import { EnvironmentPattern, Name, Pattern, Time, TimeInput } from './fields.js';
 import { LIMITS } from './limits.js';
 
 /** From least to most: each role may do all that the one before it may. */
 export const Role = z.enum(['viewer', 'deployer', 'admin']);
 export type Role = z.infer<typeof Role>;
 
-const Patterns = z
-  .array(Pattern)
-  .min(1, 'must hold a pattern; leave it out for all')
-  .max(LIMITS.patternsPerToken);
+function patterns(pattern: z.ZodString): z.ZodArray<z.ZodString> {
+  return z.array(pattern).min(1, 'must hold a pattern; leave it out for all').max(LIMITS.patternsPerToken);
+}
 
 export const TokenBody = z.strictObject({
   name: Name,
   role: Role,
-  projects: Patterns.optional(),
-  environments: Patterns.optional(),
+  projects: patterns(Pattern).optional(),
+  environments: patterns(EnvironmentPattern).optional(),
   expiresAt: TimeInput.optional(),
 });
 export type TokenBody = z.infer<typeof TokenBody>;

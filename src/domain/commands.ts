@@ -1,19 +1,36 @@
-import type { ActiveFreeze, Freeze, Outcome } from '../contract/index.js';
+import type {
+  ActiveFreeze,
+  Freeze,
+  Outcome,
+  Outdated,
+  RollbackTarget,
+  WorkerAvailability,
+} from '../contract/index.js';
 import type { DeploymentState } from './deployment.js';
-import type { PublishRequest, RejectionCode, RequestKey } from './events.js';
+import type { PublishRequest, RejectionCode } from './events.js';
 import type { Occasion } from './occasion.js';
+import type { Recovery } from './recovery.js';
+import type { PresentedKey, UsedKey } from './request-keys.js';
 
-/** What time alone depends on. */
+/** What a decision depends on besides its stream. */
 export interface Conditions {
   readonly now: number;
   /** When the control plane last came back from an outage; 0 for never. */
   readonly resumedAt: number;
   readonly freezes: readonly Freeze[];
+  readonly recovery?: Recovery | null;
+  /** Absent where it is not known, as for a past time. */
+  readonly workersFor?: (environment: {
+    readonly project: string;
+    readonly name: string;
+  }) => WorkerAvailability;
 }
 
 export interface Context extends Occasion, Conditions {
   /** The ended deployment that a `recall` answer asked for, or null if there is none. */
   readonly recalled?: DeploymentState | null;
+  /** The bytes of a project's state that one principal may fill. Default, no limit. */
+  readonly memoryPerPrincipal?: number;
 }
 
 /** The caller mints ids and tokens, and passes hashes, so that deciding needs no randomness. */
@@ -23,12 +40,13 @@ export interface Publish {
   readonly request: PublishRequest;
   readonly deploymentId: string;
   readonly tokenHash?: string;
-  readonly key?: RequestKey;
+  readonly key?: PresentedKey;
 }
 
 export interface Rollback extends Omit<Publish, 'type'> {
   readonly type: 'rollback';
   readonly to?: string;
+  readonly toVersion?: string;
 }
 
 export interface Start {
@@ -36,7 +54,7 @@ export interface Start {
   readonly deploymentId: string;
   readonly holder: string;
   readonly tokenHash: string;
-  readonly key?: RequestKey;
+  readonly key?: PresentedKey;
 }
 
 export interface Heartbeat {
@@ -85,7 +103,8 @@ export type RefusalCode =
   | 'not_claimed'
   | 'idempotency_key_reused'
   | 'slug_in_use'
-  | 'no_rollback_target';
+  | 'no_rollback_target'
+  | 'memory_limit';
 
 export interface Refused {
   readonly kind: 'refused';
@@ -93,20 +112,34 @@ export interface Refused {
   /** The deployment in the way, or the one addressed. */
   readonly deployment?: DeploymentState;
   readonly freeze?: ActiveFreeze;
+  /** Its deployment is also in `deployment` only while that is active. */
+  readonly outdated?: Outdated;
+  readonly sameVersion?: boolean;
+  readonly choices?: readonly RollbackTarget[];
+  /** For `slug_in_use` by a live deployment, which the state does not hold whole. */
+  readonly liveId?: string;
 }
 
 export interface Accepted {
   readonly kind: 'accepted';
   readonly deployment: DeploymentState;
   readonly queuePosition: number | null;
+  /** The key of the earlier request that this one repeats. */
+  readonly repeats?: UsedKey;
+  /** For a cancel or a force-release: whether the deployment had already ended in another way. */
+  readonly tooLate?: boolean;
 }
+
+/** An ended deployment, or the newest success of a version. */
+export type WantedDeployment =
+  { readonly id: string } | { readonly environment: string; readonly version: string };
 
 export type Answer =
   | Accepted
   | Refused
   | { readonly kind: 'done' }
   /** The stream's state no longer holds this deployment. Decide again with `Context.recalled`. */
-  | { readonly kind: 'recall'; readonly deploymentId: string }
+  | { readonly kind: 'recall'; readonly wanted: WantedDeployment }
   /** The slug's reservation has been given up. Finish releasing it, reserve it anew and decide again. */
   | { readonly kind: 'slugRetired' };
 

@@ -1,15 +1,20 @@
 import { Map } from 'immutable';
 import type { Freeze, TokenInfo } from '../contract/index.js';
-import type { ControlEvent } from './events.js';
+import type { ControlEvent, EventOf } from './events.js';
 import { spanOf } from './freezes.js';
+import { evolveRecovery, type Recovery } from './recovery.js';
 
-/** The control stream, folded: API tokens and named freezes. */
+/** A freeze that looks over may only seem so, while the clock is ahead. So the latest of them are kept. */
+const FINISHED_FREEZES_KEPT = 200;
+
+/** The control stream, folded: API tokens, named freezes and the latest recovery. */
 export interface ControlState {
   readonly tokensByHash: Map<string, TokenInfo>;
   readonly freezes: readonly Freeze[];
+  readonly recovery: Recovery | null;
 }
 
-export const EMPTY_CONTROL: ControlState = { tokensByHash: Map(), freezes: [] };
+export const EMPTY_CONTROL: ControlState = { tokensByHash: Map(), freezes: [], recovery: null };
 
 export function evolveControl(state: ControlState, event: ControlEvent): ControlState {
   switch (event.type) {
@@ -22,15 +27,30 @@ export function evolveControl(state: ControlState, event: ControlEvent): Control
       return { ...state, tokensByHash: state.tokensByHash.delete(hash ?? '') };
     }
     case 'FreezeSet':
-    case 'FreezeLifted': {
-      // Freezes that are over go too, so that no decision pays for the years of them before.
-      const others = unfinishedFreezes(state, Date.parse(event.at)).filter(
-        (freeze) => freeze.name !== event.data.name,
-      );
-      if (event.type === 'FreezeSet') others.push({ ...event.data, by: event.principal, setAt: event.at });
-      return { ...state, freezes: others };
-    }
+    case 'FreezeLifted':
+      return { ...state, freezes: evolveFreezes(state.freezes, event) };
+    case 'RecoveryStarted':
+    case 'RecoveryPauseEnded':
+      return { ...state, recovery: evolveRecovery(state.recovery, event) };
   }
+}
+
+export function freezeOf({ data, principal, at }: EventOf<'FreezeSet'>): Freeze {
+  return { ...data, allowRollbacks: data.allowRollbacks ?? false, by: principal, setAt: at };
+}
+
+export function evolveFreezes(
+  freezes: readonly Freeze[],
+  event: EventOf<'FreezeSet' | 'FreezeLifted'>,
+): Freeze[] {
+  const longOver = new Set(
+    freezes
+      .filter(({ until }) => until !== null && until <= event.at)
+      .sort((left, right) => Date.parse(right.until ?? '') - Date.parse(left.until ?? ''))
+      .slice(FINISHED_FREEZES_KEPT),
+  );
+  const others = freezes.filter((freeze) => freeze.name !== event.data.name && !longOver.has(freeze));
+  return event.type === 'FreezeSet' ? [...others, freezeOf(event)] : others;
 }
 
 export function unfinishedFreezes(state: ControlState, now: number): Freeze[] {

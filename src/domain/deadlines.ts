@@ -1,20 +1,26 @@
 import type { Conditions } from './commands.js';
 import { type DeploymentState, heartbeatSeconds } from './deployment.js';
-import type { EnvironmentState } from './environment.js';
+import type { EnvironmentForRules } from './environment.js';
 import type { EnvironmentEventData } from './events.js';
-import { activeFreezes } from './freezes.js';
+import { findOutdated } from './order.js';
+import { mayHaveRunUnrecorded, nextFence } from './recovery.js';
+import { nextWaiter } from './waiting.js';
 
 const MIN_GRACE_MS = 5_000;
 export const MAX_GRACE_MS = 60_000;
 
 /** When silence ends a deployment. A deadline set before an outage ended lasts until the holder can be heard again. */
 export function silenceDeadline(deployment: DeploymentState, resumedAt: number): number {
-  const setAt = deployment.lastHeartbeatAt ?? deployment.claimedAt;
-  if (deployment.expiresAt === null || setAt === null) return Infinity;
+  if (deployment.expiresAt === null) return Infinity;
   const expiresAt = Date.parse(deployment.expiresAt);
-  if (expiresAt >= resumedAt + MAX_GRACE_MS || Date.parse(setAt) > resumedAt) return expiresAt;
+  const setAt = expiresAt - 1000 * allowedSilenceSeconds(deployment);
+  if (expiresAt >= resumedAt + MAX_GRACE_MS || setAt > resumedAt) return expiresAt;
   const graceMs = Math.min(Math.max(2000 * heartbeatSeconds(deployment), MIN_GRACE_MS), MAX_GRACE_MS);
   return Math.max(expiresAt, resumedAt + graceMs);
+}
+
+function allowedSilenceSeconds({ status, startTimeoutSeconds, leaseSeconds }: DeploymentState): number {
+  return status === 'claimed' ? (startTimeoutSeconds ?? leaseSeconds) : leaseSeconds;
 }
 
 function runDeadline({ maxRunSeconds, startedAt, cancelRequested }: DeploymentState): number {
@@ -26,62 +32,107 @@ function readyAt(waiter: DeploymentState): number {
   return Date.parse(waiter.notBefore ?? waiter.requestedAt);
 }
 
-/** The waiters that may be granted the claim, in turn: under a freeze, only those with an override. */
-export function eligibleWaiters(
-  environment: EnvironmentState,
-  { freezes, now }: Conditions,
-): readonly DeploymentState[] {
-  const { queue } = environment;
-  if (queue.length === 0 || activeFreezes(environment, freezes, now).length === 0) return queue;
-  return queue.filter((waiter) => waiter.override !== null);
-}
-
-type DueType = 'DeploymentAbandoned' | 'CancellationRequested' | 'DeploymentSuperseded' | 'DeploymentClaimed';
+type DueType =
+  | 'DeploymentAbandoned'
+  | 'StartPostponed'
+  | 'DeploymentCancelled'
+  | 'CancellationRequested'
+  | 'DeploymentSuperseded'
+  | 'DeploymentClaimed';
 export type DueEvent = { [Type in DueType]: { type: Type; data: EnvironmentEventData[Type] } }[DueType];
 
 /**
- * The next event that time causes, if one is due. The deployment `spared` is never expired: its holder is speaking.
- * Silent waiters go first, so that none of them is handed the claim.
+ * The next event that no command causes, if one is due. The deployment `spared` is never expired: its holder is
+ * speaking. Waiters that must leave go first, so that none of them is handed the claim.
  */
 export function dueEvent(
-  environment: EnvironmentState,
+  environment: EnvironmentForRules,
   conditions: Conditions,
   spared?: string,
 ): DueEvent | undefined {
-  const { now, resumedAt } = conditions;
-  const { holder, queue, floor } = environment;
-  const isSilent = (deployment: DeploymentState): boolean =>
-    deployment.id !== spared && silenceDeadline(deployment, resumedAt) <= now;
+  return (
+    cancelAfterRecovery(environment, conditions) ??
+    endSilence(environment, conditions, spared) ??
+    supersedeForRollback(environment) ??
+    (environment.holder ? stopOverrun(environment.holder, conditions) : moveQueue(environment, conditions))
+  );
+}
 
-  const silent = queue.find(isSilent) ?? (holder && isSilent(holder) ? holder : undefined);
-  if (silent) {
-    const reason = silent.status === 'claimed' ? 'never_started' : 'silent';
-    return { type: 'DeploymentAbandoned', data: { deploymentId: silent.id, reason } };
-  }
-  if (holder) {
-    if (runDeadline(holder) > now) return undefined;
-    const reason = `It ran longer than its limit of ${holder.maxRunSeconds} s.`;
-    return { type: 'CancellationRequested', data: { deploymentId: holder.id, reason } };
-  }
-  const [next] = eligibleWaiters(environment, conditions);
-  if (!next || (next.notBefore !== null && readyAt(next) > now)) return undefined;
-  if (floor && next.sequence !== null && next.sequence < floor.sequence && next.override === null) {
-    return {
-      type: 'DeploymentSuperseded',
-      data: { deploymentId: next.id, reason: 'outdated', supersededBy: floor.setBy },
-    };
-  }
-  return {
-    type: 'DeploymentClaimed',
-    data: { deploymentId: next.id, fence: environment.fence + 1, runBy: next.runBy },
-  };
+function firstOf(
+  { queue, holder }: EnvironmentForRules,
+  matches: (deployment: DeploymentState) => boolean,
+): DeploymentState | undefined {
+  return queue.find(matches) ?? (holder && matches(holder) ? holder : undefined);
+}
+
+function cancelAfterRecovery(
+  environment: EnvironmentForRules,
+  { recovery }: Conditions,
+): DueEvent | undefined {
+  const doubtful =
+    recovery && firstOf(environment, (deployment) => mayHaveRunUnrecorded(deployment, recovery));
+  if (!doubtful) return undefined;
+  const reason =
+    'The store may have lost history, so this may have run already. Check the target before you ask again.';
+  return { type: 'DeploymentCancelled', data: { deploymentId: doubtful.id, reason } };
+}
+
+function endSilence(
+  environment: EnvironmentForRules,
+  { now, resumedAt, workersFor }: Conditions,
+  spared: string | undefined,
+): DueEvent | undefined {
+  const silent = firstOf(
+    environment,
+    (deployment) => deployment.id !== spared && silenceDeadline(deployment, resumedAt) <= now,
+  );
+  if (!silent) return undefined;
+  const deploymentId = silent.id;
+  if (silent.status !== 'claimed')
+    return { type: 'DeploymentAbandoned', data: { deploymentId, reason: 'silent' } };
+  return !silent.internal.hasOwnStartTimeout && workersFor?.(environment) === 'busy'
+    ? { type: 'StartPostponed', data: { deploymentId } }
+    : { type: 'DeploymentAbandoned', data: { deploymentId, reason: 'never_started' } };
+}
+
+function outdatedBy(supersededBy: string, { id }: DeploymentState): DueEvent {
+  return { type: 'DeploymentSuperseded', data: { deploymentId: id, reason: 'outdated', supersededBy } };
+}
+
+function supersedeForRollback({ superseding, queue }: EnvironmentForRules): DueEvent | undefined {
+  const waiter = superseding && queue.find(({ id }) => superseding.waiterIds.includes(id));
+  return waiter ? outdatedBy(superseding.rollbackId, waiter) : undefined;
+}
+
+function stopOverrun(holder: DeploymentState, { now }: Conditions): DueEvent | undefined {
+  if (runDeadline(holder) > now) return undefined;
+  const reason = `It ran longer than its limit of ${holder.maxRunSeconds} s.`;
+  return { type: 'CancellationRequested', data: { deploymentId: holder.id, reason } };
+}
+
+function moveQueue(environment: EnvironmentForRules, conditions: Conditions): DueEvent | undefined {
+  const next = nextWaiter(environment, conditions);
+  if (!next || (next.notBefore !== null && readyAt(next) > conditions.now)) return undefined;
+  const outdated = next.override === null ? findOutdated(environment.counters, next) : undefined;
+  return outdated
+    ? outdatedBy(outdated.deploymentId, next)
+    : { type: 'DeploymentClaimed', data: claimFor(next, environment, conditions) };
+}
+
+/** The one place where a claim is made. */
+export function claimFor(
+  { id, runBy }: Pick<DeploymentState, 'id' | 'runBy'>,
+  environment: EnvironmentForRules,
+  { recovery }: Conditions,
+): EnvironmentEventData['DeploymentClaimed'] {
+  return { deploymentId: id, fence: nextFence(environment, recovery), runBy };
 }
 
 /**
  * The earliest time at which `dueEvent` can have something, or null for never. It knows nothing of outages or named
- * freezes, which only postpone: from this time on, ask `dueEvent`.
+ * freezes, which only postpone: from this time on, ask `dueEvent`. A recovery makes things due at once.
  */
-export function nextDueAt({ holder, queue }: EnvironmentState): number | null {
+export function nextDueAt({ holder, queue }: EnvironmentForRules): number | null {
   let dueAt = holder ? Math.min(silenceDeadline(holder, 0), runDeadline(holder)) : Infinity;
   for (const [place, waiter] of queue.entries()) {
     dueAt = Math.min(dueAt, silenceDeadline(waiter, 0));

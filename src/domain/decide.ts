@@ -24,7 +24,11 @@ export function decide(project: ProjectState, command: Command, context: Context
       const { deploymentId } = command;
       const deployment = findDeployment(project, deploymentId) ?? recalled(context, deploymentId);
       if (!deployment)
-        return { events: [], state: project, answer: recallOr(context, deploymentId, refused('not_found')) };
+        return {
+          events: [],
+          state: project,
+          answer: recallOr(context, { id: deploymentId }, refused('not_found')),
+        };
       const deliberation = new Deliberation(project, deployment.environment, context);
       return deliberation.conclude(decideFor(deployment, deliberation, command));
     }

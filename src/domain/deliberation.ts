@@ -1,7 +1,7 @@
-import type { Accepted, Answer, Context } from './commands.js';
+import type { Accepted, Answer, Context, WantedDeployment } from './commands.js';
 import { dueEvent, MAX_GRACE_MS } from './deadlines.js';
 import type { DeploymentState } from './deployment.js';
-import type { EnvironmentState } from './environment.js';
+import type { EnvironmentForRules } from './environment.js';
 import {
   type EnvironmentEvent,
   type EnvironmentEventData,
@@ -13,26 +13,29 @@ import {
 import type { Decision } from './occasion.js';
 import { environmentOf, evolve, findDeployment, type ProjectState } from './project.js';
 import { isoTime } from './time.js';
+import { withReasonForWaiting } from './waiting.js';
 
 export type ProjectDecision = Decision<ProjectState, ProjectEvent, Answer>;
 
 /** One decision in the making, in one environment. Each event is folded in at once, so the next rule sees it. */
 export class Deliberation {
-  private readonly events: ProjectEvent[] = [];
+  project: ProjectState;
+  private events: ProjectEvent[] = [];
   /** The state's short memory of ended deployments, but with nothing pushed out while this decision lasts. */
   private ended: readonly DeploymentState[];
   readonly at: string;
 
   constructor(
-    public project: ProjectState,
+    private readonly before: ProjectState,
     private readonly environmentName: string,
     readonly context: Context,
   ) {
     this.at = isoTime(context.now);
-    this.ended = project.recentlyEnded;
+    this.project = before;
+    this.ended = before.recentlyEnded;
   }
 
-  get environment(): EnvironmentState {
+  get environment(): EnvironmentForRules {
     return environmentOf(this.project, this.environmentName);
   }
 
@@ -82,14 +85,23 @@ export class Deliberation {
   current(id: string): DeploymentState {
     const deployment = this.find(id);
     if (!deployment) throw new Error(`Deployment ${id} vanished during a decision.`);
-    return deployment;
+    return withReasonForWaiting(deployment, this.environment, this.context);
   }
 
   accepted(id: string): Accepted {
     const deployment = this.current(id);
     const queuePosition =
-      deployment.status === 'queued' ? this.environment.queue.indexOf(deployment) + 1 : null;
+      deployment.status === 'queued'
+        ? this.environment.queue.findIndex((waiter) => waiter.id === id) + 1
+        : null;
     return { kind: 'accepted', deployment, queuePosition };
+  }
+
+  /** Takes back all that has been emitted. */
+  discard(): void {
+    this.project = this.before;
+    this.ended = this.before.recentlyEnded;
+    this.events = [];
   }
 
   conclude(answer: Answer): ProjectDecision {
@@ -105,6 +117,6 @@ export function recalled(context: Context, id: string): DeploymentState | undefi
  * The answer for a deployment that the state does not hold: ask for it, and give up with `otherwise` if there is none.
  * Having recalled another is no reason to give up: a rollback's default target moves with each success.
  */
-export function recallOr(context: Context, deploymentId: string, otherwise: Answer): Answer {
-  return context.recalled === null ? otherwise : { kind: 'recall', deploymentId };
+export function recallOr(context: Context, wanted: WantedDeployment, otherwise: Answer): Answer {
+  return context.recalled === null ? otherwise : { kind: 'recall', wanted };
 }

@@ -1,28 +1,54 @@
 import type { Deployment, DeploymentStatus } from '../contract/index.js';
-import { copyDeployment, type DeploymentDraft } from './copy-deployment.js';
-import type { EnvironmentEvent, EventOf } from './events.js';
+import type { EnvironmentEvent, EventOf, FormatVersion } from './events.js';
+import type { ShownNumber } from './order.js';
 import { secondsAfter } from './time.js';
 
 /** A deployment with what only decisions need. It leaves the server through `publicDeployment` alone. */
 export interface DeploymentState extends Readonly<Deployment> {
   readonly internal: {
     readonly tokenHash?: string;
+    /** The principal that started it, where that is an orchestrator. */
+    readonly startedBy?: string;
+    /** The format of its request, unless that is the present one. */
+    readonly format?: FormatVersion;
+    readonly slugGeneration?: number;
+    /** Whether its request set `startTimeoutSeconds`, which no busy worker then prolongs. */
+    readonly hasOwnStartTimeout?: true;
+    readonly afterRecovery?: number;
     /** When its debounce began. */
     readonly waitingSince?: string;
-    /** For a rollback: the highest sequence seen when it was asked for. */
-    readonly outdates?: number;
+    /** For a rollback: the numbers that had been shown, and the deploys that were waiting, when it was asked for. */
+    readonly outdates?: { readonly numbers: readonly ShownNumber[]; readonly waiterIds: readonly string[] };
+    /** Set where `metadata` has been left out to save memory: the revision of the request, which has it. */
+    readonly metadataAt?: number;
   };
 }
 
-export function publicDeployment(deployment: DeploymentState): Deployment {
-  const shown: Deployment & { internal: unknown } = copyDeployment(deployment);
-  // JSON leaves out what is undefined, and deleting the field would slow every later use of the object.
-  shown.internal = undefined;
-  return shown;
+export function publicDeployment({ internal, ...deployment }: DeploymentState): Deployment {
+  return deployment;
 }
 
 export function hasEnded(deployment: Deployment): boolean {
   return deployment.endedAt !== null;
+}
+
+/** A deploy in the narrow sense. A rollback has the kind `deploy` too, but follows rules of its own. */
+export function isPlainDeploy({ kind, rollbackTo }: Pick<Deployment, 'kind' | 'rollbackTo'>): boolean {
+  return kind === 'deploy' && rollbackTo === null;
+}
+
+/** Whether it can change what is live. */
+export function changesTarget({ kind }: Pick<Deployment, 'kind'>): boolean {
+  return kind !== 'task';
+}
+
+/** Whether this principal began the work, and has its claim token. */
+export function isHeldWith(
+  { internal, principal }: DeploymentState,
+  caller: string,
+  tokenHash: string,
+): boolean {
+  return internal.tokenHash === tokenHash && (internal.startedBy ?? principal) === caller;
 }
 
 export function heartbeatSeconds(deployment: Deployment): number {
@@ -42,6 +68,8 @@ export function newDeployment(
     project: requested.project,
     environment: requested.environment,
     status: 'queued',
+    waitingFor: 'turn',
+    workers: null,
     revision: 0,
     version: request.version ?? null,
     actor: request.actor ?? null,
@@ -55,8 +83,10 @@ export function newDeployment(
     runBy: request.runBy,
     onConflict: request.onConflict,
     sequence: request.sequence ?? null,
+    counter: request.counter ?? null,
     override: request.override ?? null,
     rollbackTo: request.rollbackTo ?? null,
+    rollbackReason: request.reason ?? null,
     leaseSeconds: request.leaseSeconds,
     startTimeoutSeconds: byCaller ? null : (request.startTimeoutSeconds ?? request.leaseSeconds),
     maxRunSeconds: request.maxRunSeconds ?? null,
@@ -68,6 +98,7 @@ export function newDeployment(
     url: null,
     cancelRequested: false,
     reason: null,
+    stoppedBy: null,
     supersededBy: null,
     lateResult: null,
     requestedAt: request.arrivedAt,
@@ -80,7 +111,13 @@ export function newDeployment(
     lastHeartbeatAt: byCaller ? requested.at : null,
     expiresAt: byCaller ? secondsAfter(requested.at, request.leaseSeconds) : null,
     endedAt: null,
-    internal,
+    internal: {
+      ...internal,
+      format: requested.v === 1 ? 1 : undefined,
+      slugGeneration: request.slugGeneration,
+      hasOwnStartTimeout: request.startTimeoutSeconds === undefined ? undefined : true,
+      afterRecovery: request.afterRecovery,
+    },
   };
 }
 
@@ -89,75 +126,83 @@ export function evolveDeployment(
   event: EnvironmentEvent,
   revision: number,
 ): DeploymentState {
-  const deployment = copyDeployment(before);
-  deployment.revision = revision;
+  return { ...before, ...changesBy(event, before), revision };
+}
+
+type Changes = Partial<DeploymentState>;
+
+function changesBy(event: EnvironmentEvent, deployment: DeploymentState): Changes {
+  const { at } = event;
+  const started = { status: 'running', waitingFor: null, startedAt: at } as const;
+  const renewed = (): Changes => ({
+    lastHeartbeatAt: at,
+    expiresAt: secondsAfter(at, deployment.leaseSeconds),
+  });
+  const awaitingStart = (): Changes => ({
+    status: 'claimed',
+    waitingFor: 'worker',
+    expiresAt: secondsAfter(at, deployment.startTimeoutSeconds ?? 0),
+  });
+  const stopped = (reason: string | undefined): Changes =>
+    reason === undefined ? {} : { stoppedBy: { principal: event.principal, reason } };
+  const ended = (
+    status: DeploymentStatus,
+    details: { error?: string; url?: string; reason?: string },
+  ): Changes => ({
+    status,
+    waitingFor: null,
+    endedAt: at,
+    expiresAt: null,
+    error: details.error ?? null,
+    url: details.url ?? null,
+    reason: details.reason ?? deployment.reason,
+  });
+
   switch (event.type) {
     case 'DeploymentClaimed':
-      deployment.fence = event.data.fence;
-      deployment.claimedAt = event.at;
-      if (deployment.startTimeoutSeconds === null) {
-        // A waiting caller's lease runs on from its last heartbeat: getting the claim is no sign of life.
-        deployment.status = 'running';
-        deployment.startedAt = event.at;
-      } else {
-        deployment.status = 'claimed';
-        deployment.expiresAt = secondsAfter(event.at, deployment.startTimeoutSeconds);
-      }
-      break;
+      // A waiting caller's lease runs on from its last heartbeat: getting the claim is no sign of life.
+      return {
+        fence: event.data.fence,
+        claimedAt: at,
+        ...(deployment.runBy === 'caller' ? started : awaitingStart()),
+      };
+    case 'StartPostponed':
+      return awaitingStart();
     case 'DeploymentStarted':
-      deployment.status = 'running';
-      deployment.startedAt = event.at;
-      deployment.holder = event.data.holder;
-      deployment.internal = { ...deployment.internal, tokenHash: event.secrets?.tokenHash };
-      renew(deployment, event.at);
-      break;
+      return {
+        ...started,
+        ...renewed(),
+        holder: event.data.holder,
+        internal: { ...deployment.internal, tokenHash: event.secrets?.tokenHash, startedBy: event.principal },
+      };
     case 'DeploymentHeartbeat':
-      deployment.progress = event.data.progress ?? deployment.progress;
-      renew(deployment, event.at);
-      break;
+      return { ...renewed(), progress: event.data.progress ?? deployment.progress };
     case 'CancellationRequested':
-      deployment.cancelRequested = true;
-      deployment.reason = event.data.reason;
-      break;
+      return { cancelRequested: true, reason: event.data.reason, ...stopped(event.data.reason) };
     case 'DeploymentSucceeded':
-      end(deployment, 'succeeded', event.at, event.data);
-      break;
+      return ended('succeeded', event.data);
     case 'DeploymentFailed':
-      end(deployment, 'failed', event.at, event.data);
-      break;
+      return ended('failed', event.data);
     case 'DeploymentCancelled':
-      end(deployment, 'cancelled', event.at, event.data);
-      break;
+      return { ...ended('cancelled', event.data), ...stopped(event.data.reason) };
     case 'DeploymentSuperseded':
-      end(deployment, 'superseded', event.at, event.data);
-      deployment.supersededBy = event.data.supersededBy;
-      break;
+      return { ...ended('superseded', event.data), supersededBy: event.data.supersededBy };
     case 'DeploymentAbandoned':
-      end(deployment, 'abandoned', event.at, event.data);
-      break;
+      return { ...ended('abandoned', event.data), ...stopped(event.data.note) };
     case 'LateResultReported':
-      deployment.lateResult = event.data.outcome;
-      break;
-    default:
+      return { lateResult: event.data.outcome };
+    case 'HoldReleased':
+      return stopped(event.data.note);
+    case 'PublishRequested':
+    case 'PublishRejected':
+    case 'DeploymentQueued':
+      return {};
   }
-  return deployment;
 }
 
-function renew(deployment: DeploymentDraft, at: string): void {
-  deployment.lastHeartbeatAt = at;
-  deployment.expiresAt = secondsAfter(at, deployment.leaseSeconds);
-}
-
-function end(
-  deployment: DeploymentDraft,
-  status: DeploymentStatus,
-  at: string,
-  details: { error?: string; url?: string; reason?: string },
-): void {
-  deployment.status = status;
-  deployment.endedAt = at;
-  deployment.expiresAt = null;
-  deployment.error = details.error ?? null;
-  deployment.url = details.url ?? null;
-  deployment.reason = details.reason ?? deployment.reason;
+/** The two events that change a deployment after its end, when its environment no longer holds it. */
+export function followsTheEnd(event: {
+  type: string;
+}): event is EventOf<'LateResultReported' | 'HoldReleased'> {
+  return event.type === 'LateResultReported' || event.type === 'HoldReleased';
 }

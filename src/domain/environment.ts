@@ -1,8 +1,30 @@
-import { type DeploymentState, evolveDeployment, hasEnded, newDeployment } from './deployment.js';
+import type { UncertaintyCause } from '../contract/index.js';
+import {
+  changesTarget,
+  type DeploymentState,
+  evolveDeployment,
+  hasEnded,
+  isPlainDeploy,
+  newDeployment,
+} from './deployment.js';
 import type { EnvironmentEvent, EventOf } from './events.js';
+import {
+  type Counters,
+  countersAfterGrant,
+  countersAfterRequest,
+  countersAfterStart,
+  countersAfterSuccess,
+  shownNumbers,
+} from './order.js';
+import { NO_VERSIONS, type VersionHistory, versionsAfterEnd, versionsAfterStart } from './versions.js';
+
+/** All that decisions need of the live deployment. */
+export type LiveSummary = Pick<DeploymentState, 'id' | 'fence' | 'slug'> & {
+  readonly internal: Pick<DeploymentState['internal'], 'slugGeneration'>;
+};
 
 /** All that the rules need to know of one environment. It is plain JSON, which snapshots and views store. */
-export interface EnvironmentState {
+export interface EnvironmentState<Live extends LiveSummary = DeploymentState> {
   readonly project: string;
   readonly name: string;
   /** The fence of the latest claim. */
@@ -10,17 +32,27 @@ export interface EnvironmentState {
   readonly holder: DeploymentState | null;
   /** Rollbacks first, then the rest, each in order of arrival. */
   readonly queue: readonly DeploymentState[];
-  readonly live: DeploymentState | null;
-  readonly previousLiveId: string | null;
+  readonly live: Live | null;
   readonly liveUncertain: string | null;
+  readonly liveUncertainBecause: UncertaintyCause | null;
   /** Abandoned deployments that keep the environment frozen. */
   readonly holds: readonly string[];
-  /** The lowest sequence that is not outdated, and the deployment that made it so. */
-  readonly floor: { readonly sequence: number; readonly setBy: string } | null;
-  readonly highestSequence: number | null;
+  readonly counters: Counters;
+  readonly versions: VersionHistory;
+  /** If the latest claim was a rollback's: the waiters that it supersedes. */
+  readonly superseding: { readonly rollbackId: string; readonly waiterIds: readonly string[] } | null;
+  /** How long a holder that the log has lost could go on working. */
+  readonly longestLeaseSeconds: number;
+  /** The `afterRecovery` of the latest request that was accepted. */
+  readonly afterRecovery?: number;
   /** A request whose outcome is the next event. A view can be saved between the two. */
   readonly undecided: EventOf<'PublishRequested'> | null;
 }
+
+/** An environment as decisions see it. */
+export type EnvironmentForRules = EnvironmentState<LiveSummary>;
+
+const NONE: readonly never[] = [];
 
 export function emptyEnvironment(project: string, name: string): EnvironmentState {
   return {
@@ -28,58 +60,50 @@ export function emptyEnvironment(project: string, name: string): EnvironmentStat
     name,
     fence: 0,
     holder: null,
-    queue: [],
+    queue: NONE,
     live: null,
-    previousLiveId: null,
     liveUncertain: null,
-    holds: [],
-    floor: null,
-    highestSequence: null,
+    liveUncertainBecause: null,
+    holds: NONE,
+    counters: NONE,
+    versions: NO_VERSIONS,
+    superseding: null,
+    longestLeaseSeconds: 0,
     undecided: null,
   };
 }
 
-export function findActive(environment: EnvironmentState, deploymentId: string): DeploymentState | undefined {
+/** The holder, then the waiters. */
+export function activeIn({ holder, queue }: EnvironmentForRules): readonly DeploymentState[] {
+  return holder ? [holder, ...queue] : queue;
+}
+
+export function findActive(
+  environment: EnvironmentForRules,
+  deploymentId: string,
+): DeploymentState | undefined {
   if (environment.holder?.id === deploymentId) return environment.holder;
   return environment.queue.find((waiter) => waiter.id === deploymentId);
 }
 
-export interface EnvironmentChange {
-  readonly environment: EnvironmentState;
+export interface EnvironmentChange<Live extends LiveSummary = DeploymentState> {
+  readonly environment: EnvironmentState<Live | DeploymentState>;
   /** The waiter or holder that the event made, changed or ended. */
   readonly deployment?: DeploymentState;
 }
 
-type Draft = { -readonly [Field in keyof EnvironmentState]: EnvironmentState[Field] };
+type Draft = { -readonly [Field in keyof EnvironmentForRules]: EnvironmentForRules[Field] };
 
-/** Spelt out for the same reason as `copyDeployment`. Any event settles the request before it. */
-function draftOf(from: EnvironmentState): Draft {
-  return {
-    project: from.project,
-    name: from.name,
-    fence: from.fence,
-    holder: from.holder,
-    queue: from.queue,
-    live: from.live,
-    previousLiveId: from.previousLiveId,
-    liveUncertain: from.liveUncertain,
-    holds: from.holds,
-    floor: from.floor,
-    highestSequence: from.highestSequence,
-    undecided: null,
-  };
-}
-
-export function evolveEnvironment(
-  before: EnvironmentState,
+export function evolveEnvironment<Live extends LiveSummary>(
+  before: EnvironmentState<Live>,
   event: EnvironmentEvent,
   revision: number,
-): EnvironmentChange {
-  const environment = draftOf(before);
+): EnvironmentChange<Live> {
+  // Any event settles the request before it.
+  const environment = { ...before, undecided: event.type === 'PublishRequested' ? event : null };
   switch (event.type) {
     case 'PublishRequested':
-      environment.undecided = event;
-      environment.highestSequence = highest([before.highestSequence, event.data.sequence ?? null]);
+      environment.counters = countersAfterRequest(before.counters, event);
       return { environment };
     case 'PublishRejected':
       return { environment };
@@ -87,36 +111,47 @@ export function evolveEnvironment(
       environment.holds = before.holds.filter((id) => id !== event.data.deploymentId);
       return { environment };
     case 'LateResultReported':
-      if (event.data.kind !== 'task') environment.liveUncertain = event.data.deploymentId;
+      if (changesTarget(event.data)) doubtLive(environment, event.data.deploymentId, 'late_result');
       return { environment };
     default: {
-      const subject =
-        findActive(before, event.data.deploymentId) ?? accepted(before, event, event.data.deploymentId);
+      const id = event.data.deploymentId;
+      const subject = findActive(before, id) ?? accept(environment, before.undecided, event, id);
       const deployment = evolveDeployment(subject, event, revision);
-      if (event.type === 'DeploymentClaimed') grant(environment, deployment, event.data.fence);
+      if (event.type === 'DeploymentClaimed') grant(environment, deployment, event);
       else if (event.type === 'DeploymentQueued') enqueue(environment, deployment);
       else if (hasEnded(deployment)) remove(environment, deployment);
       else if (subject === before.holder) environment.holder = deployment;
       else environment.queue = before.queue.map((waiter) => (waiter === subject ? deployment : waiter));
+
+      if (subject.startedAt === null && deployment.startedAt !== null) {
+        environment.counters = countersAfterStart(environment.counters, deployment, event.v);
+        environment.versions = versionsAfterStart(environment.versions, deployment);
+      }
       return { environment, deployment };
     }
   }
 }
 
-function accepted(
-  { undecided, highestSequence }: EnvironmentState,
+function accept(
+  environment: Draft,
+  requested: EventOf<'PublishRequested'> | null,
   outcome: EnvironmentEvent,
   id: string,
 ): DeploymentState {
-  if (undecided?.data.deploymentId !== id) {
+  if (requested?.data.deploymentId !== id) {
     throw new Error(
       `${outcome.type} names ${id}, which is neither waiting for nor holding ${outcome.project} ${outcome.environment}.`,
     );
   }
-  return newDeployment(undecided, id, {
+  const { counters, queue, longestLeaseSeconds } = environment;
+  environment.longestLeaseSeconds = Math.max(longestLeaseSeconds, requested.data.leaseSeconds);
+  environment.afterRecovery = requested.data.afterRecovery;
+  return newDeployment(requested, id, {
     tokenHash: outcome.secrets?.tokenHash,
     waitingSince: outcome.type === 'DeploymentQueued' ? outcome.data.waitingSince : undefined,
-    outdates: undecided.data.rollbackTo ? (highestSequence ?? undefined) : undefined,
+    outdates: requested.data.rollbackTo
+      ? { numbers: shownNumbers(counters), waiterIds: queue.filter(isPlainDeploy).map((waiter) => waiter.id) }
+      : undefined,
   });
 }
 
@@ -126,19 +161,13 @@ function enqueue(environment: Draft, deployment: DeploymentState): void {
   environment.queue = queue.toSpliced(place, 0, deployment);
 }
 
-function grant(environment: Draft, deployment: DeploymentState, fence: number): void {
-  environment.fence = fence;
+function grant(environment: Draft, deployment: DeploymentState, event: EventOf<'DeploymentClaimed'>): void {
+  environment.fence = event.data.fence;
   environment.holder = deployment;
   leaveQueue(environment, deployment);
-  const { outdates } = deployment.internal;
-  if (deployment.override !== null) {
-    environment.floor = null;
-    // Forgotten too, or the next rollback would bring back the floor that the override removed.
-    if (outdates === undefined) {
-      environment.highestSequence = highest([deployment, ...environment.queue].map((each) => each.sequence));
-    }
-  }
-  if (outdates !== undefined) raiseFloor(environment, outdates + 1, deployment);
+  environment.counters = countersAfterGrant(environment.counters, deployment, environment.queue, event.v);
+  const waiterIds = deployment.internal.outdates?.waiterIds;
+  environment.superseding = waiterIds?.length ? { rollbackId: deployment.id, waiterIds } : null;
 }
 
 function remove(environment: Draft, ended: DeploymentState): void {
@@ -146,33 +175,27 @@ function remove(environment: Draft, ended: DeploymentState): void {
   else leaveQueue(environment, ended);
   // What never ran cannot have touched the target.
   if (ended.startedAt === null) return;
-  if (ended.status === 'abandoned' && ended.holdOnAbandon && ended.reason !== 'forced') {
+  const { status } = ended;
+  if (status === 'abandoned' && ended.holdOnAbandon && ended.reason !== 'forced')
     environment.holds = [...environment.holds, ended.id];
-  }
-  if (ended.status === 'succeeded' && ended.sequence !== null) raiseFloor(environment, ended.sequence, ended);
-  if (ended.kind === 'task') return;
-  if (ended.status === 'succeeded') {
-    environment.previousLiveId = environment.live?.id ?? environment.previousLiveId;
+  if (status === 'succeeded') environment.counters = countersAfterSuccess(environment.counters, ended);
+  if (!changesTarget(ended)) return;
+
+  environment.versions = versionsAfterEnd(environment.versions, ended);
+  if (status === 'failed' || status === 'cancelled' || status === 'abandoned') {
+    doubtLive(environment, ended.id, status);
+  } else {
     environment.live = ended.kind === 'destroy' ? null : ended;
-    environment.liveUncertain = null;
-  } else if (ended.status !== 'cancelled') {
-    environment.liveUncertain = ended.id;
+    environment.liveUncertain = environment.liveUncertainBecause = null;
   }
+}
+
+function doubtLive(environment: Draft, deploymentId: string, cause: UncertaintyCause): void {
+  environment.liveUncertain = deploymentId;
+  environment.liveUncertainBecause = cause;
 }
 
 function leaveQueue(environment: Draft, { id }: DeploymentState): void {
   if (environment.queue.length > 0)
     environment.queue = environment.queue.filter((waiter) => waiter.id !== id);
-}
-
-function raiseFloor(environment: Draft, sequence: number, by: DeploymentState): void {
-  if (environment.floor === null || sequence >= environment.floor.sequence)
-    environment.floor = { sequence, setBy: by.id };
-}
-
-function highest(sequences: readonly (number | null)[]): number | null {
-  return sequences.reduce(
-    (top, sequence) => (sequence === null ? top : Math.max(top ?? sequence, sequence)),
-    null,
-  );
 }

@@ -6,12 +6,18 @@ import type {
   Metadata,
   OnConflict,
   Outcome,
+  Outdated,
   Principal,
+  RecoveryCause,
   RunBy,
 } from '../contract/index.js';
 
-/** The format of stored events. Events of a later one are refused, never guessed at. */
-export const FORMAT_VERSION = 1;
+/**
+ * The format of the events that this release writes. Events of a later one are refused, never guessed at.
+ * Format 1 was decided without counters, and its sequences keep the meaning that they had: see `order.ts`.
+ */
+export const FORMAT_VERSION = 2;
+export type FormatVersion = 1 | typeof FORMAT_VERSION;
 
 /** The principal of what time causes, such as an abandonment or a waiter's turn. */
 export const SYSTEM_PRINCIPAL = 'shiplock';
@@ -22,10 +28,12 @@ export interface Secrets {
   readonly key?: RequestKey;
 }
 
-/** An `Idempotency-Key`, hashed with the API token that sent it, and a hash of the request it came with. */
+/** The hash of an `Idempotency-Key`, and a hash of the request that it came with. */
 export interface RequestKey {
   readonly hash: string;
   readonly fingerprint: string;
+  /** With the key itself, it gives the claim token again. Format 1 has none, and used the API token. */
+  readonly salt?: string;
 }
 
 /** An event exactly as it is stored. Times are ISO 8601 in UTC, so they sort as text. */
@@ -35,7 +43,7 @@ export interface Event<
   Project extends string | null,
   Environment extends string | null,
 > {
-  readonly v: typeof FORMAT_VERSION;
+  readonly v: FormatVersion;
   readonly type: Type;
   readonly at: string;
   readonly requestId: string;
@@ -64,12 +72,20 @@ export interface PublishRequest {
   readonly slugGeneration?: number;
   readonly metadata?: Metadata;
   readonly sequence?: number;
+  readonly counter?: string;
   readonly override?: string;
   readonly debounceSeconds?: number;
   readonly maxRunSeconds?: number;
   readonly startTimeoutSeconds?: number;
   readonly holdOnAbandon?: boolean;
+  /** For a rollback: whether it named its target. Format 1 has only `rollbackTo`. */
+  readonly rollback?: 'default' | 'named';
+  /** Absent from a rollback that was rejected before it had a target. */
   readonly rollbackTo?: string;
+  /** Why it rolls back. */
+  readonly reason?: string;
+  /** The `fenceFloor` of the latest recovery before it, if there was one. */
+  readonly afterRecovery?: number;
 }
 
 export type RejectionCode =
@@ -103,10 +119,13 @@ export interface EnvironmentEventData {
     readonly code: RejectionCode;
     readonly blockedBy?: Blocker;
     readonly freeze?: ActiveFreeze;
+    readonly outdated?: Outdated;
   };
   /** `waitingSince` is when the first of the waiters that this one replaces came, and starts its debounce. */
   DeploymentQueued: About & { readonly waitingSince: string };
   DeploymentClaimed: About & { readonly fence: number; readonly runBy: RunBy };
+  /** Its start timeout has passed, but a worker that covers it is alive and only busy. The timeout begins again. */
+  StartPostponed: About;
   DeploymentStarted: About & { readonly holder: string };
   DeploymentHeartbeat: About & { readonly progress?: string };
   DeploymentSucceeded: Result;
@@ -126,10 +145,21 @@ interface Reservation {
 }
 
 export interface ControlEventData {
-  FreezeSet: Omit<Freeze, 'by' | 'setAt'>;
+  FreezeSet: Omit<Freeze, 'by' | 'setAt' | 'allowRollbacks'> & { readonly allowRollbacks?: boolean };
   FreezeLifted: { readonly name: string };
   TokenCreated: Principal;
   TokenRevoked: { readonly name: string };
+  RecoveryStarted: {
+    readonly cause: RecoveryCause;
+    /** What was noticed, or the operator's reason. */
+    readonly detail: string;
+    /** The lowest fence from now on. */
+    readonly fenceFloor: number;
+    /** The shortest pause: the default lease. */
+    readonly pauseSeconds: number;
+  };
+  /** `project` and `environment` are patterns. */
+  RecoveryPauseEnded: { readonly project: string; readonly environment: string; readonly reason: string };
 }
 
 type EventsOf<Data, Project extends string | null, Environment extends string | null> = {

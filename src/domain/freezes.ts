@@ -1,8 +1,10 @@
 import { DateTime } from 'luxon';
 import type { ActiveFreeze, Freeze, WeeklyWindow } from '../contract/index.js';
-import type { EnvironmentState } from './environment.js';
+import type { Conditions } from './commands.js';
+import type { EnvironmentForRules } from './environment.js';
 import { SYSTEM_PRINCIPAL } from './events.js';
 import { matchesPattern } from './patterns.js';
+import { recoveryPause } from './recovery.js';
 import { isoTime } from './time.js';
 
 export interface Span {
@@ -56,11 +58,10 @@ export function isInForce(freeze: Freeze, now: number): boolean {
   return from <= now && now < until;
 }
 
-/** What keeps an environment frozen now, the longest-lasting first. */
+/** What keeps an environment frozen now, in this order: a recovery's pause, holds, then the longest-lasting freeze. */
 export function activeFreezes(
-  environment: EnvironmentState,
-  freezes: readonly Freeze[],
-  now: number,
+  environment: EnvironmentForRules,
+  { freezes, recovery, now }: Conditions,
 ): ActiveFreeze[] {
   const holds = environment.holds.map((deploymentId) => ({
     name: `hold:${deploymentId}`,
@@ -69,7 +70,7 @@ export function activeFreezes(
     until: null,
     deploymentId,
   }));
-  if (freezes.length === 0) return holds;
+  const pause = recoveryPause(environment, recovery, now);
   const named = freezes
     .filter(
       (freeze) =>
@@ -79,12 +80,13 @@ export function activeFreezes(
     )
     .map((freeze) => ({ freeze, until: spanOf(freeze, now).until }))
     .sort((left, right) => right.until - left.until || 0)
-    .map(({ freeze: { name, reason, by }, until }) => ({
+    .map(({ freeze: { name, reason, by, allowRollbacks }, until }) => ({
       name,
       reason,
       by,
       until: until === Infinity ? null : isoTime(until),
       deploymentId: null,
+      ...(allowRollbacks && { allowRollbacks }),
     }));
-  return [...holds, ...named];
+  return [...(pause ? [pause] : []), ...holds, ...named];
 }

@@ -1,7 +1,7 @@
 import { type Answer, type Complete, type Heartbeat, refused, type Start } from './commands.js';
 import type { Deliberation } from './deliberation.js';
 import { type DeploymentState, hasEnded } from './deployment.js';
-import { findKey } from './request-keys.js';
+import { findKey, type UsedKey } from './request-keys.js';
 
 const ENDING_EVENTS = {
   succeeded: 'DeploymentSucceeded',
@@ -10,19 +10,23 @@ const ENDING_EVENTS = {
 } as const;
 
 /** A sign of life from whoever runs the deployment. It counts even when overdue, until the abandonment is written. */
-export function renew(deliberation: Deliberation, id: string, progress?: string): Answer {
+export function renew(
+  deliberation: Deliberation,
+  id: string,
+  { progress, repeats }: { progress?: string; repeats?: UsedKey },
+): Answer {
   deliberation.advance(id);
   const deployment = deliberation.current(id);
   if (hasEnded(deployment)) return refused('claim_lost', deployment);
   deliberation.emit('DeploymentHeartbeat', { deploymentId: id, progress });
-  return deliberation.accepted(id);
+  return { ...deliberation.accepted(id), repeats };
 }
 
 export function start(deliberation: Deliberation, { deploymentId, holder, tokenHash, key }: Start): Answer {
-  const used = findKey(deliberation.project.keys, key, deliberation.context.now);
+  const used = findKey(deliberation.project.keys, key, deliberation.context);
   if (used) {
-    return used.fingerprint === key?.fingerprint
-      ? renew(deliberation, deploymentId)
+    return used.fingerprint === key?.stored.fingerprint
+      ? renew(deliberation, deploymentId, { repeats: used })
       : refused('idempotency_key_reused');
   }
   deliberation.advance();
@@ -30,7 +34,7 @@ export function start(deliberation: Deliberation, { deploymentId, holder, tokenH
   if (deployment.startedAt !== null) return refused('already_started', deployment);
   if (deployment.status !== 'claimed')
     return refused(hasEnded(deployment) ? 'claim_lost' : 'not_claimed', deployment);
-  deliberation.emit('DeploymentStarted', { deploymentId, holder }, { tokenHash, key });
+  deliberation.emit('DeploymentStarted', { deploymentId, holder }, { tokenHash, key: key?.stored });
   return deliberation.accepted(deploymentId);
 }
 
@@ -40,7 +44,7 @@ export function heartbeat(
   deployment: DeploymentState,
 ): Answer {
   if (deployment.internal.tokenHash !== command.tokenHash) return refused('claim_lost', deployment);
-  return renew(deliberation, deployment.id, command.progress);
+  return renew(deliberation, deployment.id, command);
 }
 
 export function complete(deliberation: Deliberation, command: Complete, deployment: DeploymentState): Answer {

@@ -9,6 +9,11 @@ export function stop(deliberation: Deliberation, deployment: DeploymentState, re
   deliberation.emit(type, { deploymentId: deployment.id, reason });
 }
 
+/** Whether this very intervention has been made already, as when its answer was lost. */
+function isRepeat({ context }: Deliberation, { stoppedBy }: DeploymentState, reason: string): boolean {
+  return stoppedBy?.principal === context.principal && stoppedBy.reason === reason;
+}
+
 export function cancel(
   deliberation: Deliberation,
   { deploymentId, reason }: Intervention,
@@ -16,9 +21,11 @@ export function cancel(
 ): Answer {
   // Letting time advance first could grant the claim to the very waiter that is being cancelled.
   if (deployment.status !== 'queued') deliberation.advance();
-  stop(deliberation, deliberation.current(deploymentId), reason);
+  const found = deliberation.current(deploymentId);
+  stop(deliberation, found, reason);
   deliberation.advance();
-  return deliberation.accepted(deploymentId);
+  const tooLate = hasEnded(found) && !(found.status === 'cancelled' && isRepeat(deliberation, found, reason));
+  return { ...deliberation.accepted(deploymentId), tooLate };
 }
 
 export function forceRelease(
@@ -27,13 +34,15 @@ export function forceRelease(
   deployment: DeploymentState,
 ): Answer {
   const { holder, holds } = deliberation.environment;
+  const isHeld = holds.includes(deploymentId);
   if (holder?.id === deploymentId) {
     deliberation.emit('DeploymentAbandoned', { deploymentId, reason: 'forced', note: reason });
-  } else if (holds.includes(deploymentId)) {
+  } else if (isHeld) {
     deliberation.emit('HoldReleased', { deploymentId, note: reason });
   } else if (deployment.status !== 'abandoned') {
     return refused(hasEnded(deployment) ? 'claim_lost' : 'not_claimed', deployment);
   }
   deliberation.advance();
-  return deliberation.accepted(deploymentId);
+  const tooLate = hasEnded(deployment) && !isHeld && !isRepeat(deliberation, deployment, reason);
+  return { ...deliberation.accepted(deploymentId), tooLate };
 }

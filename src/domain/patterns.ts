@@ -16,6 +16,11 @@ export function matchesPattern(pattern: string, name: string): boolean {
   return name.length - last.length >= matchedUpTo && name.endsWith(last);
 }
 
+/** Whether `patterns` cover a name, or every name of a pattern. Null covers all. */
+export function covers(patterns: readonly string[] | null, name: string): boolean {
+  return patterns === null || patterns.some((pattern) => matchesPattern(pattern, name));
+}
+
 /** Whether some name fits both patterns. */
 export function patternsOverlap(left: string, right: string): boolean {
   if (!left.includes('*')) return matchesPattern(right, left);

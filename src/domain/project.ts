@@ -1,18 +1,37 @@
 import { Map } from 'immutable';
-import { type DeploymentState, evolveDeployment, hasEnded } from './deployment.js';
-import { emptyEnvironment, type EnvironmentState, evolveEnvironment, findActive } from './environment.js';
-import type { ProjectEvent } from './events.js';
-import { NO_KEYS, rememberKey, type RequestKeys, type UsedKey } from './request-keys.js';
+import { type DeploymentState, evolveDeployment, followsTheEnd, hasEnded } from './deployment.js';
+import {
+  activeIn,
+  emptyEnvironment,
+  type EnvironmentChange,
+  type EnvironmentForRules,
+  evolveEnvironment,
+  findActive,
+  type LiveSummary,
+} from './environment.js';
+import type { EnvironmentEvent, ProjectEvent } from './events.js';
+import { environmentBytes, summarizeLive, withoutMetadata } from './memory.js';
+import { allKeys, countKeys, NO_KEYS, rememberKey, type RequestKeys, type UsedKey } from './request-keys.js';
 
 /** Enough for a repeated completion. Older deployments are recalled from the views when a command names one. */
 const ENDED_DEPLOYMENTS_KEPT = 4;
+const BYTES_PER_ENDED_DEPLOYMENT = 1500;
+const BYTES_PER_KEY = 400;
+
+/** An environment, with the memory that it takes and the principal to which that is charged: its latest requester. */
+interface ChargedEnvironment {
+  readonly state: EnvironmentForRules;
+  readonly bytes: number;
+  readonly chargedTo: string;
+}
 
 /** A project's stream, folded. The maps are persistent, so a decision costs the same with 2 environments or 5,000. */
 export interface ProjectState {
   readonly name: string;
   /** The revision of the last event folded; -1 before the first. */
   readonly revision: number;
-  readonly environments: Map<string, EnvironmentState>;
+  readonly environments: Map<string, ChargedEnvironment>;
+  readonly bytesByPrincipal: Map<string, number>;
   /** The environment of each waiter and holder. */
   readonly active: Map<string, string>;
   readonly recentlyEnded: readonly DeploymentState[];
@@ -26,6 +45,7 @@ export function emptyProject(name: string): ProjectState {
     name,
     revision: -1,
     environments: Map(),
+    bytesByPrincipal: Map(),
     active: Map(),
     recentlyEnded: [],
     keys: NO_KEYS,
@@ -33,8 +53,29 @@ export function emptyProject(name: string): ProjectState {
   };
 }
 
-export function environmentOf(project: ProjectState, name: string): EnvironmentState {
-  return project.environments.get(name) ?? emptyEnvironment(project.name, name);
+export function environmentOf(project: ProjectState, name: string): EnvironmentForRules {
+  return project.environments.get(name)?.state ?? emptyEnvironment(project.name, name);
+}
+
+export function withEnvironment(
+  project: ProjectState,
+  state: EnvironmentForRules,
+  requester?: string,
+): ProjectState {
+  const before = project.environments.get(state.name);
+  const after = { state, bytes: environmentBytes(state), chargedTo: requester ?? before?.chargedTo ?? '' };
+  let { bytesByPrincipal } = project;
+  if (before?.bytes !== after.bytes || before.chargedTo !== after.chargedTo) {
+    if (before) bytesByPrincipal = bytesByPrincipal.update(before.chargedTo, 0, (sum) => sum - before.bytes);
+    bytesByPrincipal = bytesByPrincipal.update(after.chargedTo, 0, (sum) => sum + after.bytes);
+  }
+  return { ...project, environments: project.environments.set(state.name, after), bytesByPrincipal };
+}
+
+/** About how much memory the state takes. */
+export function projectBytes({ bytesByPrincipal, recentlyEnded, keys }: ProjectState): number {
+  const others = BYTES_PER_ENDED_DEPLOYMENT * (1 + recentlyEnded.length) + BYTES_PER_KEY * countKeys(keys);
+  return bytesByPrincipal.reduce((sum, bytes) => sum + bytes, others);
 }
 
 export function findDeployment(project: ProjectState, id: string): DeploymentState | undefined {
@@ -46,19 +87,12 @@ export function findDeployment(project: ProjectState, id: string): DeploymentSta
 export function evolve(project: ProjectState, event: ProjectEvent): ProjectState {
   const revision = project.revision + 1;
   if (event.type === 'SlugRetired') {
-    return {
-      ...project,
-      revision,
-      retiredSlugs: project.retiredSlugs.set(event.data.slug, event.data.generation),
-    };
+    const { slug, generation } = event.data;
+    return { ...project, revision, retiredSlugs: project.retiredSlugs.set(slug, generation) };
   }
-  const { environment, deployment } = evolveEnvironment(
-    environmentOf(project, event.environment),
-    event,
-    revision,
-  );
+  const { environment, deployment } = evolveLean(environmentOf(project, event.environment), event, revision);
   let { active, recentlyEnded, keys } = project;
-  if (event.type === 'LateResultReported') {
+  if (followsTheEnd(event)) {
     const { deploymentId } = event.data;
     recentlyEnded = recentlyEnded.map((ended) =>
       ended.id === deploymentId ? evolveDeployment(ended, event, revision) : ended,
@@ -68,26 +102,43 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
     recentlyEnded = [deployment, ...recentlyEnded.slice(0, ENDED_DEPLOYMENTS_KEPT - 1)];
   } else if (deployment) {
     active = active.set(deployment.id, event.environment);
-    const key = event.secrets?.key;
-    if (key) keys = rememberKey(keys, { ...key, deploymentId: deployment.id, usedAt: Date.parse(event.at) });
+    const { secrets, principal, at } = event;
+    if (secrets?.key)
+      keys = rememberKey(keys, {
+        ...secrets.key,
+        principal,
+        deploymentId: deployment.id,
+        usedAt: Date.parse(at),
+      });
   }
-  const environments = project.environments.set(event.environment, environment);
-  return {
-    name: project.name,
-    revision,
-    environments,
-    active,
-    recentlyEnded,
-    keys,
-    retiredSlugs: project.retiredSlugs,
-  };
+  const requester = event.type === 'PublishRequested' ? event.principal : undefined;
+  return withEnvironment({ ...project, revision, active, recentlyEnded, keys }, environment, requester);
+}
+
+/** As `evolveEnvironment`, but without what only readers need: a deployment's metadata, and most of the live one. */
+function evolveLean(
+  before: EnvironmentForRules,
+  event: EnvironmentEvent,
+  revision: number,
+): EnvironmentChange<LiveSummary> {
+  const change = evolveEnvironment(before, event, revision);
+  const { environment, deployment } = change;
+  if (deployment && environment.live === deployment)
+    return { environment: { ...environment, live: summarizeLive(deployment) }, deployment };
+  if (!deployment?.metadata || hasEnded(deployment)) return change;
+
+  // Only a new deployment has metadata here, and its request is the event before this one.
+  const lean = withoutMetadata(deployment, revision - 1);
+  const holder = environment.holder === deployment ? lean : environment.holder;
+  const queue = environment.queue.map((waiter) => (waiter === deployment ? lean : waiter));
+  return { environment: { ...environment, holder, queue }, deployment: lean };
 }
 
 /** A project's state as plain JSON. */
 export interface ProjectSnapshot {
   readonly name: string;
   readonly revision: number;
-  readonly environments: readonly EnvironmentState[];
+  readonly environments: readonly (EnvironmentForRules & { readonly chargedTo?: string })[];
   readonly recentlyEnded: readonly DeploymentState[];
   readonly keys: readonly UsedKey[];
   readonly retiredSlugs: readonly [string, number][];
@@ -97,22 +148,24 @@ export function toSnapshot(project: ProjectState): ProjectSnapshot {
   return {
     name: project.name,
     revision: project.revision,
-    environments: [...project.environments.values()],
+    environments: [...project.environments.values()].map(({ state, chargedTo }) => ({ ...state, chargedTo })),
     recentlyEnded: project.recentlyEnded,
-    keys: project.keys.oldestFirst.toArray(),
+    keys: allKeys(project.keys),
     retiredSlugs: project.retiredSlugs.toArray(),
   };
 }
 
 export function fromSnapshot(snapshot: ProjectSnapshot): ProjectState {
-  const active = snapshot.environments.flatMap(({ holder, queue }) => (holder ? [holder, ...queue] : queue));
-  return {
-    name: snapshot.name,
-    revision: snapshot.revision,
-    environments: Map(snapshot.environments.map((environment) => [environment.name, environment])),
-    active: Map(active.map((deployment) => [deployment.id, deployment.environment])),
-    recentlyEnded: snapshot.recentlyEnded,
-    keys: snapshot.keys.reduce(rememberKey, NO_KEYS),
-    retiredSlugs: Map(snapshot.retiredSlugs),
-  };
+  const active = snapshot.environments.flatMap(activeIn);
+  return snapshot.environments.reduce<ProjectState>(
+    (project, { chargedTo, ...state }) => withEnvironment(project, state, chargedTo),
+    {
+      ...emptyProject(snapshot.name),
+      revision: snapshot.revision,
+      active: Map(active.map((deployment) => [deployment.id, deployment.environment])),
+      recentlyEnded: snapshot.recentlyEnded,
+      keys: snapshot.keys.reduce(rememberKey, NO_KEYS),
+      retiredSlugs: Map(snapshot.retiredSlugs),
+    },
+  );
 }

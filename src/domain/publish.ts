@@ -1,149 +1,154 @@
-import type { ActiveFreeze } from '../contract/index.js';
-import { type Answer, type Publish, refused, type Rollback } from './commands.js';
-import { eligibleWaiters } from './deadlines.js';
+import { type Answer, type Publish, type Refused, refused, type Rollback } from './commands.js';
+import { claimFor } from './deadlines.js';
 import { type Deliberation, recallOr } from './deliberation.js';
-import type { DeploymentState } from './deployment.js';
+import { type DeploymentState, isPlainDeploy } from './deployment.js';
+import { findActive } from './environment.js';
 import type { Blocker, PublishRequest, RejectionCode } from './events.js';
 import { activeFreezes } from './freezes.js';
 import { renew } from './hold-claim.js';
 import { stop } from './intervene.js';
-import { findKey } from './request-keys.js';
+import { findOutdated } from './order.js';
+import { findKey, type UsedKey } from './request-keys.js';
+import { type ResolvedRollback, resolveRollback } from './rollback.js';
 import { isRetired } from './slugs.js';
+import { freezeAgainst, nextWaiter } from './waiting.js';
 
 export const MAX_WAITERS = 100;
+/** Past this part of its memory, a principal can go on deploying where it has, but starts no new environment. */
+const SHARE_FOR_NEW_ENVIRONMENTS = 2 / 3;
 
-interface Rejection {
-  readonly code: RejectionCode;
-  readonly deployment?: DeploymentState;
-  readonly freeze?: ActiveFreeze;
-}
+type Rejection = Omit<Refused, 'kind' | 'code'> & { readonly code: RejectionCode };
 
 export function publish(deliberation: Deliberation, command: Publish | Rollback): Answer {
   const { project, context } = deliberation;
-  const used = findKey(project.keys, command.key, context.now);
-  if (used && used.fingerprint !== command.key?.fingerprint) return refused('idempotency_key_reused');
-  if (used) return repeat(deliberation, used.deploymentId);
+  const used = findKey(project.keys, command.key, context);
+  if (used && used.fingerprint !== command.key?.stored.fingerprint) return refused('idempotency_key_reused');
+  if (used) return repeat(deliberation, used);
 
   const { slug, slugGeneration } = command.request;
   if (slug && slugGeneration && isRetired(project, slug, slugGeneration)) return { kind: 'slugRetired' };
-  return command.type === 'rollback'
-    ? rollBack(deliberation, command)
-    : consider(deliberation, command, command.request);
+  if (isOverMemoryLimit(deliberation, command.environment)) return refused('memory_limit');
+
+  deliberation.advance();
+  if (command.type === 'publish') return consider(deliberation, command, command);
+  const resolved = resolveRollback(deliberation, command);
+  if ('request' in resolved) return consider(deliberation, command, resolved);
+  // What time has caused is decided again along with the rollback, so that the two stay one append.
+  if (resolved.kind === 'recall') deliberation.discard();
+  return resolved;
 }
 
-function repeat(deliberation: Deliberation, id: string): Answer {
+function repeat(deliberation: Deliberation, key: UsedKey): Answer {
+  const id = key.deploymentId;
   const deployment = deliberation.find(id);
-  if (!deployment) return recallOr(deliberation.context, id, refused('not_found'));
-  if (deployment.runBy === 'caller') return renew(deliberation, id);
+  if (!deployment) return recallOr(deliberation.context, { id }, refused('not_found'));
+  if (deployment.runBy === 'caller') return renew(deliberation, id, { repeats: key });
   deliberation.advance();
   return deliberation.accepted(id);
 }
 
-function rollBack(deliberation: Deliberation, command: Rollback): Answer {
-  const { live, previousLiveId, name } = deliberation.environment;
-  const targetId = command.to ?? previousLiveId;
-  if (targetId === null) return refused('no_rollback_target');
-  const target = live?.id === targetId ? live : deliberation.find(targetId);
-  if (!target) return recallOr(deliberation.context, targetId, refused('no_rollback_target'));
-  if (target.environment !== name || target.status !== 'succeeded' || target.kind !== 'deploy')
-    return refused('no_rollback_target');
-  return consider(deliberation, command, {
-    ...command.request,
-    version: target.version ?? undefined,
-    metadata: command.request.metadata ?? target.metadata ?? undefined,
-    rollbackTo: target.id,
-  });
+function isOverMemoryLimit({ project, context }: Deliberation, environment: string): boolean {
+  const { principal, memoryPerPrincipal = Infinity } = context;
+  const share = project.environments.has(environment) ? 1 : SHARE_FOR_NEW_ENVIRONMENTS;
+  return project.bytesByPrincipal.get(principal, 0) >= share * memoryPerPrincipal;
 }
 
-function consider(deliberation: Deliberation, command: Publish | Rollback, request: PublishRequest): Answer {
-  deliberation.advance();
+function consider(
+  deliberation: Deliberation,
+  command: Publish | Rollback,
+  resolved: ResolvedRollback,
+): Answer {
   const { environment, context } = deliberation;
-  const replaced = replaces(request)
-    ? environment.queue.filter((waiter) => replaces(waiter) && !waiter.rollbackTo)
-    : [];
+  const request = { ...resolved.request, afterRecovery: context.recovery?.fenceFloor };
+  const replaced = canReplace(request) ? environment.queue.filter(canBeReplaced) : [];
   // Waiters that a freeze holds back are not in the way of a request that passes it.
-  const inTheWay = environment.holder ?? eligibleWaiters(environment, context)[0];
+  const inTheWay = environment.holder ?? nextWaiter(environment, context);
 
-  const rejection = findRejection(deliberation, request, inTheWay, replaced);
+  const rejection = findRejection(deliberation, resolved, inTheWay, replaced);
   if (rejection) {
-    const { code, deployment, freeze } = rejection;
+    const { code, deployment, freeze, outdated } = rejection;
     deliberation.emit('PublishRequested', { deploymentId: null, ...request });
-    deliberation.emit('PublishRejected', { code, blockedBy: deployment && asBlocker(deployment), freeze });
-    return { kind: 'refused', code, deployment, freeze };
+    deliberation.emit('PublishRejected', {
+      code,
+      blockedBy: deployment && asBlocker(deployment),
+      freeze,
+      outdated,
+    });
+    return { kind: 'refused', ...rejection, deployment: deployment && deliberation.current(deployment.id) };
   }
 
   const { deploymentId, tokenHash, key } = command;
-  const secrets = tokenHash || key ? { tokenHash, key } : undefined;
+  const secrets = tokenHash || key ? { tokenHash, key: key?.stored } : undefined;
   deliberation.emit('PublishRequested', { deploymentId, ...request });
   if (!inTheWay && !request.debounceSeconds && replaced.length === 0) {
-    deliberation.emit(
-      'DeploymentClaimed',
-      { deploymentId, fence: environment.fence + 1, runBy: request.runBy },
-      secrets,
-    );
-    return deliberation.accepted(deploymentId);
+    const claim = claimFor({ id: deploymentId, runBy: request.runBy }, environment, context);
+    deliberation.emit('DeploymentClaimed', claim, secrets);
+  } else {
+    const waitingSince = replaced[0]?.internal.waitingSince ?? deliberation.at;
+    deliberation.emit('DeploymentQueued', { deploymentId, waitingSince }, secrets);
   }
-
-  const waitingSince = replaced[0]?.internal.waitingSince ?? deliberation.at;
-  deliberation.emit('DeploymentQueued', { deploymentId, waitingSince }, secrets);
-  for (const waiter of replaced) {
+  for (const { id } of replaced)
     deliberation.emit('DeploymentSuperseded', {
-      deploymentId: waiter.id,
+      deploymentId: id,
       reason: 'replaced',
       supersededBy: deploymentId,
     });
-  }
-  if (request.onConflict === 'cancel' && environment.holder) {
+  // A task, a destroy or a rollback that is stopped half-way leaves a worse state than either end.
+  if (request.onConflict === 'cancel' && environment.holder && isPlainDeploy(environment.holder))
     stop(deliberation, environment.holder, `Deployment ${deploymentId} is to replace it.`);
-  }
   deliberation.advance();
   return deliberation.accepted(deploymentId);
 }
 
-function replaces({ onConflict }: Pick<PublishRequest, 'onConflict'>): boolean {
+function wantsLatest({ onConflict }: Pick<PublishRequest, 'onConflict'>): boolean {
   return onConflict === 'latest' || onConflict === 'cancel';
+}
+
+function canReplace(request: PublishRequest): boolean {
+  return wantsLatest(request) && request.kind !== 'task' && request.rollback === undefined;
+}
+
+function canBeReplaced(waiter: DeploymentState): boolean {
+  return wantsLatest(waiter) && isPlainDeploy(waiter);
 }
 
 /** What waiting cannot cure comes first, so that no one is told to wait in vain. */
 function findRejection(
-  deliberation: Deliberation,
-  request: PublishRequest,
+  { environment, context }: Deliberation,
+  { request, undecidable }: ResolvedRollback,
   inTheWay: DeploymentState | undefined,
   replaced: readonly DeploymentState[],
 ): Rejection | undefined {
-  const { environment, context } = deliberation;
-  if (request.slug !== undefined && request.slugGeneration === undefined) return { code: 'slug_taken' };
-  if (request.override === undefined) {
-    const outdated = checkSequence(deliberation, request, replaced);
-    if (outdated) return outdated;
-    const [freeze] = activeFreezes(environment, context.freezes, context.now);
-    if (freeze) return { code: 'environment_frozen', freeze };
+  const { holder, queue, counters } = environment;
+  const { slug, slugGeneration, sequence = null, counter = null, version } = request;
+  const hasOverride = request.override !== undefined;
+  const isRollback = request.rollback !== undefined;
+  if (slug !== undefined && slugGeneration === undefined) return { code: 'slug_taken' };
+
+  const rivals = holder ? [holder, ...replaced] : replaced;
+  const outdated = hasOverride ? undefined : findOutdated(counters, { sequence, counter }, rivals);
+  if (outdated)
+    return { code: 'outdated', outdated, deployment: findActive(environment, outdated.deploymentId) };
+
+  const freeze = freezeAgainst(activeFreezes(environment, context), { hasOverride, isRollback });
+  if (freeze) return { code: 'environment_frozen', freeze };
+
+  if (undecidable) {
+    const { inTheWay: deployment, choices } = undecidable;
+    return { code: 'publish_in_progress', deployment, sameVersion: false, choices };
   }
   if (!inTheWay) return undefined;
-  if (request.onConflict === 'reject') return { code: 'publish_in_progress', deployment: inTheWay };
+  if (request.onConflict === 'reject') {
+    // A task or a destroy neither puts its version live nor is made needless by a deploy of it.
+    const sameVersion =
+      request.kind === 'deploy' && inTheWay.kind === 'deploy' && inTheWay.version === version;
+    return { code: 'publish_in_progress', deployment: inTheWay, sameVersion };
+  }
   // A full queue must not keep out the rollback that an incident needs.
-  const ahead = request.rollbackTo
-    ? environment.queue.filter((waiter) => waiter.rollbackTo).length
-    : environment.queue.length - replaced.length;
+  const ahead = isRollback
+    ? queue.filter((waiter) => waiter.rollbackTo).length
+    : queue.length - replaced.length;
   return ahead >= MAX_WAITERS ? { code: 'queue_full', deployment: inTheWay } : undefined;
-}
-
-function checkSequence(
-  deliberation: Deliberation,
-  { sequence }: PublishRequest,
-  replaced: readonly DeploymentState[],
-): Rejection | undefined {
-  if (sequence === undefined) return undefined;
-  const { holder, floor, live } = deliberation.environment;
-  const newer = [holder, ...replaced].find(
-    (other) => other && other.sequence !== null && other.sequence > sequence,
-  );
-  if (newer) return { code: 'outdated', deployment: newer };
-  if (!floor || sequence >= floor.sequence) return undefined;
-  return {
-    code: 'outdated',
-    deployment: [holder, live].find((other) => other?.id === floor.setBy) ?? live ?? undefined,
-  };
 }
 
 function asBlocker({ id, status, version, actor, lastHeartbeatAt, expiresAt }: DeploymentState): Blocker {

@@ -1,4 +1,5 @@
 import { type Answer, refused, type SlugCommand } from './commands.js';
+import { activeIn } from './environment.js';
 import type { ProjectEvent, SlugEvent } from './events.js';
 import { type Decision, eventOn, type Occasion } from './occasion.js';
 import { evolve, type ProjectState } from './project.js';
@@ -65,9 +66,11 @@ export function decideSlugUse(
   const unchanged = { events: [], state: project };
   if (isRetired(project, slug, generation)) return { ...unchanged, answer: { kind: 'slugRetired' } };
   if (type === 'checkSlug') return { ...unchanged, answer: { kind: 'done' } };
-  for (const { holder, live, queue } of project.environments.values()) {
-    const user = [holder, live, ...queue].find((deployment) => deployment?.slug === slug);
+  for (const { state: environment } of project.environments.values()) {
+    const user = activeIn(environment).find((deployment) => deployment.slug === slug);
     if (user) return { ...unchanged, answer: refused('slug_in_use', user) };
+    if (environment.live?.slug === slug)
+      return { ...unchanged, answer: { ...refused('slug_in_use'), liveId: environment.live.id } };
   }
   const retired = eventOn(occasion, 'SlugRetired', project.name, { slug, generation });
   return { events: [retired], state: evolve(project, retired), answer: { kind: 'slugRetired' } };

@@ -11,6 +11,7 @@ const knownTypes: Record<EventType, true> & Record<AnyEvent['type'], unknown> = 
   PublishRejected: true,
   DeploymentQueued: true,
   DeploymentClaimed: true,
+  StartPostponed: true,
   DeploymentStarted: true,
   DeploymentHeartbeat: true,
   DeploymentSucceeded: true,
@@ -28,6 +29,8 @@ const knownTypes: Record<EventType, true> & Record<AnyEvent['type'], unknown> = 
   FreezeLifted: true,
   TokenCreated: true,
   TokenRevoked: true,
+  RecoveryStarted: true,
+  RecoveryPauseEnded: true,
 };
 
 export class UnreadableEventError extends Error {
@@ -37,7 +40,7 @@ export class UnreadableEventError extends Error {
 /** Refuses an event that this release does not know: skipping one could hand out a claim that is held. */
 export function readEvent(stored: { stream: string; revision: number; body: unknown }): AnyEvent {
   const { v, type } = (stored.body ?? {}) as { v?: unknown; type?: unknown };
-  if (v === FORMAT_VERSION && typeof type === 'string' && Object.hasOwn(knownTypes, type)) {
+  if ((v === 1 || v === FORMAT_VERSION) && typeof type === 'string' && Object.hasOwn(knownTypes, type)) {
     return stored.body as AnyEvent;
   }
   throw new UnreadableEventError(

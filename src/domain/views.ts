@@ -1,21 +1,29 @@
-import type { Environment, Freeze } from '../contract/index.js';
-import { publicDeployment } from './deployment.js';
+import type { Deployment, Environment } from '../contract/index.js';
+import type { Conditions } from './commands.js';
+import { type DeploymentState, publicDeployment } from './deployment.js';
 import type { EnvironmentState } from './environment.js';
 import { activeFreezes } from './freezes.js';
+import { isLiveFromBeforeRecovery } from './recovery.js';
+import { defaultTarget } from './rollback.js';
+import { withReasonForWaiting } from './waiting.js';
 
 /** An environment as readers see it. */
-export function publicEnvironment(
-  state: EnvironmentState,
-  freezes: readonly Freeze[],
-  now: number,
-): Environment {
+export function publicEnvironment(state: EnvironmentState, conditions: Conditions): Environment {
+  const shown = (deployment: DeploymentState): Deployment =>
+    publicDeployment(withReasonForWaiting(deployment, state, conditions));
+  const forgottenAfter = isLiveFromBeforeRecovery(state, conditions.recovery) ? state.live : null;
+  const { target, choices } = defaultTarget(state, conditions);
   return {
     project: state.project,
     environment: state.name,
-    current: state.holder && publicDeployment(state.holder),
-    live: state.live && publicDeployment(state.live),
-    liveUncertain: state.liveUncertain,
-    queue: state.queue.map(publicDeployment),
-    freezes: activeFreezes(state, freezes, now),
+    current: state.holder && shown(state.holder),
+    live: state.live && shown(state.live),
+    liveUncertain: state.liveUncertain ?? forgottenAfter?.id ?? null,
+    liveUncertainBecause: state.liveUncertainBecause ?? (forgottenAfter && 'recovery'),
+    rollbackTarget: target,
+    rollbackChoices: [...choices],
+    workers: conditions.workersFor?.(state) ?? null,
+    queue: state.queue.map(shown),
+    freezes: activeFreezes(state, conditions),
   };
 }

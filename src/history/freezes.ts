@@ -31,7 +31,11 @@ export function withEnding(
         : event.data.name === freeze.name;
     if (!isAboutIt || (until !== null && until <= at)) continue;
     const setAnew = event.type === 'FreezeSet' ? freezesAfter([], event) : [];
-    const [still] = activeFreezes(emptyEnvironment(project, environment), setAnew, Date.parse(at));
+    const [still] = activeFreezes(emptyEnvironment(project, environment), {
+      freezes: setAnew,
+      now: Date.parse(at),
+      resumedAt: 0,
+    });
     if (!still) return { ...freeze, until, endedAt: at, liftedBy: principal };
     until = still.until;
   }

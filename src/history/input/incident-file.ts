@@ -81,7 +81,7 @@ const StoredDeployment = Deployment.extend({
   startedAt: instant.nullable(),
   lastHeartbeatAt: instant.nullable(),
   expiresAt: instant.nullable(),
-  internal: z.object({ waitingSince: instant.optional(), outdates: z.int().optional() }),
+  internal: z.looseObject({ waitingSince: instant.optional() }),
 });
 
 const Header = z.object({
@@ -91,18 +91,15 @@ const Header = z.object({
   until: TimeInput,
   freezes: z.array(StoredFreeze),
   environments: z.array(
-    z.object({
+    z.looseObject({
       project: z.string(),
       name: z.string(),
       fence: z.int(),
       holder: StoredDeployment.nullable(),
       queue: z.array(StoredDeployment),
       live: StoredDeployment.nullable(),
-      previousLiveId: z.string().nullable(),
       liveUncertain: z.string().nullable(),
       holds: z.array(z.string()),
-      floor: z.object({ sequence: z.int(), setBy: z.string() }).nullable(),
-      highestSequence: z.int().nullable(),
       undecided: z.null(),
     }),
   ),
@@ -160,5 +157,12 @@ export function readIncidentFile(file: string): Recording {
     checked(EVENTS[checked(Typed, event, line).type] ?? AboutDeployment, event, line);
     return event as IncidentEvent;
   });
-  return { ...header, since: Date.parse(header.since), until: Date.parse(header.until), events };
+  const environments = header.environments as unknown as EnvironmentState[];
+  return {
+    ...header,
+    environments,
+    since: Date.parse(header.since),
+    until: Date.parse(header.until),
+    events,
+  };
 }

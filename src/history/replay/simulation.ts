@@ -126,8 +126,9 @@ export class Simulation {
     // Something is due and has not happened: a freeze or an outage's grace is putting it off.
     const { now } = this;
     const { circumstances } = this.setting;
-    const { freezes, resumedAt } = circumstances.at(now);
-    const thaws = activeFreezes(environment, freezes, now).map(({ until }) => Date.parse(until ?? ''));
+    const conditions = circumstances.at(now);
+    const { resumedAt } = conditions;
+    const thaws = activeFreezes(environment, conditions).map(({ until }) => Date.parse(until ?? ''));
     const wakes = [
       circumstances.nextChangeAfter(now),
       holder ? silenceDeadline(holder, resumedAt) : Infinity,

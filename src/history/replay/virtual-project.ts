@@ -4,6 +4,7 @@ import {
   decide,
   type DeploymentState,
   type EnvironmentEvent,
+  type EnvironmentForRules,
   type EnvironmentState,
   environmentOf,
   type Event,
@@ -14,6 +15,7 @@ import {
   newDeployment,
   type ProjectDecision,
   type ProjectState,
+  withEnvironment,
 } from '../../domain/index.js';
 import type { Attempt, Run } from '../incident.js';
 import { withTokenHash } from '../input/incident-file.js';
@@ -55,7 +57,7 @@ export class VirtualProject {
     }
   }
 
-  environment(name: string): EnvironmentState {
+  environment(name: string): EnvironmentForRules {
     return environmentOf(this.state, name);
   }
 
@@ -66,7 +68,10 @@ export class VirtualProject {
     const decision = decide(this.state, command, context);
     const { answer } = decision;
     if (answer.kind !== 'recall') return decision;
-    const recalled = recollection ? this.standIn(answer.deploymentId, recollection, isoTime(now)) : null;
+    const recalled =
+      recollection && 'id' in answer.wanted
+        ? this.standIn(answer.wanted.id, recollection, isoTime(now))
+        : null;
     return decide(this.state, command, { ...context, recalled });
   }
 
@@ -95,10 +100,7 @@ export class VirtualProject {
     const queue = environment.queue.map((waiter) =>
       waiter.id === deploymentId ? { ...waiter, expiresAt: null } : waiter,
     );
-    this.state = {
-      ...this.state,
-      environments: this.state.environments.set(name, { ...environment, queue }),
-    };
+    this.state = withEnvironment(this.state, { ...environment, queue });
   }
 
   private standIn(id: string, recollection: Recollection, at: string): DeploymentState {

@@ -50,19 +50,17 @@ export class Authenticator {
       .decorateRequest('waitedMs', 0);
     fastify.addHook('onRoute', (options) => {
       const { route } = (options.config ?? {}) as { route?: Route };
-      if (route) options.onRequest = this.requireRole(route.role);
+      if (route) options.onRequest = this.requireRole(route);
       else if (options.url.startsWith('/v1'))
         throw new Error(`${options.url} is not a route of the contract.`);
     });
   }
 
   /** Who holds a token, by the control copy as it stands. Hashes are compared, so timing tells nothing of a secret. */
-  identify(bearer: string): Principal | undefined {
+  identify(bearer: string, evenIfExpired = false): Principal | undefined {
     const hash = hashSecret(bearer);
     const principal = hash === this.adminHash ? ADMIN : this.control.state.tokensByHash.get(hash);
-    return principal?.expiresAt && Date.parse(principal.expiresAt) <= this.clock.now()
-      ? undefined
-      : principal;
+    return principal && !evenIfExpired && hasExpired(principal, this.clock.now()) ? undefined : principal;
   }
 
   /** For a request that has waited, and whose token may have ended since it came. */
@@ -71,7 +69,7 @@ export class Authenticator {
     if (!this.identify(bearer)) throw unknownToken();
   }
 
-  private requireRole(role: Role): onRequestHookHandler {
+  private requireRole({ role, outlastsExpiry }: Route): onRequestHookHandler {
     const allowed = Role.options.slice(Role.options.indexOf(role));
     const admit = (request: FastifyRequest, principal: Principal | undefined): Refusal | undefined => {
       if (!principal) return this.adminTokens.refusal() ?? unknownToken();
@@ -93,18 +91,22 @@ export class Authenticator {
       request.bearer = bearer;
 
       const refreshing = this.control.whenFresh();
-      const principal = refreshing ? undefined : this.identify(bearer);
+      const principal = refreshing ? undefined : this.identify(bearer, outlastsExpiry);
       if (principal) return done(admit(request, principal));
       // A token that is unknown here may have been made on another replica a moment ago.
       const startedAt = performance.now();
       (refreshing ?? this.control.confirm()).then(() => {
         request.waitedMs = performance.now() - startedAt;
-        done(admit(request, this.identify(bearer)));
+        done(admit(request, this.identify(bearer, outlastsExpiry)));
       }, done);
     };
   }
 }
 
-function unknownToken(): Refusal {
+export function hasExpired({ expiresAt }: Principal, now: number): boolean {
+  return expiresAt !== null && Date.parse(expiresAt) <= now;
+}
+
+export function unknownToken(): Refusal {
   return new Refusal('unauthenticated', 'The token is unknown, expired or revoked.');
 }

@@ -8,32 +8,29 @@ import {
   EMPTY_CONTROL,
   evolveControl,
   type Occasion,
+  unfinishedFreezes,
 } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
+import { FreshCopy } from '../../runtime/fresh-copy.js';
 import { byDeadline, newDeadline } from '../deadline.js';
 import type { Caller } from '../http/endpoint.js';
 import type { StreamKind } from '../streams/stream-kind.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
 
-const TRUSTED_FOR_MS = 1000;
-/** Confirming ahead of time keeps a busy replica's requests from ever waiting for it. */
-const CONFIRM_AFTER_MS = 500;
+const BYTES_PER_ENTRY = 1000;
 
-interface ControlSnapshot {
-  readonly tokens: [string, TokenInfo][];
-  readonly freezes: readonly Freeze[];
-}
+type ControlSnapshot = Omit<ControlState, 'tokensByHash'> & { readonly tokens: [string, TokenInfo][] };
 
 const controlKind: StreamKind<ControlState, ControlEvent> = {
   stream: () => CONTROL_STREAM,
   empty: () => EMPTY_CONTROL,
   evolve: evolveControl,
-  size: (state) => 1 + state.tokensByHash.size + state.freezes.length,
-  toSnapshot: (state): ControlSnapshot => ({ tokens: state.tokensByHash.toArray(), freezes: state.freezes }),
+  bytes: (state) => BYTES_PER_ENTRY * (1 + state.tokensByHash.size + state.freezes.length),
+  toSnapshot: ({ tokensByHash, ...rest }): ControlSnapshot => ({ ...rest, tokens: tokensByHash.toArray() }),
   fromSnapshot: (snapshot) => {
-    const { tokens, freezes } = snapshot as ControlSnapshot;
-    return { tokensByHash: Map(tokens), freezes };
+    const { tokens, ...rest } = snapshot as ControlSnapshot;
+    return { ...rest, tokensByHash: Map(tokens) };
   },
 };
 
@@ -42,8 +39,9 @@ const controlKind: StreamKind<ControlState, ControlEvent> = {
 export class Control {
   /** Read it only after `whenFresh` or `confirm`. */
   state = EMPTY_CONTROL;
-  private confirmedAt = -Infinity;
-  private confirming: Promise<void> | undefined;
+  /** Those that are not over, which spares every decision the rest. */
+  freezes: readonly Freeze[] = [];
+  private readonly copy = new FreshCopy(() => this.read());
   private readonly writer: StreamWriter<ControlState, ControlEvent>;
 
   constructor(
@@ -53,31 +51,31 @@ export class Control {
     this.writer = writers.create({
       kind: controlKind,
       cacheBytes: 1,
-      onConfirmed: (_events, state) => (this.state = state),
+      onConfirmed: (_events, state) => {
+        this.state = state;
+        this.freezes = unfinishedFreezes(state, clock.now());
+      },
     });
   }
 
   /** Nothing if the copy can be used now, else a promise of that. */
   whenFresh(): Promise<void> | undefined {
-    const age = performance.now() - this.confirmedAt;
-    if (age < CONFIRM_AFTER_MS) return undefined;
-    if (!this.confirming) {
-      this.confirming = this.confirm().finally(() => (this.confirming = undefined));
-      // Whoever needs the result gets the failure; a confirmation made ahead of time has no one waiting.
-      this.confirming.catch(() => {});
-    }
-    return age < TRUSTED_FOR_MS ? undefined : this.confirming;
+    return this.copy.whenFresh();
   }
 
   /** Brings the copy level with every change acknowledged so far. */
-  async confirm(): Promise<void> {
+  confirm(): Promise<void> {
+    return this.copy.refresh();
+  }
+
+  private read(): Promise<number> {
     const deadline = newDeadline();
     const decided = this.writer.execute(CONTROL_STREAM, deadline, (state) => ({
       events: [],
       state,
       answer: performance.now(),
     }));
-    this.confirmedAt = await byDeadline(decided, deadline);
+    return byDeadline(decided, deadline);
   }
 
   /** Appends the event that `decide` gives, if any. Its refusal is returned, so that the store confirms that too. */

@@ -1,16 +1,47 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Freeze, FreezeAnswer, FreezeBody, Principal } from '../../contract/index.js';
-import { type ControlState, eventOn, isInForce, unfinishedFreezes } from '../../domain/index.js';
+import type { FreezeAnswer, FreezeBody, Principal } from '../../contract/index.js';
+import {
+  type FreezeRefusal,
+  FREEZES_PER_DEPLOYER,
+  isInForce,
+  liftFreeze,
+  setFreeze,
+} from '../../domain/index.js';
+import { Clock } from '../../runtime/clock.js';
 import type { Caller } from '../http/endpoint.js';
 import { invalid, Refusal } from '../http/refusal.js';
 import { Control } from './control.js';
-import { requirePlace } from './scope.js';
 
-/** The freeze of that name, which a scoped admin may replace or lift only if it lies wholly within the scope. */
-function ownFreeze(state: ControlState, name: string, principal: Principal, now: number): Freeze | undefined {
-  const freeze = unfinishedFreezes(state, now).find((each) => each.name === name);
-  requirePlace(principal, freeze?.project, freeze?.environment);
-  return freeze;
+function explain(
+  refusal: FreezeRefusal,
+  { name: token, projects, environments }: Principal,
+  name: string,
+): Refusal {
+  switch (refusal) {
+    case 'out_of_scope': {
+      const scope = `the projects ${projects?.join(', ') ?? '*'} and the environments ${environments?.join(', ') ?? '*'}`;
+      return new Refusal(
+        'forbidden',
+        `The token "${token}" is limited to ${scope}, and the freeze reaches further.`,
+      );
+    }
+    case 'not_its_own':
+      return new Refusal(
+        'forbidden',
+        `The token "${token}" did not set the freeze "${name}". Only an admin can change or lift it.`,
+      );
+    case 'bad_name':
+      return invalid('name', `may hold no slash, since a deployer's freeze is stored as ${token}/NAME`);
+    case 'in_the_past':
+      return invalid('until', 'is in the past');
+    case 'too_many':
+      return new Refusal(
+        'forbidden',
+        `The token "${token}" already has ${FREEZES_PER_DEPLOYER} freezes. Lift or replace one, or ask an admin.`,
+      );
+    case 'not_found':
+      return new Refusal('not_found', `There is no freeze named "${name}".`);
+  }
 }
 
 export class SetFreeze extends Command<FreezeAnswer | Refusal> {
@@ -25,26 +56,18 @@ export class SetFreeze extends Command<FreezeAnswer | Refusal> {
 
 @CommandHandler(SetFreeze)
 export class SetFreezeHandler implements ICommandHandler<SetFreeze> {
-  constructor(private readonly control: Control) {}
+  constructor(
+    private readonly control: Control,
+    private readonly clock: Clock,
+  ) {}
 
-  execute({ caller, name, body }: SetFreeze): Promise<FreezeAnswer | Refusal> {
-    const { reason, project, environment, from = null, until = null, weekly = null } = body;
-    requirePlace(caller.principal, project, environment);
-    return this.control.change<FreezeAnswer | Refusal>(caller, (state, occasion) => {
-      if (until && Date.parse(until) <= occasion.now) return { answer: invalid('until', 'is in the past') };
-      ownFreeze(state, name, caller.principal, occasion.now);
-      const event = eventOn(occasion, 'FreezeSet', null, {
-        name,
-        reason,
-        project,
-        environment,
-        from,
-        until,
-        weekly,
-      });
-      const freeze = { ...event.data, by: event.principal, setAt: event.at };
-      return { event, answer: { freeze: { ...freeze, active: isInForce(freeze, occasion.now) } } };
-    });
+  async execute({ caller, name, body }: SetFreeze): Promise<FreezeAnswer | Refusal> {
+    const { principal } = caller;
+    const freeze = await this.control.change(caller, (state, occasion) =>
+      setFreeze(state, { principal, name, body }, occasion),
+    );
+    if (typeof freeze === 'string') return explain(freeze, principal, name);
+    return { freeze: { ...freeze, active: isInForce(freeze, this.clock.now()) } };
   }
 }
 
@@ -61,14 +84,13 @@ export class LiftFreeze extends Command<FreezeAnswer | Refusal> {
 export class LiftFreezeHandler implements ICommandHandler<LiftFreeze> {
   constructor(private readonly control: Control) {}
 
-  execute({ caller, name }: LiftFreeze): Promise<FreezeAnswer | Refusal> {
-    return this.control.change<FreezeAnswer | Refusal>(caller, (state, occasion) => {
-      const freeze = ownFreeze(state, name, caller.principal, occasion.now);
-      if (!freeze) return { answer: new Refusal('not_found', `There is no freeze named "${name}".`) };
-      return {
-        event: eventOn(occasion, 'FreezeLifted', null, { name }),
-        answer: { freeze: { ...freeze, active: false } },
-      };
-    });
+  async execute({ caller, name }: LiftFreeze): Promise<FreezeAnswer | Refusal> {
+    const { principal } = caller;
+    const freeze = await this.control.change(caller, (state, occasion) =>
+      liftFreeze(state, { principal, name }, occasion),
+    );
+    return typeof freeze === 'string'
+      ? explain(freeze, principal, name)
+      : { freeze: { ...freeze, active: false } };
   }
 }

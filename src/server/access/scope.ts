@@ -1,12 +1,9 @@
 import type { AuditScope } from '../../../projections/audit/queries.js';
 import type { Principal } from '../../contract/index.js';
-import { matchesPattern } from '../../domain/index.js';
+import { covers } from '../../domain/index.js';
 import { Refusal } from '../http/refusal.js';
 
-/** Whether `patterns` cover a name, or every name of a pattern. */
-export function covers(patterns: readonly string[] | null, name: string): boolean {
-  return patterns === null || patterns.some((pattern) => matchesPattern(pattern, name));
-}
+export { covers };
 
 /** Refuses a project or an environment, or a pattern of them, that reaches outside the token's scope. */
 export function requirePlace(principal: Principal, project?: string, environment?: string): void {

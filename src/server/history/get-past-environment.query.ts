@@ -33,6 +33,10 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
       this.past.environmentAt(place, revision),
       this.past.freezeEventsBefore(then + 1, clocks),
     ]);
-    return publicEnvironment(state, freezeEvents.reduce(freezesAfter, []), then);
+    return publicEnvironment(state, {
+      now: then,
+      resumedAt: 0,
+      freezes: freezeEvents.reduce(freezesAfter, []),
+    });
   }
 }

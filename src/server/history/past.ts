@@ -98,7 +98,7 @@ export class Past {
       }
       // A milestone can be that of an environment which was not used until later.
       yield* [...states.values()].filter(
-        (state) => state.fence > 0 || state.queue.length > 0 || state.highestSequence !== null,
+        (state) => state.fence > 0 || state.queue.length > 0 || state.counters.length > 0,
       );
     }
   }

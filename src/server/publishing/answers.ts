@@ -4,14 +4,14 @@ import type { Refusal } from '../http/refusal.js';
 import type { FinalAnswer } from './projects.js';
 import { explainRefusal } from './refusals.js';
 
-/** Words a decision about a deployment. `version` is the one requested, where there is one. */
+/** Words a decision about a deployment. `targetField` is where a rollback named its target. */
 export function answerWith<Body>(
   answer: FinalAnswer,
   body: (accepted: Accepted) => Body,
-  version?: string,
+  targetField?: string,
 ): Body | Refusal {
   if (answer.kind === 'accepted') return body(answer);
-  if (answer.kind === 'refused') return explainRefusal(answer, version);
+  if (answer.kind === 'refused') return explainRefusal(answer, targetField);
   throw new Error(`A command about a deployment was answered with "${answer.kind}".`);
 }
 

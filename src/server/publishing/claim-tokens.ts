@@ -1,27 +1,37 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import stableStringify from 'safe-stable-stringify';
-import type { RequestKey } from '../../domain/index.js';
+import type { Accepted, PresentedKey } from '../../domain/index.js';
 import { hashSecret } from '../ids.js';
 
-/** What makes a request repeatable: the API token that sent it and its `Idempotency-Key`, if it has one. */
+/** What makes a request repeatable: its `Idempotency-Key`, if it has one, and the API token that sent it. */
 export interface Repeatable {
   readonly bearer: string;
   readonly key: string | undefined;
 }
 
-/** `request` is all that must be the same for a second request to be a repeat. */
-export function requestKey({ bearer, key }: Repeatable, request: object): RequestKey | undefined {
-  if (key === undefined) return undefined;
-  return { hash: hashSecret(`${bearer} ${key}`), fingerprint: hashSecret(stableStringify(request)) };
-}
-
 /**
- * The claim token of one request, by deployment. With a key it is derived from the caller's own secret, so any
- * replica can give a repeat the same token although none is stored.
+ * The secrets of one request for a claim. With a key, the claim token is derived from that key and a stored salt, so
+ * any replica can give a repeat the same token although neither the token nor the key is stored.
  */
-export function claimTokens({ bearer, key }: Repeatable): (deploymentId: string) => string {
-  if (key !== undefined)
-    return (id) => `slc_${createHmac('sha256', bearer).update(`${id} ${key}`).digest('base64url')}`;
-  const random = `slc_${randomUUID()}`;
-  return () => random;
+export class ClaimSecrets {
+  private readonly random = randomUUID();
+
+  constructor(private readonly from: Repeatable) {}
+
+  /** `request` is all that must be the same for a second request to be a repeat. */
+  key(request: object): PresentedKey | undefined {
+    const { bearer, key } = this.from;
+    if (key === undefined) return undefined;
+    return {
+      stored: { hash: hashSecret(key), fingerprint: hashSecret(stableStringify(request)), salt: this.random },
+      formerHash: hashSecret(`${bearer} ${key}`),
+    };
+  }
+
+  token(deploymentId: string, repeats?: Accepted['repeats']): string {
+    const { bearer, key } = this.from;
+    if (key === undefined) return `slc_${this.random}`;
+    const salt = repeats ? (repeats.salt ?? bearer) : this.random;
+    return `slc_${createHmac('sha256', salt).update(`${deploymentId} ${key}`).digest('base64url')}`;
+  }
 }

@@ -1,12 +1,12 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import { dueEnvironments } from '../../../projections/environments/queries.js';
+import { ViewRunner } from '../../../projections/runner.js';
 import { Database } from '../../database/database.js';
 import { dueEvent } from '../../domain/index.js';
 import { Alarm } from '../../runtime/alarm.js';
-import { Clock } from '../../runtime/clock.js';
 import { Loop } from '../../runtime/loop.js';
-import { Control } from '../access/control.js';
+import { CurrentConditions } from '../conditions/current-conditions.js';
 import { Log, logFailures } from '../observability/log.js';
 
 const INTERVAL_MS = 400;
@@ -28,11 +28,13 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loop: Loop;
   private readonly underWay = new Set<string>();
   private readonly oneSettled = new Alarm();
+  /** The latest recovery that left nothing to do. */
+  private sweptRecovery: number | undefined;
 
   constructor(
     private readonly database: Database,
-    private readonly control: Control,
-    private readonly clock: Clock,
+    private readonly conditions: CurrentConditions,
+    private readonly views: ViewRunner,
     private readonly events: EventBus,
     log: Log,
   ) {
@@ -52,23 +54,31 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async look(signal: AbortSignal): Promise<void> {
-    for await (const environments of dueEnvironments(this.database, this.clock.now())) {
-      await this.control.whenFresh();
-      const conditions = {
-        now: this.clock.now(),
-        resumedAt: this.clock.resumedAt(),
-        freezes: this.control.state.freezes,
-      };
+    const { now, recovery } = this.conditions.get();
+    if (recovery?.fenceFloor === this.sweptRecovery) return void (await this.announceDue(now, signal));
+    // A recovery makes things due that the table has down for later.
+    await this.views.catchUp();
+    if ((await this.announceDue(undefined, signal)) === 0) this.sweptRecovery = recovery?.fenceFloor;
+  }
+
+  /** Looks at the environments with a deadline up to `dueBy`, or with any. Gives the number that it announced. */
+  private async announceDue(dueBy: number | undefined, signal: AbortSignal): Promise<number> {
+    let announced = 0;
+    for await (const environments of dueEnvironments(this.database, dueBy)) {
+      await this.conditions.whenFresh();
+      const conditions = this.conditions.get();
       // What an outage's grace or a freeze postpones stays due in the table, and is not worth a command yet.
       for (const { project, name } of environments.filter((environment) =>
         dueEvent(environment, conditions),
       )) {
         while (this.underWay.size >= MOST_UNDER_WAY && !signal.aborted)
           await this.oneSettled.wait(INTERVAL_MS, signal);
-        if (signal.aborted) return;
+        if (signal.aborted) return announced;
         this.announce(project, name);
+        announced++;
       }
     }
+    return announced;
   }
 
   private announce(project: string, environment: string): void {

@@ -1,5 +1,5 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { DeploymentAnswer, ReasonBody } from '../../contract/index.js';
+import type { InterventionAnswer, ReasonBody } from '../../contract/index.js';
 import type { Refusal } from '../http/refusal.js';
 import { answerWith, deploymentAnswer } from './answers.js';
 import { DeploymentCommand } from './deployment-command.js';
@@ -8,15 +8,18 @@ import { Projects } from './projects.js';
 /** Cancels or force-releases a deployment, which takes no claim token. */
 export class Intervene extends DeploymentCommand<
   ReasonBody & { type: 'cancel' | 'forceRelease' },
-  DeploymentAnswer
+  InterventionAnswer
 > {}
 
 @CommandHandler(Intervene)
 export class InterveneHandler implements ICommandHandler<Intervene> {
   constructor(private readonly projects: Projects) {}
 
-  async execute({ caller, target, body }: Intervene): Promise<DeploymentAnswer | Refusal> {
+  async execute({ caller, target, body }: Intervene): Promise<InterventionAnswer | Refusal> {
     const answer = await this.projects.decide(caller, target.project, { ...body, deploymentId: target.id });
-    return answerWith(answer, deploymentAnswer);
+    return answerWith(answer, (accepted) => ({
+      ...deploymentAnswer(accepted),
+      tooLate: accepted.tooLate ?? false,
+    }));
   }
 }

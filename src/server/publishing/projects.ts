@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { loadDeployment } from '../../../projections/deployments/queries.js';
+import { findWanted } from '../../../projections/deployments/queries.js';
 import { ViewRunner } from '../../../projections/runner.js';
+import { LIMITS } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
   type Answer,
@@ -11,30 +12,32 @@ import {
   evolve,
   fromSnapshot,
   hasEnded,
+  isHeldWith,
+  projectBytes,
   type ProjectEvent,
   type ProjectSnapshot,
   type ProjectState,
   projectStream,
   toSnapshot,
+  type WantedDeployment,
 } from '../../domain/index.js';
-import { Clock } from '../../runtime/clock.js';
-import { Control } from '../access/control.js';
+import { hasExpired, unknownToken } from '../access/authenticator.js';
 import { requirePlace } from '../access/scope.js';
+import { CurrentConditions } from '../conditions/current-conditions.js';
 import type { Caller } from '../http/endpoint.js';
 import type { StreamKind } from '../streams/stream-kind.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
 import { Uptime } from '../uptime.js';
+import { RequestMetadata } from './request-metadata.js';
 
-const CACHE_BYTES = 64 * 1024 * 1024;
-const KEYS_PER_ITEM = 4;
+const CACHE_BYTES = 80 * 1024 * 1024;
 
 const projectKind: StreamKind<ProjectState, ProjectEvent> = {
   stream: projectStream,
   empty: emptyProject,
   evolve,
-  size: ({ environments, active, recentlyEnded, keys }) =>
-    1 + environments.size + active.size + recentlyEnded.length + Math.ceil(keys.byHash.size / KEYS_PER_ITEM),
+  bytes: projectBytes,
   toSnapshot,
   fromSnapshot: (snapshot) => fromSnapshot(snapshot as ProjectSnapshot),
 };
@@ -56,17 +59,18 @@ export class Projects {
   constructor(
     writers: Writers,
     uptime: Uptime,
-    private readonly control: Control,
-    private readonly clock: Clock,
+    private readonly conditions: CurrentConditions,
+    private readonly metadata: RequestMetadata,
     private readonly views: ViewRunner,
     private readonly database: Database,
   ) {
     this.writer = writers.create({
       kind: projectKind,
       cacheBytes: CACHE_BYTES,
-      prepare: () => control.whenFresh()?.then(() => uptime.whenFresh()) ?? uptime.whenFresh(),
+      prepare: () => conditions.whenFresh()?.then(() => uptime.whenFresh()) ?? uptime.whenFresh(),
       onConfirmed: (events) => this.listeners.forEach((listener) => listener(events)),
     });
+    this.onAppended((events) => metadata.remember(events));
   }
 
   /** Hears of the events that this replica has appended. */
@@ -82,29 +86,51 @@ export class Projects {
   ): Promise<FinalAnswer> {
     const { principal, requestId, deadline } = caller;
     const answer = await this.writer.execute(project, deadline, (state) => {
-      const { freezes } = this.control.state;
       const context = {
-        now: this.clock.now(),
-        resumedAt: this.clock.resumedAt(),
-        freezes,
+        ...this.conditions.get(),
         requestId,
         principal: principal.name,
         recalled,
+        memoryPerPrincipal: LIMITS.projectBytesPerToken,
       };
       const decision = decide(state, command, context);
-      // A deployment's path does not name its environment, so only now can that be checked against the scope.
-      if ('deployment' in decision.answer)
-        requirePlace(principal, undefined, decision.answer.deployment?.environment);
+      requireAccess(caller, command, decision.answer, context.now);
       return isTrial ? { events: [], state, answer: decision.answer } : decision;
     });
-    if (answer.kind !== 'recall') return answer;
+    if (answer.kind !== 'recall') return this.withWholeDeployment(project, answer);
 
     // The stream has confirmed that the deployment is not active, and an ended one never comes back to life.
-    await this.views.catchUp();
-    const found = await loadDeployment(this.database, project, answer.deploymentId);
+    const found = await this.recall(project, answer.wanted);
     return this.decide(caller, project, command, {
       isTrial,
       recalled: found && hasEnded(found) ? found : null,
     });
   }
+
+  private async recall(project: string, wanted: WantedDeployment): Promise<DeploymentState | undefined> {
+    await this.views.catchUp();
+    return findWanted(this.database, project, wanted);
+  }
+
+  /** The state keeps only what decisions need, and the caller is told more. */
+  private async withWholeDeployment(project: string, answer: FinalAnswer): Promise<FinalAnswer> {
+    if (answer.kind !== 'accepted' && answer.kind !== 'refused') return answer;
+    const { deployment } = answer;
+    const metadataAt = deployment?.internal.metadataAt;
+    if (deployment && metadataAt !== undefined)
+      return { ...answer, deployment: await this.metadata.restore(deployment, metadataAt) };
+    if (deployment || answer.kind === 'accepted') return answer;
+    const id = answer.outdated?.deploymentId ?? answer.liveId;
+    return id === undefined ? answer : { ...answer, deployment: await this.recall(project, { id }) };
+  }
+}
+
+/** What the path could not show: a deployment's environment, and whether an expired token began it. */
+function requireAccess({ principal }: Caller, command: Command, answer: Answer, now: number): void {
+  const deployment = 'deployment' in answer ? answer.deployment : undefined;
+  const isHolderCommand = command.type === 'heartbeat' || command.type === 'complete';
+  if (isHolderCommand && answer.kind !== 'recall' && hasExpired(principal, now)) {
+    if (!deployment || !isHeldWith(deployment, principal.name, command.tokenHash)) throw unknownToken();
+  }
+  requirePlace(principal, undefined, deployment?.environment);
 }

@@ -7,7 +7,7 @@ import { hashSecret, newId } from '../ids.js';
 import { Settings } from '../settings.js';
 import { Admission } from './admission.js';
 import { answerWith, claimAnswer } from './answers.js';
-import { claimTokens, type Repeatable, requestKey } from './claim-tokens.js';
+import { ClaimSecrets, type Repeatable } from './claim-tokens.js';
 import { type FinalAnswer, Projects } from './projects.js';
 import { explainRefusal } from './refusals.js';
 import { Slugs } from './slugs.js';
@@ -45,9 +45,11 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
       return new Refusal('forbidden', 'Only an admin may use "override".');
     }
     const deploymentId = newId('dep');
-    const tokenFor = body.runBy === 'orchestrator' ? undefined : claimTokens(wish);
-    const tokenHash = tokenFor && hashSecret(tokenFor(deploymentId));
-    const key = requestKey(wish, { type, environment, body });
+    const secrets = new ClaimSecrets(wish);
+    const isForCaller = body.runBy !== 'orchestrator';
+    const tokenHash = isForCaller ? hashSecret(secrets.token(deploymentId)) : undefined;
+    const key = secrets.key({ type, environment, body });
+    const targetField = body.toVersion === undefined ? 'to' : 'toVersion';
     const decide = (slugGeneration?: number, isTrial = false): Promise<FinalAnswer> => {
       const request = this.fixChoices(wish, slugGeneration);
       return this.projects.decide(
@@ -61,6 +63,7 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
           tokenHash,
           key,
           to: body.to,
+          toVersion: body.toVersion,
         },
         { isTrial },
       );
@@ -72,14 +75,19 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     try {
       // A reservation is never undone, so a rollback with nothing to go back to must not get that far.
       const tried = type === 'rollback' && body.slug ? await decide(undefined, true) : undefined;
-      if (tried?.kind === 'refused' && tried.code === 'no_rollback_target') return explainRefusal(tried);
+      if (tried?.kind === 'refused' && tried.code === 'no_rollback_target')
+        return explainRefusal(tried, targetField);
       const answer = await (body.slug
         ? this.slugs.withReservation(caller, project, body.slug, decide)
         : decide());
       return answerWith(
         answer,
-        (accepted) => claimAnswer(accepted, tokenFor?.(accepted.deployment.id)),
-        body.version,
+        (accepted) =>
+          claimAnswer(
+            accepted,
+            isForCaller ? secrets.token(accepted.deployment.id, accepted.repeats) : undefined,
+          ),
+        targetField,
       );
     } finally {
       this.admission.leave();
@@ -104,6 +112,8 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
       slugGeneration,
       metadata: body.metadata,
       sequence: body.sequence,
+      counter: body.counter,
+      reason: body.reason,
       override: body.override,
       debounceSeconds: body.debounceSeconds,
       maxRunSeconds: body.maxRunSeconds,

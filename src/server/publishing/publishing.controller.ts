@@ -1,6 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
-import type { ClaimAnswer, DeploymentAnswer, HeartbeatAnswer, SlugAnswer } from '../../contract/index.js';
+import type {
+  ClaimAnswer,
+  DeploymentAnswer,
+  HeartbeatAnswer,
+  InterventionAnswer,
+  SlugAnswer,
+} from '../../contract/index.js';
 import { hasEnded } from '../../domain/index.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
@@ -42,12 +48,12 @@ export class PublishingController {
   }
 
   @Endpoint('cancel')
-  cancel(call: Call<'cancel'>): Promise<DeploymentAnswer | Refusal> {
+  cancel(call: Call<'cancel'>): Promise<InterventionAnswer | Refusal> {
     return this.commands.execute(new Intervene(call, call.params, { type: 'cancel', ...call.body }));
   }
 
   @Endpoint('forceRelease')
-  forceRelease(call: Call<'forceRelease'>): Promise<DeploymentAnswer | Refusal> {
+  forceRelease(call: Call<'forceRelease'>): Promise<InterventionAnswer | Refusal> {
     return this.commands.execute(new Intervene(call, call.params, { type: 'forceRelease', ...call.body }));
   }
 

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AccessModule } from '../access/access.module.js';
+import { ConditionsModule } from '../conditions/conditions.module.js';
 import { Admission } from './admission.js';
 import { AdvanceEnvironmentHandler } from './advance.command.js';
 import { CompleteDeploymentHandler } from './complete.command.js';
@@ -10,16 +10,18 @@ import { InterveneHandler } from './intervene.command.js';
 import { Projects } from './projects.js';
 import { RequestPublishHandler } from './publish.command.js';
 import { PublishingController } from './publishing.controller.js';
+import { RequestMetadata } from './request-metadata.js';
 import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
 import { Slugs } from './slugs.js';
 import { StartDeploymentHandler } from './start.command.js';
 
 @Module({
-  imports: [AccessModule],
+  imports: [ConditionsModule],
   controllers: [PublishingController],
   providers: [
     Admission,
     Projects,
+    RequestMetadata,
     Slugs,
     DeadlineWatch,
     DeadlineSaga,

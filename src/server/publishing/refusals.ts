@@ -1,70 +1,135 @@
-import type { ActiveFreeze, Deployment } from '../../contract/index.js';
+import {
+  type ActiveFreeze,
+  type Deployment,
+  LIMITS,
+  type Outdated,
+  type RollbackTarget,
+} from '../../contract/index.js';
 import {
   hasEnded,
   heartbeatSeconds,
   MAX_WAITERS,
   publicDeployment,
-  type RefusalCode,
   type Refused,
 } from '../../domain/index.js';
-import { invalid, Refusal } from '../http/refusal.js';
+import { Refusal } from '../http/refusal.js';
 
-function describe({ id, version, actor }: Deployment): string {
-  return `deployment ${id}${version ? ` of version ${version}` : ''}${actor ? ` by ${actor}` : ''}`;
+function describe({ id, version, actor, kind, rollbackTo }: Deployment): string {
+  const noun = rollbackTo ? 'rollback' : kind === 'deploy' ? 'deployment' : kind;
+  return `${noun} ${id}${version ? ` ${rollbackTo ? 'to' : 'of'} version ${version}` : ''}${actor ? ` by ${actor}` : ''}`;
 }
 
 function standing(deployment: Deployment): string {
   if (deployment.status === 'queued') return 'is waiting for its turn';
-  if (deployment.status === 'claimed') return `has waited for an orchestrator since ${deployment.claimedAt}`;
-  return `has been running since ${deployment.startedAt}, and was last heard from at ${deployment.lastHeartbeatAt}`;
+  if (deployment.status === 'running')
+    return `has been running since ${deployment.startedAt}, and was last heard from at ${deployment.lastHeartbeatAt}`;
+  return `has waited for ${deployment.workers === 'busy' ? 'a busy worker' : 'an orchestrator'} since ${deployment.claimedAt}`;
 }
 
-function frozen({ name, by, until, reason, deploymentId }: ActiveFreeze): string {
+function frozen({ name, by, until, reason, deploymentId, recovery }: ActiveFreeze): string {
   if (deploymentId) return `The environment is on hold. ${reason}`;
+  if (recovery)
+    return `The environment is paused until ${until}. ${reason} An override does not pass the pause, but an admin can end it.`;
   return `The environment is frozen ${until ? `until ${until}` : 'until further notice'} (freeze "${name}", set by ${by}): ${reason}`;
 }
 
-/** The words for refusals that are about a deployment. A loser is told to wait, and never that anything failed. */
-function aboutDeployment(code: RefusalCode, deployment: Deployment): string {
-  const subject = describe(deployment);
-  switch (code) {
-    case 'publish_in_progress':
-      return `A publish of ${deployment.project} to ${deployment.environment} is already in progress: ${subject} ${standing(deployment)}. Nothing is wrong and nothing needs changing: wait for it to finish.`;
-    case 'queue_full':
-      return `${MAX_WAITERS} requests are already waiting behind ${subject}. Try again later.`;
-    case 'outdated':
-      return `This request's sequence is outdated by ${subject}${deployment.rollbackTo ? ', a rollback' : ''}. Do not deploy it; run a newer pipeline.`;
-    case 'already_started':
-      return `Someone else has started ${subject}. Do not run it.`;
-    case 'not_claimed':
-      return `There is no claim yet: ${subject} is still queued. Wait for its turn, or cancel it.`;
-    case 'slug_in_use':
-      return `The slug is in use by ${subject}, which is ${hasEnded(deployment) ? 'live' : deployment.status}. Release it after a publish without it, or a destroy, has succeeded.`;
-    default:
-      return hasEnded(deployment)
-        ? `The claim has ended: ${subject} is ${deployment.status}. Stop working on it.`
-        : `This is not the claim token of ${subject}. Stop working on it.`;
+function listed(choices: readonly RollbackTarget[]): string {
+  return choices
+    .map(({ id, version }) => (version === null ? id : `version ${version} (${id})`))
+    .join(' or ');
+}
+
+/** Both numbers, the counter, the deployment that is newer, and the way out. */
+function outdatedBy(
+  { cause, sequence, newerSequence, counter, deploymentId }: Outdated,
+  newer?: Deployment,
+): string {
+  const subject = newer ? describe(newer) : `deployment ${deploymentId}`;
+  const request = `Sequence ${sequence} of ${counter === null ? 'the unnamed counter' : `the counter "${counter}"`} is outdated`;
+  const wayOut = `Do not deploy it. Run a newer pipeline, with a number above ${newerSequence}, or have an admin override this request.`;
+  switch (cause) {
+    case 'newer':
+      return `${request}: ${subject} has sequence ${newerSequence}. ${wayOut} If the numbering has restarted, use a new counter.`;
+    case 'rerun':
+      return `${request}: it has run before, and running it again would go over ${subject}, which came later. ${wayOut}`;
+    case 'rollback':
+      return `${request}: ${subject} came after sequence ${newerSequence}, and this would undo it. ${wayOut}`;
+    case 'inherited':
+      return (
+        `${request}: ${subject} had sequence ${newerSequence} before counters existed, which binds every counter. ${wayOut} ` +
+        'If the numbering has restarted, override once under another counter, such as "upgrade". That frees this one.'
+      );
   }
 }
 
-export function explainRefusal({ code, deployment, freeze }: Refused, version?: string): Refusal {
-  if (code === 'no_rollback_target') {
-    return invalid(
-      'to',
-      'there is nothing to roll back to; it must be an earlier deploy of this environment that succeeded',
-    );
-  }
-  if (freeze) return new Refusal(code, frozen(freeze), { freeze });
-  if (deployment) {
-    const isWorthRetrying = code === 'publish_in_progress' || code === 'queue_full';
-    return new Refusal(code, aboutDeployment(code, deployment), {
-      deploymentId: deployment.id,
-      deployment: publicDeployment(deployment),
-      sameVersion: code === 'publish_in_progress' ? deployment.version === version : undefined,
-      retryAfterSeconds: isWorthRetrying ? Math.min(Math.ceil(heartbeatSeconds(deployment)), 30) : undefined,
-    });
-  }
+/** A loser is told to wait, and never that anything failed. */
+function inProgress(deployment: Deployment, choices: readonly RollbackTarget[] | undefined): string {
+  const { project, environment, rollbackTo } = deployment;
+  const facts = `${describe(deployment)} ${standing(deployment)}`;
+  if (!choices)
+    return `A publish of ${project} to ${environment} is already in progress: ${facts}. Nothing is wrong and nothing needs changing: wait for it to finish.`;
+  if (rollbackTo)
+    return `A rollback of ${project} in ${environment} is already in progress: ${facts}. Wait for it to finish, or name a target to go back further.`;
+  return `There is no default target, since either the live version or the running one may be the bad one: ${facts}. Name a target${choices.length > 0 ? `, such as ${listed(choices)}` : ''}, or use onConflict "cancel" to stop that deploy and undo it.`;
+}
+
+function noRollbackTarget(choices: readonly RollbackTarget[] | undefined, field: string): Refusal {
+  const why = choices
+    ? `there is no default target, since the store may have lost later deploys; check the target, then name one, such as ${listed(choices)}`
+    : 'there is nothing to roll back to; it must be an earlier deploy of this environment that succeeded';
+  return new Refusal('invalid_request', `${field}: ${why}.`, { field, choices: choices && [...choices] });
+}
+
+/** `targetField` is the field in which a rollback named its target. */
+export function explainRefusal(refused: Refused, targetField = 'to'): Refusal {
+  const { code, freeze, outdated, sameVersion, choices } = refused;
+  const deployment = refused.deployment && publicDeployment(refused.deployment);
+  const subject = deployment ? describe(deployment) : 'a deployment';
+  const about = { deploymentId: deployment?.id, deployment };
+  const retryAfterSeconds = deployment && Math.min(Math.ceil(heartbeatSeconds(deployment)), 30);
   switch (code) {
+    case 'publish_in_progress':
+      return new Refusal(code, inProgress(deployment!, choices), {
+        ...about,
+        sameVersion,
+        choices: choices && [...choices],
+        retryAfterSeconds,
+      });
+    case 'queue_full':
+      return new Refusal(
+        code,
+        `${MAX_WAITERS} requests are already waiting behind ${subject}. Try again later.`,
+        {
+          ...about,
+          retryAfterSeconds,
+        },
+      );
+    case 'outdated':
+      return new Refusal(code, outdatedBy(outdated!, deployment), { ...about, outdated });
+    case 'environment_frozen':
+      return new Refusal(code, frozen(freeze!), { freeze });
+    case 'already_started':
+      return new Refusal(code, `Someone else has started ${subject}. Do not run it.`, about);
+    case 'not_claimed':
+      return new Refusal(
+        code,
+        `There is no claim yet: ${subject} is still queued. Wait for its turn, or cancel it.`,
+        about,
+      );
+    case 'claim_lost':
+      return new Refusal(
+        code,
+        deployment && hasEnded(deployment)
+          ? `The claim has ended: ${subject} is ${deployment.status}. Stop working on it.`
+          : `This is not the claim token of ${subject}. Stop working on it.`,
+        about,
+      );
+    case 'slug_in_use':
+      return new Refusal(
+        code,
+        `The slug is in use by ${subject}, which is ${deployment && !hasEnded(deployment) ? deployment.status : 'live'}. Release it after a publish without it, or a destroy, has succeeded.`,
+        about,
+      );
     case 'slug_taken':
       return new Refusal(
         code,
@@ -75,12 +140,15 @@ export function explainRefusal({ code, deployment, freeze }: Refused, version?: 
         code,
         'This Idempotency-Key came with a different request before. Use a new key for a new request.',
       );
-    case 'outdated':
-      return new Refusal(
-        code,
-        "This request's sequence is lower than the environment accepts. Do not deploy it; run a newer pipeline.",
-      );
-    default:
+    case 'not_found':
       return new Refusal(code, 'This project has no such deployment.');
+    case 'no_rollback_target':
+      return noRollbackTarget(choices, targetField);
+    case 'memory_limit':
+      return new Refusal(
+        'rate_limited',
+        `This token's environments and unfinished deployments in this project have reached their limit of ${LIMITS.projectBytesPerToken / 2 ** 20} MiB, of which new environments may use two thirds. Nothing was recorded. Let deployments end, or use another token or project.`,
+        { retryAfterSeconds: 30 },
+      );
   }
 }

@@ -21,7 +21,7 @@ const slugKind: StreamKind<SlugState, SlugEvent> = {
   stream: slugStream,
   empty: emptySlug,
   evolve: evolveSlug,
-  size: () => 1,
+  bytes: () => 500,
   toSnapshot: (state) => state,
   fromSnapshot: (snapshot) => snapshot as SlugState,
 };

@@ -3,7 +3,7 @@ import type { ClaimAnswer, StartBody } from '../../contract/index.js';
 import type { Refusal } from '../http/refusal.js';
 import { hashSecret } from '../ids.js';
 import { answerWith, claimAnswer } from './answers.js';
-import { claimTokens, type Repeatable, requestKey } from './claim-tokens.js';
+import { ClaimSecrets, type Repeatable } from './claim-tokens.js';
 import { DeploymentCommand } from './deployment-command.js';
 import { Projects } from './projects.js';
 
@@ -16,14 +16,16 @@ export class StartDeploymentHandler implements ICommandHandler<StartDeployment> 
   async execute({ caller, target, body }: StartDeployment): Promise<ClaimAnswer | Refusal> {
     const { holder } = body;
     const deploymentId = target.id;
-    const claimToken = claimTokens(body)(deploymentId);
+    const secrets = new ClaimSecrets(body);
     const answer = await this.projects.decide(caller, target.project, {
       type: 'start',
       deploymentId,
       holder,
-      tokenHash: hashSecret(claimToken),
-      key: requestKey(body, { deploymentId, holder }),
+      tokenHash: hashSecret(secrets.token(deploymentId)),
+      key: secrets.key({ deploymentId, holder }),
     });
-    return answerWith(answer, (accepted) => claimAnswer(accepted, claimToken));
+    return answerWith(answer, (accepted) =>
+      claimAnswer(accepted, secrets.token(deploymentId, accepted.repeats)),
+    );
   }
 }

@@ -4,8 +4,7 @@ import { ViewRunner } from '../../../projections/runner.js';
 import type { Environment } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
-import { Clock } from '../../runtime/clock.js';
-import { Control } from '../access/control.js';
+import { CurrentConditions } from '../conditions/current-conditions.js';
 
 export class GetEnvironment extends Query<Environment> {
   constructor(readonly place: Place) {
@@ -18,16 +17,15 @@ export class GetEnvironmentHandler implements IQueryHandler<GetEnvironment> {
   constructor(
     private readonly database: Database,
     private readonly views: ViewRunner,
-    private readonly control: Control,
-    private readonly clock: Clock,
+    private readonly conditions: CurrentConditions,
   ) {}
 
   async execute({ place }: GetEnvironment): Promise<Environment> {
-    await Promise.all([this.views.catchUp(), this.control.confirm()]);
+    await Promise.all([this.views.catchUp(), this.conditions.confirm()]);
     const [state = emptyEnvironment(place.project, place.environment)] = await loadEnvironments(
       this.database,
       [place],
     );
-    return publicEnvironment(state, this.control.state.freezes, this.clock.now());
+    return publicEnvironment(state, this.conditions.get());
   }
 }

@@ -14,10 +14,10 @@ import type {
   Principal,
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import { publicDeployment, publicEnvironment } from '../../domain/index.js';
-import { Clock } from '../../runtime/clock.js';
-import { Control } from '../access/control.js';
+import { publicEnvironment } from '../../domain/index.js';
+import { CurrentConditions } from '../conditions/current-conditions.js';
 import { auditScope } from '../access/scope.js';
+import { WaitingReasons } from './waiting-reasons.js';
 
 /** A page of what the principal may see. */
 abstract class ListQuery<Filters, Item> extends Query<Page<Item>> {
@@ -38,12 +38,13 @@ export class ListDeploymentsHandler implements IQueryHandler<ListDeployments> {
   constructor(
     private readonly database: Database,
     private readonly views: ViewRunner,
+    private readonly waitingReasons: WaitingReasons,
   ) {}
 
   async execute({ principal, filters }: ListDeployments): Promise<Page<Deployment>> {
     await this.views.catchUp();
     const { items, next } = await listDeployments(this.database.searches, filters, principal);
-    return { items: items.map(publicDeployment), next };
+    return { items: await this.waitingReasons.show(items), next };
   }
 }
 
@@ -65,14 +66,13 @@ export class ListEnvironmentsHandler implements IQueryHandler<ListEnvironments> 
   constructor(
     private readonly database: Database,
     private readonly views: ViewRunner,
-    private readonly control: Control,
-    private readonly clock: Clock,
+    private readonly conditions: CurrentConditions,
   ) {}
 
   async execute({ principal, filters }: ListEnvironments): Promise<Page<Environment>> {
-    await Promise.all([this.views.catchUp(), this.control.confirm()]);
+    await Promise.all([this.views.catchUp(), this.conditions.confirm()]);
     const { items, next } = await listEnvironments(this.database.searches, filters, principal);
-    const now = this.clock.now();
-    return { items: items.map((state) => publicEnvironment(state, this.control.state.freezes, now)), next };
+    const conditions = this.conditions.get();
+    return { items: items.map((state) => publicEnvironment(state, conditions)), next };
   }
 }

@@ -1,14 +1,16 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
+import { ConditionsModule } from '../conditions/conditions.module.js';
 import { DeploymentChanges } from './deployment-changes.js';
 import { DeploymentLoader } from './deployment-loader.js';
 import { GetDeploymentHandler } from './get-deployment.query.js';
 import { GetEnvironmentHandler } from './get-environment.query.js';
 import { ListAuditHandler, ListDeploymentsHandler, ListEnvironmentsHandler } from './list.queries.js';
 import { QueriesController } from './queries.controller.js';
+import { WaitingReasons } from './waiting-reasons.js';
 
 @Module({
-  imports: [AccessModule],
+  imports: [AccessModule, ConditionsModule],
   controllers: [QueriesController],
   providers: [
     DeploymentChanges,
@@ -18,6 +20,7 @@ import { QueriesController } from './queries.controller.js';
     ListAuditHandler,
     ListDeploymentsHandler,
     ListEnvironmentsHandler,
+    WaitingReasons,
   ],
 })
 export class QueriesModule {}

@@ -1,5 +1,4 @@
 import type { AnyEvent, Decision } from '../../domain/index.js';
-import { footprint } from '../../runtime/footprint.js';
 import { MAX_APPEND_BYTES, type NewEvent, StoreUnavailableError } from '../../store/event-store.js';
 import { newEventId } from '../ids.js';
 
@@ -22,7 +21,6 @@ export interface Batch<State, Event> {
   readonly encoded: NewEvent[];
   state: State;
   deadline: number;
-  heaviestItem: number;
 }
 
 /** Takes from the front of `waiting` as many commands as fit into one append. */
@@ -37,7 +35,6 @@ export function decideBatch<State, Event extends AnyEvent>(
     encoded: [],
     state,
     deadline: Infinity,
-    heaviestItem: 0,
   };
   const tooLate = performance.now() + LEAST_TIME_MS;
   let mostBytes = 0;
@@ -57,8 +54,6 @@ export function decideBatch<State, Event extends AnyEvent>(
       for (const { json } of encoded) mostBytes += 3 * json.length;
       if (mostBytes > MAX_APPEND_BYTES && batch.commands.length > 0) break;
 
-      for (const { data } of decision.events)
-        batch.heaviestItem = Math.max(batch.heaviestItem, footprint(data));
       batch.commands.push(command);
       batch.answers.push(decision.answer);
       batch.events.push(...decision.events);

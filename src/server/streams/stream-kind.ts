@@ -6,8 +6,8 @@ export interface StreamKind<State, Event extends AnyEvent> {
   stream(name: string): string;
   empty(name: string): State;
   evolve(state: State, event: Event): State;
-  /** Roughly how many deployment-sized things a state holds. It must be cheap: it is asked after every append. */
-  size(state: State): number;
+  /** Roughly the memory that a state takes. It must be cheap: it is asked after every append. */
+  bytes(state: State): number;
   toSnapshot(state: State): unknown;
   fromSnapshot(snapshot: unknown): State;
 }
@@ -18,6 +18,4 @@ export interface Known<State> {
   readonly head: StreamHead;
   /** The revision of the latest snapshot that this replica knows of. */
   readonly snapshotRevision: number;
-  /** The most memory that callers' data takes in one item of the state. */
-  readonly heaviestItem: number;
 }

@@ -1,12 +1,13 @@
 import type { Database } from '../../database/database.js';
 import { type AnyEvent, readEvent } from '../../domain/index.js';
-import { footprint } from '../../runtime/footprint.js';
 import { EMPTY_STREAM, type EventStore } from '../../store/event-store.js';
 import type { Known, StreamKind } from './stream-kind.js';
 
 /** Raise it when a state changes shape: snapshots of another format are ignored and written anew. */
-const SNAPSHOT_FORMAT = 1;
+const SNAPSHOT_FORMAT = 2;
 const MIN_EVENTS_BETWEEN_SNAPSHOTS = 500;
+/** Reading this much of a snapshot costs about as much as reading one event. */
+const BYTES_PER_EVENT = 1000;
 const FIRST_PAGE_SIZE = 100;
 const PAGE_SIZE = 1000;
 
@@ -22,7 +23,7 @@ export class StreamReader<State, Event extends AnyEvent> {
   /** The stream as it is now, read on from `known` where that is still part of its history. */
   async latest(name: string, known?: Known<State>): Promise<Known<State>> {
     const stream = this.kind.stream(name);
-    const empty = { state: this.kind.empty(name), head: EMPTY_STREAM, snapshotRevision: -1, heaviestItem: 0 };
+    const empty = { state: this.kind.empty(name), head: EMPTY_STREAM, snapshotRevision: -1 };
     // Most streams are short, or nearly known, and one small read settles them.
     const firstPage = await this.readOn(stream, known ?? empty, FIRST_PAGE_SIZE);
     if (firstPage?.isComplete) return firstPage.known;
@@ -37,7 +38,10 @@ export class StreamReader<State, Event extends AnyEvent> {
   /** Saves a snapshot in the background once reading the events since the last would cost more than reading it. */
   snapshotIfDue(name: string, known: Known<State>): Known<State> {
     const { state, head, snapshotRevision } = known;
-    if (head.revision - snapshotRevision < Math.max(MIN_EVENTS_BETWEEN_SNAPSHOTS, this.kind.size(state)))
+    if (
+      head.revision - snapshotRevision <
+      Math.max(MIN_EVENTS_BETWEEN_SNAPSHOTS, this.kind.bytes(state) / BYTES_PER_EVENT)
+    )
       return known;
     this.database
       .query(
@@ -63,10 +67,8 @@ export class StreamReader<State, Event extends AnyEvent> {
     );
     if (!row) return undefined;
     const head = { revision: row.revision, eventId: row.event_id };
-    const snapshot: unknown = JSON.parse(row.state);
-    const state = this.kind.fromSnapshot(snapshot);
-    const heaviestItem = Math.ceil(footprint(snapshot) / this.kind.size(state));
-    return { state, head, snapshotRevision: head.revision, heaviestItem };
+    const state = this.kind.fromSnapshot(JSON.parse(row.state));
+    return { state, head, snapshotRevision: head.revision };
   }
 
   private async readToEnd(stream: string, from: Known<State>): Promise<Known<State> | undefined> {
@@ -84,17 +86,16 @@ export class StreamReader<State, Event extends AnyEvent> {
     const { revision, eventId } = from.head;
     const page = await this.store.read(stream, Math.max(revision, 0), limit);
     if (eventId !== null && page[0]?.id !== eventId) return undefined;
-    let { state, heaviestItem } = from;
+    let { state } = from;
     for (const stored of page) {
       if (stored.revision <= revision) continue;
       const event = readEvent(stored) as Event;
       state = this.kind.evolve(state, event);
-      heaviestItem = Math.max(heaviestItem, footprint(event.data));
     }
     const last = page.at(-1);
     const head = last ? { revision: last.revision, eventId: last.id } : from.head;
     return {
-      known: { ...from, state, head, heaviestItem },
+      known: { ...from, state, head },
       isComplete: page.length < limit,
     };
   }

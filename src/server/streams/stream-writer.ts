@@ -6,8 +6,6 @@ import type { Known, StreamKind } from './stream-kind.js';
 import type { StreamReader } from './stream-reader.js';
 import type { Turns } from './turns.js';
 
-/** What a deployment takes in memory beyond its caller's data. */
-const BYTES_PER_ITEM = 900;
 /** One conflict is only a stale cache. */
 const CONFLICTS_BEFORE_TURN = 2;
 /** This many appends, each within `STREAK_GAP_MS` of the last, may be keeping another replica out. */
@@ -51,10 +49,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
       maxSize: options.cacheBytes,
       // A stream too large for the cache still has to fit, or each of its commands would read it anew.
       sizeCalculation: ({ known }) =>
-        Math.min(
-          options.kind.size(known.state) * (BYTES_PER_ITEM + known.heaviestItem),
-          Math.ceil(options.cacheBytes / 4),
-        ),
+        Math.min(options.kind.bytes(known.state), Math.ceil(0.75 * options.cacheBytes)),
     });
     options.store.onConnectionLost(() => this.cache.clear());
   }
@@ -137,7 +132,6 @@ export class StreamWriter<State, Event extends AnyEvent> {
       state: batch.state,
       head,
       snapshotRevision: before.snapshotRevision,
-      heaviestItem: Math.max(before.heaviestItem, batch.heaviestItem),
     });
     this.cache.set(name, {
       known,

@@ -38,6 +38,8 @@ export function noticeText(item: AuditItem, deployment: Deployment | null): stri
       return `${subject} is waiting for its turn.`;
     case 'DeploymentClaimed':
       return `${subject} ${event.data.runBy === 'caller' ? 'has started' : 'is waiting for an orchestrator'}.`;
+    case 'StartPostponed':
+      return `${subject} is still waiting for a busy worker.`;
     case 'DeploymentStarted':
       return `${subject} has started on ${quote(event.data.holder)}.`;
     case 'DeploymentHeartbeat':
@@ -72,6 +74,10 @@ export function noticeText(item: AuditItem, deployment: Deployment | null): stri
       return `${principal} lifted the freeze ${quote(event.data.name)}.`;
     case 'TokenCreated':
       return `${principal} created the ${event.data.role} token ${quote(event.data.name)}.`;
+    case 'RecoveryStarted':
+      return `Shiplock's store may have lost history${because(event.data.detail)}. Deploys pause for at least ${event.data.pauseSeconds} s. Check what is live.`;
+    case 'RecoveryPauseEnded':
+      return `${principal} ended the recovery's pause for ${quote(event.data.project)} in ${quote(event.data.environment)}${because(event.data.reason)}.`;
     case 'TokenRevoked':
       return `${principal} revoked the token ${quote(event.data.name)}.`;
   }

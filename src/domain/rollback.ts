@@ -1,0 +1,92 @@
+import type { RollbackTarget } from '../contract/index.js';
+import type { Answer, Conditions, Refused, Rollback } from './commands.js';
+import { type Deliberation, recallOr } from './deliberation.js';
+import { type DeploymentState, isPlainDeploy } from './deployment.js';
+import { activeIn, type EnvironmentForRules } from './environment.js';
+import type { PublishRequest } from './events.js';
+import { isLiveFromBeforeRecovery } from './recovery.js';
+import { findVersion, lastGoodVersion, versionOf } from './versions.js';
+
+export interface DefaultTarget {
+  readonly target: RollbackTarget | null;
+  /** With no target: the deployment whose being under way is the reason. */
+  readonly inTheWay?: DeploymentState;
+  /** With no target: the candidates, if it is unclear which version is the bad one. */
+  readonly choices: readonly RollbackTarget[];
+}
+
+/** Where a rollback that names no target goes. With `cancelsHolder`, a running deploy is the one to undo. */
+export function defaultTarget(
+  environment: EnvironmentForRules,
+  { recovery }: Conditions,
+  cancelsHolder = false,
+): DefaultTarget {
+  const { holder, versions } = environment;
+  // Two people who react to one incident must not go back two versions.
+  const rollback = activeIn(environment).find(({ rollbackTo }) => rollbackTo !== null);
+  if (rollback) return { target: null, inTheWay: rollback, choices: [] };
+
+  const beforeLastTried = lastGoodVersion(versions, versions.lastTried);
+  if (isLiveFromBeforeRecovery(environment, recovery))
+    return { target: null, choices: distinct([lastGoodVersion(versions, null), beforeLastTried]) };
+  if (holder?.status !== 'running' || holder.kind === 'task') return { target: beforeLastTried, choices: [] };
+
+  const beforeHolder = lastGoodVersion(versions, isPlainDeploy(holder) ? versionOf(holder) : null);
+  if (cancelsHolder || !isPlainDeploy(holder) || beforeHolder?.id === beforeLastTried?.id)
+    return { target: beforeHolder, choices: [] };
+  return { target: null, inTheWay: holder, choices: distinct([beforeHolder, beforeLastTried]) };
+}
+
+function distinct(targets: readonly (RollbackTarget | null)[]): RollbackTarget[] {
+  return [...new Map(targets.flatMap((target) => (target ? [[target.id, target] as const] : []))).values()];
+}
+
+/** A rollback as the request that it comes to. One with `undecidable` has no target, and is to be rejected. */
+export interface ResolvedRollback {
+  readonly request: PublishRequest;
+  readonly undecidable?: Required<Pick<DefaultTarget, 'inTheWay' | 'choices'>>;
+}
+
+export function resolveRollback(deliberation: Deliberation, command: Rollback): ResolvedRollback | Answer {
+  const { environment, context } = deliberation;
+  const { to, toVersion } = command;
+  const noTarget: Refused = { kind: 'refused', code: 'no_rollback_target' };
+  const isNamed = to !== undefined || toVersion !== undefined;
+  const request: PublishRequest = { ...command.request, rollback: isNamed ? 'named' : 'default' };
+
+  let id = toVersion === undefined ? to : findVersion(environment.versions, toVersion)?.id;
+  if (!isNamed) {
+    const { target, inTheWay, choices } = defaultTarget(
+      environment,
+      context,
+      request.onConflict === 'cancel',
+    );
+    if (inTheWay) return { request, undecidable: { inTheWay, choices } };
+    if (!target) return { ...noTarget, choices: choices.length > 0 ? choices : undefined };
+    id = target.id;
+  }
+
+  // The state keeps no metadata, so the target always comes from the views.
+  const target = context.recalled;
+  if (!target || (id === undefined ? target.version !== toVersion : target.id !== id)) {
+    const wanted = id === undefined ? { environment: environment.name, version: toVersion ?? '' } : { id };
+    return recallOr(context, wanted, noTarget);
+  }
+  if (target.environment !== environment.name || target.status !== 'succeeded' || target.kind !== 'deploy')
+    return noTarget;
+  return {
+    request: {
+      ...request,
+      ...(request.slug === undefined && slugInUse(environment)),
+      version: target.version ?? undefined,
+      metadata: request.metadata ?? target.metadata ?? undefined,
+      rollbackTo: versionOf(target).id,
+    },
+  };
+}
+
+/** The slug under which the app is reached, or will be once the running deploy succeeds. */
+function slugInUse({ live, holder }: EnvironmentForRules): Pick<PublishRequest, 'slug' | 'slugGeneration'> {
+  const bearer = [live, holder?.kind === 'deploy' ? holder : null].find((deployment) => deployment?.slug);
+  return bearer?.slug ? { slug: bearer.slug, slugGeneration: bearer.internal.slugGeneration } : {};
+}

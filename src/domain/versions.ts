@@ -1,0 +1,64 @@
+import type { RollbackTarget } from '../contract/index.js';
+import type { DeploymentState } from './deployment.js';
+
+/* Which versions an environment has had, so that a rollback goes to the last good one and never to a bad one. */
+
+/** An older version can still be named, but is never the default. */
+export const VERSIONS_KEPT = 50;
+
+interface SucceededVersion extends RollbackTarget {
+  /** A rollback has gone back past it, and it has not succeeded since. */
+  readonly isLeftBehind?: true;
+}
+
+export interface VersionHistory {
+  /** Each version once, by its newest success, the newest first. */
+  readonly succeeded: readonly SucceededVersion[];
+  /** What a rollback would undo: the latest deploy that started and has ended. Null after a destroy. */
+  readonly lastTried: RollbackTarget | null;
+}
+
+export const NO_VERSIONS: VersionHistory = { succeeded: [], lastTried: null };
+
+/** A deployment with no version is a version of its own, and a rollback to it is that version again. */
+export function versionOf({ id, version, rollbackTo }: DeploymentState): RollbackTarget {
+  return { id: version === null ? (rollbackTo ?? id) : id, version };
+}
+
+function isSameVersion(left: RollbackTarget, right: RollbackTarget | null): boolean {
+  return left.version === null ? left.id === right?.id : left.version === right?.version;
+}
+
+export function versionsAfterStart(history: VersionHistory, started: DeploymentState): VersionHistory {
+  if (started.rollbackTo === null) return history;
+  const place = history.succeeded.findIndex((each) => isSameVersion(each, versionOf(started)));
+  // A target that is not in the list is older than all that are.
+  const succeeded = history.succeeded.map((each, index) =>
+    place < 0 || index < place ? { ...each, isLeftBehind: true as const } : each,
+  );
+  return { ...history, succeeded };
+}
+
+/** For a deploy, a rollback or a destroy that had started. */
+export function versionsAfterEnd(history: VersionHistory, ended: DeploymentState): VersionHistory {
+  // Going back from a destroy restores what was there.
+  if (ended.kind === 'destroy') return { ...history, lastTried: null };
+  const tried = versionOf(ended);
+  if (ended.status !== 'succeeded')
+    return ended.rollbackTo === null ? { ...history, lastTried: tried } : history;
+  const others = history.succeeded.filter((each) => !isSameVersion(each, tried));
+  return { succeeded: [tried, ...others.slice(0, VERSIONS_KEPT - 1)], lastTried: tried };
+}
+
+/** The newest version that succeeded, other than `bad` and those left behind. */
+export function lastGoodVersion(
+  { succeeded }: VersionHistory,
+  bad: RollbackTarget | null,
+): RollbackTarget | null {
+  const good = succeeded.find((each) => !each.isLeftBehind && !isSameVersion(each, bad));
+  return good ? { id: good.id, version: good.version } : null;
+}
+
+export function findVersion({ succeeded }: VersionHistory, version: string): RollbackTarget | undefined {
+  return succeeded.find((each) => each.version === version);
+}

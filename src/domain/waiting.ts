@@ -1,0 +1,60 @@
+import type { ActiveFreeze, WaitingFor } from '../contract/index.js';
+import type { Conditions } from './commands.js';
+import { type DeploymentState, hasEnded } from './deployment.js';
+import type { EnvironmentForRules } from './environment.js';
+import { activeFreezes } from './freezes.js';
+
+/** A request or a waiter, as far as freezes look at it. */
+interface Applicant {
+  readonly hasOverride: boolean;
+  readonly isRollback: boolean;
+}
+
+/** The longest-lasting of `freezes` that holds the applicant back. */
+export function freezeAgainst(
+  freezes: readonly ActiveFreeze[],
+  { hasOverride, isRollback }: Applicant,
+): ActiveFreeze | undefined {
+  return freezes.find(
+    ({ recovery, allowRollbacks }) => recovery || !(hasOverride || (isRollback && allowRollbacks)),
+  );
+}
+
+function isHeldBack({ override, rollbackTo }: DeploymentState, freezes: readonly ActiveFreeze[]): boolean {
+  return (
+    freezeAgainst(freezes, { hasOverride: override !== null, isRollback: rollbackTo !== null }) !== undefined
+  );
+}
+
+/** The waiter whose turn is next: the first that no freeze holds back. */
+export function nextWaiter(
+  environment: EnvironmentForRules,
+  conditions: Conditions,
+): DeploymentState | undefined {
+  if (environment.queue.length === 0) return undefined;
+  const freezes = activeFreezes(environment, conditions);
+  return environment.queue.find((waiter) => !isHeldBack(waiter, freezes));
+}
+
+/** Fills in what a deployment waits for. That depends on the moment, so no event can say it. */
+export function withReasonForWaiting(
+  deployment: DeploymentState,
+  environment: EnvironmentForRules,
+  conditions: Conditions,
+): DeploymentState {
+  if (deployment.startedAt !== null || hasEnded(deployment)) return deployment;
+  const workers = deployment.runBy === 'orchestrator' ? (conditions.workersFor?.(environment) ?? null) : null;
+  return { ...deployment, waitingFor: waitingFor(deployment, environment, conditions), workers };
+}
+
+function waitingFor(
+  deployment: DeploymentState,
+  environment: EnvironmentForRules,
+  conditions: Conditions,
+): WaitingFor {
+  if (deployment.status === 'claimed') return 'worker';
+  if (isHeldBack(deployment, activeFreezes(environment, conditions))) return 'freeze';
+  return deployment.notBefore !== null && Date.parse(deployment.notBefore) > conditions.now
+    ? 'debounce'
+    : 'turn';
+}

@@ -1,0 +1,122 @@
+import { Injectable } from '@nestjs/common';
+import { LIMITS, type Principal, type WorkerAvailability, type WorkerBody } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { covers, matchesPattern } from '../../domain/index.js';
+import { groupBy } from '../../history/group-by.js';
+import { Clock } from '../../runtime/clock.js';
+import { FreshCopy } from '../../runtime/fresh-copy.js';
+import { byDeadline, newDeadline } from '../deadline.js';
+import { Refusal } from '../http/refusal.js';
+import { Settings } from '../settings.js';
+
+type Scope = Pick<Principal, 'projects' | 'environments'>;
+
+interface Row {
+  readonly project: string;
+  readonly environment: string;
+  readonly scope: string;
+  readonly readyUntil: number;
+  readonly busyUntil: number;
+}
+
+type Coverage = Omit<Row, 'scope'> & Scope;
+
+const ANY_PROJECT = '*';
+
+/** Which environments have a worker, and whether it has room. Workers say so themselves, to any replica. */
+@Injectable()
+export class Workers {
+  /** Those with a pattern are all under `ANY_PROJECT`, so that a worker for each of many projects is found at once. */
+  private byProject = new Map<string, Coverage[]>();
+  private readonly copy = new FreshCopy(() => byDeadline(this.read(), newDeadline()));
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    private readonly settings: Settings,
+  ) {}
+
+  whenFresh(): Promise<void> | undefined {
+    return this.copy.whenFresh();
+  }
+
+  /** Brings the copy level with every announcement so far. */
+  confirm(): Promise<void> {
+    return this.copy.refresh();
+  }
+
+  /** Call it only after `whenFresh` or `confirm`. */
+  readonly availabilityFor = ({ project, name }: { project: string; name: string }): WorkerAvailability => {
+    const covering = [project, ANY_PROJECT]
+      .flatMap((key) => this.byProject.get(key) ?? [])
+      .filter(
+        (worker) =>
+          matchesPattern(worker.project, project) &&
+          matchesPattern(worker.environment, name) &&
+          covers(worker.projects, project) &&
+          covers(worker.environments, name),
+      );
+    const now = this.clock.now();
+    // A worker that was busy a moment ago may be between two deploys of a backlog.
+    if (covering.some(({ busyUntil }) => busyUntil > now)) return 'busy';
+    const isReady = covering.some(({ readyUntil }) => readyUntil > now);
+    return isReady || this.settings.delivery.orchestrator ? 'ready' : 'none';
+  };
+
+  async announce(
+    { name, projects, environments }: Scope & { readonly name: string },
+    { project = '*', environment = '*', busy }: Omit<WorkerBody, 'holder'>,
+    aliveSeconds: number = LIMITS.workerAliveSeconds,
+  ): Promise<void> {
+    const now = this.clock.now();
+    const until = now + aliveSeconds * 1000;
+    const stored = await this.database.urgent.query(
+      `with forgotten as (
+         delete from shiplock.workers
+         where principal = $1 and greatest(ready_until, busy_until) <= $7 and (project, environment) <> ($2, $3)
+       )
+       insert into shiplock.workers as known (principal, project, environment, scope, ready_until, busy_until)
+       select $1, $2, $3, $4, $5, $6
+       where (select count(*) from shiplock.workers
+         where principal = $1 and greatest(ready_until, busy_until) > $7 and (project, environment) <> ($2, $3)) < $8
+       on conflict (principal, project, environment) do update set
+         scope = excluded.scope,
+         ready_until = greatest(known.ready_until, excluded.ready_until),
+         busy_until = greatest(known.busy_until, excluded.busy_until)
+       returning 1`,
+      [
+        name,
+        project,
+        environment,
+        JSON.stringify({ projects, environments }),
+        busy ? 0 : until,
+        busy ? until : 0,
+        now,
+        LIMITS.workerGroupsPerToken,
+      ],
+    );
+    if (stored.length === 0) {
+      throw new Refusal(
+        'rate_limited',
+        `This token already has workers for ${LIMITS.workerGroupsPerToken} different projects and environments. Use patterns, or another token.`,
+        { retryAfterSeconds: aliveSeconds },
+      );
+    }
+    // The first word that a worker is busy must count at once: a short start timeout may be about to pass.
+    if (busy && this.availabilityFor({ project, name: environment }) !== 'busy') await this.confirm();
+  }
+
+  private async read(): Promise<number> {
+    const readAt = performance.now();
+    const rows = await this.database.urgent.query<Row>(
+      `select project, environment, scope, ready_until as "readyUntil", busy_until as "busyUntil"
+       from shiplock.workers where greatest(ready_until, busy_until) > $1`,
+      [this.clock.now()],
+    );
+    this.byProject = groupBy(
+      rows.map(({ scope, ...row }) => ({ ...row, ...(JSON.parse(scope) as Scope) })),
+      ({ project }) => (project.includes('*') ? ANY_PROJECT : project),
+    );
+    return readAt;
+  }
+}
