@@ -183,6 +183,7 @@ export class PostgresDatabase extends Database {
         answered = true;
         clearTimeout(timer);
         if (error) reject(this.explain(client, error));
+        else if (this.broken.has(client)) reject(this.broken.get(client)!);
         else resolve(Array.isArray(result) ? (result.at(-1) as StatementResult) : result);
       });
     });

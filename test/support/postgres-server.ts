@@ -49,7 +49,6 @@ export class PostgresServer {
   /** For the superuser and the database `postgres`. It stays the same across restarts. */
   readonly url: string;
   private readonly data: string;
-  private readonly password = randomUUID();
   private readonly owner = process.getuid?.() === 0 ? unprivilegedUser() : undefined;
   private process: ChildProcess | undefined;
 
@@ -76,9 +75,34 @@ export class PostgresServer {
     private readonly programs: string,
     private readonly directory: string,
     readonly port: number,
+    private readonly password: string = randomUUID(),
   ) {
     this.data = join(directory, 'data');
     this.url = `postgres://postgres:${this.password}@127.0.0.1:${port}/postgres`;
+  }
+
+  /** A standby of this server, which it reaches at `url`. */
+  async startStandby(url: string): Promise<PostgresServer> {
+    const directory = mkdtempSync(join(tmpdir(), 'shiplock-postgres-'));
+    const standby = new PostgresServer(this.programs, directory, await freePort(), this.password);
+    try {
+      if (this.owner) chownSync(directory, this.owner.uid, this.owner.gid);
+      const args = [
+        `--dbname=${url}`,
+        `--pgdata=${standby.data}`,
+        '--write-recovery-conf',
+        '--checkpoint=fast',
+        '--no-sync',
+      ];
+      await promisify(execFile)(join(this.programs, 'pg_basebackup'), args, standby.processOptions());
+      const settings = `port = ${standby.port}\nwal_retrieve_retry_interval = 100\n`;
+      appendFileSync(join(standby.data, 'postgresql.conf'), settings);
+      await standby.start();
+      return standby;
+    } catch (error) {
+      await standby.destroy();
+      throw error;
+    }
   }
 
   /** Starts it again after `stop` or `crash`, and resolves once it takes connections. */
@@ -95,7 +119,7 @@ export class PostgresServer {
       let log = '';
       child.stderr.on('data', (text) => {
         log = log.slice(-2000) + text;
-        if (log.includes('ready to accept connections')) resolve();
+        if (/ready to accept (read.only )?connections/.test(log)) resolve();
       });
       child.on('error', reject).on('close', () => {
         process.off('exit', endWithUs);

@@ -20,7 +20,7 @@ export class TcpProxy {
     return proxy;
   }
 
-  private constructor(private readonly target: URL) {}
+  private constructor(private target: URL) {}
 
   get port(): number {
     return (this.server.address() as AddressInfo).port;
@@ -37,6 +37,11 @@ export class TcpProxy {
   cut(): void {
     this.refusing = true;
     for (const socket of this.sockets) socket.destroy();
+  }
+
+  /** Leads new connections to the server at `url`, as a virtual address does after a failover. */
+  moveTo(url: string): void {
+    this.target = new URL(url);
   }
 
   /** Keeps connections open but lets nothing through, not even a hang-up. `restore` delivers it all, late. */

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
 import type { Database } from '../../database/database.js';
 import { HistoryInDoubtError, LOG_START, type Position, type StoredEvent } from '../event-store.js';
 import { type HistoryRecord, LOG_SHORTENED, noteLoss } from '../loss/history-record.js';
@@ -31,7 +30,6 @@ const FORGET_LOG = 'update shiplock.history set last_event = null, last_event_po
 export class EventStoreDbLossDetector extends LossDetector<Found> {
   private known: KnownEvent | undefined;
   private savedPosition = LOG_START;
-  private readonly trusting = new EventEmitter().setMaxListeners(0);
 
   constructor(
     database: Database,
@@ -52,10 +50,6 @@ export class EventStoreDbLossDetector extends LossDetector<Found> {
     this.doubt();
     // If this fails, this replica's own check still covers what it knew.
     this.save().catch(() => {});
-  }
-
-  async whenTrusted(signal: AbortSignal): Promise<void> {
-    if (this.epoch === undefined) await once(this.trusting, 'trusted', { signal });
   }
 
   /** Records an event before followers get it, so that the views never hold one whose loss would pass unnoticed. */
@@ -105,11 +99,6 @@ export class EventStoreDbLossDetector extends LossDetector<Found> {
   protected forgetKnownEvent(): void {
     this.known = undefined;
     this.savedPosition = LOG_START;
-  }
-
-  protected override trust(record: Found): void {
-    super.trust(record);
-    this.trusting.emit('trusted');
   }
 
   private async save(): Promise<void> {

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import type { Database, Queryable } from '../../database/database.js';
 import { StoreUnavailableError } from '../event-store.js';
 import {
@@ -31,7 +32,7 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
   /** The database's time when this replica last dealt with the history that it trusts. */
   protected lastContactAt = 0;
   private doubts = 0;
-  private readonly doubtListeners: (() => void)[] = [];
+  private readonly changes = new EventEmitter().setMaxListeners(0);
 
   /** `forgetCaches` tells the store's users that nothing which they have kept from it can be trusted. */
   constructor(
@@ -40,7 +41,13 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
   ) {}
 
   onDoubt(listener: () => void): void {
-    this.doubtListeners.push(listener);
+    this.changes.on('doubt', listener);
+  }
+
+  /** Gives the epoch once there is no doubt. */
+  async whenTrusted(signal: AbortSignal): Promise<number> {
+    while (this.epoch === undefined) await once(this.changes, 'trust', { signal });
+    return this.epoch;
   }
 
   doubt(): void {
@@ -48,7 +55,7 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
     if (this.epoch === undefined) return;
     this.epoch = undefined;
     this.forgetCaches();
-    for (const listener of this.doubtListeners) listener();
+    this.changes.emit('doubt');
   }
 
   /** Ends a doubt if it can, after a recovery if there was a loss. Calls must not overlap. */
@@ -90,12 +97,13 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
     return record;
   }
 
-  protected trust(record: Found): void {
+  private trust(record: Found): void {
     const isNewEpoch = this.lastTrusted !== undefined && record.lostAt !== this.lastTrusted.lostAt;
     if (isNewEpoch) this.forgetKnownEvent();
     if (isNewEpoch || (!this.lastTrusted && record.lostAt > 0)) this.forgetCaches();
     this.lastTrusted = record;
     this.lastContactAt = record.now;
     this.epoch = record.lostAt;
+    this.changes.emit('trust');
   }
 }
