@@ -19,8 +19,9 @@ export async function publishApp({ app, slug, version, user }, deploy) {
       case 'unreported':
         return { state: 'published', url: result.value };
       case 'in_progress':
+        // A task or a teardown publishes nothing, so its success must not be shown as this user's.
         return {
-          state: 'publishing',
+          state: result.deployment.kind === 'deploy' ? 'publishing' : 'busy',
           deploymentId: result.deployment.id,
           hasYourChanges: result.sameVersion,
         };
@@ -28,9 +29,15 @@ export async function publishApp({ app, slug, version, user }, deploy) {
         return { state: 'stopped', message: result.detail };
     }
   } catch (error) {
-    if (hasCode(error, 'slug_taken')) return { state: 'rename', message: error.message };
-    // Frozen, unreachable or misconfigured: nothing was deployed, and the app is not at fault.
-    if (error instanceof ShiplockError) return { state: 'later', message: error.message };
-    return { state: 'failed', message: error.message };
+    return { state: stateAfter(error), message: error.message };
   }
+}
+
+function stateAfter(error) {
+  if (!(error instanceof ShiplockError)) return 'failed';
+  // Nothing was deployed, and the app is not at fault.
+  if (hasCode(error, 'slug_taken') || error.problem?.field === 'slug') return 'rename';
+  if (error.passing || hasCode(error, 'environment_frozen', 'queue_full')) return 'later';
+  // Waiting cures neither a bad name nor a bad token.
+  return 'refused';
 }

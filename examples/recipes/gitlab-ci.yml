@@ -4,7 +4,8 @@ deploy:
   stage: deploy
   image: node:22
   rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    # A push or "Run pipeline". A nightly schedule on the same branch would deploy too, and so undo a rollback.
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE =~ /^(push|web)$/
   before_script:
     - npm install --global "${SHIPLOCK_PACKAGE:?}"
   script:

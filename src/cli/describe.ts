@@ -1,4 +1,4 @@
-import type { Deployment, DeploymentStatus, Freeze } from '../client/index.js';
+import type { Deployment, DeploymentStatus, Freeze, WorkerAvailability } from '../client/index.js';
 import type { Cell, Style } from './output.js';
 
 /** `42s`, `3m 5s`, `2h 10m`, `4d 1h`. */
@@ -65,22 +65,43 @@ const ABANDONED_BECAUSE: Record<string, string> = {
   forced: 'it was force-released',
 };
 
+export const WORKER_STATES: Record<WorkerAvailability, string> = {
+  ready: 'a worker is ready',
+  busy: 'every worker is busy',
+  none: 'no worker is connected',
+};
+
+function reasonForWaiting({ status, waitingFor, notBefore, workers }: Deployment): string {
+  const trouble = workers === 'busy' || workers === 'none' ? ` (${WORKER_STATES[workers]})` : '';
+  if (status === 'claimed') return `waiting for an orchestrator${trouble}`;
+  const reasons = {
+    turn: 'waiting for its turn',
+    debounce: `not before ${shortTime(notBefore ?? '')}`,
+    freeze: 'waiting for a freeze to end',
+    approval: 'waiting for approval',
+    lock: 'waiting for a lock',
+    worker: 'waiting for a worker',
+  };
+  return reasons[waitingFor ?? 'turn'] + trouble;
+}
+
 /** The one thing to know besides its status. */
 export function note(deployment: Deployment): string | null {
   const { status, reason, error, supersededBy } = deployment;
   switch (status) {
     case 'queued':
-      return deployment.notBefore && `not before ${shortTime(deployment.notBefore)}`;
     case 'claimed':
-      return 'waiting for an orchestrator';
+      return reasonForWaiting(deployment);
     case 'running':
       return deployment.cancelRequested ? `asked to stop: ${reason}` : deployment.progress;
     case 'succeeded':
       return deployment.url;
     case 'superseded':
       return `${reason} by ${supersededBy}`;
-    case 'abandoned':
-      return ABANDONED_BECAUSE[reason ?? ''] ?? reason;
+    case 'abandoned': {
+      const late = deployment.lateResult ? `, and later reported "${deployment.lateResult}"` : '';
+      return `${ABANDONED_BECAUSE[reason ?? ''] ?? reason}${late}`;
+    }
     default:
       return reason ?? error;
   }
@@ -88,15 +109,28 @@ export function note(deployment: Deployment): string | null {
 
 /** `shop (production): version 1.4 succeeded after 12s: https://shop.example.com` */
 export function summary(deployment: Deployment): string {
+  return `${place(deployment)}: ${outcome(deployment)}`;
+}
+
+export function cameTooLate(deployment: Deployment): string {
+  return `Too late, so nothing was changed. ${summary(deployment)}`;
+}
+
+export function outcome(deployment: Deployment): string {
   const { status, endedAt } = deployment;
   const verb = !endedAt ? 'is ' : status === 'succeeded' || status === 'failed' ? '' : 'was ';
   const took = endedAt && runTime(deployment);
   const detail = note(deployment);
-  return `${place(deployment)}: ${what(deployment)} ${verb}${status}${took ? ` after ${took}` : ''}${detail ? `: ${detail}` : ''}`;
+  // A failure is a warning in itself, but "cancelled" sounds as if nothing had happened.
+  const interrupted =
+    took && (status === 'cancelled' || status === 'abandoned') && deployment.kind !== 'task';
+  const warning = interrupted ? ' (it may have changed what is live)' : '';
+  return `${what(deployment)} ${verb}${status}${took ? ` after ${took}` : ''}${detail ? `: ${detail}` : ''}${warning}`;
 }
 
-export function freezePeriod({ from, until, weekly }: Freeze): string {
-  if (weekly) return `weekly ${weekly.from} to ${weekly.until} ${weekly.timeZone}`;
-  const end = `until ${until ? shortTime(until) : 'lifted'}`;
+export function freezePeriod({ from, until, weekly, allowRollbacks }: Freeze): string {
+  const exception = allowRollbacks ? ', except for rollbacks' : '';
+  if (weekly) return `weekly ${weekly.from} to ${weekly.until} ${weekly.timeZone}${exception}`;
+  const end = `until ${until ? shortTime(until) : 'lifted'}${exception}`;
   return from ? `from ${shortTime(from)} ${end}` : end;
 }

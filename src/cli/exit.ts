@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { type ClientErrorCode, hasCode, messageOf, ShiplockError } from '../client/errors.js';
+import { rollbackOptions } from './suggestions.js';
 
 /** Where sysexits.h has a number for the case, it is that one. */
 export const EXIT = {
@@ -61,6 +62,8 @@ export function exitCodeOf(error: unknown): number {
 
 /** With the request's id where `shiplock explain`, or the server's log, has more to say. */
 export function complaintOf(error: unknown): string {
+  const choices = error instanceof ShiplockError ? error.problem?.choices : undefined;
+  if (choices?.length) return `${messageOf(error)} Add ${rollbackOptions(choices)}.`;
   const traceable = hasCode(error, 'environment_frozen', 'outdated', 'queue_full', 'internal_error');
   return traceable ? `${error.message} (request ${error.problem?.requestId})` : messageOf(error);
 }

@@ -4,13 +4,15 @@ import type {
   DeploymentStatus,
   InProgress,
   PublishBody,
+  RollbackTarget,
   Shiplock,
 } from '../client/index.js';
-import { ago, place, shortTime, STATUS_STYLES, summary, what, who } from './describe.js';
+import { ago, note, place, shortTime, STATUS_STYLES, summary, what, who } from './describe.js';
 import { EXIT } from './exit.js';
 import { LiveLine } from './live-line.js';
 import { UNCOMMITTED_SUFFIX } from './origin.js';
 import { inertJson, print, tell, write } from './output.js';
+import { rollbackOptions, watchCommand } from './suggestions.js';
 
 const EXIT_BY_STATUS: Partial<Record<DeploymentStatus, number>> = {
   succeeded: EXIT.ok,
@@ -45,24 +47,21 @@ export async function follow(
   return last;
 }
 
-export function watchCommand({ project, id }: DeploymentRef): string {
-  return `shiplock watch ${project} ${id}`;
-}
-
 /** Tells a loser the truth, follows the winner if asked to, and gives the exit code. */
 export async function lose(
   shiplock: Shiplock,
-  { deployment: winner, sameVersion, requestId }: InProgress,
+  { deployment: winner, sameVersion, choices = [], requestId }: InProgress,
   request: PublishBody,
-  options: { follow?: boolean; json?: boolean; signal?: AbortSignal },
+  options: { follow?: boolean; json?: boolean; signal?: AbortSignal; rollback?: boolean },
 ): Promise<number> {
   // Two working trees with uncommitted changes can differ though their commit is the same.
   const same =
-    sameVersion &&
-    winner.kind === (request.kind ?? 'deploy') &&
-    !request.version?.endsWith(UNCOMMITTED_SUFFIX);
+    sameVersion && (request.kind ?? 'deploy') === 'deploy' && !request.version?.endsWith(UNCOMMITTED_SUFFIX);
   const since = winner.startedAt ?? winner.requestedAt;
-  const doing = winner.status === 'running' ? 'is deploying' : 'is waiting to deploy';
+  const [verb, participle] = winner.kind === 'deploy' ? ['deploy', 'deploying'] : ['run', 'running'];
+  const doing = winner.status === 'running' ? `is ${participle}` : `is waiting to ${verb}`;
+  // Waiting would not settle which version is the bad one.
+  const follows = options.follow && choices.length === 0;
   tell(
     `${place(winner)} is busy: ${who(winner)} ${doing} ${what(winner)}${same ? ', the same as yours' : ''}.`,
     'yellow',
@@ -70,17 +69,36 @@ export async function lose(
   const facts = {
     since: `${shortTime(since)} (${ago(since)})`,
     'last heartbeat': winner.lastHeartbeatAt ? ago(winner.lastHeartbeatAt) : 'none yet',
-    progress: winner.progress,
+    progress: note(winner),
     logs: winner.runUrl,
     'your request': requestId,
-    'follow it': !options.follow && watchCommand(winner),
-    'or queue': !options.follow && 'add --on-conflict queue',
+    'follow it': !follows && watchCommand(winner),
+    ...(!follows && wayOn(winner, choices, options.rollback)),
   };
   for (const [label, fact] of Object.entries(facts)) if (fact) tell(`  ${label.padEnd(16)}${fact}`);
-  if (!options.follow) return EXIT.busy;
+  if (!follows) return EXIT.busy;
 
   const ended = await follow(shiplock, winner, options);
   if (same) return exitCodeOfEnding(ended);
-  tell('That was not your version, which has not been deployed.', 'yellow');
+  const outcome =
+    request.version && (request.kind ?? 'deploy') === 'deploy'
+      ? 'version, which has not been deployed'
+      : 'request, which has not been run';
+  tell(`That was not your ${outcome}.`, 'yellow');
   return EXIT.busy;
+}
+
+function wayOn(
+  winner: Deployment,
+  choices: readonly RollbackTarget[],
+  isRollback = false,
+): Record<string, string> {
+  if (choices.length > 0) {
+    return {
+      'to roll back': `either it or the live version may be the bad one, so add ${rollbackOptions(choices)}`,
+      'or undo it now': 'add --on-conflict cancel',
+    };
+  }
+  if (isRollback && winner.rollbackTo) return { 'or go further': 'name another version with --to' };
+  return { 'or queue': 'add --on-conflict queue' };
 }

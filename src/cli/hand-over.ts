@@ -3,10 +3,11 @@ import type { PublishBody } from '../client/index.js';
 import { connect, withConnection } from './connect.js';
 import { summary } from './describe.js';
 import { EXIT } from './exit.js';
-import { exitCodeOfEnding, follow, lose, watchCommand } from './follow.js';
+import { exitCodeOfEnding, follow, lose } from './follow.js';
 import { seconds } from './options.js';
 import { print, printJson } from './output.js';
 import type { RequestOptions } from './request-options.js';
+import { watchCommand } from './suggestions.js';
 
 export interface HandOverOptions extends RequestOptions {
   readonly startTimeout?: number;
@@ -35,7 +36,8 @@ export async function handOver(
   const body = { ...request, runBy: 'orchestrator', startTimeoutSeconds: startTimeout } as const;
   const result = await shiplock[call](project, environment, body, { idempotencyKey });
   if (json && !options.follow) printJson(result);
-  if (result.inProgress) return lose(shiplock, result, request, options);
+  if (result.inProgress)
+    return lose(shiplock, result, request, { ...options, rollback: call === 'rollback' });
 
   const { deployment, queuePosition } = result;
   if (options.follow) return exitCodeOfEnding(await follow(shiplock, deployment, options));

@@ -1,4 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Kind } from '../client/index.js';
+
+export const KINDS: readonly Kind[] = ['deploy', 'task', 'destroy'];
 
 const SECONDS_IN = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 } as const;
 const DURATION = /^(\d{1,8})([smhd]?)$/;
@@ -55,6 +58,11 @@ export function refuseRepeatedOptions(command: Command): void {
     });
   }
   command.commands.forEach(refuseRepeatedOptions);
+}
+
+/** Tells an id from a version or a project's name, where an argument can be either. */
+export function isDeploymentId(text: string): boolean {
+  return /^dep_[0-9a-z]{20,}$/.test(text);
 }
 
 export function environmentOption(): Option {

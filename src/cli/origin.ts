@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { LIMITS } from '../contract/limits.js';
 
@@ -47,6 +48,18 @@ function fromCi(env: NodeJS.ProcessEnv): Origin {
     };
   }
   return { source: 'cli' };
+}
+
+/** The counter of a `sequence` that is the CI system's own run number. Any other number may be shared by workflows. */
+export function counterOfCi(sequence: number | undefined, env: NodeJS.ProcessEnv): string | undefined {
+  if (sequence === undefined) return undefined;
+  if (env.GITHUB_WORKFLOW_REF && env.GITHUB_RUN_NUMBER === String(sequence)) {
+    // The runs of one workflow file are numbered together, whatever their branch or tag.
+    const counter = `github:${env.GITHUB_WORKFLOW_REF.replace(/@(refs\/.*|[0-9a-f]{40,})$/s, '')}`;
+    return counter.length <= LIMITS.labelLength ? counter : `github:${hash('sha256', counter)}`;
+  }
+  if (env.CI_PROJECT_ID && env.CI_PIPELINE_IID === String(sequence)) return `gitlab:${env.CI_PROJECT_ID}`;
+  return undefined;
 }
 
 /** Undefined where there is no git, no repository or no such value. */

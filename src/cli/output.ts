@@ -8,7 +8,7 @@ export type Cell = string | number | null | { readonly text: string; readonly st
  * Control characters, line breaks, the marks that reorder text, and the `#` of a CI command such as `##[error]` or
  * `##vso[`, which runners obey anywhere in a line.
  */
-const ACTIVE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?<=##)(?=[a-zA-Z]{0,16}\[)/gu;
+const ACTIVE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]|#(?<=##)(?=[a-zA-Z]{0,16}\[)/gu;
 
 function escaped(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -20,6 +20,15 @@ export function inert(text: string): string {
     .replace(/\r?\n|\t/g, ' ')
     .replace(ACTIVE, escaped)
     .replace(/^(\s*):(?=:)/, (_, indent: string) => indent + escaped(':'));
+}
+
+/** Anyone's text as one argument of a command that a person may paste into a shell. */
+export function shellWord(text: string): string {
+  if (/^[\w@+:,./-]+$/.test(text)) return text;
+  if (text.search(ACTIVE) < 0) return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+  // What `inert` would change is written as bytes, which a shell turns back into the same text in any locale.
+  const bytes = (found: string): string => Buffer.from(found).toString('hex').replace(/../g, '\\x$&');
+  return `$'${text.replace(/[\\']/g, '\\$&').replace(ACTIVE, bytes)}'`;
 }
 
 /** JSON of the same value, with the escapes of `inert`. */
@@ -68,7 +77,10 @@ export function printTable(heading: readonly string[] | null, rows: readonly (re
         typeof cell === 'object' && cell ? cell : { text: String(cell ?? '-'), style: undefined };
       const shown = inert(text);
       const fits = shown.length <= WIDEST_CELL || column === row.length - 1;
-      return { text: fits ? shown : `${shown.slice(0, WIDEST_CELL - 1)}…`, style };
+      return {
+        text: fits ? shown : `${shown.slice(0, WIDEST_CELL - 1).replace(/\p{Surrogate}$/u, '')}…`,
+        style,
+      };
     }),
   );
   const widths: number[] = [];

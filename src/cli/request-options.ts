@@ -3,8 +3,8 @@ import { parseJson } from '../client/connection.js';
 import type { Kind, Metadata, OnConflict, PublishBody, RollbackBody } from '../client/index.js';
 import type { ConnectOptions } from './connect.js';
 import { CliError } from './exit.js';
-import { environmentOption, seconds, wholeNumber } from './options.js';
-import { completeOrigin, type Origin } from './origin.js';
+import { environmentOption, isDeploymentId, KINDS, seconds, wholeNumber } from './options.js';
+import { completeOrigin, counterOfCi, type Origin } from './origin.js';
 
 export interface RequestOptions extends ConnectOptions, Origin {
   readonly environment: string;
@@ -18,8 +18,10 @@ export interface RequestOptions extends ConnectOptions, Origin {
   readonly follow?: boolean;
   readonly kind?: Kind;
   readonly sequence?: number;
+  readonly counter?: string;
   readonly debounce?: number;
   readonly to?: string;
+  readonly reason?: string;
 }
 
 function jsonObject(text: string): unknown {
@@ -50,7 +52,7 @@ export function withRequestOptions(command: Command): Command {
     .option('--lease <duration>', 'how long its holder may be silent', seconds)
     .option('--max-run <duration>', 'ask it to stop after this long', seconds)
     .option('--hold-on-abandon', 'if it is abandoned, keep the environment frozen')
-    .option('--override <reason>', 'for admins: pass freezes and reset the sequence floor')
+    .option('--override <reason>', 'for admins: let this one request pass freezes and the order of sequences')
     .optionsGroup('Options:');
 }
 
@@ -60,13 +62,15 @@ export function withPublishOptions(command: Command): Command {
     .option('--version <version>', 'what is deployed; by default the commit')
     .optionsGroup('Rules:')
     .addOption(
-      new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it and needs -e').choices([
-        'deploy',
-        'task',
-        'destroy',
-      ] satisfies Kind[]),
+      new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it and needs -e').choices(
+        KINDS,
+      ),
     )
     .option('--sequence <number>', 'a pipeline number: an older one is refused', wholeNumber(0))
+    .option(
+      '--counter <name>',
+      "what numbers --sequence; by default the CI workflow, if the number is its run's",
+    )
     .option('--debounce <duration>', 'with latest or cancel: wait this long for newer requests', seconds)
     .optionsGroup('Options:')
     .hook('preAction', requireEnvironmentToDestroy);
@@ -78,6 +82,16 @@ function requireEnvironmentToDestroy(command: Command): void {
     command.getOptionValueSource('environment') === 'default'
   )
     throw new CliError('--kind destroy needs -e, to name the environment that it tears down.');
+}
+
+/** What only a rollback has. */
+export function withRollbackTarget(command: Command): Command {
+  return command
+    .option(
+      '--to <id-or-version>',
+      'an earlier success to roll back to; by default the one that `status` shows',
+    )
+    .option('--reason <text>', 'why it rolls back, for the audit log');
 }
 
 function rules({
@@ -94,11 +108,21 @@ function rules({
 
 export async function publishBody(options: RequestOptions): Promise<PublishBody> {
   const { kind, sequence, debounce } = options;
-  return { ...(await completeOrigin(options)), ...rules(options), kind, sequence, debounceSeconds: debounce };
+  const counter = options.counter ?? counterOfCi(sequence, process.env);
+  return {
+    ...(await completeOrigin(options)),
+    ...rules(options),
+    kind,
+    sequence,
+    counter,
+    debounceSeconds: debounce,
+  };
 }
 
 export async function rollbackBody(options: RequestOptions): Promise<RollbackBody> {
   // The version is the target's, so git need not be asked.
   const { version, ...origin } = await completeOrigin({ ...options, version: '' });
-  return { ...origin, ...rules(options), to: options.to };
+  const { to, reason } = options;
+  const target = to !== undefined && isDeploymentId(to) ? { to } : { toVersion: to };
+  return { ...origin, ...rules(options), ...target, reason };
 }

@@ -22,6 +22,7 @@ export const IncidentLine = z
 export const ExplainQuery = z
   .strictObject({
     requestId: Id.optional(),
+    deploymentId: Id.optional().describe('In place of `requestId`: the request that made this deployment.'),
     project: Name.optional(),
     environment: EnvironmentName.optional(),
     at: TimeInput.optional().describe('Roughly when the request was made. Default, now.'),
@@ -30,9 +31,13 @@ export const ExplainQuery = z
       .describe('How far from `at` to look. Default 900.'),
     limit: queryNumber(1, 100).optional().describe('How many of the nearest requests to explain. Default 5.'),
   })
-  .refine(({ requestId, project }) => requestId !== undefined || project !== undefined, {
+  .refine(({ requestId, deploymentId, project }) => (requestId ?? deploymentId ?? project) !== undefined, {
     path: ['requestId'],
-    error: 'or "project" is needed',
+    error: 'or "deploymentId" or "project" is needed',
+  })
+  .refine(({ requestId, deploymentId }) => requestId === undefined || deploymentId === undefined, {
+    path: ['deploymentId'],
+    error: 'cannot be combined with "requestId"',
   });
 export type ExplainQuery = z.infer<typeof ExplainQuery>;
 

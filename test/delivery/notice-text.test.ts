@@ -1,4 +1,5 @@
 import { noticeText } from '../../src/server/delivery/webhooks/notice-text.js';
+import { BRANCH_NAMES } from '../cli/branch-names.js';
 
 const notice = (type: string, data: object, deployment: object = {}) =>
   noticeText(
@@ -29,4 +30,56 @@ test.each([
   ['DeploymentCancelled', { reason: 'wrong branch' }, 'was cancelled: `wrong branch`.'],
 ])('%s with %j', (type, data, ending) => {
   expect(notice(type, data).slice(-ending.length)).toBe(ending);
+});
+
+test.each([
+  [
+    'DeploymentCancelled',
+    { reason: 'wrong branch' },
+    'deploy',
+    'It had started, so what is live is uncertain.',
+  ],
+  ['DeploymentAbandoned', { reason: 'forced' }, 'destroy', 'It had started, so what is live is uncertain.'],
+  ['DeploymentCancelled', {}, 'task', 'was cancelled. It may have been applied in part.'],
+])('%s with %j of a %s that had started says what may be left', (type, data, kind, ending) => {
+  expect(notice(type, data, { kind, startedAt: '2027-03-01T12:00:00.000Z' }).slice(-ending.length)).toBe(
+    ending,
+  );
+});
+
+test.each([
+  ['newer', 'its number is 2, and 24 came first'],
+  ['rerun', 'something else has been deployed since number 2'],
+  ['rollback', 'there has been a rollback since number 2'],
+])('an outdated request with the cause %s says why', (cause, words) => {
+  const outdated = { cause, sequence: 2, newerSequence: 24 };
+  expect(notice('PublishRejected', { code: 'outdated', outdated })).toContain(words);
+});
+
+test('a deployment is named after its own actor, and a rollback gives its reason', () => {
+  const item = {
+    type: 'DeploymentSucceeded',
+    project: 'shop',
+    environment: 'e',
+    actor: 'other',
+    principal: 'ci',
+    data: {},
+  };
+  const rollback = {
+    kind: 'deploy',
+    version: 'v1',
+    actor: 'ana',
+    rollbackTo: 'dep_1',
+    rollbackReason: 'outage',
+  };
+  expect(noticeText(item as any, rollback as any)).toBe(
+    'Rollback `v1` of `shop` in `e` by `ana` succeeded. The reason for it: `outage`.',
+  );
+});
+
+test.each(BRANCH_NAMES)('the environment %j stays inside its code span', (environment) => {
+  const item = { type: 'PublishRequested', project: 'shop', environment, principal: 'ci', data: {} };
+  expect(noticeText(item as any, null)).toMatch(
+    /^A publish of `shop` in `[^`<>\p{Bidi_Control}]+` was requested\.$/u,
+  );
 });

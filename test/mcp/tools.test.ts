@@ -1,42 +1,27 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { useServer } from '../cli/fixture.js';
-import { CLI } from '../support/process.js';
-import { TcpProxy } from '../support/tcp-proxy.js';
+import { readFileSync } from 'node:fs';
+import { useAgent } from './agent.js';
 
-const t = useServer();
-const client = new Client({ name: 'release-bot', version: '1' });
-let proxy: TcpProxy;
+const mcp = useAgent();
+const { t, call } = mcp;
 
-beforeAll(async () => {
-  proxy = await TcpProxy.start(t.server.url);
-  const env = {
-    SHIPLOCK_URL: proxy.url,
-    SHIPLOCK_TOKEN: t.variables.SHIPLOCK_TOKEN!,
-    SHIPLOCK_RETRY_FOR: '0',
-  };
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], env }));
-});
-afterAll(async () => {
-  await client.close();
-  await proxy.close();
+test('it offers three tools, whose schemas are JSON Schema 2020-12', async () => {
+  const { tools } = await mcp.agent.client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual(['publish', 'check_status', 'wait_for_deployment']);
+  expect(
+    tools.flatMap(({ inputSchema, outputSchema }) => [inputSchema.$schema, outputSchema?.$schema]),
+  ).toEqual(Array(6).fill('https://json-schema.org/draft/2020-12/schema'));
 });
 
-async function call(name: string, input: object = {}) {
-  const {
-    isError = false,
-    structuredContent,
-    content,
-  }: any = await client.callTool({ name, arguments: { project: t.project, ...input } });
-  return { isError, text: content[0].text, ...structuredContent };
-}
+test('a client of the 2026 protocol is served, and named as the actor', async () => {
+  const modern = await mcp.connect({}, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  expect(await modern.call('publish')).toMatchObject({ deployment: { actor: 'release-bot' } });
+});
 
-test('it offers three tools', async () => {
-  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
-    'publish',
-    'check_status',
-    'wait_for_deployment',
-  ]);
+test('the token of the manual can publish with the defaults', async () => {
+  const [, line] = /^shiplock (token create .*)$/m.exec(readFileSync('docs/agents.md', 'utf8'))!;
+  const { stdout } = await t.cli(line!.replaceAll("'", '').split(' '));
+  const agent = await mcp.connect({ SHIPLOCK_TOKEN: stdout.trim() });
+  expect(await agent.call('publish', { project: 'acme/shop' })).toMatchObject({ result: 'claimed' });
 });
 
 test('an agent publishes, waits and checks', async () => {
@@ -56,6 +41,7 @@ test('an agent publishes, waits and checks', async () => {
   });
   expect(await waiting).toMatchObject({
     result: 'succeeded',
+    published: true,
     deployment: { url: 'https://shop.example.com' },
   });
   expect(await call('check_status')).toMatchObject({ result: 'free', live: { version: '1.0' } });
@@ -104,10 +90,24 @@ test.each([
   ['check_status', {}],
   ['wait_for_deployment', { deploymentId: 'dep_1' }],
 ])('an outage during %s is not blamed on the app', async (tool, input) => {
-  proxy.cut();
-  t.cleanUp(() => proxy.restore());
+  mcp.proxy.cut();
+  t.cleanUp(() => mcp.proxy.restore());
   expect(await call(tool, input)).toMatchObject({
     isError: true,
     text: expect.stringContaining('change nothing'),
+  });
+});
+
+test('a wait has one deadline, however long its requests may be retried', async () => {
+  const patient = await mcp.connect({ SHIPLOCK_RETRY_FOR: '1h' });
+  const { deployment } = await patient.call('publish');
+  mcp.proxy.blackHole();
+  t.cleanUp(() => mcp.proxy.restore());
+  expect(
+    await patient.call('wait_for_deployment', { deploymentId: deployment.id, timeoutSeconds: 0 }),
+  ).toMatchObject({
+    isError: true,
+    result: 'unavailable',
+    detail: 'Shiplock gave no answer within 5 s.',
   });
 });

@@ -1,12 +1,21 @@
-import type { Command } from 'commander';
-import type { Deployment, DeploymentStatus } from '../../client/index.js';
+import { type Command, Option } from 'commander';
+import type { Deployment, DeploymentStatus, Kind } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { note, runTime, shortTime, statusCell, who } from '../describe.js';
-import { type HistoryOptions, historyQuery, list, withExamples, withHistoryFilters } from '../options.js';
+import {
+  type HistoryOptions,
+  historyQuery,
+  KINDS,
+  list,
+  withExamples,
+  withHistoryFilters,
+} from '../options.js';
 import { type Cell, printList } from '../output.js';
 
 interface Options extends ConnectOptions, HistoryOptions {
   readonly status?: DeploymentStatus[];
+  readonly kind?: Kind;
+  readonly version?: string;
 }
 
 const COLUMNS: Record<string, (deployment: Deployment) => Cell> = {
@@ -14,6 +23,7 @@ const COLUMNS: Record<string, (deployment: Deployment) => Cell> = {
   REQUESTED: (deployment) => shortTime(deployment.requestedAt),
   PROJECT: (deployment) => deployment.project,
   ENVIRONMENT: (deployment) => deployment.environment,
+  KIND: (deployment) => (deployment.rollbackTo ? 'rollback' : deployment.kind),
   VERSION: (deployment) => deployment.version,
   ACTOR: who,
   STATUS: statusCell,
@@ -24,14 +34,17 @@ const COLUMNS: Record<string, (deployment: Deployment) => Cell> = {
 export function define(command: Command): void {
   withHistoryFilters(command)
     .description('List deployments, newest first; by default the latest 20.')
-    .option('--status <statuses>', 'such as failed,abandoned', list);
+    .option('--status <statuses>', 'such as failed,abandoned', list)
+    .addOption(new Option('--kind <kind>', 'only this kind; a rollback is a deploy').choices(KINDS))
+    .option('--version <version>', 'only this version');
   withExamples(
     command,
     'shiplock deployments shop',
     'shiplock deployments --status failed,abandoned --since 7d',
   );
   withConnection(command).action(async (project: string | undefined, options: Options) => {
-    const query = { ...historyQuery(project, options, 20), status: options.status };
+    const { status, kind, version } = options;
+    const query = { ...historyQuery(project, options, 20), status, kind, version };
     const deployments: Deployment[] = [];
     for await (const deployment of connect(options).allDeployments(query)) deployments.push(deployment);
     printList(deployments, options, COLUMNS, 'No deployments.');

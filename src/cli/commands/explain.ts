@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import type { ExplainQuery } from '../../client/index.js';
 import { describeExplanation } from '../../history/explain.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
-import { pastTime, seconds, wholeNumber, withExamples } from '../options.js';
+import { isDeploymentId, pastTime, seconds, wholeNumber, withExamples } from '../options.js';
 import { print, printJson, tell } from '../output.js';
 
 interface Options extends ConnectOptions {
@@ -17,7 +18,7 @@ const REQUEST_ID = /^req_/;
 export function define(command: Command): void {
   command
     .description('Say what a request was told, what was in its way, and when and how that ended.')
-    .argument('<request-id-or-project>', 'the requestId of an answer, or a project to search')
+    .argument('<id-or-project>', 'the requestId of an answer, the id of a deployment, or a project to search')
     .option('--at <time>', 'roughly when: an ISO 8601 time, or a time ago such as 2h; default now', pastTime)
     .option('--within <duration>', 'how far from that time to look; default 15m', seconds)
     .option('-e, --environment <name>', 'only this environment')
@@ -30,13 +31,13 @@ export function define(command: Command): void {
   );
   withConnection(command).action(async (subject: string, options: Options) => {
     const { environment, at, within: withinSeconds, limit } = options;
-    const query =
-      REQUEST_ID.test(subject) && !at
-        ? { requestId: subject }
-        : { project: subject, environment, at, withinSeconds, limit };
+    let query: ExplainQuery = { project: subject, environment, at, withinSeconds, limit };
+    if (isDeploymentId(subject)) query = { deploymentId: subject };
+    else if (REQUEST_ID.test(subject) && !at) query = { requestId: subject };
     const { items, more } = await connect(options).explain(query);
     if (items.length === 0) {
-      const advice = 'Give a request id, which starts with req_, or look further with --at and --within.';
+      const advice =
+        'Give a whole id, which starts with req_ or dep_, or look further with --at and --within.';
       throw new CliError(
         `Project ${subject} had no publish request near that time. ${advice}`,
         EXIT.notFound,

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { hasCode } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
-import { place, what } from '../describe.js';
+import { cameTooLate, place, what } from '../describe.js';
+import { CliError, exitCodeOf } from '../exit.js';
 import { withExamples } from '../options.js';
 import { printResult } from '../output.js';
 
@@ -15,8 +17,17 @@ export function define(command: Command): void {
   withExamples(command, 'shiplock force-release shop ID --reason "the runner was deleted"');
   withConnection(command).action(
     async (project: string, id: string, options: ConnectOptions & { reason: string }) => {
-      const deployment = await connect(options).forceRelease({ project, id }, { reason: options.reason });
-      printResult({ deployment }, options, `${place(deployment)} is no longer held by ${what(deployment)}.`);
+      const { tooLate, ...deployment } = await connect(options)
+        .forceRelease({ project, id }, { reason: options.reason })
+        .catch(sayIfTooLate);
+      const released = `${place(deployment)} is no longer held by ${what(deployment)}.`;
+      printResult({ deployment, tooLate }, options, tooLate ? cameTooLate(deployment) : released);
     },
   );
+}
+
+/** The server refuses to release a deployment that its own holder has ended. */
+function sayIfTooLate(error: unknown): never {
+  const ended = hasCode(error, 'claim_lost') && error.problem?.deployment;
+  throw ended ? new CliError(cameTooLate(ended), exitCodeOf(error)) : error;
 }

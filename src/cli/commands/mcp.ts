@@ -1,4 +1,4 @@
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Command } from 'commander';
 import { createMcpServer } from '../../mcp/server.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
@@ -12,14 +12,10 @@ export function define(command: Command): void {
     .option('--actor <name>', "the actor of its publishes; by default the name of the agent's MCP client");
   withExamples(command, 'SHIPLOCK_TOKEN=... shiplock mcp');
   withConnection(command, { patient: true, json: false }).action(
-    async (options: ConnectOptions & { actor?: string }) => {
-      const server = createMcpServer(connect(options), {
-        version: command.parent?.version() ?? '',
-        actor: options.actor,
-      });
-      await server.connect(new StdioServerTransport());
-      // Closing ends the waits under way, which would otherwise keep the process.
-      process.stdin.once('end', () => void server.close());
+    (options: ConnectOptions & { actor?: string }) => {
+      const shiplock = connect(options);
+      const settings = { version: command.parent?.version() ?? '', actor: options.actor };
+      serveStdio(() => createMcpServer(shiplock, settings));
     },
   );
 }

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
-import type { Deployment, Environment } from '../../client/index.js';
+import type { Environment } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
-import { ago, note, place, shortTime, statusCell, what, who } from '../describe.js';
+import { note, statusCell, what, who } from '../describe.js';
 import { CliError } from '../exit.js';
 import { pastTime, withExamples } from '../options.js';
-import { type Cell, print, printJson, printList, printTable } from '../output.js';
+import { type Cell, printJson, printList } from '../output.js';
+import { printEnvironment } from '../print-environment.js';
 
 interface Options extends ConnectOptions {
   readonly environment?: string;
@@ -31,7 +32,7 @@ export function define(command: Command): void {
     const shiplock = connect(options);
     if (project !== undefined && !busy && !`${project}${environment}`.includes('*')) {
       const state = await shiplock.getEnvironment(project, environment ?? 'production', { at });
-      return options.json ? printJson(state) : printEnvironment(state, at);
+      return options.json ? printJson(state) : printEnvironment(shiplock, state, at);
     }
     if (at) throw new CliError('--at needs one project and one environment.');
     const states: Environment[] = [];
@@ -50,53 +51,6 @@ const COLUMNS: Record<string, (state: Environment) => Cell> = {
     return freezes.length > 0 ? { text: 'frozen', style: 'blue' } : queue.length > 0 ? 'waiting' : 'free';
   },
   WAITING: (state) => state.queue.length,
-  DEPLOYING: ({ current }) => current && `${what(current)} by ${who(current)}`,
+  DEPLOYING: ({ current }) =>
+    current && `${what(current)} by ${who(current)}${current.startedAt ? '' : `, ${note(current)}`}`,
 };
-
-function printEnvironment(state: Environment, at: string | undefined): void {
-  const { current, live, liveUncertain, queue, freezes } = state;
-  const now = at ? Date.parse(at) : Date.now();
-  const label = (text: string): Cell => ({ text, style: 'bold' });
-  const headline = (deployment: Deployment, verb: string, time: string | null): string =>
-    `${what(deployment)} by ${who(deployment)}, ${verb} ${ago(time ?? deployment.requestedAt, now)}`;
-  const details = (deployment: Deployment, ...more: (string | null)[]): Cell[][] =>
-    [note(deployment), ...more, `id ${deployment.id}`].filter(Boolean).map((detail) => ['', detail]);
-
-  const rows: Cell[][] = [[label('live'), live ? headline(live, 'succeeded', live.endedAt) : 'nothing']];
-  if (live) rows.push(...details(live));
-  if (liveUncertain) {
-    rows.push([
-      { text: 'uncertain', style: 'red' },
-      `deployment ${liveUncertain} may have changed what is live`,
-    ]);
-  }
-  if (current) {
-    const { startedAt, claimedAt, lastHeartbeatAt, expiresAt, holder, runUrl } = current;
-    rows.push(
-      [statusCell(current), headline(current, startedAt ? 'started' : 'claimed', startedAt ?? claimedAt)],
-      ...details(
-        current,
-        lastHeartbeatAt && `last heartbeat ${ago(lastHeartbeatAt, now)}`,
-        expiresAt && `expires at ${shortTime(expiresAt)} unless it is heard from`,
-        holder && `run by ${holder}`,
-        runUrl,
-      ),
-    );
-  } else {
-    rows.push([label('running'), 'nothing']);
-  }
-  for (const [index, waiter] of queue.entries()) {
-    rows.push(
-      [label(`waiter ${index + 1}`), headline(waiter, 'asked', waiter.requestedAt)],
-      ...details(waiter),
-    );
-  }
-  for (const { name, reason, by, until } of freezes) {
-    rows.push([
-      { text: 'frozen', style: 'blue' },
-      `${name}, by ${by}${until ? ` until ${shortTime(until)}` : ''}: ${reason}`,
-    ]);
-  }
-  print(`${place(state)}${at ? ` at ${at}` : ''}`, 'bold');
-  printTable(null, rows);
-}

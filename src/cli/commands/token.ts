@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Role, TokenInfo } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { shortTime } from '../describe.js';
-import { futureTime, list, withExamples } from '../options.js';
+import { futureTime, list, repeatable, withExamples } from '../options.js';
 import { type Cell, printList, printResult, tell } from '../output.js';
 
 interface CreateOptions extends ConnectOptions {
@@ -12,14 +12,17 @@ interface CreateOptions extends ConnectOptions {
   readonly expires?: string;
 }
 
+/** A comma can be part of a branch's name, and `fix,production` must not grant production. */
+const environmentPatterns = repeatable((text) => [text]);
+
 const COLUMNS: Record<string, (token: TokenInfo) => Cell> = {
   NAME: (token) => token.name,
   ROLE: (token) => token.role,
   EXPIRES: (token) => (token.expiresAt ? shortTime(token.expiresAt) : 'never'),
   CREATED: (token) => shortTime(token.createdAt),
   BY: (token) => token.createdBy,
-  ENVIRONMENTS: (token) => token.environments?.join(',') ?? '*',
-  PROJECTS: (token) => token.projects?.join(',') ?? '*',
+  ENVIRONMENTS: (token) => token.environments?.join(' ') ?? '*',
+  PROJECTS: (token) => token.projects?.join(' ') ?? '*',
 };
 
 export function define(command: Command): void {
@@ -39,12 +42,18 @@ export function define(command: Command): void {
         .makeOptionMandatory(),
     )
     .option('-p, --project <patterns>', 'only these projects', list)
-    .option('-e, --environment <patterns>', 'only these environments', list)
+    .option(
+      '-e, --environment <pattern>',
+      'only this environment; repeat it for several',
+      environmentPatterns,
+    )
     .option('--expires <time>', 'an ISO 8601 time, or a time from now such as 90d', futureTime);
   withConnection(create).action(async (name: string, options: CreateOptions) => {
     const { role, project: projects, environment: environments, expires: expiresAt } = options;
     const created = await connect(options).createToken({ name, role, projects, environments, expiresAt });
     if (!options.json) tell(`Created the ${created.role} token ${created.name}. It is shown only this once.`);
+    if (environments?.some((pattern) => pattern.includes(',')))
+      tell('A comma is part of the name of an environment. For several environments, repeat -e.', 'yellow');
     printResult(created, options, created.token);
   });
 

@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { nearestRequestIds } from '../../../projections/audit/nearest.js';
 import type { Scope } from '../../../projections/conditions.js';
-import { loadDeployment } from '../../../projections/deployments/queries.js';
+import { loadDeployment, loadDeployments } from '../../../projections/deployments/queries.js';
 import {
   type AuditItem,
   type Deployment,
@@ -45,7 +45,8 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   ) {}
 
   async execute({ scope, filters }: Explain): Promise<ExplanationList> {
-    const { requestId, project, environment, limit = 5 } = filters;
+    const { requestId, deploymentId, project, environment, limit = 5 } = filters;
+    if (deploymentId) return this.explainDeployment(deploymentId, filters, scope);
     const ids = requestId ? [requestId] : await this.nearest(filters, scope, limit + 1);
     const found: AuditItem[][] = [];
     for (const id of ids.slice(0, limit)) {
@@ -63,6 +64,20 @@ export class ExplainHandler implements IQueryHandler<Explain> {
       items.push(await this.explain(each));
     }
     return { items, more: ids.length > limit };
+  }
+
+  private async explainDeployment(
+    id: string,
+    { project, environment }: ExplainQuery,
+    scope: Scope,
+  ): Promise<ExplanationList> {
+    const [deployment] = await loadDeployments(this.database, [id]);
+    const items = deployment
+      ? await this.requestBehind({ requestId: deployment.requestId, project, environment }, scope)
+      : [];
+    if (items.length === 0)
+      throw new Refusal('not_found', `The log has no deployment ${id} that this token may see.`);
+    return { items: [await this.explain(items)], more: false };
   }
 
   /** Refusals come first: they are what people ask about. */

@@ -24,7 +24,9 @@ const because = (text: string | undefined): string => (text ? `: ${quote(text)}`
 export function noticeText(item: AuditItem, deployment: Deployment | null): string {
   const event = item as unknown as AnyEvent;
   const place = [item.project, item.environment].flatMap((name) => (name ? quote(name) : [])).join(' in ');
-  const by = item.actor ? ` by ${quote(item.actor)}` : '';
+  // The item's actor can be whoever stopped or replaced the deployment.
+  const actor = deployment ? deployment.actor : item.actor;
+  const by = actor ? ` by ${quote(actor)}` : '';
   const version = deployment?.version ? ` ${quote(deployment.version)}` : '';
   const subject = `${deployment ? nounFor(deployment) : 'Publish'}${version} of ${place}${by}`;
   const principal = quote(item.principal);
@@ -33,7 +35,7 @@ export function noticeText(item: AuditItem, deployment: Deployment | null): stri
     case 'PublishRequested':
       return `A publish of ${place} was requested${by}.`;
     case 'PublishRejected':
-      return `${subject} was not started: ${REJECTIONS[event.data.code]}.`;
+      return `${subject} was not started: ${rejection(event)}.`;
     case 'DeploymentQueued':
       return `${subject} is waiting for its turn.`;
     case 'DeploymentClaimed':
@@ -45,7 +47,7 @@ export function noticeText(item: AuditItem, deployment: Deployment | null): stri
     case 'DeploymentHeartbeat':
       return `${subject} was heard from.`;
     case 'DeploymentSucceeded':
-      return `${subject} succeeded.`;
+      return `${subject} succeeded.${deployment?.rollbackReason ? ` The reason for it${because(deployment.rollbackReason)}.` : ''}`;
     case 'DeploymentFailed':
       return `${subject} failed${because(event.data.error)}.`;
     case 'DeploymentAbandoned':
@@ -53,7 +55,7 @@ export function noticeText(item: AuditItem, deployment: Deployment | null): stri
     case 'CancellationRequested':
       return `${subject} was asked to stop${because(event.data.reason)}.`;
     case 'DeploymentCancelled':
-      return `${subject} was cancelled${because(event.data.reason ?? deployment?.reason ?? undefined)}.`;
+      return `${subject} was cancelled${because(event.data.reason ?? deployment?.reason ?? undefined)}${afterInterruption(deployment)}.`;
     case 'DeploymentSuperseded':
       return `${subject} gave way to a newer request.`;
     case 'LateResultReported':
@@ -67,8 +69,9 @@ export function noticeText(item: AuditItem, deployment: Deployment | null): stri
     case 'SlugReleased':
       return `${place} released the slug ${quote(event.data.slug)}.`;
     case 'FreezeSet': {
-      const { name, project, environment, reason } = event.data;
-      return `${principal} set the freeze ${quote(name)} on ${quote(project)} in ${quote(environment)}${because(reason)}.`;
+      const { name, project, environment, reason, allowRollbacks } = event.data;
+      const exception = allowRollbacks ? ', except for rollbacks' : '';
+      return `${principal} set the freeze ${quote(name)} on ${quote(project)} in ${quote(environment)}${exception}${because(reason)}.`;
     }
     case 'FreezeLifted':
       return `${principal} lifted the freeze ${quote(event.data.name)}.`;
@@ -91,13 +94,30 @@ const REJECTIONS = {
   queue_full: 'the queue is full',
 };
 
+function rejection({ data: { code, outdated } }: EventOf<'PublishRejected'>): string {
+  if (!outdated) return REJECTIONS[code];
+  const { cause, sequence, newerSequence } = outdated;
+  if (cause === 'rollback') return `there has been a rollback since number ${sequence}`;
+  if (cause === 'rerun') return `something else has been deployed since number ${sequence}`;
+  return `its number is ${sequence}, and ${newerSequence} came first`;
+}
+
+/** "Cancelled" and "released" sound as if nothing had happened, which is true only before the start. */
+function afterInterruption(deployment: Deployment | null): string {
+  if (!deployment?.startedAt) return '';
+  return deployment.kind === 'task'
+    ? '. It may have been applied in part'
+    : '. It had started, so what is live is uncertain';
+}
+
 function nounFor({ kind, rollbackTo }: Deployment): string {
   return rollbackTo ? 'Rollback' : { deploy: 'Deploy', task: 'Task', destroy: 'Teardown' }[kind];
 }
 
 function abandonment(event: EventOf<'DeploymentAbandoned'>, deployment: Deployment | null): string {
   const { reason, note } = event.data;
-  if (reason === 'forced') return `was force-released by ${quote(event.principal)}${because(note)}`;
+  if (reason === 'forced')
+    return `was force-released by ${quote(event.principal)}${because(note)}${afterInterruption(deployment)}`;
   if (reason === 'never_started') return 'was abandoned: no orchestrator started it. Nothing was deployed';
   if (deployment?.claimedAt === null)
     return 'left the queue: its caller went silent while waiting. Nothing was deployed';

@@ -1,0 +1,146 @@
+import type { ActiveFreeze, Deployment, Environment, Shiplock, UncertaintyCause } from '../client/index.js';
+import { ago, note, place, shortTime, statusCell, what, who, WORKER_STATES } from './describe.js';
+import { type Cell, print, printTable, type Style } from './output.js';
+import { rollbackCommand } from './suggestions.js';
+
+type Line = string | false | null | undefined;
+
+/** Rows that give a label and then one line below another. */
+function section(label: string | Cell, lines: Line[], style: Style = 'bold'): Cell[][] {
+  const heading = typeof label === 'string' ? { text: label, style } : label;
+  return lines
+    .filter((line) => typeof line === 'string' && line)
+    .map((line, index) => [index === 0 ? heading : '', line || '']);
+}
+
+/** One environment in full, as it is or as it was `at` a past time. */
+export async function printEnvironment(
+  shiplock: Shiplock,
+  state: Environment,
+  at: string | undefined,
+): Promise<void> {
+  const { live, current, queue, freezes, workers } = state;
+  const now = at ? Date.parse(at) : Date.now();
+  const failures = await recentFailures(shiplock, state, at);
+  print(`${place(state)}${at ? ` at ${at}` : ''}`, 'bold');
+  printTable(null, [
+    ...section(
+      'live',
+      live ? [headline(live, 'succeeded', live.endedAt, now), ...details(live)] : ['nothing'],
+    ),
+    ...section('uncertain', [uncertainty(state)], 'red'),
+    ...failures.flatMap((failure) => failureSection(failure, now)),
+    ...(current ? holderSection(current, now) : section('running', ['nothing'])),
+    ...queue.flatMap((waiter, index) =>
+      section(`waiter ${index + 1}`, [
+        headline(waiter, 'asked', waiter.requestedAt, now),
+        ...details(waiter),
+      ]),
+    ),
+    ...freezes.flatMap((freeze) => section('frozen', [freezeLine(freeze)], 'blue')),
+    // Where callers run their own deploys, having no worker is nothing to report.
+    ...section('workers', [
+      workers && (workers !== 'none' || live?.runBy === 'orchestrator') && WORKER_STATES[workers],
+    ]),
+    ...section('rollback', rollbackLines(state, at !== undefined)),
+  ]);
+}
+
+/** The deployment that left `live` uncertain, and the latest to end if that one went wrong too. */
+async function recentFailures(
+  shiplock: Shiplock,
+  state: Environment,
+  at: string | undefined,
+): Promise<Deployment[]> {
+  const { project, environment, live, liveUncertain, liveUncertainBecause } = state;
+  const [cause, ended] = await Promise.all([
+    liveUncertain && liveUncertainBecause !== 'recovery'
+      ? shiplock.getDeployment({ project, id: liveUncertain })
+      : null,
+    shiplock.listDeployments({
+      project,
+      environment,
+      status: ['succeeded', 'failed', 'abandoned', 'cancelled'],
+      until: at,
+      limit: 1,
+    }),
+  ]);
+  const latest = ended.items[0];
+  const endedAt = Date.parse(latest?.endedAt ?? '');
+  const isNews =
+    endedAt <= (at ? Date.parse(at) : Infinity) && endedAt >= Date.parse(live?.endedAt ?? '1970');
+  const failure =
+    latest && isNews && latest.status !== 'succeeded' && latest.id !== cause?.id ? latest : null;
+  return [cause, failure].filter((deployment) => deployment !== null);
+}
+
+function headline(deployment: Deployment, verb: string, time: string | null, now: number): string {
+  return `${what(deployment)} by ${who(deployment)}, ${verb} ${ago(time ?? deployment.requestedAt, now)}`;
+}
+
+function details(deployment: Deployment, ...more: Line[]): Line[] {
+  const { id, rollbackReason } = deployment;
+  return [note(deployment), rollbackReason && `reason: ${rollbackReason}`, ...more, `id ${id}`];
+}
+
+const UNCERTAIN_BECAUSE: Record<Exclude<UncertaintyCause, 'recovery'>, string> = {
+  failed: 'failed after it had started',
+  cancelled: 'was cancelled after it had started',
+  abandoned: 'was abandoned after it had started',
+  late_result: 'reported a result after it had lost its claim',
+};
+
+function uncertainty({ liveUncertain, liveUncertainBecause }: Environment): Line {
+  if (liveUncertainBecause === 'recovery')
+    return 'the store has lost history, so a later deploy may have been forgotten';
+  return (
+    liveUncertainBecause &&
+    `deployment ${liveUncertain} ${UNCERTAIN_BECAUSE[liveUncertainBecause]}, and may have changed what is live`
+  );
+}
+
+function failureSection(failure: Deployment, now: number): Cell[][] {
+  const { error, progress, runUrl, stoppedBy } = failure;
+  return section(statusCell(failure), [
+    headline(failure, 'ended', failure.endedAt, now),
+    ...details(
+      failure,
+      error !== note(failure) && error,
+      stoppedBy &&
+        `stopped by ${stoppedBy.principal}${stoppedBy.reason === failure.reason ? '' : `: ${stoppedBy.reason}`}`,
+      progress && `last progress: ${progress}`,
+      runUrl,
+    ),
+  ]);
+}
+
+function holderSection(current: Deployment, now: number): Cell[][] {
+  const { startedAt, claimedAt, lastHeartbeatAt, expiresAt, holder, runUrl } = current;
+  return section(statusCell(current), [
+    headline(current, startedAt ? 'started' : 'claimed', startedAt ?? claimedAt, now),
+    ...details(
+      current,
+      lastHeartbeatAt && `last heartbeat ${ago(lastHeartbeatAt, now)}`,
+      expiresAt && current.workers !== 'busy' && `expires at ${shortTime(expiresAt)} unless it is heard from`,
+      holder && `run by ${holder}`,
+      runUrl,
+    ),
+  ]);
+}
+
+function freezeLine({ name, reason, by, until, allowRollbacks }: ActiveFreeze): string {
+  return `${name}, by ${by}${until ? ` until ${shortTime(until)}` : ''}${allowRollbacks ? ', except for rollbacks' : ''}: ${reason}`;
+}
+
+function rollbackLines(state: Environment, isPast: boolean): Line[] {
+  const { rollbackTarget: target, rollbackChoices: choices } = state;
+  if (target) {
+    const name = target.version ? `version ${target.version}` : `deployment ${target.id}`;
+    return [`would go to ${name}`, !isPast && rollbackCommand(state, target)];
+  }
+  if (choices.length === 0) return [];
+  return [
+    'has no default, since it is unclear which version is the bad one',
+    ...choices.map((choice) => !isPast && rollbackCommand(state, choice)),
+  ];
+}

@@ -1,0 +1,122 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
+import {
+  type Deployment,
+  type DeploymentRef,
+  hasCode,
+  type PublishBody,
+  type Shiplock,
+} from '../client/index.js';
+import { adviceOnEnvironment, adviceOnRefusal } from './advice.js';
+import {
+  adviceOnActive,
+  adviceOnEnded,
+  adviceOnLoss,
+  type AgentRequest,
+  nextDelivery,
+} from './deployment-advice.js';
+import { answer, brief } from './results.js';
+
+/** What the tools do, for one agent. */
+export class AgentTools {
+  /** By the deployment that the agent was told to wait for, since it may not repeat its version when it waits. */
+  private readonly requests = new LRUCache<string, AgentRequest>({ max: 1000 });
+
+  constructor(private readonly shiplock: Shiplock) {}
+
+  async publish(
+    project: string,
+    environment: string,
+    body: PublishBody,
+    signal: AbortSignal,
+  ): Promise<CallToolResult> {
+    try {
+      const result = await this.shiplock.publish(
+        project,
+        environment,
+        { ...body, source: 'mcp', runBy: 'orchestrator' },
+        { signal },
+      );
+      const { deployment } = result;
+      const request = { version: body.version, deploymentId: result.inProgress ? undefined : deployment.id };
+      this.requests.set(deployment.id, request);
+      if (result.inProgress)
+        return answer(adviceOnLoss(result, request), {
+          sameVersion: result.sameVersion,
+          deployment: brief(deployment),
+        });
+      return await this.report(deployment, request, { signal, queuePosition: result.queuePosition });
+    } catch (error) {
+      // These are answers about the environment. As errors, they would set an agent to repairing the app.
+      if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken')) throw error;
+      return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze });
+    }
+  }
+
+  async checkStatus(
+    project: string,
+    environment: string,
+    version: string | undefined,
+    signal: AbortSignal,
+  ): Promise<CallToolResult> {
+    const { rollbackChoices, ...state } = await this.shiplock.getEnvironment(
+      project,
+      environment,
+      {},
+      { signal },
+    );
+    const { current, live, queue } = state;
+    return answer(adviceOnEnvironment({ ...state, rollbackChoices }, version), {
+      ...state,
+      current: current && brief(current),
+      live: live && brief(live),
+      queue: queue.map(brief),
+    });
+  }
+
+  async waitForDeployment(
+    ref: DeploymentRef,
+    { version, timeoutSeconds }: { version?: string; timeoutSeconds: number },
+    signal: AbortSignal,
+  ): Promise<CallToolResult> {
+    const known = this.requests.get(ref.id);
+    const request = version === undefined || version === known?.version ? known : { version };
+    const deployment = await this.untilEnded(ref, timeoutSeconds, signal);
+    return this.report(deployment, request, { signal, waited: timeoutSeconds > 0 });
+  }
+
+  private async untilEnded(ref: DeploymentRef, seconds: number, signal: AbortSignal): Promise<Deployment> {
+    const timeout = AbortSignal.timeout(seconds * 1000);
+    try {
+      for await (const deployment of this.shiplock.watch(ref, { signal: AbortSignal.any([signal, timeout]) }))
+        if (deployment.endedAt) return deployment;
+    } catch (error) {
+      if (!timeout.aborted) throw error;
+    }
+    // Workers and freezes change without a new revision, and the server may have gone away during the wait.
+    return this.shiplock.getDeployment(ref, {}, { signal });
+  }
+
+  private async report(
+    deployment: Deployment,
+    request: AgentRequest | undefined,
+    {
+      signal,
+      waited = false,
+      queuePosition,
+    }: { signal: AbortSignal; waited?: boolean; queuePosition?: number | null },
+  ): Promise<CallToolResult> {
+    const facts = { queuePosition, deployment: brief(deployment) };
+    if (!deployment.endedAt) return answer(adviceOnActive(deployment, request, waited), facts);
+
+    const state = await this.shiplock.getEnvironment(
+      deployment.project,
+      deployment.environment,
+      {},
+      { signal },
+    );
+    const next = request && nextDelivery(state, request);
+    if (next && !this.requests.has(next.id)) this.requests.set(next.id, request);
+    return answer(adviceOnEnded(deployment, request, state), facts);
+  }
+}
