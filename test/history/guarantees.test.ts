@@ -1,92 +1,49 @@
 import {
-  type ClientHistory,
   checkGuarantees,
   describeViolation,
-  GUARANTEES,
   type Guarantee,
   GuaranteeCheck,
 } from '../../src/history/guarantees/index.js';
+import {
+  asked,
+  byWorker,
+  call,
+  claimed,
+  completed,
+  done,
+  granted,
+  held,
+  inFormat1,
+  type Line,
+  log,
+  lost,
+  of,
+  type PlantedFault,
+  queued,
+  refused,
+  rejected,
+  resumed,
+  running,
+  silent,
+  spell,
+  stale,
+  START,
+  testCatches,
+  testPasses,
+  token,
+} from './planted-faults.js';
 
-const START = Date.parse('2027-03-01T12:00:00Z');
-const PLACE = { project: 'shop', environment: 'production' };
-type Line = [seconds: number, type: string, data: object, more?: object];
+const stopping: Line[] = [...queued(1, 'b'), [1, 'CancellationRequested', { deploymentId: 'a' }]];
+const postponed: Line = [300, 'StartPostponed', { deploymentId: 'a' }];
 
-function log(...lines: Line[]) {
-  return lines.map(([seconds, type, data, more], revision) => {
-    const at = new Date(START + seconds * 1000).toISOString();
-    const event: any = {
-      v: 1,
-      type,
-      at,
-      requestId: `req-${seconds}`,
-      principal: 'ci',
-      ...PLACE,
-      data,
-      ...more,
-    };
-    return { stream: 'project-shop', revision, event };
-  });
-}
-
-const asked = (at: number, deploymentId: string | null, runBy = 'caller'): Line => [
-  at,
-  'PublishRequested',
-  { deploymentId, runBy, leaseSeconds: 300 },
-];
-const of = (at: number, type: string, deploymentId: string, data = {}, more = {}): Line => [
-  at,
-  `Deployment${type}`,
-  { deploymentId, ...data },
-  more,
-];
-const claimed = (at: number, id: string, fence: number, runBy = 'caller') => [
-  asked(at, id, runBy),
-  of(at, 'Claimed', id, { fence, runBy }),
-];
-const queued = (at: number, id: string) => [asked(at, id), of(at, 'Queued', id)];
-const rejected = (at: number, deploymentId: string): Line[] => [
-  asked(at, null),
-  [at, 'PublishRejected', { code: 'publish_in_progress', blockedBy: { deploymentId } }],
-];
-
-const held = claimed(0, 'a', 1);
-const done = [...held, of(5, 'Succeeded', 'a')];
-const silent = { reason: 'silent' };
-const resumed = { resumedAt: new Date(START + 400_000).toISOString() };
-
-const running = {
-  ...PLACE,
-  id: 'a',
-  kind: 'deploy',
-  fence: 1,
-  revision: 1,
-  status: 'running',
-  endedAt: null,
-};
-const succeeded = { ...running, revision: 2, status: 'succeeded', endedAt: '2027-03-01T12:00:05.000Z' };
-function call(route: string, sentAt: number, status: number, body: object, more = {}): any {
-  return { route, ...PLACE, deploymentId: 'a', sentAt, reply: { at: sentAt + 1, status, body }, ...more };
-}
-const token = { claimToken: 'secret' };
-const granted = call('publish', 0, 201, { granted: true, deployment: running, ...token });
-const completed = call('complete', 10, 200, { deployment: succeeded }, { ...token, outcome: 'succeeded' });
-const refused = (code: string) => call('publish', 5, 409, { code, requestId: 'req-1' });
-const lost = call('heartbeat', 5, 409, { code: 'claim_lost', deployment: running }, token);
-const stale = (route: string) => [granted, completed, call(route, 20, 200, { deployment: running })];
-const spell = (deploymentId: string, from: number, until: number) => ({
-  ...PLACE,
-  deploymentId,
-  from,
-  until,
-});
-
-/** What is wrong, the log, the client history, and the revision of the event to blame if there is one. */
-const violations: Record<Guarantee, [string, Line[], ClientHistory, number?][]> = {
+const violations: Partial<Record<Guarantee, PlantedFault[]>> = {
   'One holder': [
     ['a second claim', [...held, ...claimed(1, 'b', 2)], {}, 3],
     ['a fence that does not rise', [...done, ...claimed(6, 'b', 1)], {}, 4],
     ['a publish that fails the holder first', [...held, of(1, 'Failed', 'a'), ...claimed(1, 'b', 2)], {}, 3],
     ['a running deployment superseded', [...held, of(1, 'Superseded', 'a')], {}, 2],
+    ['a publish that stops a task', [...claimed(0, 'a', 1, { kind: 'task' }), ...stopping], {}, 4],
+    ['a publish that stops a rollback', [...claimed(0, 'a', 1, { rollbackTo: 'z' }), ...stopping], {}, 4],
     [
       'two clients at work',
       [...done, ...claimed(6, 'b', 2)],
@@ -96,7 +53,7 @@ const violations: Record<Guarantee, [string, Line[], ClientHistory, number?][]> 
   'One start': [
     [
       'a second start',
-      [...claimed(0, 'a', 1, 'orchestrator'), of(1, 'Started', 'a'), of(2, 'Started', 'a')],
+      [...claimed(0, 'a', 1, byWorker), of(1, 'Started', 'a'), of(2, 'Started', 'a')],
       {},
       3,
     ],
@@ -128,6 +85,25 @@ const violations: Record<Guarantee, [string, Line[], ClientHistory, number?][]> 
     ],
     ['one within the grace of an outage', [...held, of(459, 'Abandoned', 'a', silent, resumed)], {}, 2],
     ['a second one', [...held, of(300, 'Abandoned', 'a', silent), of(301, 'Abandoned', 'a', silent)], {}, 3],
+    [
+      'one that a step of the clock caused',
+      [...held, of(600, 'Abandoned', 'a', silent, { clockShiftMs: 590_000 })],
+      {},
+      2,
+    ],
+    [
+      'one just after a postponement',
+      [...claimed(0, 'a', 1, byWorker), postponed, of(301, 'Abandoned', 'a')],
+      {},
+      3,
+    ],
+    ['a running holder spared', [...held, postponed], {}, 2],
+    [
+      "a request's own start timeout ignored",
+      [...claimed(0, 'a', 1, { ...byWorker, startTimeoutSeconds: 9 }), postponed],
+      {},
+      2,
+    ],
     ['none at all', [...held, of(10, 'Heartbeat', 'a')], { settledAt: START + 310_000 }, 2],
   ],
   'Only the holder finishes': [
@@ -157,15 +133,20 @@ const violations: Record<Guarantee, [string, Line[], ClientHistory, number?][]> 
   ],
 };
 
-describe.each(Object.keys(GUARANTEES) as Guarantee[])('the checker of "%s"', (guarantee) => {
-  for (const [what, lines, history, revision] of violations[guarantee]) {
-    test(`catches ${what}`, () => {
-      const found = checkGuarantees(log(...lines), history).find((each) => each.guarantee === guarantee);
-      expect(found).toBeDefined();
-      expect(found!.entry?.revision).toBe(revision);
-    });
-  }
-});
+for (const [guarantee, faults] of Object.entries(violations)) testCatches(guarantee as Guarantee, faults);
+
+testPasses([
+  ['a publish that stops a deploy', [...held, ...stopping]],
+  [
+    'a task that a publish stopped in format 1',
+    inFormat1([...claimed(0, 'a', 1, { kind: 'task' }), ...stopping]),
+  ],
+  [
+    'a claim that waits for a busy worker',
+    [...claimed(0, 'a', 1, byWorker), postponed],
+    { settledAt: START + 599_000 },
+  ],
+]);
 
 test('a sound history passes, with unknown outcomes and reads that overlap writes', () => {
   const lines = [

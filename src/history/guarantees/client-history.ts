@@ -19,6 +19,8 @@ export interface Call {
   readonly idempotencyKey?: string;
   readonly claimToken?: string;
   readonly outcome?: Outcome;
+  /** The version that a publish asked for. */
+  readonly version?: string;
   /** Milliseconds on one clock that all the clients share. It need not be the servers'. */
   readonly sentAt: number;
   /** Absent when none came: the command may or may not have happened. */
@@ -47,9 +49,11 @@ export interface ClientHistory {
   readonly dispatched?: readonly string[];
   /** Times in which the store certainly could confirm nothing, on the clients' clock. */
   readonly outages?: readonly Interval[];
+  /** Times whose commits the store lost, or may have: from a backup, say, until its restore. On the clients' clock. */
+  readonly losses?: readonly Interval[];
   /** What a loaded machine may add to the 5 s within which a 503 is due. */
   readonly slackMs?: number;
-  /** A time, on the servers' clock, by which every deadline that had passed must have been acted on. */
+  /** A time, on the servers' clock without its steps, by which every deadline that had passed must have been acted on. */
   readonly settledAt?: number;
   /** Each view's rows in one order, as they were kept and as a rebuild gave them. */
   readonly views?: readonly { readonly name: string; readonly kept: Rows; readonly rebuilt: Rows }[];
@@ -67,6 +71,21 @@ export function isAcknowledged(call: Call): call is Call & { reply: Reply } {
 export function shownBy({ reply }: Call): Deployment[] {
   const { deployment, current, live, queue = [] } = reply?.body ?? {};
   return [deployment, current, live, ...queue].filter((shown) => shown !== undefined && shown !== null);
+}
+
+/** The part of a history that the log must still bear out: all but what happened during a loss. */
+export function surviving(history: ClientHistory): ClientHistory {
+  const { calls = [], losses = [], work, dispatched } = history;
+  if (losses.length === 0) return history;
+  const mayBeLost = ({ sentAt, reply }: Call): boolean =>
+    losses.some(({ from, until }) => sentAt <= until && from <= (reply?.at ?? sentAt));
+  const forgotten = new Set(calls.filter(mayBeLost).flatMap((call) => shownBy(call).map(({ id }) => id)));
+  return {
+    ...history,
+    calls: calls.filter((call) => !mayBeLost(call)),
+    work: work?.filter(({ deploymentId }) => !forgotten.has(deploymentId)),
+    dispatched: dispatched?.filter((id) => !forgotten.has(id)),
+  };
 }
 
 /**

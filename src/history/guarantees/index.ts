@@ -1,13 +1,16 @@
 import type { Checker, CheckerFactory, Finding, LogEntry } from './checker.js';
-import type { ClientHistory } from './client-history.js';
+import { type ClientHistory, surviving } from './client-history.js';
 import { failClosed } from './fail-closed.js';
+import { inOrder } from './in-order.js';
 import { Ledger } from './ledger.js';
 import { nothingLost } from './nothing-lost.js';
 import { oneHolder } from './one-holder.js';
 import { oneStart } from './one-start.js';
 import { onlyTheHolderFinishes } from './only-the-holder-finishes.js';
+import { safeRecovery } from './safe-recovery.js';
 import { silenceEndsClaims } from './silence-ends-claims.js';
 import { trueAnswers } from './true-answers.js';
+import { trueStatus } from './true-status.js';
 import { viewsAreDisposable } from './views-are-disposable.js';
 
 export type { LogEntry } from './checker.js';
@@ -22,6 +25,9 @@ export const GUARANTEES = {
   'Only the holder finishes': onlyTheHolderFinishes,
   'Fail closed': failClosed,
   'Views are disposable': viewsAreDisposable,
+  'True status': trueStatus,
+  'In order': inOrder,
+  'Safe recovery': safeRecovery,
 } satisfies Record<string, CheckerFactory>;
 
 export type Guarantee = keyof typeof GUARANTEES;
@@ -41,8 +47,10 @@ export class GuaranteeCheck {
   private readonly checkers = new Map<Guarantee, Checker>();
 
   constructor(history: ClientHistory = {}) {
+    const remembered = surviving(history);
     for (const [guarantee, create] of Object.entries(GUARANTEES)) {
-      this.checkers.set(guarantee as Guarantee, create(this.ledger, history));
+      const seen = create === safeRecovery ? history : remembered;
+      this.checkers.set(guarantee as Guarantee, create(this.ledger, seen));
     }
   }
 

@@ -1,4 +1,4 @@
-import type { DeploymentStatus } from '../../contract/index.js';
+import type { DeploymentStatus, Kind } from '../../contract/index.js';
 import type { AnyEvent, EventOf } from '../../domain/index.js';
 import type { LogEntry } from './checker.js';
 
@@ -10,6 +10,7 @@ import type { LogEntry } from './checker.js';
 export interface OpenDeployment {
   readonly id: string;
   readonly request: EventOf<'PublishRequested'>['data'];
+  readonly followsCurrentRules: boolean;
   status: 'queued' | 'claimed' | 'running';
   /** The event that set its present deadline, and how long after it that falls. Null while it has none. */
   timer: { readonly setBy: LogEntry; readonly seconds: number } | null;
@@ -17,6 +18,7 @@ export interface OpenDeployment {
 
 export interface Place {
   fence: number;
+  longestLeaseSeconds: number;
   holder: OpenDeployment | undefined;
   readonly open: Map<string, OpenDeployment>;
 }
@@ -38,6 +40,20 @@ export function subjectOf({ data }: AnyEvent): string | undefined {
   return ('deploymentId' in data && data.deploymentId) || undefined;
 }
 
+/** Events of format 1 were decided under the rules of release 0.1, and were right by those. */
+export function followsCurrentRules({ v }: AnyEvent): boolean {
+  return v > 1;
+}
+
+/** When an event happened, on a clock that steps of the database's clock do not move. */
+export function steadyTime({ at, clockShiftMs = 0 }: { at: string; clockShiftMs?: number }): number {
+  return Date.parse(at) - clockShiftMs;
+}
+
+export function kindOf({ request }: OpenDeployment): Kind | 'rollback' {
+  return request.rollbackTo ? 'rollback' : request.kind;
+}
+
 export class Ledger {
   readonly streams = new Map<string, StreamTail>();
 
@@ -49,9 +65,20 @@ export class Ledger {
     return this.streams.get(stream)?.places.get(event.environment ?? '');
   }
 
+  places(): Place[] {
+    return [...this.streams.values()].flatMap(({ places }) => [...places.values()]);
+  }
+
   /** The waiter or holder that an event is about. */
   subject(entry: LogEntry): OpenDeployment | undefined {
     return this.place(entry)?.open.get(subjectOf(entry.event) ?? '');
+  }
+
+  /** The deployment that may act on its target from this event on. */
+  starting(entry: LogEntry): OpenDeployment | undefined {
+    const { type, data } = entry.event;
+    const starts = type === 'DeploymentStarted' || (type === 'DeploymentClaimed' && data.runBy === 'caller');
+    return starts ? this.subject(entry) : undefined;
   }
 
   record(entry: LogEntry): void {
@@ -63,6 +90,7 @@ export class Ledger {
     if (event.environment === null || id === undefined) return;
     const place: Place = tail.places.get(event.environment) ?? {
       fence: 0,
+      longestLeaseSeconds: 0,
       holder: undefined,
       open: new Map(),
     };
@@ -70,8 +98,15 @@ export class Ledger {
 
     if (event.type === 'PublishRequested') {
       const { runBy, leaseSeconds } = event.data;
+      place.longestLeaseSeconds = Math.max(place.longestLeaseSeconds, leaseSeconds);
       const timer = runBy === 'caller' ? { setBy: entry, seconds: leaseSeconds } : null;
-      place.open.set(id, { id, request: event.data, status: 'queued', timer });
+      place.open.set(id, {
+        id,
+        request: event.data,
+        followsCurrentRules: followsCurrentRules(event),
+        status: 'queued',
+        timer,
+      });
     }
     const deployment = place.open.get(id);
     if (!deployment) return;
@@ -81,6 +116,8 @@ export class Ledger {
       place.holder = deployment;
       deployment.status = runBy === 'caller' ? 'running' : 'claimed';
       if (runBy !== 'caller') deployment.timer = { setBy: entry, seconds: startTimeoutSeconds };
+    } else if (event.type === 'StartPostponed') {
+      deployment.timer = { setBy: entry, seconds: startTimeoutSeconds };
     } else if (event.type === 'DeploymentStarted' || event.type === 'DeploymentHeartbeat') {
       if (event.type === 'DeploymentStarted') deployment.status = 'running';
       deployment.timer = { setBy: entry, seconds: leaseSeconds };

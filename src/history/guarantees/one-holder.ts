@@ -1,9 +1,9 @@
 import { groupBy } from '../group-by.js';
 import type { CheckerFactory, Finding, LogEntry } from './checker.js';
 import type { Work } from './client-history.js';
-import { subjectOf } from './ledger.js';
+import { followsCurrentRules, kindOf, subjectOf } from './ledger.js';
 
-/** At every point in the log an environment has at most one claim. A publish never fails a running one. */
+/** At every point in the log an environment has at most one claim. A publish never fails a running one, and stops only a deploy. */
 export const oneHolder: CheckerFactory = (ledger, { work }) => {
   /** The stream's latest request and failure, while they belong to the decision being read. */
   const decisions = new Map<string, LogEntry>();
@@ -15,6 +15,22 @@ export const oneHolder: CheckerFactory = (ledger, { work }) => {
     if (!other || other.type === event.type || other.requestId !== event.requestId) return undefined;
     if (other.at !== event.at || subjectOf(other) === subjectOf(event)) return undefined;
     return `Publish request ${event.requestId} failed a deployment that was running.`;
+  }
+
+  function stoppedByPublish(entry: LogEntry): string | undefined {
+    const { event } = entry;
+    const request = decisions.get(entry.stream)?.event;
+    const holder = ledger.place(entry)?.holder;
+    const isByPublish =
+      request?.type === 'PublishRequested' &&
+      request.requestId === event.requestId &&
+      request.principal === event.principal;
+    if (!isByPublish || !followsCurrentRules(event) || !holder || holder.id !== subjectOf(event))
+      return undefined;
+    const kind = kindOf(holder);
+    return kind === 'deploy'
+      ? undefined
+      : `Publish request ${event.requestId} stopped ${holder.id}, a ${kind}.`;
   }
 
   return {
@@ -32,6 +48,9 @@ export const oneHolder: CheckerFactory = (ledger, { work }) => {
         case 'PublishRequested':
         case 'DeploymentFailed':
           return failedByPublish(entry);
+        case 'CancellationRequested':
+        case 'DeploymentCancelled':
+          return stoppedByPublish(entry);
         default:
           return undefined;
       }
@@ -40,7 +59,7 @@ export const oneHolder: CheckerFactory = (ledger, { work }) => {
   };
 };
 
-function firstOverlap(work: readonly Work[] | undefined): Finding | undefined {
+export function firstOverlap(work: readonly Work[] | undefined): Finding | undefined {
   for (const [place, spells] of groupBy(work, ({ project, environment }) => `${project} ${environment}`)) {
     let longest: Work | undefined;
     for (const spell of spells.sort((left, right) => left.from - right.from)) {

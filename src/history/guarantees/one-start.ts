@@ -1,19 +1,9 @@
-import { type CheckerFactory, firstFault } from './checker.js';
+import { type CheckerFactory, type Finding, firstFault } from './checker.js';
 import { type Call, isAcknowledged } from './client-history.js';
 
 /** A claim is started at most once. A rejected request never reaches an orchestrator. */
 export const oneStart: CheckerFactory = (ledger, { calls, dispatched, work = [] }) => {
   const neverClaimed = new Set([...(dispatched ?? []), ...work.map((spell) => spell.deploymentId)]);
-  const starters = new Map<string, Call>();
-
-  function startedTwice(call: Call): string | undefined {
-    const id = isAcknowledged(call) && call.reply.body.claimToken && call.reply.body.deployment?.id;
-    if (!id) return undefined;
-    const first = starters.get(id);
-    if (!first) starters.set(id, call);
-    if (!first || (call.idempotencyKey && call.idempotencyKey === first.idempotencyKey)) return undefined;
-    return `Two different requests were given a claim token for ${id}.`;
-  }
 
   return {
     event(entry) {
@@ -29,7 +19,19 @@ export const oneStart: CheckerFactory = (ledger, { calls, dispatched, work = [] 
     end() {
       const [stray] = neverClaimed;
       if (stray) return { message: `${stray} was dispatched or run, but never had the claim.` };
-      return firstFault(calls, startedTwice);
+      return firstSecondStart(calls);
     },
   };
 };
+
+export function firstSecondStart(calls: readonly Call[] | undefined): Finding | undefined {
+  const starters = new Map<string, Call>();
+  return firstFault(calls, (call) => {
+    const id = isAcknowledged(call) && call.reply.body.claimToken && call.reply.body.deployment?.id;
+    if (!id) return undefined;
+    const first = starters.get(id);
+    if (!first) starters.set(id, call);
+    if (!first || (call.idempotencyKey && call.idempotencyKey === first.idempotencyKey)) return undefined;
+    return `Two different requests were given a claim token for ${id}.`;
+  });
+}

@@ -1,9 +1,12 @@
 import type { CheckerFactory } from './checker.js';
+import { type OpenDeployment, steadyTime } from './ledger.js';
 
 /** A silent holder is abandoned exactly once, with no request needed. One that is heard from never is. */
 export const silenceEndsClaims: CheckerFactory = (ledger, { settledAt = -Infinity }) => ({
   event(entry) {
     const { event } = entry;
+    if (event.type === 'StartPostponed')
+      return wronglyPostponed(event.data.deploymentId, ledger.subject(entry));
     if (event.type !== 'DeploymentAbandoned') return undefined;
     const id = event.data.deploymentId;
     const deployment = ledger.subject(entry);
@@ -11,26 +14,33 @@ export const silenceEndsClaims: CheckerFactory = (ledger, { settledAt = -Infinit
     if (event.data.reason === 'forced') return undefined;
     if (!deployment.timer) return `${id} was abandoned while it had no deadline.`;
 
-    const now = Date.parse(event.at);
+    const now = steadyTime(event);
     const { setBy, seconds } = deployment.timer;
-    const heardAt = Date.parse(setBy.event.at);
+    const heardAt = steadyTime(setBy.event);
     if (now - heardAt < seconds * 1000)
       return `${id} was abandoned after ${now - heardAt} ms of silence, with ${seconds} s allowed.`;
 
     if (event.resumedAt === undefined) return undefined;
-    const resumedAt = Date.parse(event.resumedAt);
+    const resumedAt = steadyTime({ ...event, at: event.resumedAt });
     const twoHeartbeatsMs = deployment.request.leaseSeconds * 200;
     const graceMs = Math.min(60_000, Math.max(5_000, twoHeartbeatsMs));
     if (heardAt > resumedAt || now >= resumedAt + graceMs) return undefined;
     return `${id} was abandoned ${now - resumedAt} ms after an outage, within its grace of ${graceMs} ms.`;
   },
   end() {
-    for (const { places } of ledger.streams.values()) {
-      for (const { id, timer } of [...places.values()].flatMap((place) => [...place.open.values()])) {
-        if (timer && Date.parse(timer.setBy.event.at) + timer.seconds * 1000 <= settledAt)
-          return { message: `${id} fell silent after this event and was not abandoned.`, entry: timer.setBy };
-      }
+    for (const { id, timer } of ledger.places().flatMap((place) => [...place.open.values()])) {
+      if (timer && steadyTime(timer.setBy.event) + timer.seconds * 1000 <= settledAt)
+        return { message: `${id} fell silent after this event and was not abandoned.`, entry: timer.setBy };
     }
     return undefined;
   },
 });
+
+/** A busy worker prolongs only the wait for a start, and only where the request set no limit of its own. */
+function wronglyPostponed(id: string, deployment: OpenDeployment | undefined): string | undefined {
+  if (deployment?.status !== 'claimed') return `The start of ${id} was postponed while it waited for none.`;
+  const { startTimeoutSeconds } = deployment.request;
+  return startTimeoutSeconds === undefined
+    ? undefined
+    : `${id} was kept past its own start timeout of ${startTimeoutSeconds} s.`;
+}

@@ -26,7 +26,7 @@ export const trueAnswers: CheckerFactory = (ledger, { calls = [] }) => {
   }
 
   function misjudged(entry: LogEntry, { data, requestId }: EventOf<'PublishRejected'>): Finding | undefined {
-    const blocker = data.blockedBy?.deploymentId;
+    const blocker = data.blockedBy?.deploymentId ?? data.outdated?.deploymentId;
     if (data.code === 'publish_in_progress' && !ledger.place(entry)?.open.has(blocker ?? '')) {
       return { message: `A request was refused for ${blocker ?? 'nothing'}, which was not in progress.` };
     }
@@ -68,7 +68,7 @@ function contradiction(
   if (subjectOf(event) !== id) return `An answer shows ${id} at this revision, which is not about it.`;
   const before = ledger.subject(entry);
   let actual: string | undefined = ENDINGS[event.type] ?? before?.status;
-  if (event.type === 'LateResultReported') actual = 'abandoned';
+  if (event.type === 'LateResultReported' || event.type === 'HoldReleased') actual = 'abandoned';
   if (event.type === 'DeploymentStarted') actual = 'running';
   if (event.type === 'DeploymentClaimed') {
     actual = event.data.runBy === 'caller' ? 'running' : 'claimed';
