@@ -1,6 +1,9 @@
+import { surviving } from '../../src/history/guarantees/client-history.js';
 import type { LogEntry, Work } from '../../src/history/guarantees/index.js';
+import { placeOf } from '../../src/history/incident.js';
 import type { Random } from './random.js';
 import { type Answer, Recorder, type Transport } from './recorder.js';
+import { Requests } from './requests.js';
 import { sleep } from './world.js';
 
 type Place = { project: string; environment: string };
@@ -13,7 +16,7 @@ export interface Workload {
   readonly workMs: number;
 }
 
-const ENVIRONMENTS = ['production', 'staging'];
+const ENVIRONMENTS = ['production', 'fix/#42-größe'];
 /** A holder stops this long before its lease is over. */
 const MARGIN_MS = 100;
 
@@ -21,10 +24,10 @@ const MARGIN_MS = 100;
 export class Clients extends Recorder {
   private readonly work: Work[] = [];
   private readonly places: Place[];
+  private readonly requests: Requests;
   private readonly claims: any[] = [];
   private running: Promise<unknown> | undefined;
   private isStopping = false;
-  private sequence = 0;
 
   constructor(
     transport: Transport,
@@ -32,6 +35,7 @@ export class Clients extends Recorder {
     private readonly workload: Workload,
   ) {
     super(transport, random);
+    this.requests = new Requests(random, workload.leaseSeconds);
     this.places = Array.from({ length: workload.projects }, (_, n) =>
       ENVIRONMENTS.map((environment) => ({ project: `app-${n}`, environment })),
     ).flat();
@@ -43,7 +47,8 @@ export class Clients extends Recorder {
       while (!this.isStopping) await act().then(() => sleep(this.random.between(0, 200)));
     };
     const deployers = Array.from({ length: this.workload.deployers }, () => repeat(() => this.deploy()));
-    this.running = Promise.all([...deployers, repeat(() => this.meddle()), repeat(() => this.read())]);
+    const others = [() => this.meddle(), () => this.read(), () => this.announceBusyWorker()];
+    this.running = Promise.all([...deployers, ...others.map(repeat)]);
   }
 
   async stop() {
@@ -63,7 +68,8 @@ export class Clients extends Recorder {
           freezes = [],
         } = (await this.send({ route: 'getEnvironment', params }))?.body ?? {};
         // A hold is meant to last until someone releases it, and a lost answer may have left the freeze.
-        for (const { name, deploymentId: id } of freezes) {
+        for (const { name, deploymentId: id, recovery } of freezes) {
+          if (recovery) continue;
           await (id
             ? this.intervene('forceRelease', { ...params, id })
             : this.send({ route: 'liftFreeze', params: { name } }));
@@ -85,36 +91,21 @@ export class Clients extends Recorder {
         event.type === 'DeploymentAbandoned' && event.data.reason === 'forced' ? event.data.deploymentId : [],
       ),
     );
+    // The log cannot show a force-release that it has forgotten.
+    const remembered = new Set(surviving(this).calls);
+    for (const call of this.calls)
+      if (call.route === 'forceRelease' && !remembered.has(call)) forced.add(call.deploymentId!);
     return this.work.filter(({ deploymentId }) => !forced.has(deploymentId));
   }
 
   private async deploy() {
     const { random } = this;
-    const sometimes = <Value>(probability: number, value: Value) =>
-      random.chance(probability) ? value : undefined;
-    const route = random.chance(0.05) ? 'rollback' : 'publish';
-    const onConflict = random.pick(['reject', 'reject', 'reject', 'queue', 'latest', 'cancel']);
-    const body = {
-      onConflict,
-      leaseSeconds: random.pick(this.workload.leaseSeconds),
-      runBy: sometimes(0.25, 'orchestrator'),
-      slug: sometimes(0.1, `link-${random.whole(0, 3)}`),
-      holdOnAbandon: sometimes(0.03, true),
-      maxRunSeconds: sometimes(0.05, 1),
-      override: sometimes(0.03, 'urgent'),
-      ...(route === 'publish' && {
-        version: `v${++this.sequence}`,
-        kind: sometimes(0.1, random.pick(['task', 'destroy'])),
-        sequence: sometimes(0.3, this.sequence + random.whole(0, 20)),
-        debounceSeconds: onConflict === 'latest' ? sometimes(0.2, 1) : undefined,
-      }),
-    };
-    const request = {
-      route,
-      params: random.pick(this.places),
-      body,
-      key: sometimes(0.8, random.uuid()),
-    } as const;
+    const params = random.pick(this.places);
+    const key = random.chance(0.8) ? random.uuid() : undefined;
+    const earlier = this.claims.find(({ deployment }) => placeOf(deployment) === placeOf(params));
+    const request = random.chance(0.08)
+      ? ({ route: 'rollback', params, key, body: this.requests.rollback(earlier?.deployment) } as const)
+      : ({ route: 'publish', params, key, body: this.requests.publish() } as const);
     const answer = await (request.key ? this.persist(request) : this.send(request));
     if (!answer) return;
     const hold = answer.body.freeze?.deploymentId;
@@ -157,7 +148,9 @@ export class Clients extends Recorder {
     for (let heard = claim; performance.now() < safeUntil;) {
       if (heard?.granted) from = Math.min(from, performance.now());
       if (heard?.code === 'claim_lost') break;
-      if (heard?.deployment?.cancelRequested || (this.isStopping && from === Infinity)) {
+      // After lost history, the log can know a holder only as the waiter that it was.
+      const isWaitingAgain = heard?.granted === false && from < Infinity;
+      if (heard?.deployment?.cancelRequested || isWaitingAgain || (this.isStopping && from === Infinity)) {
         outcome = 'cancelled';
         break;
       }
@@ -194,15 +187,24 @@ export class Clients extends Recorder {
       },
       () => this.intervene(random.chance(0.3) ? 'forceRelease' : 'cancel', { project, id }),
       () => this.send({ route: random.pick(['reserveSlug', 'releaseSlug'] as const), params: slug }),
-      () =>
-        random.chance(0.15)
-          ? this.send({
-              route: 'setFreeze',
-              params: { name: 'release' },
-              body: { reason: 'release day', project },
-            })
-          : this.send({ route: 'liftFreeze', params: { name: 'release' } }),
+      () => this.freezeOrLift(project),
     ])();
+  }
+
+  private freezeOrLift(project: string) {
+    const { random } = this;
+    const freeze = { params: { name: 'release' }, asDeployer: random.chance(0.3) };
+    const body = { reason: 'release day', project, allowRollbacks: random.chance(0.5) };
+    return this.send(
+      random.chance(0.15) ? { ...freeze, route: 'setFreeze', body } : { ...freeze, route: 'liftFreeze' },
+    );
+  }
+
+  /** One project's worker has a backlog, so its claims outlast their start timeouts. */
+  private async announceBusyWorker() {
+    const body = { holder: 'worker-a', project: this.places[0]!.project, busy: this.random.chance(0.8) };
+    await this.send({ route: 'announceWorker', params: {}, body });
+    await sleep(1000);
   }
 
   private read() {

@@ -9,6 +9,8 @@ import { sleep, type World } from './world.js';
 /** Longer than any answer may take, so that a late one is seen. */
 const CLIENT_TIMEOUT_MS = 6000;
 
+const CRASHES = ['replica crash', 'database crash'];
+
 /** Replicas on one database, and all that can go wrong with them. */
 export class Cluster {
   readonly postgres: Postgres;
@@ -21,9 +23,9 @@ export class Cluster {
 
   constructor(
     private readonly world: World,
-    stepsClock: boolean,
+    private readonly options: { stepsClock: boolean; defaultLeaseSeconds: number },
   ) {
-    if (!stepsClock) delete this.kinds['database clock'];
+    if (!options.stepsClock) delete this.kinds['database clock'];
     this.postgres = new Postgres(world, VIEWS_VERSION);
     this.latencyMs = world.random.pick([0.2, 1, 5]);
     this.replicas = Array.from({ length: world.random.whole(2, 4) }, () => this.startReplica());
@@ -62,16 +64,32 @@ export class Cluster {
     this.faults.push({ name, from, until: this.world.now });
   }
 
+  /** Runs `work` while no other fault stops or starts the database or a replica. */
+  async withoutOtherCrashes(work: () => Promise<void>) {
+    for (const name of CRASHES) {
+      while (this.underWay.has(name)) await sleep(50);
+      this.underWay.add(name);
+    }
+    await work();
+    for (const name of CRASHES) this.underWay.delete(name);
+  }
+
+  restart(index: number) {
+    this.replicas[index] = this.startReplica();
+  }
+
   private startReplica() {
     const link = new Link(this.world, this.postgres, this.latencyMs);
-    return new Replica(this.world, link, (error) => this.errors.push(error));
+    return new Replica(this.world, link, this.options.defaultLeaseSeconds, (error) =>
+      this.errors.push(error),
+    );
   }
 
   private readonly kinds: Record<string, (index: number, ms: number) => Promise<unknown>> = {
     'replica crash': async (index, ms) => {
       this.replicas[index]!.kill();
       await sleep(ms);
-      this.replicas[index] = this.startReplica();
+      this.restart(index);
     },
     pause: (index, ms) => {
       this.replicas[index]!.process.pausedUntil = this.world.now + ms;
@@ -82,7 +100,8 @@ export class Cluster {
     },
     'database clock': async () => {
       const { random } = this.world;
-      this.postgres.clockSkewMs += random.pick([-1, 1]) * random.between(3000, 15_000);
+      this.postgres.clockSkewMs +=
+        random.pick([-1, 1]) * random.between(3000, random.pick([15_000, 600_000, 86_400_000]));
     },
     'database crash': async (_, ms) => {
       this.postgres.crash();

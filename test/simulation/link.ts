@@ -16,6 +16,8 @@ export class Link extends Database {
   readonly shared = true;
   readonly description = 'the simulated database';
   trouble: { mishap: (typeof MISHAPS)[number]; probability: number } | undefined;
+  /** The newest event that the replica last said it knew. */
+  knownPosition = 0;
   private readonly listeners: (() => void)[] = [];
 
   constructor(
@@ -66,6 +68,7 @@ export class Link extends Database {
 
   private send<Row>(sql: string, values: readonly unknown[], session: Session) {
     const { world, postgres, trouble } = this;
+    if (sql.includes('known_position')) this.knownPosition = values[10] as number;
     const sender = world.current;
     const mishap = trouble && world.random.chance(trouble.probability) ? trouble.mishap : undefined;
     const travel = (isDelayed: boolean) => (isDelayed ? world.random.between(50, 6000) : this.latency());

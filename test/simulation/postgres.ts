@@ -1,4 +1,6 @@
 import { DatabaseUnavailableError } from '../../dist/src/database/database.js';
+import { groupBy } from '../../src/history/group-by.js';
+import { HistoryRecord } from './history-record.js';
 import { EPOCH, Process, type World } from './world.js';
 
 export interface EventRow {
@@ -26,30 +28,46 @@ class Views {
   readonly deployments = new Map<string, Row>();
   readonly milestones = new Map<string, Row>();
   readonly audit = new Map<string, Row>();
+
+  copy(): Views {
+    const tables = Object.entries(this).map(([name, table]) => [
+      name,
+      table instanceof Map ? new Map(table) : table,
+    ]);
+    return Object.assign(new Views(), Object.fromEntries(tables));
+  }
 }
+
+/** All that the database held at one moment. */
+export type Copy = ReturnType<Postgres['copy']>;
 
 /** The answer to a statement that must wait for a lock. */
 export const BLOCKED = Symbol('blocked');
 
 type Statement = (values: any[], session: Session, schema: string, sql: string) => object[] | typeof BLOCKED;
 
+const copyOfViews = (schemas: Map<string, Views>) =>
+  new Map([...schemas].map(([name, views]) => [name, views.copy()]));
 const lines = (text: string) => (text ? text.split('\n') : []);
 const elements = (array: string) => (array === '{}' ? [] : array.slice(1, -1).split(','));
 
 /** Stands in for PostgreSQL, by knowing each statement that the replicas send. Any other fails the run. */
 export class Postgres {
   readonly process = new Process();
-  readonly log: EventRow[] = [];
+  readonly history = new HistoryRecord();
+  log: EventRow[] = [];
   isDown = false;
   /** The log cannot grow, while rows that are updated in place still find room. */
   isFull = false;
   clockSkewMs = 0;
-  private readonly streams = new Map<string, EventRow[]>();
-  private readonly schemas = new Map<string, Views>();
-  private readonly snapshots = new Map<string, { revision: number; event_id: string; state: string }>();
+  private streams = new Map<string, EventRow[]>();
+  private schemas = new Map<string, Views>();
+  private snapshots = new Map<string, { revision: number; event_id: string; state: string }>();
+  private readonly workers = new Map<string, Row>();
   private readonly locks = new Map<string, Session>();
+  private readonly transactions = new Set<Session>();
   private readonly prepared = new Map<string, { statement: Statement; schema: string }>();
-  private readonly uptime = { aliveAt: -Infinity, resumedAt: 0 };
+  private uptime = { aliveAt: -Infinity, resumedAt: 0 };
 
   constructor(
     private readonly world: World,
@@ -66,7 +84,30 @@ export class Postgres {
 
   crash() {
     this.isDown = true;
-    for (const session of this.locks.values()) session.isOpen = false;
+    this.history.restarts++;
+    for (const session of [...this.transactions, ...this.locks.values()]) session.isOpen = false;
+    this.transactions.clear();
+  }
+
+  copy() {
+    const { log, schemas, snapshots, uptime, history, world } = this;
+    const tables = { log: [...log], schemas: copyOfViews(schemas), snapshots: new Map(snapshots) };
+    return { ...tables, uptime: structuredClone(uptime), history: history.row, takenAt: world.now };
+  }
+
+  goBackTo(copy: Copy) {
+    this.log = [...copy.log];
+    this.streams = groupBy(this.log, ({ stream }) => stream);
+    this.schemas = copyOfViews(copy.schemas);
+    this.snapshots = new Map(copy.snapshots);
+    this.uptime = structuredClone(copy.uptime);
+    this.history.row = copy.history;
+  }
+
+  /** A backup holds nothing else. */
+  keepOnlyTheLog() {
+    const empty = new Postgres(this.world, this.viewsVersion);
+    this.goBackTo({ ...empty.copy(), log: this.log });
   }
 
   execute(sql: string, values: readonly unknown[], session: Session) {
@@ -85,6 +126,10 @@ export class Postgres {
     return (head?.revision ?? -1) === revision && (head?.id ?? 'null') === id;
   }
 
+  private holds(position: number, id: string | null) {
+    return id === null || this.log[position - 1]?.id === id;
+  }
+
   private lock(name: string, session: Session, rows: () => object[]) {
     const holder = this.locks.get(name);
     if (holder?.isOpen && holder !== session) return BLOCKED;
@@ -95,6 +140,12 @@ export class Postgres {
   private readonly append: Statement = ([deadline, names, expected, heads, ...events]) => {
     const [clock, log_head] = [this.clock(), this.log.length];
     if (clock > deadline) return [{ log_head: null, clock, unwritten: null, replayed: null }];
+    const [checkedVersion, knownPosition, knownId] = events.slice(5);
+    if (
+      checkedVersion !== null &&
+      (checkedVersion !== this.history.version || !this.holds(knownPosition, knownId))
+    )
+      return [{ log_head: null, clock, history_changed: true }];
     const sent = lines(events[0]).map((stream, n) => ({
       stream,
       revision: Number(elements(events[1])[n]),
@@ -122,7 +173,23 @@ export class Postgres {
       rows.push(row);
       this.streams.set(event.stream, rows);
     }
-    return [{ log_head, clock, unwritten: [...unwritten, ...replayed], replayed }];
+    return [
+      {
+        log_head,
+        clock,
+        unwritten: [...unwritten, ...replayed],
+        replayed,
+        last_id: this.log.at(-1)?.id ?? null,
+      },
+    ];
+  };
+
+  private readonly announceWorker: Statement = ([principal, project, environment, scope, ready, busy]) => {
+    const key = `${principal} ${project} ${environment}`;
+    const { readyUntil = 0, busyUntil = 0 } = this.workers.get(key) ?? {};
+    const untils = { readyUntil: Math.max(readyUntil, ready), busyUntil: Math.max(busyUntil, busy) };
+    this.workers.set(key, { project, environment, scope, ...untils });
+    return [{}];
   };
 
   private readonly pulse: Statement = ([outageMs, writesFail, leastSeconds]) => {
@@ -173,16 +240,27 @@ export class Postgres {
   }
 
   private readonly statements: [RegExp, Statement][] = [
-    [/^begin$/, () => []],
+    [/^begin$/, (_, session) => (this.transactions.add(session), [])],
     [
       /^commit$/,
       (_, session) => {
         session.writes.forEach((write) => write());
         session.isOpen = false;
+        this.transactions.delete(session);
         return [];
       },
     ],
     [/call shiplock\.append/, this.append],
+    [
+      /from shiplock\.history,/,
+      ([position, id]) => [
+        { ...this.history.read(), now: this.clock(), hasKnownEvent: this.holds(position, id) },
+      ],
+    ],
+    [/set pending_loss = null/, ([lostAt]) => this.history.noteRecovered(lostAt)],
+    [/set pending_loss = \$1/, ([loss, last]) => this.history.noteLoss(JSON.parse(loss), this.clock(), last)],
+    [/into shiplock\.workers/, this.announceWorker],
+    [/from shiplock\.workers/, () => [...this.workers.values()]],
     [/into shiplock\.uptime/, this.pulse],
     [
       /shiplock\.events\s+where stream/,
@@ -229,17 +307,29 @@ export class Postgres {
       ([ids], _, schema) => ids.flatMap((id: string) => this.views(schema).deployments.get(id) ?? []),
     ],
     [
+      /\.deployments\s+where project = \$1 and environment = \$2 and version/,
+      ([project, environment, version], _, schema) => {
+        const wanted = Object.entries({ project, environment, version, kind: 'deploy', status: 'succeeded' });
+        const rows = [...this.views(schema).deployments.values()];
+        return rows.filter((row) => wanted.every(([column, value]) => row[column] === value)).slice(-1);
+      },
+    ],
+    [
       /\.environments where project = place\.project/,
-      ([projects, names], _, schema) =>
-        lines(projects).flatMap((project, n) =>
-          this.wholeEnvironment(schema, `${project} ${lines(names)[n]}`),
-        ),
+      ([projects, names], _, schema, sql) =>
+        lines(projects).flatMap((project, n) => {
+          const place = `${project} ${lines(names)[n]}`;
+          const isOutline = sql.startsWith('select found.body ');
+          return isOutline
+            ? (this.views(schema).environments.get(place) ?? [])
+            : this.wholeEnvironment(schema, place);
+        }),
     ],
     [
       /\.environments where due_at <=/,
       ([now], _, schema) =>
         [...this.views(schema).environments]
-          .filter(([, row]) => Date.parse(row.due_at) <= Date.parse(now))
+          .filter(([, row]) => Date.parse(row.due_at) <= (now === 'infinity' ? Infinity : Date.parse(now)))
           .flatMap(([place]) => this.wholeEnvironment(schema, place)),
     ],
   ];

@@ -1,5 +1,6 @@
 import type { Routes } from '../../src/contract/index.js';
-import type { Call } from '../../src/history/guarantees/index.js';
+import { shownBy, surviving } from '../../src/history/guarantees/client-history.js';
+import type { Call, Interval } from '../../src/history/guarantees/index.js';
 import type { Random } from './random.js';
 import { sleep } from './world.js';
 
@@ -8,6 +9,8 @@ export interface Request {
   readonly params: Record<string, string>;
   readonly body?: any;
   readonly key?: string;
+  /** Sent with a deployer's token in place of the admin's, where the transport has one. */
+  readonly asDeployer?: boolean;
 }
 
 export interface Answer {
@@ -21,19 +24,33 @@ export type Transport = (request: Request) => Promise<Answer | undefined>;
 /** Sends requests and keeps their history. An unknown outcome is given as no answer. */
 export class Recorder {
   readonly calls: Call[] = [];
-  /** Answers that these clients should never get, and that no guarantee speaks of. */
-  readonly surprises: string[] = [];
+  /** Whoever makes the store lose history adds the time here, so that what is forgotten is no surprise. */
+  readonly losses: Interval[] = [];
+  private readonly invalid: string[] = [];
 
   constructor(
     private readonly transport: Transport,
     protected readonly random: Random,
   ) {}
 
+  /** Answers that these clients should never get, and that no guarantee speaks of. */
+  get surprises() {
+    const { calls = [] } = surviving(this);
+    const remembered = new Set(calls.flatMap((call) => shownBy(call).map(({ id }) => id)));
+    const misses = calls.filter(
+      ({ reply, deploymentId }) => reply?.status === 404 && remembered.has(deploymentId!),
+    );
+    return [
+      ...this.invalid,
+      ...misses.map(({ route, deploymentId }) => `A ${route} did not find ${deploymentId}.`),
+    ];
+  }
+
   protected async send(request: Request) {
     const { route, params, body, key } = request;
     const sentAt = performance.now();
     const answer = await this.transport(request);
-    if (!/Slug|Freeze/.test(route)) {
+    if (!/Slug|Freeze|Worker/.test(route)) {
       this.calls.push({
         ...{ route: route as Call['route'], project: params.project!, environment: params.environment },
         ...{
@@ -41,12 +58,13 @@ export class Recorder {
           idempotencyKey: key,
           claimToken: body?.claimToken,
           outcome: body?.outcome,
+          version: body?.version,
         },
         ...{ sentAt, reply: answer && { ...answer, at: performance.now() } },
       });
     }
-    if (answer?.status === 400 && answer.body.field !== 'to') this.surprises.push(answer.body.detail);
-    if (answer?.status === 404 && params.id) this.surprises.push(`A ${route} did not find ${params.id}.`);
+    if (answer?.status === 400 && !/^to(Version)?$/.test(answer.body.field))
+      this.invalid.push(answer.body.detail);
     return answer && answer.status < 500 ? { ...answer, sentAt } : undefined;
   }
 

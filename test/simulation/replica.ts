@@ -20,13 +20,14 @@ import { QueriesModule } from '../../dist/src/server/queries/queries.module.js';
 import { readSettings } from '../../dist/src/server/settings.js';
 import { Shutdown } from '../../dist/src/server/shutdown.js';
 import { Uptime } from '../../dist/src/server/uptime.js';
+import { WorkersController } from '../../dist/src/server/workers/workers.controller.js';
 import { StoreUnavailableError } from '../../dist/src/store/event-store.js';
 import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
 import type { Answer, Request } from './recorder.js';
 import type { Link } from './link.js';
 import { Process, sleep, type World } from './world.js';
 
-const settings = readSettings({});
+const DEPLOYER = { ...ADMIN, name: 'ci', role: 'deployer' };
 
 /** The built server's own modules, from its controllers down to its SQL, in one simulated process. */
 export class Replica {
@@ -39,6 +40,7 @@ export class Replica {
   constructor(
     private readonly world: World,
     readonly link: Link,
+    private readonly defaultLeaseSeconds: number,
     private readonly onFault: (error: unknown) => void,
   ) {
     this.process = new Process(world.now);
@@ -71,7 +73,7 @@ export class Replica {
     const views = new ViewRunner(database, store, report);
     const uptime = new Uptime(database, store, log);
     const foundation = {
-      settings,
+      settings: readSettings({ SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}` }),
       log,
       database,
       store,
@@ -97,9 +99,12 @@ export class Replica {
       },
       { logger: false, abortOnError: false },
     );
-    const controllers: any[] = [PublishingController, QueriesController, FreezesController].map((type) =>
-      app.get(type),
-    );
+    const controllers: any[] = [
+      PublishingController,
+      QueriesController,
+      FreezesController,
+      WorkersController,
+    ].map((type) => app.get(type));
     const problems = new ProblemFilter(log);
     const handlers = Object.entries(routes).flatMap(([name, route]) => {
       const method = name.replace(/Freeze$/, '');
@@ -112,12 +117,12 @@ export class Replica {
   }
 
   /** Does what Fastify and the authenticator would. */
-  private handle({ route: name, params, body, key }: Request, respond: (answer: Answer) => void) {
+  private handle({ route: name, params, body, key, asDeployer }: Request, respond: (answer: Answer) => void) {
     const { handlers, uptime } = this.running!;
     const route: Route = routes[name];
     const request = {
       ...{ id: newId('req'), method: route.method, url: route.path, params, query: {}, body },
-      ...{ headers: { 'idempotency-key': key }, principal: ADMIN, bearer: 'secret' },
+      ...{ headers: { 'idempotency-key': key }, principal: asDeployer ? DEPLOYER : ADMIN, bearer: 'secret' },
       ...{ arrivedAt: uptime.clock.now(), waitedMs: 0 },
     };
     let status = 0;

@@ -12,6 +12,7 @@ import {
 import { Clients } from './clients.js';
 import { Cluster } from './cluster.js';
 import { Link } from './link.js';
+import { Losses } from './losses.js';
 import { Random } from './random.js';
 import { sleep, World } from './world.js';
 
@@ -36,13 +37,18 @@ export function simulate(seed: number): Promise<Run> {
   const random = new Random(seed);
   const world = new World(random);
   return world.run(async () => {
-    const stepsClock = random.chance(0.4);
-    const cluster = new Cluster(world, stepsClock);
+    // The long lease is more than the grace after an outage covers.
+    const leaseSeconds = random.pick([
+      [2, 3, 5],
+      [2, 3, 5],
+      [2, 12],
+    ]);
+    const defaultLeaseSeconds = Math.max(...leaseSeconds);
+    const cluster = new Cluster(world, { stepsClock: random.chance(0), defaultLeaseSeconds });
     const clients = new Clients(cluster.transport, random, {
       projects: random.pick([1, 3, 8]),
       deployers: random.pick([8, 24]),
-      // A step forward leaves a silent holder only its grace, so it is safe only for leases that this covers.
-      leaseSeconds: stepsClock ? [2] : [2, 3, 5],
+      leaseSeconds,
       workMs: random.pick([100, 2000, 6000]),
     });
     clients.start();
@@ -51,7 +57,12 @@ export function simulate(seed: number): Promise<Run> {
       while (world.now < RUN_MS && errors.length === 0)
         await sleep(random.between(0, 6000)).then(() => cluster.injectFault());
     };
-    await Promise.all([injectFaults(), injectFaults()]);
+    const losses = new Losses(world, cluster, clients.losses);
+    const loseHistory = async () => {
+      for (let left = random.pick([0]); left > 0 && errors.length === 0; left--)
+        await sleep(random.between(0, 20_000)).then(() => losses.inject());
+    };
+    await Promise.all([injectFaults(), injectFaults(), loseHistory()]);
     await clients.stop();
     const stuck = errors.length > 0 ? [] : await clients.findStuck(300_000);
     await sleep(6000);
@@ -65,13 +76,14 @@ export function simulate(seed: number): Promise<Run> {
       calls: clients.calls,
       work: clients.workGiven(log),
       outages: faults.filter(({ name }) => name === 'database crash'),
+      losses: clients.losses,
       settledAt: postgres.clock(),
       views: await keptAndRebuilt(world, cluster).catch((error) => void errors.push(error)),
     });
     return {
       commands: clients.calls.filter(({ route }) => !route.startsWith('get')).length,
       events: log.length,
-      faults: faults.length,
+      faults: faults.length + clients.losses.length,
       digest: hash('sha256', JSON.stringify([postgres.log, clients.calls])).slice(0, 16),
       failures: [
         ...violations.map(describeViolation),
