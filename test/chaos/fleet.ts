@@ -92,12 +92,15 @@ export class Fleet {
     const { method, path } = routes[route];
     const sentAt = performance.now();
     try {
-      const response = await fetch(member.api.url + path.replace(/:(\w+)/g, (_, name) => params[name]!), {
-        method,
-        headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...(key && { 'idempotency-key': key }) },
-        body: JSON.stringify(body),
-        signal: AbortSignal.timeout(CLIENT_TIMEOUT_MS),
-      });
+      const response = await fetch(
+        member.api.url + path.replace(/:(\w+)/g, (_, name) => encodeURIComponent(params[name]!)),
+        {
+          method,
+          headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...(key && { 'idempotency-key': key }) },
+          body: JSON.stringify(body),
+          signal: AbortSignal.timeout(CLIENT_TIMEOUT_MS),
+        },
+      );
       const answer = { status: response.status, body: await response.json() };
       // No process can promise an answer in time while it is not running.
       return answer.status === 503 && member.pausedUntil > sentAt ? undefined : answer;
