@@ -1,4 +1,12 @@
-import { isInForce, isoTime, spanOf } from '../../src/domain/index.js';
+import {
+  EMPTY_CONTROL,
+  eventOn,
+  evolveControl,
+  isInForce,
+  isoTime,
+  spanOf,
+  unfinishedFreezes,
+} from '../../src/domain/index.js';
 
 const weekly = (from, until, timeZone) => ({
   name: 'f',
@@ -67,5 +75,35 @@ describe('a weekly freeze', () => {
       '01-06T12:00',
       '01-13T10:00',
     ]);
+  });
+});
+
+describe('a freeze that seems over', () => {
+  const set = (state, name, at, until) => {
+    const data = {
+      name,
+      reason: 'r',
+      project: '*',
+      environment: '*',
+      from: null,
+      until: isoTime(until),
+      weekly: null,
+    };
+    return evolveControl(
+      state,
+      eventOn({ now: at, requestId: 'req', principal: 'admin' }, 'FreezeSet', null, data),
+    );
+  };
+  const HOUR = 3_600_000;
+
+  test('holds again when a clock that was ahead is set back', () => {
+    const state = set(set(EMPTY_CONTROL, 'release', 0, 5 * HOUR), 'other', 24 * HOUR, 25 * HOUR);
+    expect(unfinishedFreezes(state, HOUR).map(({ name }) => name)).toEqual(['release', 'other']);
+  });
+
+  test('is forgotten once 200 have ended after it', () => {
+    let state = EMPTY_CONTROL;
+    for (let n = 0; n < 300; n++) state = set(state, `f${n}`, n * HOUR, (n + 0.5) * HOUR);
+    expect([state.freezes.length, state.freezes[0].name]).toEqual([201, 'f99']);
   });
 });

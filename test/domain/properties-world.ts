@@ -13,6 +13,7 @@ import {
   evolveControl,
   evolveDeployment,
   evolveEnvironment,
+  followsTheEnd,
   hasEnded,
   isoTime,
   type ProjectDecision,
@@ -40,7 +41,7 @@ const choices = {
   leaseSeconds: fc.constantFrom(5, 60, 300, 300),
   override: rarely(fc.constant('urgent'), 10),
   maxRunSeconds: rarely(fc.constantFrom(3, 100), 8),
-  holdOnAbandon: rarely(fc.constant(true), 10),
+  holdOnAbandon: rarely(fc.constant(true), 6),
 };
 const kindOf = (weight: number, step: string, fields: Record<string, fc.Arbitrary<unknown>>) => ({
   weight,
@@ -55,6 +56,7 @@ export const steps: fc.Arbitrary<Step[]> = fc.array(
       ...choices,
       kind: fc.constantFrom('deploy', 'deploy', 'deploy', 'deploy', 'task', 'destroy'),
       sequence: rarely(fc.nat(6), 2),
+      counter: rarely(fc.constant('nightly')),
       debounceSeconds: rarely(fc.constantFrom(2, 30)),
     }),
     kindOf(1, 'rollback', { ...choices, to: rarely(fc.nat(7), 2) }),
@@ -126,6 +128,7 @@ export class World {
           onConflict: 'reject',
           leaseSeconds: 300,
           ...chosen,
+          counter: chosen.sequence === undefined ? undefined : chosen.counter,
           version: `v${this.requests}`,
           debounceSeconds: waitsForLatest ? debounceSeconds : undefined,
           arrivedAt: isoTime(this.now),
@@ -140,7 +143,7 @@ export class World {
           key:
             key === undefined
               ? undefined
-              : { hash: `key-${key}`, fingerprint: JSON.stringify(fields) + step },
+              : { stored: { hash: `key-${key}`, fingerprint: JSON.stringify(fields) + step } },
         } as Command;
         if (key !== undefined) this.keyed.push(command);
         return this.send(command);
@@ -169,7 +172,10 @@ export class World {
           type: step,
           deploymentId,
           tokenHash: fields.wrongToken || !(issued || step === 'start') ? 'another' : tokenOf(deploymentId),
-          key: key === undefined ? undefined : { hash: `start-${deploymentId}-${key}`, fingerprint: 'start' },
+          key:
+            key === undefined
+              ? undefined
+              : { stored: { hash: `start-${deploymentId}-${key}`, fingerprint: 'start' } },
           holder: 'worker',
           reason: 'asked',
           outcome: fields.outcome,
@@ -205,7 +211,7 @@ export class World {
     const context = { ...conditions, requestId, principal: 'ci' };
     let decision = decide(before, command, context);
     if (decision.answer.kind === 'recall') {
-      const recalled = this.deployments.get(decision.answer.deploymentId) ?? null;
+      const recalled = this.deployments.get((decision.answer.wanted as { id: string }).id) ?? null;
       decision = decide(before, command, { ...context, recalled });
     }
     for (const stored of decision.events) this.append(JSON.parse(JSON.stringify(stored)), before);
@@ -223,7 +229,7 @@ export class World {
     const known = this.environments.get(event.environment) ?? environmentOf(project, event.environment);
     const { environment, deployment } = evolveEnvironment(known, event, revision);
     this.environments.set(event.environment, environment);
-    const late = event.type === 'LateResultReported' && this.deployments.get(event.data.deploymentId);
+    const late = followsTheEnd(event) && this.deployments.get(event.data.deploymentId);
     const changed = late ? evolveDeployment(late, event, revision) : deployment;
     if (changed) this.deployments.set(changed.id, changed);
     this.log.push({ stream: `project-${PROJECT}`, revision, event });
@@ -250,7 +256,7 @@ export class World {
       route: command.type,
       project: PROJECT,
       deploymentId: asks ? undefined : command.deploymentId,
-      idempotencyKey: command.key?.hash,
+      idempotencyKey: command.key?.stored.hash,
       claimToken: command.type === 'heartbeat' || command.type === 'complete' ? command.tokenHash : undefined,
       outcome: command.outcome,
       sentAt,
@@ -258,7 +264,7 @@ export class World {
     });
     if (!deployment) return;
     const { environment } = deployment;
-    const body = publicEnvironment(environmentOf(this.state, environment), this.control.freezes, this.now);
+    const body = publicEnvironment(this.environments.get(environment), this.conditions);
     const read = { at: sentAt + 3, status: 200, body };
     this.calls.push({
       route: 'getEnvironment',

@@ -61,7 +61,7 @@ describe('over any history of mixed policies, rollbacks, freezes, keys, outages 
         const name = command.type === 'advance' ? command.environment : last?.environment;
         if (!name || last?.type === 'LateResultReported') continue;
         const environment = environmentOf(decision.state, name);
-        const frozen = activeFreezes(environment, conditions.freezes, conditions.now).length > 0;
+        const frozen = activeFreezes(environment, conditions).length > 0;
         const next = environment.queue.find((waiter) => !frozen || waiter.override !== null);
         if (next && !environment.holder) expect(Date.parse(next.notBefore!)).toBeGreaterThan(conditions.now);
       }
@@ -70,7 +70,7 @@ describe('over any history of mixed policies, rollbacks, freezes, keys, outages 
   test('nothing is due before nextDueAt, and unless a freeze or an outage postpones it, something is due then', () =>
     forAnyHistory((world) => {
       for (const { decision, conditions } of world.turns) {
-        for (const [name, environment] of decision.state.environments) {
+        for (const [name, { state: environment }] of decision.state.environments) {
           const dueAt = nextDueAt(environment);
           const dueBy = (now: number, under = conditions) =>
             advance(decision.state, name, { ...under, ...occasion, now }).events;
@@ -122,21 +122,28 @@ describe('over any history of mixed policies, rollbacks, freezes, keys, outages 
       }
     }));
 
-  test('without an override, no older sequence runs after a newer success, and none seen before a rollback after it', () =>
+  test('without an override, no older number starts after a newer, and none shown before a rollback after its grant', () =>
     forAnyHistory((world) => {
       for (const name of ENVIRONMENTS) {
-        const seenBefore = new Map<string, number>();
-        let seen = -1;
-        let lowestAllowed = 0;
+        const shownBefore = new Map<string, Map<unknown, number>>();
+        const [shown, lowestAllowed] = [new Map(), new Map()];
+        const raise = (numbers, counter, to) => numbers.set(counter, Math.max(numbers.get(counter) ?? 0, to));
         for (const { type, data } of eventsOf(world).filter((event) => event.environment === name)) {
-          const { sequence = null, override, rollbackTo } = world.deployments.get(data.deploymentId) ?? {};
-          if (type === 'PublishRequested')
-            seenBefore.set(data.deploymentId, (seen = Math.max(seen, data.sequence ?? -1)));
-          if (type === 'DeploymentSucceeded') lowestAllowed = Math.max(lowestAllowed, sequence ?? 0);
-          if (type !== 'DeploymentClaimed') continue;
-          if (override) [lowestAllowed, seen] = [0, -1];
-          if (sequence !== null) expect(sequence).toBeGreaterThanOrEqual(lowestAllowed);
-          if (rollbackTo) lowestAllowed = Math.max(lowestAllowed, seenBefore.get(data.deploymentId)! + 1);
+          if (type === 'PublishRequested') {
+            if (data.sequence !== undefined) raise(shown, data.counter ?? null, data.sequence);
+            shownBefore.set(data.deploymentId, new Map(shown));
+          }
+          if (type !== 'DeploymentClaimed' && type !== 'DeploymentStarted') continue;
+          const { sequence, counter, override, rollbackTo, kind, runBy } = world.deployments.get(
+            data.deploymentId,
+          )!;
+          if (sequence !== null && !override)
+            expect(sequence).toBeGreaterThanOrEqual(lowestAllowed.get(counter) ?? 0);
+          const starts = type === 'DeploymentStarted' || runBy === 'caller';
+          if (starts && sequence !== null && kind !== 'task') raise(lowestAllowed, counter, sequence);
+          if (rollbackTo)
+            for (const [each, top] of shownBefore.get(data.deploymentId)!)
+              raise(lowestAllowed, each, top + 1);
         }
       }
     }, 300));
