@@ -64,3 +64,9 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: 'Webhooks for {{ $labels.receiver }} were given up after 72 hours.'
+
+      - alert: ShiplockLostHistory
+        expr: time() - max(shiplock_last_recovery_timestamp_seconds) < 1800
+        labels: { severity: page }
+        annotations:
+          summary: 'The store may have lost history. Deploys pause, and what is live must be checked.'

@@ -44,12 +44,24 @@ export async function ensureViews(database: Database): Promise<Checkpoint> {
   return database.transaction(async (transaction) => {
     await lockViewsSchema(transaction);
     const found = await transaction.query('select from pg_namespace where nspname = $1', [VIEWS]);
-    if (found.length === 0) {
-      await createTables(transaction, VIEWS);
-      await transaction.query(createIndexes(VIEWS).join(';'));
-    }
+    if (found.length === 0) await createViews(transaction);
     return readCheckpoint(transaction, VIEWS);
   });
+}
+
+/** Puts empty views in place of the present ones; the runners then fill them. */
+export async function emptyViews(transaction: Queryable): Promise<void> {
+  await lockViewsSchema(transaction);
+  // Projectors and readers take these first, so dropping the other tables before them could deadlock.
+  await transaction.query(
+    `lock table ${VIEWS}.checkpoint, ${VIEWS}.environments; drop schema ${VIEWS} cascade`,
+  );
+  await createViews(transaction);
+}
+
+async function createViews(transaction: Queryable): Promise<void> {
+  await createTables(transaction, VIEWS);
+  await transaction.query(createIndexes(VIEWS).join(';'));
 }
 
 export async function readCheckpoint(

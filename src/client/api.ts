@@ -212,6 +212,20 @@ export class Api extends Connection {
     return (await this.request<Contract.FreezeAnswer>('DELETE', path`/v1/freezes/${name}`, options)).freeze;
   }
 
+  /** Says that the store has lost history. New deploys pause, and orchestrator work that has not started is cancelled. */
+  async recover(reason: string, options?: CallOptions): Promise<Contract.RecoveryAnswer['recovery']> {
+    const sent = { ...options, body: { reason } };
+    return (await this.request<Contract.RecoveryAnswer>('POST', '/v1/recovery', sent)).recovery;
+  }
+
+  async endRecoveryPause(
+    body: Contract.EndPauseInput,
+    options?: CallOptions,
+  ): Promise<Contract.RecoveryAnswer['recovery']> {
+    const sent = { ...options, body };
+    return (await this.request<Contract.RecoveryAnswer>('POST', '/v1/recovery/end-pause', sent)).recovery;
+  }
+
   async listTokens(options?: CallOptions): Promise<Contract.TokenInfo[]> {
     return (await this.#list<Contract.TokenInfo>('/v1/tokens', {}, options)).items;
   }

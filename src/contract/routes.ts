@@ -38,6 +38,7 @@ import {
   EventsQuery,
   pageOf,
 } from './queries.js';
+import { EndPauseBody, RecoveryAnswer } from './recovery.js';
 import { CreatedToken, Principal, type Role, TokenBody, TokenInfo, TokenList } from './tokens.js';
 
 /** One call of the API. The server's routing, access check, validation and OpenAPI all come from these. */
@@ -256,6 +257,22 @@ export const routes = {
     role: 'deployer',
     params: freeze,
     answer: FreezeAnswer,
+  },
+  recover: {
+    method: 'POST',
+    path: '/v1/recovery',
+    summary: 'Say that the store has lost history, and start a recovery',
+    role: 'admin',
+    body: ReasonBody,
+    answer: RecoveryAnswer,
+  },
+  endRecoveryPause: {
+    method: 'POST',
+    path: '/v1/recovery/end-pause',
+    summary: "End a recovery's pause early",
+    role: 'admin',
+    body: EndPauseBody,
+    answer: RecoveryAnswer,
   },
   listTokens: {
     method: 'GET',

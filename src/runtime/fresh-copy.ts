@@ -22,6 +22,11 @@ export class FreshCopy {
     return age < TRUSTED_FOR_MS ? undefined : this.refreshing;
   }
 
+  /** The copy may be wrong, however young it is. */
+  expire(): void {
+    this.readAt = -Infinity;
+  }
+
   async refresh(): Promise<void> {
     this.readAt = await this.read();
   }

@@ -13,6 +13,9 @@ import { Log } from './observability/log.js';
 import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
 import { QueriesModule } from './queries/queries.module.js';
+import { HistoryGate } from './recovery/history-gate.js';
+import { RecoveryRecorder } from './recovery/recovery-recorder.js';
+import { RecoveryModule } from './recovery/recovery.module.js';
 import { Settings } from './settings.js';
 import { Reads } from './shares/reads.js';
 import { UnreadAnswers } from './shares/unread-answers.js';
@@ -42,6 +45,7 @@ export interface Foundation {
     HistoryModule,
     DeliveryModule,
     ObservabilityModule,
+    RecoveryModule,
     DashboardModule,
   ],
 })
@@ -57,6 +61,8 @@ export class AppModule {
       { provide: Uptime, useValue: foundation.uptime },
       { provide: ViewRunner, useValue: foundation.views },
       { provide: Shutdown, useValue: foundation.shutdown },
+      RecoveryRecorder,
+      HistoryGate,
       Writers,
       UnreadAnswers,
       Reads,

@@ -21,6 +21,7 @@ import { serveEndpoints } from './http/serve-endpoints.js';
 import { createLog, type Log, logFailures, nestLogger } from './observability/log.js';
 import { logRequests } from './observability/request-log.js';
 import { RequestMetrics } from './observability/request-metrics.js';
+import { HistoryGate } from './recovery/history-gate.js';
 import { type Settings, StartError } from './settings.js';
 import { UnreadAnswers } from './shares/unread-answers.js';
 import { Shutdown } from './shutdown.js';
@@ -63,7 +64,6 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
       () => views.stop(),
       () => uptime.stop(),
     );
-    views.start();
     const app = await createApp({
       settings,
       adminToken,
@@ -75,12 +75,16 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
       uptime,
       clock: substitutes.clock ?? uptime.clock,
     });
+    // Only with the app does the store check its history, which the views wait for.
+    views.start();
     // The pulse says that holders can be heard, so it begins at the last moment.
     if (!substitutes.clock) await uptime.start();
     opened.push(() => drain(app, shutdown));
     await app.get(AdminTokenAgreement).start();
 
     const url = await listen(app, settings);
+    // Webhooks have begun by now, so they do not take a recovery at start-up for an old event.
+    app.get(HistoryGate).start();
     log.info({ url, storage: storage.description }, 'listening');
     return { url, app, adminToken, storage: storage.description, stop };
   } catch (error) {

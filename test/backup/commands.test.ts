@@ -60,7 +60,7 @@ describeWithPostgres('an installation on EventStoreDB', () => {
   test('moves to PostgreSQL through a pipe with its history, tokens, slugs and claims', async () => {
     const target = await storageOn('');
     const backup = new ShiplockProcess(['backup', '-'], serverVariables(original.settings));
-    const restore = new ShiplockProcess(['restore', '-'], serverVariables(target.settings));
+    const restore = new ShiplockProcess(['restore', '--move', '-'], serverVariables(target.settings));
     backup.child.stdout.pipe(restore.child.stdin);
     expect(await backup.exited).toMatchObject({
       code: 0,

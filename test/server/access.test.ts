@@ -36,6 +36,8 @@ const TABLE = {
     { reason: 'test', project: 'secret-*', environment: 'production', from: '2099-01-01T00:00:00Z' },
   ],
   liftFreeze: ['admin', 'refused'],
+  recover: ['admin', 'refused', { reason: 'test' }],
+  endRecoveryPause: ['admin', 'refused', { reason: 'test' }],
   listTokens: ['admin', 'refused'],
   createToken: ['admin', 'refused', { name: 'made-by-table', role: 'viewer' }],
   revokeToken: ['admin', 'refused'],
@@ -63,6 +65,8 @@ describe('role × route × scope', () => {
       version: `after ${claim.deployment.id}`,
     });
   });
+
+  afterEach(() => cluster.api.send('POST', '/v1/recovery/end-pause', { reason: 'the next row must deploy' }));
 
   async function call(name, { url, token }) {
     const { project, id, requestId } = claim.deployment;

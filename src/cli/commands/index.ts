@@ -31,6 +31,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     'force-release': ['End a claim or a hold now', () => import('./force-release.js')],
     freeze: ['Refuse deploys now, for a period or every week', () => import('./freeze.js')],
     unfreeze: ['Lift a freeze', () => import('./unfreeze.js')],
+    'end-pause': ["End a recovery's pause early", () => import('./end-pause.js')],
     token: ['Create, list and revoke API tokens', () => import('./token.js')],
     slug: ['Reserve and release link names', () => import('./slug.js')],
   },
@@ -39,5 +40,6 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     rebuild: ['Build the views anew from the event log', () => import('./rebuild.js')],
     backup: ['Write the whole event log to a file', () => import('./backup.js')],
     restore: ['Fill an empty store from a backup', () => import('./restore.js')],
+    recover: ['Say that the store has lost history', () => import('./recover.js')],
   },
 };

@@ -14,6 +14,7 @@ import { Clock } from '../../runtime/clock.js';
 import { FreshCopy } from '../../runtime/fresh-copy.js';
 import { byDeadline, newDeadline } from '../deadline.js';
 import type { Caller } from '../http/endpoint.js';
+import { HistoryGate } from '../recovery/history-gate.js';
 import type { StreamKind } from '../streams/stream-kind.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
@@ -41,11 +42,14 @@ export class Control {
   state = EMPTY_CONTROL;
   /** Those that are not over, which spares every decision the rest. */
   freezes: readonly Freeze[] = [];
+  /** The epoch of the log in which the copy was last read. */
+  private epoch: number | undefined;
   private readonly copy = new FreshCopy(() => this.read());
   private readonly writer: StreamWriter<ControlState, ControlEvent>;
 
   constructor(
     writers: Writers,
+    { detector }: HistoryGate,
     private readonly clock: Clock,
   ) {
     this.writer = writers.create({
@@ -55,6 +59,17 @@ export class Control {
         this.state = state;
         this.freezes = unfinishedFreezes(state, clock.now());
       },
+    });
+    // A recovery must hold at once, and be swept up even if no request comes.
+    detector.onDoubt(() => this.copy.expire());
+    detector.onTrust((epoch) => {
+      if (epoch === this.epoch) return;
+      this.copy.expire();
+      // If it fails, the next check tries again.
+      this.copy.whenFresh()?.then(
+        () => (this.epoch = epoch),
+        () => {},
+      );
     });
   }
 

@@ -21,6 +21,8 @@ const DEFAULT_TYPES: WebhookEventType[] = [
   'LateResultReported',
   'FreezeSet',
   'FreezeLifted',
+  'RecoveryStarted',
+  'RecoveryPauseEnded',
 ];
 
 const HOW_TO_MAKE_A_SECRET = 'make one with: echo whsec_$(openssl rand -base64 32)';

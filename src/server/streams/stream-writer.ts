@@ -1,6 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import type { AnyEvent, Decision } from '../../domain/index.js';
-import { type AppendResult, type EventStore, StoreUnavailableError } from '../../store/event-store.js';
+import {
+  type AppendResult,
+  type EventStore,
+  HistoryInDoubtError,
+  StoreUnavailableError,
+} from '../../store/event-store.js';
 import { type Batch, decideBatch, type Waiting } from './batch.js';
 import type { Known, StreamKind } from './stream-kind.js';
 import type { StreamReader } from './stream-reader.js';
@@ -27,6 +32,8 @@ export interface WriterOptions<State, Event extends AnyEvent> {
   readonly reader: StreamReader<State, Event>;
   readonly turns: Turns;
   readonly cacheBytes: number;
+  /** The log's epoch, which changes when it loses history. It is a promise while that is being found out. */
+  readonly epoch: (deadline?: number) => number | Promise<number>;
   /** Hears that the store keeps failing to take events. */
   readonly onFailingWrites: () => void;
   /** Runs before each batch is decided, for what its decisions read besides the stream. */
@@ -78,13 +85,15 @@ export class StreamWriter<State, Event extends AnyEvent> {
       const cached = this.cache.get(name);
       const streak = cached && performance.now() - cached.appendedAt < STREAK_GAP_MS ? cached.streak + 1 : 0;
       try {
+        let epoch = this.options.epoch();
+        if (typeof epoch !== 'number') epoch = await epoch;
         if (conflicts >= CONFLICTS_BEFORE_TURN || streak >= STREAK_BEFORE_TURN) await turns.take(stream);
         const known = cached && conflicts === 0 ? cached.known : await reader.latest(name, cached?.known);
         const preparing = prepare?.();
         if (preparing) await preparing;
 
         batch = decideBatch(known.state, lane);
-        if (batch.commands.length > 0 && (await this.append(stream, known, batch)) === 'conflict') {
+        if (batch.commands.length > 0 && (await this.append(stream, known, batch, epoch)) === 'conflict') {
           this.cache.set(name, { appendedAt: 0, streak: 0, ...cached, known });
           lane.unshift(...batch.commands);
           conflicts++;
@@ -106,12 +115,21 @@ export class StreamWriter<State, Event extends AnyEvent> {
     stream: string,
     known: Known<State>,
     { encoded: events, deadline }: Batch<State, Event>,
+    epoch: number,
   ): Promise<AppendResult> {
+    let mayBeStored = false;
     for (let attempt = 0; ; attempt++) {
+      if (attempt > 0 && (await this.options.epoch(deadline)) !== epoch) {
+        // It was decided without the recovery that has begun since.
+        if (mayBeStored) throw new StoreUnavailableError('The log lost history during this request.');
+        return 'conflict';
+      }
       try {
         const timeoutMs = Math.max(Math.floor(deadline - performance.now()), 1);
-        return await this.options.store.append({ stream, expected: known.head, events, timeoutMs });
+        return await this.options.store.append({ stream, expected: known.head, events, timeoutMs, epoch });
       } catch (error) {
+        if (error instanceof HistoryInDoubtError) continue;
+        mayBeStored = events.length > 0;
         const mayResend =
           events.length > 0 ? deadline - performance.now() > 2 * RESEND_PAUSE_MS : attempt === 0;
         if (!(error instanceof StoreUnavailableError)) throw error;

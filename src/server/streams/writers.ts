@@ -3,6 +3,7 @@ import { Database } from '../../database/database.js';
 import type { AnyEvent } from '../../domain/index.js';
 import { EventStore } from '../../store/event-store.js';
 import { Log } from '../observability/log.js';
+import { HistoryGate } from '../recovery/history-gate.js';
 import { Uptime } from '../uptime.js';
 import { StreamReader } from './stream-reader.js';
 import { StreamWriter, type WriterOptions } from './stream-writer.js';
@@ -17,13 +18,14 @@ export class Writers {
     private readonly store: EventStore,
     private readonly database: Database,
     private readonly uptime: Uptime,
+    private readonly gate: HistoryGate,
     private readonly log: Log,
   ) {
     this.turns = new Turns(database);
   }
 
   create<State, Event extends AnyEvent>(
-    options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns' | 'onFailingWrites'>,
+    options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns' | 'epoch' | 'onFailingWrites'>,
   ): StreamWriter<State, Event> {
     const reader = new StreamReader(options.kind, this.store, this.database, (err) =>
       this.log.warn({ err }, 'could not save a snapshot'),
@@ -33,6 +35,7 @@ export class Writers {
       store: this.store,
       reader,
       turns: this.turns,
+      epoch: (deadline) => this.gate.epoch(deadline),
       onFailingWrites: () => this.uptime.noteFailingWrites(),
     });
   }

@@ -44,6 +44,11 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
     this.changes.on('doubt', listener);
   }
 
+  /** Hears of each check that passes, before anyone who waits for it. */
+  onTrust(listener: (epoch: number) => void): void {
+    this.changes.on('trust', listener);
+  }
+
   /** Gives the epoch once there is no doubt. */
   async whenTrusted(signal: AbortSignal): Promise<number> {
     while (this.epoch === undefined) await once(this.changes, 'trust', { signal });
@@ -104,6 +109,6 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
     this.lastTrusted = record;
     this.lastContactAt = record.now;
     this.epoch = record.lostAt;
-    this.changes.emit('trust');
+    this.changes.emit('trust', this.epoch);
   }
 }

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { place } from '../describe.js';
+import { withExamples } from '../options.js';
+import { printResult } from '../output.js';
+
+const HELP = `
+First make sure that no deploy from before the recovery is still at work there. Shiplock cannot know of one.`;
+
+interface Options extends ConnectOptions {
+  readonly reason: string;
+  readonly project: string;
+  readonly environment: string;
+}
+
+export function define(command: Command): void {
+  command
+    .addHelpText('after', HELP)
+    .requiredOption('--reason <text>', 'why it is safe, for the audit log')
+    .option('-p, --project <pattern>', 'a name, or a pattern with *', '*')
+    .option('-e, --environment <pattern>', 'a name, or a pattern with *', '*');
+  withExamples(command, 'shiplock end-pause -p shop -e production --reason "no pipeline is running"');
+  withConnection(command).action(async (options: Options) => {
+    const { reason, project, environment } = options;
+    const recovery = await connect(options).endRecoveryPause({ project, environment, reason });
+    printResult({ recovery }, options, `The recovery's pause has ended for ${place(options)}.`);
+  });
+}

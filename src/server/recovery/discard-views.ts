@@ -1,0 +1,41 @@
+import { lastAuditId, readStretch } from '../../../projections/audit/stretch.js';
+import { emptyViews, lockViewsSchema } from '../../../projections/schema.js';
+import type { AuditItem } from '../../contract/index.js';
+import type { Queryable } from '../../database/database.js';
+import { CONTROL_STREAM, projectStream, readEvent, slugStream } from '../../domain/index.js';
+import type { EventStore } from '../../store/event-store.js';
+
+/** Empties views that are ahead of the log, and takes webhooks back to the last event that the two share. */
+export async function discardViews(transaction: Queryable, store: EventStore): Promise<void> {
+  // No rebuild may swap other views in between.
+  await lockViewsSchema(transaction);
+  const shared = await lastSharedEvent(transaction, store);
+  await transaction.query('update shiplock.webhook_cursors set sent_through = $1 where sent_through > $1', [
+    shared,
+  ]);
+  await transaction.query('delete from shiplock.webhook_retries where seq > $1', [shared]);
+  await emptyViews(transaction);
+}
+
+/** A log loses only its end, so a binary search finds the place. */
+async function lastSharedEvent(transaction: Queryable, store: EventStore): Promise<number> {
+  let shared = 0;
+  let lost = (await lastAuditId(transaction)) + 1;
+  while (lost - shared > 1) {
+    const middle = Math.floor((shared + lost) / 2);
+    const [item] = (await readStretch(transaction, { after: middle - 1, head: middle, limit: 1 })).items;
+    if (item && (await isInLog(item, store))) shared = middle;
+    else lost = middle;
+  }
+  return shared;
+}
+
+async function isInLog(item: AuditItem, store: EventStore): Promise<boolean> {
+  const [stored] = await store.read(streamOf(item), item.revision, 1);
+  return stored !== undefined && readEvent(stored).requestId === item.requestId;
+}
+
+function streamOf({ type, project, data }: AuditItem): string {
+  if (type === 'SlugReserved' || type === 'SlugReleased') return slugStream(data.slug as string);
+  return project === null ? CONTROL_STREAM : projectStream(project);
+}

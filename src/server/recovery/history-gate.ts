@@ -1,0 +1,81 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Database } from '../../database/database.js';
+import { Alarm } from '../../runtime/alarm.js';
+import { Loop } from '../../runtime/loop.js';
+import { EventStore } from '../../store/event-store.js';
+import { type Loss, noteLoss } from '../../store/loss/history-record.js';
+import type { LossDetector } from '../../store/loss/loss-detector.js';
+import { byDeadline, newDeadline } from '../deadline.js';
+import { Log, logFailures } from '../observability/log.js';
+import { Uptime } from '../uptime.js';
+import { RecoveryRecorder } from './recovery-recorder.js';
+
+const CHECK_INTERVAL_MS = 1000;
+const RETRY_MS = 100;
+
+/** Holds back every decision while the log may have lost history, until it is found whole or has its recovery. */
+@Injectable()
+export class HistoryGate implements OnApplicationShutdown {
+  readonly detector: LossDetector;
+  private readonly loop: Loop;
+
+  constructor(
+    private readonly database: Database,
+    store: EventStore,
+    private readonly recorder: RecoveryRecorder,
+    private readonly uptime: Uptime,
+    private readonly log: Log,
+  ) {
+    this.detector = store.detectLosses(database);
+    this.loop = new Loop({
+      intervalMs: CHECK_INTERVAL_MS,
+      maxBackoffMs: 2 * RETRY_MS,
+      run: (signal) => this.check(signal),
+      onError: logFailures(log, 'cannot check the log for lost history'),
+    });
+    this.detector.onDoubt(() => this.loop.wake());
+  }
+
+  /** Nothing is decided before this. */
+  start(): void {
+    this.loop.start();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.loop.stop();
+    await this.detector
+      .close()
+      .catch((err: unknown) => this.log.warn({ err }, 'could not sign off from the store'));
+  }
+
+  /** The epoch to decide in, or a promise of it that rejects when a request could wait no longer. */
+  epoch(deadline?: number): number | Promise<number> {
+    return this.detector.epoch ?? this.waitForEpoch(deadline ?? newDeadline());
+  }
+
+  /** Resolves once the log has the recovery for a loss that only a person knows of. */
+  async report(loss: Loss, deadline: number): Promise<void> {
+    await noteLoss(this.database.urgent, loss);
+    this.detector.doubt();
+    await this.epoch(deadline);
+  }
+
+  private async waitForEpoch(deadline: number): Promise<number> {
+    const waiting = new AbortController();
+    try {
+      return await byDeadline(this.detector.whenTrusted(waiting.signal), deadline);
+    } finally {
+      waiting.abort();
+    }
+  }
+
+  private async check(signal: AbortSignal): Promise<void> {
+    await this.detector.check(this.recorder);
+    while (this.detector.epoch === undefined && !signal.aborted) {
+      // It waits for the other replicas. Holders cannot be heard meanwhile, so that counts as an outage.
+      this.uptime.noteFailingWrites();
+      await new Alarm().wait(RETRY_MS, signal);
+      await this.detector.check(this.recorder);
+    }
+  }
+}
