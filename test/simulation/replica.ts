@@ -17,6 +17,7 @@ import { PublishingController } from '../../dist/src/server/publishing/publishin
 import { PublishingModule } from '../../dist/src/server/publishing/publishing.module.js';
 import { QueriesController } from '../../dist/src/server/queries/queries.controller.js';
 import { QueriesModule } from '../../dist/src/server/queries/queries.module.js';
+import { HistoryGate } from '../../dist/src/server/recovery/history-gate.js';
 import { readSettings } from '../../dist/src/server/settings.js';
 import { Shutdown } from '../../dist/src/server/shutdown.js';
 import { Uptime } from '../../dist/src/server/uptime.js';
@@ -99,6 +100,7 @@ export class Replica {
       },
       { logger: false, abortOnError: false },
     );
+    app.get(HistoryGate).start();
     const controllers: any[] = [
       PublishingController,
       QueriesController,
