@@ -24,7 +24,7 @@ export interface Stamp {
 }
 
 export function stampOf({ event }: FoldedEvent): Stamp {
-  return { at: msOf(event.at), shift: (event as { clockShiftMs?: number }).clockShiftMs ?? 0 };
+  return { at: msOf(event.at), shift: event.clockShiftMs ?? 0 };
 }
 
 /** The events of a page that may follow a step: its first, and those at odds with the one before. */

@@ -11,9 +11,10 @@ import type { PublishRequest, RejectionCode } from './events.js';
 import type { Occasion } from './occasion.js';
 import type { Recovery } from './recovery.js';
 import type { PresentedKey, UsedKey } from './request-keys.js';
+import type { ClockShift } from './steady-time.js';
 
 /** What a decision depends on besides its stream. */
-export interface Conditions {
+export interface Conditions extends ClockShift {
   readonly now: number;
   /** When the control plane last came back from an outage; 0 for never. */
   readonly resumedAt: number;

@@ -4,15 +4,20 @@ import type { EnvironmentForRules } from './environment.js';
 import type { EnvironmentEventData } from './events.js';
 import { findOutdated } from './order.js';
 import { mayHaveRunUnrecorded, nextFence } from './recovery.js';
-import { nextWaiter } from './waiting.js';
+import { type ClockShift, shifted } from './steady-time.js';
+import { nextWaiter, readyAt } from './waiting.js';
 
 const MIN_GRACE_MS = 5_000;
 export const MAX_GRACE_MS = 60_000;
 
 /** When silence ends a deployment. A deadline set before an outage ended lasts until the holder can be heard again. */
-export function silenceDeadline(deployment: DeploymentState, resumedAt: number): number {
+export function silenceDeadline(
+  deployment: DeploymentState,
+  clock: Pick<Conditions, 'resumedAt' | 'clockShiftMs'>,
+): number {
   if (deployment.expiresAt === null) return Infinity;
-  const expiresAt = Date.parse(deployment.expiresAt);
+  const { resumedAt } = clock;
+  const expiresAt = shifted(deployment.expiresAt, deployment.internal.shifts?.expiresAt, clock);
   const setAt = expiresAt - 1000 * allowedSilenceSeconds(deployment);
   if (expiresAt >= resumedAt + MAX_GRACE_MS || setAt > resumedAt) return expiresAt;
   const graceMs = Math.min(Math.max(2000 * heartbeatSeconds(deployment), MIN_GRACE_MS), MAX_GRACE_MS);
@@ -23,13 +28,12 @@ function allowedSilenceSeconds({ status, startTimeoutSeconds, leaseSeconds }: De
   return status === 'claimed' ? (startTimeoutSeconds ?? leaseSeconds) : leaseSeconds;
 }
 
-function runDeadline({ maxRunSeconds, startedAt, cancelRequested }: DeploymentState): number {
+function runDeadline(
+  { maxRunSeconds, startedAt, cancelRequested, internal }: DeploymentState,
+  clock: ClockShift,
+): number {
   if (maxRunSeconds === null || startedAt === null || cancelRequested) return Infinity;
-  return Date.parse(startedAt) + maxRunSeconds * 1000;
-}
-
-function readyAt(waiter: DeploymentState): number {
-  return Date.parse(waiter.notBefore ?? waiter.requestedAt);
+  return shifted(startedAt, internal.shifts?.startedAt, clock) + maxRunSeconds * 1000;
 }
 
 type DueType =
@@ -79,18 +83,18 @@ function cancelAfterRecovery(
 
 function endSilence(
   environment: EnvironmentForRules,
-  { now, resumedAt, workersFor }: Conditions,
+  conditions: Conditions,
   spared: string | undefined,
 ): DueEvent | undefined {
   const silent = firstOf(
     environment,
-    (deployment) => deployment.id !== spared && silenceDeadline(deployment, resumedAt) <= now,
+    (deployment) => deployment.id !== spared && silenceDeadline(deployment, conditions) <= conditions.now,
   );
   if (!silent) return undefined;
   const deploymentId = silent.id;
   if (silent.status !== 'claimed')
     return { type: 'DeploymentAbandoned', data: { deploymentId, reason: 'silent' } };
-  return !silent.internal.hasOwnStartTimeout && workersFor?.(environment) === 'busy'
+  return !silent.internal.hasOwnStartTimeout && conditions.workersFor?.(environment) === 'busy'
     ? { type: 'StartPostponed', data: { deploymentId } }
     : { type: 'DeploymentAbandoned', data: { deploymentId, reason: 'never_started' } };
 }
@@ -104,15 +108,15 @@ function supersedeForRollback({ superseding, queue }: EnvironmentForRules): DueE
   return waiter ? outdatedBy(superseding.rollbackId, waiter) : undefined;
 }
 
-function stopOverrun(holder: DeploymentState, { now }: Conditions): DueEvent | undefined {
-  if (runDeadline(holder) > now) return undefined;
+function stopOverrun(holder: DeploymentState, conditions: Conditions): DueEvent | undefined {
+  if (runDeadline(holder, conditions) > conditions.now) return undefined;
   const reason = `It ran longer than its limit of ${holder.maxRunSeconds} s.`;
   return { type: 'CancellationRequested', data: { deploymentId: holder.id, reason } };
 }
 
 function moveQueue(environment: EnvironmentForRules, conditions: Conditions): DueEvent | undefined {
   const next = nextWaiter(environment, conditions);
-  if (!next || (next.notBefore !== null && readyAt(next) > conditions.now)) return undefined;
+  if (!next || (next.notBefore !== null && readyAt(next, conditions) > conditions.now)) return undefined;
   const outdated = next.override === null ? findOutdated(environment.counters, next) : undefined;
   return outdated
     ? outdatedBy(outdated.deploymentId, next)
@@ -129,14 +133,16 @@ export function claimFor(
 }
 
 /**
- * The earliest time at which `dueEvent` can have something, or null for never. It knows nothing of outages or named
+ * The earliest steady time at which `dueEvent` can have something, or null for never. It knows nothing of outages or named
  * freezes, which only postpone: from this time on, ask `dueEvent`. A recovery makes things due at once.
  */
 export function nextDueAt({ holder, queue }: EnvironmentForRules): number | null {
-  let dueAt = holder ? Math.min(silenceDeadline(holder, 0), runDeadline(holder)) : Infinity;
+  const steady = { resumedAt: 0, clockShiftMs: 0 };
+  let dueAt = holder ? Math.min(silenceDeadline(holder, steady), runDeadline(holder, steady)) : Infinity;
   for (const [place, waiter] of queue.entries()) {
-    dueAt = Math.min(dueAt, silenceDeadline(waiter, 0));
-    if (!holder && (place === 0 || waiter.override !== null)) dueAt = Math.min(dueAt, readyAt(waiter));
+    dueAt = Math.min(dueAt, silenceDeadline(waiter, steady));
+    if (!holder && (place === 0 || waiter.override !== null))
+      dueAt = Math.min(dueAt, readyAt(waiter, steady));
   }
   return dueAt === Infinity ? null : dueAt;
 }

@@ -54,7 +54,7 @@ export class Deliberation {
     secrets?: Secrets,
     principal = this.context.principal,
   ): void {
-    const { now, resumedAt, requestId } = this.context;
+    const { now, resumedAt, clockShiftMs, requestId } = this.context;
     const event = {
       v: FORMAT_VERSION,
       type,
@@ -66,6 +66,7 @@ export class Deliberation {
       data,
       secrets,
       resumedAt: resumedAt > 0 && now < resumedAt + MAX_GRACE_MS ? isoTime(resumedAt) : undefined,
+      clockShiftMs: clockShiftMs || undefined,
     } as EnvironmentEvent;
     const [lastEnded] = this.project.recentlyEnded;
     this.project = evolve(this.project, event);

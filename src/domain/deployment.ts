@@ -1,6 +1,7 @@
 import type { Deployment, DeploymentStatus } from '../contract/index.js';
 import type { EnvironmentEvent, EventOf, FormatVersion } from './events.js';
 import type { ShownNumber } from './order.js';
+import { type DeploymentShifts, noteShift } from './steady-time.js';
 import { secondsAfter } from './time.js';
 
 /** A deployment with what only decisions need. It leaves the server through `publicDeployment` alone. */
@@ -17,6 +18,7 @@ export interface DeploymentState extends Readonly<Deployment> {
     readonly afterRecovery?: number;
     /** When its debounce began. */
     readonly waitingSince?: string;
+    readonly shifts?: DeploymentShifts;
     /** For a rollback: the numbers that had been shown, and the deploys that were waiting, when it was asked for. */
     readonly outdates?: { readonly numbers: readonly ShownNumber[]; readonly waiterIds: readonly string[] };
     /** Set where `metadata` has been left out to save memory: the revision of the request, which has it. */
@@ -63,7 +65,7 @@ export function newDeployment(
 ): DeploymentState {
   const request = requested.data;
   const byCaller = request.runBy === 'caller';
-  return {
+  const deployment: DeploymentState = {
     id,
     project: requested.project,
     environment: requested.environment,
@@ -119,6 +121,11 @@ export function newDeployment(
       afterRecovery: request.afterRecovery,
     },
   };
+  return noteShift(
+    deployment,
+    { expiresAt: deployment.expiresAt, waitingSince: internal.waitingSince },
+    requested,
+  );
 }
 
 export function evolveDeployment(
@@ -126,7 +133,8 @@ export function evolveDeployment(
   event: EnvironmentEvent,
   revision: number,
 ): DeploymentState {
-  return { ...before, ...changesBy(event, before), revision };
+  const changes = changesBy(event, before);
+  return noteShift({ ...before, ...changes, revision }, changes, event);
 }
 
 type Changes = Partial<DeploymentState>;

@@ -54,6 +54,8 @@ export interface Event<
   readonly secrets?: Secrets;
   /** The end of an outage, on events decided while its grace could matter. Replay needs it to decide the same. */
   readonly resumedAt?: string;
+  /** The sum of the clock's steps before it, unless that is 0. See `steady-time.ts`. */
+  readonly clockShiftMs?: number;
 }
 
 /** A request with its choices fixed. */

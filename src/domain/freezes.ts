@@ -59,10 +59,8 @@ export function isInForce(freeze: Freeze, now: number): boolean {
 }
 
 /** What keeps an environment frozen now, in this order: a recovery's pause, holds, then the longest-lasting freeze. */
-export function activeFreezes(
-  environment: EnvironmentForRules,
-  { freezes, recovery, now }: Conditions,
-): ActiveFreeze[] {
+export function activeFreezes(environment: EnvironmentForRules, conditions: Conditions): ActiveFreeze[] {
+  const { freezes, now } = conditions;
   const holds = environment.holds.map((deploymentId) => ({
     name: `hold:${deploymentId}`,
     reason: `Deployment ${deploymentId} was abandoned. Check the target, then force-release it.`,
@@ -70,7 +68,7 @@ export function activeFreezes(
     until: null,
     deploymentId,
   }));
-  const pause = recoveryPause(environment, recovery, now);
+  const pause = recoveryPause(environment, conditions);
   const named = freezes
     .filter(
       (freeze) =>

@@ -16,6 +16,7 @@ export * from './recovery.js';
 export type { PresentedKey } from './request-keys.js';
 export * from './set-freeze.js';
 export * from './slugs.js';
+export { type ClockShift, steadyTime, withDeadlinesOn } from './steady-time.js';
 export * from './stored-events.js';
 export * from './time.js';
 export type { VersionHistory } from './versions.js';

@@ -1,8 +1,9 @@
 import { type Event, FORMAT_VERSION } from './events.js';
+import type { ClockShift } from './steady-time.js';
 import { isoTime } from './time.js';
 
 /** When a command is decided, and for whom. */
-export interface Occasion {
+export interface Occasion extends ClockShift {
   readonly now: number;
   readonly requestId: string;
   readonly principal: string;
@@ -10,7 +11,7 @@ export interface Occasion {
 
 /** Makes an event that belongs to no environment. */
 export function eventOn<Type extends string, Data, Project extends string | null>(
-  { now, requestId, principal }: Occasion,
+  { now, clockShiftMs, requestId, principal }: Occasion,
   type: Type,
   project: Project,
   data: Data,
@@ -24,6 +25,7 @@ export function eventOn<Type extends string, Data, Project extends string | null
     project,
     environment: null,
     data,
+    clockShiftMs: clockShiftMs || undefined,
   };
 }
 

@@ -12,6 +12,7 @@ import {
 import type { EnvironmentEvent, ProjectEvent } from './events.js';
 import { environmentBytes, summarizeLive, withoutMetadata } from './memory.js';
 import { allKeys, countKeys, NO_KEYS, rememberKey, type RequestKeys, type UsedKey } from './request-keys.js';
+import { steadyTime } from './steady-time.js';
 
 /** Enough for a repeated completion. Older deployments are recalled from the views when a command names one. */
 const ENDED_DEPLOYMENTS_KEPT = 4;
@@ -102,13 +103,13 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
     recentlyEnded = [deployment, ...recentlyEnded.slice(0, ENDED_DEPLOYMENTS_KEPT - 1)];
   } else if (deployment) {
     active = active.set(deployment.id, event.environment);
-    const { secrets, principal, at } = event;
+    const { secrets, principal } = event;
     if (secrets?.key)
       keys = rememberKey(keys, {
         ...secrets.key,
         principal,
         deploymentId: deployment.id,
-        usedAt: Date.parse(at),
+        usedAt: steadyTime(event),
       });
   }
   const requester = event.type === 'PublishRequested' ? event.principal : undefined;

@@ -11,6 +11,8 @@ import { findOutdated } from './order.js';
 import { findKey, type UsedKey } from './request-keys.js';
 import { type ResolvedRollback, resolveRollback } from './rollback.js';
 import { isRetired } from './slugs.js';
+import { shifted, withDeadlinesOn } from './steady-time.js';
+import { isoTime } from './time.js';
 import { freezeAgainst, nextWaiter } from './waiting.js';
 
 export const MAX_WAITERS = 100;
@@ -70,7 +72,7 @@ function consider(
     deliberation.emit('PublishRequested', { deploymentId: null, ...request });
     deliberation.emit('PublishRejected', {
       code,
-      blockedBy: deployment && asBlocker(deployment),
+      blockedBy: deployment && asBlocker(withDeadlinesOn(context, deployment)),
       freeze,
       outdated,
     });
@@ -84,7 +86,10 @@ function consider(
     const claim = claimFor({ id: deploymentId, runBy: request.runBy }, environment, context);
     deliberation.emit('DeploymentClaimed', claim, secrets);
   } else {
-    const waitingSince = replaced[0]?.internal.waitingSince ?? deliberation.at;
+    const first = replaced[0]?.internal;
+    const waitingSince = first?.waitingSince
+      ? isoTime(shifted(first.waitingSince, first.shifts?.waitingSince, context))
+      : deliberation.at;
     deliberation.emit('DeploymentQueued', { deploymentId, waitingSince }, secrets);
   }
   for (const { id } of replaced)

@@ -1,9 +1,11 @@
 import type { ActiveFreeze, RecoveryCause } from '../contract/index.js';
+import type { Conditions } from './commands.js';
 import type { DeploymentState } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
 import { type EventOf, SYSTEM_PRINCIPAL } from './events.js';
 import { eventOn, type Occasion } from './occasion.js';
 import { matchesPattern } from './patterns.js';
+import { shifted } from './steady-time.js';
 import { isoTime } from './time.js';
 
 /*
@@ -18,12 +20,14 @@ export type RecoveryEvent = EventOf<'RecoveryStarted' | 'RecoveryPauseEnded'>;
 /** The latest recovery. */
 export type Recovery = EventOf<'RecoveryStarted'>['data'] & {
   readonly at: string;
+  readonly clockShiftMs?: number;
   /** The patterns for which an admin has ended the pause. */
   readonly pauseEndedFor: readonly { readonly project: string; readonly environment: string }[];
 };
 
 export function evolveRecovery(recovery: Recovery | null, event: RecoveryEvent): Recovery | null {
-  if (event.type === 'RecoveryStarted') return { ...event.data, at: event.at, pauseEndedFor: [] };
+  if (event.type === 'RecoveryStarted')
+    return { ...event.data, at: event.at, clockShiftMs: event.clockShiftMs, pauseEndedFor: [] };
   const { project, environment } = event.data;
   return recovery && { ...recovery, pauseEndedFor: [...recovery.pauseEndedFor, { project, environment }] };
 }
@@ -50,13 +54,14 @@ export function endRecoveryPause(
 /** The pause in which holders that the log has forgotten come to a stop, while it lasts. */
 export function recoveryPause(
   environment: EnvironmentForRules,
-  recovery: Recovery | null | undefined,
-  now: number,
+  conditions: Conditions,
 ): ActiveFreeze | undefined {
+  const { recovery, now } = conditions;
   // A request that was accepted since the recovery shows that the pause is over here, however long its own lease.
   if (!recovery || environment.afterRecovery === recovery.fenceFloor) return undefined;
   const until =
-    Date.parse(recovery.at) + 1000 * Math.max(recovery.pauseSeconds, environment.longestLeaseSeconds);
+    shifted(recovery.at, recovery.clockShiftMs, conditions) +
+    1000 * Math.max(recovery.pauseSeconds, environment.longestLeaseSeconds);
   const hasBeenEnded = recovery.pauseEndedFor.some(
     (ended) =>
       matchesPattern(ended.project, environment.project) &&

@@ -1,5 +1,6 @@
 import { List, Map } from 'immutable';
 import type { RequestKey } from './events.js';
+import type { Occasion } from './occasion.js';
 
 const KEY_LIFETIME_MS = 24 * 3600 * 1000;
 /** In each project. One principal's burst therefore pushes out no other's keys. */
@@ -8,6 +9,7 @@ const KEYS_PER_PRINCIPAL = 1000;
 export interface UsedKey extends RequestKey {
   readonly principal: string;
   readonly deploymentId: string;
+  /** In steady time. */
   readonly usedAt: number;
 }
 
@@ -33,11 +35,11 @@ const hasExpired = (key: UsedKey, now: number): boolean => now - key.usedAt >= K
 export function findKey(
   keys: RequestKeys,
   key: PresentedKey | undefined,
-  { principal, now }: { readonly principal: string; readonly now: number },
+  { principal, now, clockShiftMs = 0 }: Occasion,
 ): UsedKey | undefined {
   const byHash = key && keys.get(principal)?.byHash;
   const used = byHash && (byHash.get(key.stored.hash) ?? byHash.get(key.formerHash ?? ''));
-  return used && !hasExpired(used, now) ? used : undefined;
+  return used && !hasExpired(used, now - clockShiftMs) ? used : undefined;
 }
 
 export function rememberKey(keys: RequestKeys, key: UsedKey): RequestKeys {

@@ -3,6 +3,7 @@ import type { Conditions } from './commands.js';
 import { type DeploymentState, hasEnded } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
 import { activeFreezes } from './freezes.js';
+import { type ClockShift, shifted, withDeadlinesOn } from './steady-time.js';
 
 /** A request or a waiter, as far as freezes look at it. */
 interface Applicant {
@@ -36,15 +37,22 @@ export function nextWaiter(
   return environment.queue.find((waiter) => !isHeldBack(waiter, freezes));
 }
 
-/** Fills in what a deployment waits for. That depends on the moment, so no event can say it. */
+/** When a waiter's debounce is over. */
+export function readyAt({ notBefore, requestedAt, internal }: DeploymentState, clock: ClockShift): number {
+  return shifted(notBefore ?? internal.waitingSince ?? requestedAt, internal.shifts?.waitingSince, clock);
+}
+
+/** Fills in what a deployment waits for, and until when. That depends on the moment, so no event can say it. */
 export function withReasonForWaiting(
   deployment: DeploymentState,
   environment: EnvironmentForRules,
   conditions: Conditions,
 ): DeploymentState {
-  if (deployment.startedAt !== null || hasEnded(deployment)) return deployment;
+  if (hasEnded(deployment)) return deployment;
+  const shown = withDeadlinesOn(conditions, deployment);
+  if (deployment.startedAt !== null) return shown;
   const workers = deployment.runBy === 'orchestrator' ? (conditions.workersFor?.(environment) ?? null) : null;
-  return { ...deployment, waitingFor: waitingFor(deployment, environment, conditions), workers };
+  return { ...shown, waitingFor: waitingFor(deployment, environment, conditions), workers };
 }
 
 function waitingFor(
@@ -54,7 +62,7 @@ function waitingFor(
 ): WaitingFor {
   if (deployment.status === 'claimed') return 'worker';
   if (isHeldBack(deployment, activeFreezes(environment, conditions))) return 'freeze';
-  return deployment.notBefore !== null && Date.parse(deployment.notBefore) > conditions.now
+  return deployment.notBefore !== null && readyAt(deployment, conditions) > conditions.now
     ? 'debounce'
     : 'turn';
 }

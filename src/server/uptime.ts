@@ -1,19 +1,20 @@
 import type { Database } from '../database/database.js';
-import { OUTAGE_MS, type Pulse, PULSE_INTERVAL_MS, SharedClock } from '../runtime/clock.js';
+import type { AnyEvent } from '../domain/index.js';
+import { SharedClock } from '../runtime/clock.js';
 import { Loop } from '../runtime/loop.js';
+import { OUTAGE_MS, PULSE_INTERVAL_MS, recordAfterPulse, type UptimeRecord } from '../runtime/pulse.js';
 import { EMPTY_STREAM, type EventStore } from '../store/event-store.js';
 import { type Log, logFailures } from './observability/log.js';
+import { readUptime, writeUptime } from './uptime-record.js';
 
 const PULSE_STREAM = 'pulse';
 const RETRY_MS = 100;
 
 /**
  * Keeps the replicas' shared record of when the control plane last worked, and the clock that is set by it.
- * A gap in the record, time running backwards, or a store that answers but takes no events, marks an outage. So does
- * a record that is behind a replica's own count of the time: a clock that stood still or was set back can hide a gap.
+ * A gap in the record, or a store that answers but takes no events, marks an outage.
  */
 export class Uptime {
-  readonly clock = new SharedClock();
   /** How often the store has kept failing to take events. */
   writeFailures = 0;
   private readonly loop: Loop;
@@ -25,7 +26,8 @@ export class Uptime {
   constructor(
     private readonly database: Database,
     private readonly store: EventStore,
-    log: Log,
+    private readonly log: Log,
+    readonly clock: SharedClock = new SharedClock(),
   ) {
     const logFailure = logFailures(log, 'cannot reach the store');
     this.loop = new Loop({
@@ -68,13 +70,14 @@ export class Uptime {
   }
 
   private async pulseUntilFresh(): Promise<void> {
-    for (await this.pulse(); this.clock.isStale(); await this.pulse()) {
+    while (!(await this.pulse()) || this.clock.isStale()) {
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
   }
 
-  private async pulse(): Promise<void> {
-    const { writesFailed } = this;
+  /** False if another replica has recorded a step meanwhile. */
+  private async pulse(): Promise<boolean> {
+    const { clock, writesFailed } = this;
     this.writesFailed = false;
     // A head check queues behind the same lock, and needs the same leader, as a holder's heartbeat.
     await this.store.append({
@@ -83,24 +86,34 @@ export class Uptime {
       events: [],
       timeoutMs: OUTAGE_MS,
     });
-    await this.clock.synchronise(async () => {
-      // Losing the last pulses in a crash only makes the outage look longer, so they need not wait for the disk.
-      const [pulse] = await this.database.urgent.query<Pulse>(
-        `insert into shiplock.uptime as record (alive_at, resumed_at) values (clock_timestamp(), clock_timestamp())
-         on conflict (singleton) do update set
-           alive_at = clock_timestamp(),
-           resumed_at = case
-             when clock_timestamp() < record.alive_at - interval '100 ms' then clock_timestamp() + $1 * interval '1 ms'
-             when $2 or clock_timestamp() not between to_timestamp($3) and record.alive_at + $1 * interval '1 ms'
-               then greatest(clock_timestamp(), record.resumed_at)
-             else record.resumed_at end
-         returning (extract(epoch from clock_timestamp()) * 1000)::float8 as now,
-           floor(extract(epoch from resumed_at) * 1000)::float8 as "resumedAt",
-           set_config('synchronous_commit', 'off', true)`,
-        [OUTAGE_MS, writesFailed, (this.clock.now() - OUTAGE_MS) / 1000],
-      );
-      return pulse as Pulse;
-    });
-    this.hasPulse = true;
+    const sentAt = clock.monotonicNow();
+    const { now, record } = await readUptime(this.database.urgent);
+    const reading = { now, sentAt, receivedAt: clock.monotonicNow() };
+    // A record that is gone was removed with the history that this replica's count belongs to.
+    const offset = record && clock.offset;
+    const isAsKnown = offset && record?.shiftMs === clock.shiftMs();
+    const before = isAsKnown ? record : await this.levelWithLog(record, now);
+    const next = recordAfterPulse(before, reading, { offset, shiftMs: clock.shiftMs(), writesFailed });
+    const stored = await writeUptime(this.database.urgent, next, record?.shiftMs);
+    if (!stored) {
+      this.writesFailed ||= writesFailed;
+      return false;
+    }
+    const stepMs = stored.shiftMs - before.shiftMs;
+    if (offset && stepMs !== 0) this.log.warn({ stepMs }, "the database's clock has stepped");
+    clock.synchronise(reading, stored);
+    return (this.hasPulse = true);
+  }
+
+  /** Steady time must go on from the log's newest event, also where a restore has left no record or an older one. */
+  private async levelWithLog(record: UptimeRecord | undefined, now: number): Promise<UptimeRecord> {
+    const newest = await this.store.newest();
+    // An event that cannot be read stops only its own project.
+    const { at = '', clockShiftMs: shiftMs = 0 } = (newest?.body ?? {}) as Partial<AnyEvent>;
+    const aliveAt = Date.parse(at);
+    if (Number.isNaN(aliveAt))
+      return record ?? { aliveAt: now, resumedAt: now, shiftMs: 0, machineOffset: null };
+    if (record && aliveAt - shiftMs <= record.aliveAt - record.shiftMs + OUTAGE_MS) return record;
+    return { aliveAt, resumedAt: aliveAt, shiftMs, machineOffset: null };
   }
 }

@@ -85,6 +85,9 @@ export abstract class EventStore {
   /** A position at or after every event acknowledged so far. A follower's pages reach it without delay. */
   abstract head(): Promise<Position>;
 
+  /** The last event of the whole log, unless that is empty or lies far behind those of other applications. */
+  abstract newest(): Promise<StoredEvent | undefined>;
+
   /** Reports each broken connection, after which nothing cached from this store can be trusted. */
   abstract onConnectionLost(listener: () => void): void;
 

@@ -1,48 +1,150 @@
-import { OUTAGE_MS, SharedClock } from '../../src/runtime/clock.js';
+import fc from 'fast-check';
+import { SharedClock } from '../../src/runtime/clock.js';
+import { OUTAGE_MS, recordAfterPulse, type UptimeRecord } from '../../src/runtime/pulse.js';
 
-let monotonic, clock;
-beforeEach(() => {
-  monotonic = 0;
-  clock = new SharedClock(() => monotonic);
-});
+const [START, MINUTE, DAY] = [1_800_000_000_000, 60_000, 86_400_000];
 
-const pulse = (now, { resumedAt = 500, takes = 0 } = {}) =>
-  clock.synchronise(async () => {
-    monotonic += takes;
-    return { now, resumedAt };
-  });
+/** `time` is the true time, and the database's clock is `skew` ahead of it. */
+let time: number, skew: number, record: UptimeRecord;
+function reset() {
+  [time, skew] = [START, 0];
+  record = { aliveAt: START, resumedAt: 0, shiftMs: 0, machineOffset: null };
+}
+beforeEach(reset);
 
-test("it carries the record's time forward, and follows a jump either way", async () => {
-  await pulse(1_000_000);
-  monotonic += 250;
-  expect(clock.now()).toBe(1_000_250);
-  for (const jump of [9_000_000, 2_000]) {
-    await pulse(jump);
-    expect(clock.now()).toBe(jump);
+function replica(machine = { bootedAt: START - DAY }) {
+  const clock = new SharedClock(() => time - machine.bootedAt);
+  function pulse({ there = 1, back = 1, writesFailed = false } = {}) {
+    const sentAt = clock.monotonicNow();
+    const now = (time += there) + skew;
+    time += back;
+    const reading = { now, sentAt, receivedAt: clock.monotonicNow() };
+    record = recordAfterPulse(record, reading, {
+      offset: clock.offset,
+      shiftMs: clock.shiftMs(),
+      writesFailed,
+    });
+    clock.synchronise(reading, record);
   }
+  pulse();
+  return Object.assign(clock, { pulse });
+}
+const elsewhere = () => replica({ bootedAt: START - 7 * DAY });
+
+function expectNear(actual: number, expected: number, within = 10) {
+  expect(Math.abs(actual - expected)).toBeLessThanOrEqual(within);
+}
+
+test.each([200, 2000, 10 * MINUTE, DAY, -200, -2000, -DAY])(
+  'a step of %i ms moves the time, but not steady time, and is no outage',
+  (step) => {
+    const [first, second] = [replica(), elsewhere()];
+    skew += step;
+    time += 900;
+    first.pulse();
+    expectNear(first.now(), time + step);
+    expectNear(second.now(), time);
+    for (const clock of [first, second]) expectNear(clock.steadyNow(), time);
+    second.pulse();
+    expectNear(second.now(), time + step);
+    expectNear(second.steadyNow(), time);
+    expect(second.resumedAt()).toBeLessThan(START + step - MINUTE);
+  },
+);
+
+test('a slow reply is no step, and does not shake the time', () => {
+  const clock = replica();
+  for (const delay of [{ there: 800 }, { back: 800 }]) {
+    clock.pulse(delay);
+    expectNear(clock.now(), time);
+  }
+  expect(clock.shiftMs()).toBe(0);
 });
 
-test('a slow reply does not shake it', async () => {
-  await pulse(1_000_000);
-  await pulse(1_000_001, { takes: 800 });
-  expect(clock.now()).toBe(1_000_800);
-});
-
-test('without a recent pulse it assumes an outage that ends only now', async () => {
-  await pulse(1_000_000);
-  monotonic += OUTAGE_MS;
-  expect(clock.resumedAt()).toBe(500);
-  monotonic += 1;
+test('without a recent pulse it assumes an outage that ends only now', () => {
+  const clock = replica();
+  time += OUTAGE_MS - 2;
+  expect(clock.resumedAt()).toBe(0);
+  time += 1;
   expect(clock.resumedAt()).toBe(clock.now());
-  await pulse(clock.now());
-  expect(clock.resumedAt()).toBe(500);
 });
 
-test('when the record is set back, it keeps the old time and abandons no one until all replicas know', async () => {
-  await pulse(1_000_000);
-  const resumedAt = 2000 + OUTAGE_MS;
-  await pulse(2000, { resumedAt, takes: 10 });
-  expect([clock.now(), clock.resumedAt()]).toEqual([1_000_010, 1_000_010]);
-  await pulse(resumedAt + 5, { resumedAt });
-  expect([clock.now(), clock.resumedAt()]).toEqual([resumedAt + 5, resumedAt]);
+test.each([0, DAY, -MINUTE, -DAY])('an outage counts in full beside a step of %i ms', (step) => {
+  const clock = replica();
+  time += MINUTE;
+  skew += step;
+  clock.pulse();
+  expectNear(clock.steadyNow(), time);
+  expectNear(clock.resumedAt(), clock.now());
+});
+
+test('a restart on the same machine is only an outage', () => {
+  replica();
+  time += 10 * MINUTE;
+  const restarted = replica();
+  expect(restarted.shiftMs()).toBe(0);
+  expectNear(restarted.resumedAt(), time);
+});
+
+test.each([
+  ['a step forward', 10 * MINUTE, replica],
+  ['a step back', -DAY, replica],
+  ['another machine', 0, elsewhere],
+])('a gap that no one has counted, with %s, uses up no steady time', (_, step, start) => {
+  const stoppedAt = replica().steadyNow();
+  time += 5000;
+  skew += step;
+  const restarted = start();
+  expectNear(restarted.steadyNow(), stoppedAt);
+  expectNear(restarted.now(), time + step);
+  expectNear(restarted.resumedAt(), restarted.now());
+});
+
+test('a machine that was suspended does not take the others back with it', () => {
+  const machine = { bootedAt: START - DAY };
+  const [sleeper, other] = [replica(machine), elsewhere()];
+  for (let second = 0; second < 60; second++) other.pulse({ there: 999 });
+  machine.bootedAt += MINUTE;
+  sleeper.pulse();
+  expect(record.shiftMs).toBe(0);
+  expectNear(sleeper.steadyNow(), time);
+});
+
+test('through any steps, gaps, restarts and delays, steady time runs no faster than true time', () => {
+  const delay = fc.integer({ min: 0, max: 40 });
+  const round = fc.record({
+    who: fc.nat(2),
+    waits: fc.oneof(fc.nat(1000), fc.nat(MINUTE)),
+    step: fc.oneof(
+      fc.constant(0),
+      fc.integer({ min: 5, max: 100_000 }),
+      fc.integer({ min: -100_000, max: -5 }),
+    ),
+    restarts: fc.nat(5).map((n) => n === 0),
+    there: delay,
+    back: delay,
+  });
+  fc.assert(
+    fc.property(fc.array(round, { maxLength: 40 }), (rounds) => {
+      reset();
+      const machines = [1, 2, 3].map((days) => ({ bootedAt: START - days * 1e9 }));
+      const clocks = machines.map((machine) => replica(machine));
+      // A newcomer cannot tell how much of the time since the last pulse has really passed.
+      const margin = rounds.some(({ restarts }) => restarts) ? OUTAGE_MS : 200;
+      let leastLead = 0;
+      for (const { who, waits, step, restarts, ...delays } of rounds) {
+        time += waits;
+        // A step that exactly hides a gap from a newcomer is the one that no one can see.
+        const gap = time + skew + step * 1000 - record.aliveAt;
+        if (!restarts || gap < -1000 || gap > OUTAGE_MS + 1000) skew += step * 1000;
+        if (restarts) clocks[who] = replica(machines[who]);
+        else clocks[who]!.pulse(delays);
+        const lead = clocks[who]!.steadyNow() - time;
+        expect(lead).toBeLessThan(leastLead + margin);
+        expectNear(clocks[who]!.now(), time + skew, 100);
+        leastLead = Math.min(leastLead, lead);
+      }
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });

@@ -1,8 +1,5 @@
 import { Database } from '../../src/database/database.js';
-import { Clock, OUTAGE_MS, type SharedClock } from '../../src/runtime/clock.js';
-import { createLog } from '../../src/server/observability/log.js';
-import { Uptime } from '../../src/server/uptime.js';
-import { EventStore } from '../../src/store/event-store.js';
+import { Clock, type SharedClock } from '../../src/runtime/clock.js';
 import { createTestStorage } from '../support/database.js';
 import { type Replica, startReplica } from '../support/replica.js';
 import { until } from '../support/until.js';
@@ -21,16 +18,6 @@ afterAll(async () => {
   await drop();
 });
 
-test("an outage is noticed even if the database's clock stood still for it", async () => {
-  const uptime = new Uptime(replica.app.get(Database), replica.app.get(EventStore), createLog('silent'));
-  const [{ at }] = await sql('select now() as at');
-  // As this replica has counted it, ten seconds more have passed than the record shows.
-  await uptime.clock.synchronise(async () => ({ now: at.getTime() + 10_000, resumedAt: 0 }));
-  await uptime.start();
-  await uptime.stop();
-  expect(uptime.clock.resumedAt()).toBeGreaterThanOrEqual(at.getTime());
-});
-
 test('a store that answers but takes no events is an outage', async () => {
   const claim = await replica.api.claim('shop');
   await sql(`
@@ -41,15 +28,6 @@ test('a store that answers but takes no events is an outage', async () => {
   expect((await replica.api.heartbeat(claim)).status).toBe(503);
   await sql('drop trigger no_room on shiplock.events');
   await until(() => clock.resumedAt() > fullAt);
-});
-
-test("a database's clock that goes back is an outage which ends only when every replica can know", async () => {
-  const [{ at }] = await sql(
-    `update shiplock.uptime set alive_at = now() + interval '1 hour' returning now() as at`,
-  );
-  await until(
-    async () => (await sql('select resumed_at from shiplock.uptime'))[0].resumed_at - at >= OUTAGE_MS,
-  );
 });
 
 test('a replica that cannot read the shared clock grants no lease by its own', async () => {

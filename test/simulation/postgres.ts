@@ -67,7 +67,7 @@ export class Postgres {
   private readonly locks = new Map<string, Session>();
   private readonly transactions = new Set<Session>();
   private readonly prepared = new Map<string, { statement: Statement; schema: string }>();
-  private uptime = { aliveAt: -Infinity, resumedAt: 0 };
+  private uptime: Row = { aliveAt: null, shiftMs: null };
 
   constructor(
     private readonly world: World,
@@ -192,14 +192,19 @@ export class Postgres {
     return [{}];
   };
 
-  private readonly pulse: Statement = ([outageMs, writesFail, leastSeconds]) => {
-    const now = this.clock();
-    const { uptime } = this;
-    if (now < uptime.aliveAt - 100) uptime.resumedAt = now + outageMs;
-    else if (writesFail || now < leastSeconds * 1000 || now > uptime.aliveAt + outageMs)
-      uptime.resumedAt = Math.max(now, uptime.resumedAt);
-    uptime.aliveAt = now;
-    return [{ now, resumedAt: Math.floor(uptime.resumedAt) }];
+  private readonly writeUptime: Statement = ([
+    aliveAt,
+    resumedAt,
+    shiftMs,
+    machineOffset,
+    expectedShiftMs,
+  ]) => {
+    const old = this.uptime;
+    if (old.shiftMs !== null && old.shiftMs !== expectedShiftMs) return [];
+    this.uptime = { aliveAt, resumedAt, shiftMs, machineOffset };
+    for (const time of old.shiftMs === shiftMs ? ['aliveAt', 'resumedAt'] : [])
+      this.uptime[time] = Math.max(this.uptime[time], old[time]);
+    return [{ resumedAt: this.uptime.resumedAt }];
   };
 
   private write(change: (views: Views, values: any[], sql: string) => void): Statement {
@@ -251,17 +256,8 @@ export class Postgres {
       },
     ],
     [/call shiplock\.append/, this.append],
-    [
-      /from shiplock\.history,/,
-      ([position, id]) => [
-        { ...this.history.read(), now: this.clock(), hasKnownEvent: this.holds(position, id) },
-      ],
-    ],
-    [/set pending_loss = null/, ([lostAt]) => this.history.noteRecovered(lostAt)],
-    [/set pending_loss = \$1/, ([loss, last]) => this.history.noteLoss(JSON.parse(loss), this.clock(), last)],
-    [/into shiplock\.workers/, this.announceWorker],
-    [/from shiplock\.workers/, () => [...this.workers.values()]],
-    [/into shiplock\.uptime/, this.pulse],
+    [/join shiplock\.uptime/, () => [{ now: Math.floor(this.clock()), ...this.uptime }]],
+    [/into shiplock\.uptime/, this.writeUptime],
     [
       /shiplock\.events\s+where stream/,
       ([name, from, n]) => this.streams.get(name)?.slice(from, from + n) ?? [],

@@ -6,6 +6,7 @@ import { CqrsModule } from '@nestjs/cqrs';
 import { ViewRunner } from '../../dist/projections/runner.js';
 import { type Route, routes } from '../../dist/src/contract/index.js';
 import { DatabaseUnavailableError } from '../../dist/src/database/database.js';
+import { SharedClock } from '../../dist/src/runtime/clock.js';
 import { AccessModule } from '../../dist/src/server/access/access.module.js';
 import { ADMIN } from '../../dist/src/server/access/authenticator.js';
 import { FreezesController } from '../../dist/src/server/access/freezes.controller.js';
@@ -72,7 +73,7 @@ export class Replica {
     const database = this.link;
     const store = new PostgresEventStore(database);
     const views = new ViewRunner(database, store, report);
-    const uptime = new Uptime(database, store, log);
+    const uptime = new Uptime(database, store, log, new SharedClock(() => performance.now()));
     const foundation = {
       settings: readSettings({ SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}` }),
       log,

@@ -3,6 +3,7 @@ import { Clock } from '../../src/runtime/clock.js';
 /** A clock that moves only when told, and on which time passing is no outage. */
 export class ManualClock extends Clock {
   private outageEndedAt = 0;
+  private shift = 0;
 
   constructor(private time = Date.parse('2027-03-01T12:00:00.000Z')) {
     super();
@@ -14,6 +15,17 @@ export class ManualClock extends Clock {
 
   resumedAt() {
     return this.outageEndedAt;
+  }
+
+  shiftMs() {
+    return this.shift;
+  }
+
+  /** The clock jumps, and no time passes. */
+  step(seconds: number) {
+    this.shift += seconds * 1000;
+    if (this.outageEndedAt) this.outageEndedAt += seconds * 1000;
+    this.advance(seconds);
   }
 
   advance(seconds: number) {

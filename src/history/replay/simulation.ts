@@ -127,11 +127,10 @@ export class Simulation {
     const { now } = this;
     const { circumstances } = this.setting;
     const conditions = circumstances.at(now);
-    const { resumedAt } = conditions;
     const thaws = activeFreezes(environment, conditions).map(({ until }) => Date.parse(until ?? ''));
     const wakes = [
       circumstances.nextChangeAfter(now),
-      holder ? silenceDeadline(holder, resumedAt) : Infinity,
+      holder ? silenceDeadline(holder, conditions) : Infinity,
       ...queue.map(({ notBefore }) => Date.parse(notBefore ?? '')),
       ...thaws.filter((thaw) => thaw < this.lastArrival + FREEZE_PATIENCE_MS),
     ];

@@ -101,6 +101,7 @@ export class Control {
     return this.writer.execute(CONTROL_STREAM, caller.deadline, (state) => {
       const { event, answer } = decide(state, {
         now: this.clock.now(),
+        clockShiftMs: this.clock.shiftMs(),
         requestId: caller.requestId,
         principal: caller.principal.name,
       });

@@ -27,6 +27,7 @@ export class CurrentConditions {
   get(): Conditions {
     return {
       now: this.clock.now(),
+      clockShiftMs: this.clock.shiftMs(),
       resumedAt: this.clock.resumedAt(),
       freezes: this.control.freezes,
       recovery: this.control.state.recovery,

@@ -1,6 +1,13 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import type { Freeze } from '../../contract/index.js';
-import { isoTime, matchesPattern, patternsOverlap, projectStream, readEvent } from '../../domain/index.js';
+import {
+  isoTime,
+  matchesPattern,
+  patternsOverlap,
+  projectStream,
+  readEvent,
+  steadyTime,
+} from '../../domain/index.js';
 import { freezesAfter } from '../../history/freezes.js';
 import type { FreezeEvent, IncidentEvent } from '../../history/incident.js';
 import { writeIncidentFile } from '../../history/input/incident-file.js';
@@ -45,8 +52,11 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const to = await this.past.revisionAt(project, until, clocks);
 
     const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
-    const earlier = concerning(part, await this.past.freezeEventsBefore(start, clocks));
-    const later = concerning(part, await this.past.freezeEventsBefore(until, clocks)).slice(earlier.length);
+    const freezeEvents = concerning(part, await this.past.freezeEventsBefore(until, clocks));
+    const earlier = span.since
+      ? concerning(part, await this.past.freezeEventsBefore(since, clocks))
+      : freezeEvents.filter((event) => steadyTime(event) < steadyTime(readEvent(first)));
+    const later = freezeEvents.slice(earlier.length);
     const header = {
       project,
       since: isoTime(start),
@@ -83,7 +93,8 @@ async function* merged(
   for await (const page of pages) {
     const events: IncidentEvent[] = [];
     for (const { event } of page) {
-      for (let freeze; (freeze = freezeEvents[next]) && freeze.at <= event.at; next++) events.push(freeze);
+      for (let freeze; (freeze = freezeEvents[next]) && steadyTime(freeze) <= steadyTime(event); next++)
+        events.push(freeze);
       events.push(event);
     }
     yield events;

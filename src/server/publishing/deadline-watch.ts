@@ -54,14 +54,15 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async look(signal: AbortSignal): Promise<void> {
-    const { now, recovery } = this.conditions.get();
-    if (recovery?.fenceFloor === this.sweptRecovery) return void (await this.announceDue(now, signal));
+    const { now, clockShiftMs = 0, recovery } = this.conditions.get();
+    if (recovery?.fenceFloor === this.sweptRecovery)
+      return void (await this.announceDue(now - clockShiftMs, signal));
     // A recovery makes things due that the table has down for later.
     await this.views.catchUp();
     if ((await this.announceDue(undefined, signal)) === 0) this.sweptRecovery = recovery?.fenceFloor;
   }
 
-  /** Looks at the environments with a deadline up to `dueBy`, or with any. Gives the number that it announced. */
+  /** Looks at the environments with a deadline up to the steady time `dueBy`, or with any. Gives the number that it announced. */
   private async announceDue(dueBy: number | undefined, signal: AbortSignal): Promise<number> {
     let announced = 0;
     for await (const environments of dueEnvironments(this.database, dueBy)) {

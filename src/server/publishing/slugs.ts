@@ -72,7 +72,12 @@ export class Slugs {
     rule: (state: SlugState, occasion: Occasion) => SlugDecision,
   ): Promise<SlugState> {
     return this.writer.execute(slug, deadline, (state) =>
-      rule(state, { now: this.clock.now(), requestId, principal: principal.name }),
+      rule(state, {
+        now: this.clock.now(),
+        clockShiftMs: this.clock.shiftMs(),
+        requestId,
+        principal: principal.name,
+      }),
     );
   }
 }

@@ -6,6 +6,7 @@ import {
   type DeploymentState,
   hasEnded,
   publicDeployment,
+  withDeadlinesOn,
   withReasonForWaiting,
 } from '../../domain/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
@@ -22,7 +23,10 @@ export class WaitingReasons {
     const waiting = deployments.filter(
       (deployment) => deployment.startedAt === null && !hasEnded(deployment),
     );
-    if (waiting.length === 0) return deployments.map(publicDeployment);
+    if (waiting.length === 0) {
+      const clock = this.conditions.get();
+      return deployments.map((deployment) => publicDeployment(withDeadlinesOn(clock, deployment)));
+    }
     const [environmentOf] = await Promise.all([
       loadHolds(this.database, waiting),
       this.conditions.whenFresh(),

@@ -56,7 +56,7 @@ export class Workers {
           covers(worker.projects, project) &&
           covers(worker.environments, name),
       );
-    const now = this.clock.now();
+    const now = this.clock.steadyNow();
     // A worker that was busy a moment ago may be between two deploys of a backlog.
     if (covering.some(({ busyUntil }) => busyUntil > now)) return 'busy';
     const isReady = covering.some(({ readyUntil }) => readyUntil > now);
@@ -68,7 +68,7 @@ export class Workers {
     { project = '*', environment = '*', busy }: Omit<WorkerBody, 'holder'>,
     aliveSeconds: number = LIMITS.workerAliveSeconds,
   ): Promise<void> {
-    const now = this.clock.now();
+    const now = this.clock.steadyNow();
     const until = now + aliveSeconds * 1000;
     const stored = await this.database.urgent.query(
       `with forgotten as (
@@ -111,7 +111,7 @@ export class Workers {
     const rows = await this.database.urgent.query<Row>(
       `select project, environment, scope, ready_until as "readyUntil", busy_until as "busyUntil"
        from shiplock.workers where greatest(ready_until, busy_until) > $1`,
-      [this.clock.now()],
+      [this.clock.steadyNow()],
     );
     this.byProject = groupBy(
       rows.map(({ scope, ...row }) => ({ ...row, ...(JSON.parse(scope) as Scope) })),

@@ -42,6 +42,8 @@ export async function restoreBackup(
         batchesOf(file, (count) => onProgress?.(count, total)),
         move ? undefined : RESTORED,
       );
+      // Replicas that have run on the empty store kept a time of their own. The log's must replace it.
+      await storage.database.query('delete from shiplock.uptime');
       return { events: total, description: storage.description };
     } finally {
       await storage.close();

@@ -25,6 +25,7 @@ import { CHECKPOINT_EVENTS, subscribe } from './subscription.js';
 
 /** A follower's last checkpoint lies at most two intervals behind the log's end: one catching up, one live. */
 const HEAD_SEARCH_EVENTS = 3 * CHECKPOINT_EVENTS;
+const NEWEST_SEARCH_EVENTS = 4096;
 
 export class EventStoreDbStore extends EventStore {
   private readonly connection: Connection;
@@ -111,6 +112,16 @@ export class EventStoreDbStore extends EventStore {
       const head = found ? packPosition(found.position!) : LOG_START;
       this.lastSearch = { endId: end.id, head };
       return head;
+    });
+  }
+
+  newest(): Promise<StoredEvent | undefined> {
+    return this.connection.call(async (attempt) => {
+      for (const count of [HEAD_SEARCH_EVENTS, NEWEST_SEARCH_EVENTS]) {
+        const found = (await readLogEnd(attempt, count)).find((event) => this.namespace.owns(event));
+        if (found) return this.namespace.toStored(found);
+      }
+      return undefined;
     });
   }
 

@@ -14,7 +14,7 @@ import type { LossDetector } from '../loss/loss-detector.js';
 import { GroupCommit } from './group-commit.js';
 import { LogTail, type Follower } from './log-tail.js';
 import { PostgresLossDetector } from './postgres-loss-detector.js';
-import { readHead, readLog, readStream } from './queries.js';
+import { readHead, readLog, readNewest, readStream } from './queries.js';
 
 /** How late an idle follower may be in seeing another replica's events. */
 const POLL_INTERVAL_MS = 100;
@@ -105,6 +105,10 @@ export class PostgresEventStore extends EventStore {
 
   detectLosses(): LossDetector {
     return (this.commits.detector ??= new PostgresLossDetector(this.database, () => this.tail.reset()));
+  }
+
+  newest(): Promise<StoredEvent | undefined> {
+    return readNewest(this.database.urgent);
   }
 
   onConnectionLost(listener: () => void): void {

@@ -45,6 +45,11 @@ export async function readLog(database: Queryable, after: number, until: number)
   return rows.filter(({ position }) => position <= until).map(toEvent);
 }
 
+export async function readNewest(database: Queryable): Promise<StoredEvent | undefined> {
+  const sql = `select ${COLUMNS} from shiplock.events order by position desc limit 1`;
+  return (await select<EventRow>(database, sql)).map(toEvent)[0];
+}
+
 export interface Head {
   readonly position: number;
   /** Whether events count only once a standby has them. A session that cannot write has no way to find that out. */
