@@ -5,7 +5,7 @@ import { summary } from './describe.js';
 import { EXIT } from './exit.js';
 import { exitCodeOfEnding, follow, lose } from './follow.js';
 import { seconds } from './options.js';
-import { print, printJson } from './output.js';
+import { print, printJson, tell } from './output.js';
 import type { RequestOptions } from './request-options.js';
 import { watchCommand } from './suggestions.js';
 
@@ -40,6 +40,13 @@ export async function handOver(
     return lose(shiplock, result, request, { ...options, rollback: call === 'rollback' });
 
   const { deployment, queuePosition } = result;
+  if (deployment.workers === 'none') {
+    const run = call === 'rollback' ? 'shiplock run --rollback' : 'shiplock run';
+    tell(
+      `No worker is connected. Unless another orchestrator takes this, start \`shiplock worker\`, or cancel it and use \`${run}\`.`,
+      'yellow',
+    );
+  }
   if (options.follow) return exitCodeOfEnding(await follow(shiplock, deployment, options));
   if (!json) {
     print(summary(deployment) + (queuePosition ? ` (place ${queuePosition})` : ''));

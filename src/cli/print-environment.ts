@@ -1,7 +1,7 @@
 import type { ActiveFreeze, Deployment, Environment, Shiplock, UncertaintyCause } from '../client/index.js';
 import { ago, note, place, shortTime, statusCell, what, who, WORKER_STATES } from './describe.js';
 import { type Cell, print, printTable, type Style } from './output.js';
-import { rollbackCommand } from './suggestions.js';
+import { hasOrchestrator, rollbackCommand } from './suggestions.js';
 
 type Line = string | false | null | undefined;
 
@@ -38,10 +38,7 @@ export async function printEnvironment(
       ]),
     ),
     ...freezes.flatMap((freeze) => section('frozen', [freezeLine(freeze)], 'blue')),
-    // Where callers run their own deploys, having no worker is nothing to report.
-    ...section('workers', [
-      workers && (workers !== 'none' || live?.runBy === 'orchestrator') && WORKER_STATES[workers],
-    ]),
+    ...section('workers', [workers && hasOrchestrator(state) && WORKER_STATES[workers]]),
     ...section('rollback', rollbackLines(state, at !== undefined)),
   ]);
 }

@@ -1,4 +1,4 @@
-import type { DeploymentRef, RollbackTarget } from '../client/index.js';
+import type { DeploymentRef, Environment, RollbackTarget } from '../client/index.js';
 import { shellWord } from './output.js';
 
 export function watchCommand({ project, id }: DeploymentRef): string {
@@ -10,10 +10,15 @@ export function rollbackOptions(choices: readonly RollbackTarget[]): string {
   return choices.map(({ id, version }) => `--to ${shellWord(version || id)}`).join(' or ');
 }
 
+/** Whether `publish` and `rollback` would have anyone to run them. Other orchestrators do not announce themselves. */
+export function hasOrchestrator({ workers, live }: Environment): boolean {
+  return workers === 'ready' || workers === 'busy' || live?.runBy === 'orchestrator';
+}
+
 /** It names its target, so that it does the same if it is pasted after the environment has moved on. */
-export function rollbackCommand(
-  { project, environment }: { project: string; environment: string },
-  target: RollbackTarget,
-): string {
-  return `shiplock rollback ${shellWord(project)} -e ${shellWord(environment)} ${rollbackOptions([target])}`;
+export function rollbackCommand(state: Environment, target: RollbackTarget): string {
+  const words = `${shellWord(state.project)} -e ${shellWord(state.environment)} ${rollbackOptions([target])}`;
+  return hasOrchestrator(state)
+    ? `shiplock rollback ${words}`
+    : `shiplock run ${words} --rollback -- YOUR_DEPLOY_COMMAND`;
 }

@@ -61,7 +61,7 @@ export function adviceOnActive(
   const stuck = waitingFor === 'freeze' || (waited && workers === 'none');
   const isOthers = request !== undefined && !delivers(deployment, request);
   const sentences = [
-    `${isOthers ? "Someone else's" : 'The'} ${nounFor(deployment)} ${activity(deployment)}.`,
+    `The ${nounFor(deployment)}${isOthers ? ' in your way' : ''} ${activity(deployment)}.`,
     workers === 'none' && NO_WORKER,
     isOthers ? relation(deployment, request) : request !== undefined && 'Your version has not gone out yet.',
     stuck ? `${NOT_THE_APP}, and tell the user. To keep waiting:` : 'Change nothing.',

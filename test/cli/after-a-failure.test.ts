@@ -22,8 +22,16 @@ describe('status', () => {
       /failed +version v3 by ana.*\n +disk full\n +last progress: uploading\n +https:\/\/ci.example.com\/3/,
     );
     expect(text).toMatch(
-      new RegExp(`would go to version v2\n +shiplock rollback ${t.project} -e production --to v2\n`),
+      new RegExp(`would go to version v2\n +shiplock run ${t.project} -e production --to v2 --rollback -- `),
     );
+  });
+
+  test('suggests `rollback` only where something would run it', async () => {
+    await t.api.deploy(t.project, { version: 'v1' });
+    await t.api.deploy(t.project, { version: 'v2' });
+    expect(await status()).not.toContain('shiplock rollback');
+    await t.api.send('POST', '/v1/workers', { holder: 'w', project: t.project, busy: false });
+    expect(await status()).toMatch(/a worker is ready[^]*shiplock rollback \S+ -e production --to v1\n/);
   });
 
   test('shows a failed task until something succeeds, and not before it failed', async () => {

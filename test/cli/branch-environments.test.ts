@@ -37,12 +37,12 @@ test.each(BRANCH_NAMES)(
     expect(rows[0].environment.replace(/^'(?==)/, '')).toBe(inert(environment.toLowerCase()));
     expect(rows[0].environment).not.toMatch(/^=/);
 
-    const [, pasted] = /shiplock( rollback .*)/.exec(exits[0]!.stdout)!;
-    expect((await execute(t, ['bash', '-c', SHIPLOCK + pasted])).code).toBe(0);
+    const [, pasted] = /shiplock( run .* -- )YOUR_DEPLOY_COMMAND/.exec(exits[0]!.stdout)!;
+    expect((await execute(t, ['bash', '-c', `${SHIPLOCK}${pasted}true`])).code).toBe(0);
     expect(await t.latest()).toMatchObject({
       environment: environment.toLowerCase(),
       version: environment,
-      status: 'claimed',
+      status: 'succeeded',
     });
     expect(existsSync(join(t.directory, 'ran'))).toBe(false);
   },

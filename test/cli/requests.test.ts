@@ -38,13 +38,13 @@ describe('rollback', () => {
     const choices = { code: 75, stderr: expect.stringContaining('add --to v2 or --to v1') };
     expect(await cli('rollback', '--follow')).toMatchObject(choices);
     expect(await cli('run', '--rollback', '--', 'true')).toMatchObject(choices);
-    expect((await cli('status')).stdout).toMatch(/has no default.*\n.*--to v2\n.*--to v1\n/);
+    expect((await cli('status')).stdout).toMatch(/has no default.*\n.*--to v2 .*\n.*--to v1 /);
   });
 
   test('tells a second person that one is under way', async () => {
     await deploy('v1');
     await deploy('v2');
-    await cli('rollback');
+    expect((await cli('rollback')).stderr).toMatch(/No worker is connected.*shiplock run --rollback/);
     const { code, stderr } = await cli('rollback');
     expect(code).toBe(75);
     expect(stderr).toContain('the rollback to v1');
