@@ -22,6 +22,8 @@ export interface PostgresServerOptions {
   readonly settings?: Readonly<Record<string, string | number>>;
   /** Where its directory goes. Default, the system's temporary one. */
   readonly parentDirectory?: string;
+  /** More variables for its processes. */
+  readonly environment?: Readonly<Record<string, string>>;
 }
 
 /** The folder with the system's `initdb`, `postgres` and `pg_dump`, if PostgreSQL's server is installed. */
@@ -50,12 +52,14 @@ export class PostgresServer {
   readonly url: string;
   private readonly data: string;
   private readonly owner = process.getuid?.() === 0 ? unprivilegedUser() : undefined;
+  private environment: Readonly<Record<string, string>> = {};
   private process: ChildProcess | undefined;
 
   static async start({
     fsync = true,
     settings,
     parentDirectory = tmpdir(),
+    environment = {},
   }: PostgresServerOptions = {}): Promise<PostgresServer> {
     const programs = findPostgresPrograms();
     if (!programs) throw new Error('PostgreSQL is not installed: no initdb was found.');
@@ -63,6 +67,7 @@ export class PostgresServer {
     const server = new PostgresServer(programs, directory, await freePort());
     try {
       await server.initialise({ fsync: fsync ? 'on' : 'off', ...settings });
+      server.environment = environment;
       await server.start();
       return server;
     } catch (error) {
@@ -168,7 +173,11 @@ export class PostgresServer {
   }
 
   private processOptions() {
-    return { ...this.owner, cwd: this.directory, env: { ...process.env, PGDATA: this.data, LC_ALL: 'C' } };
+    return {
+      ...this.owner,
+      cwd: this.directory,
+      env: { ...process.env, ...this.environment, PGDATA: this.data, LC_ALL: 'C' },
+    };
   }
 }
 
