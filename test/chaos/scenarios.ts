@@ -10,6 +10,7 @@ import { injectFaults } from './faults.js';
 import { fullDisk } from './full-disk.js';
 import { limits } from './limits.js';
 import { PGBOUNCER, startPgBouncer } from './pgbouncer.js';
+import { LIBFAKETIME, steppedClock } from './stepped-clock.js';
 import type { Trial } from './trial.js';
 
 export interface Scenario {
@@ -116,6 +117,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   'embedded-full-disk': { lacks: mayNotMount, run: (trial) => fullDisk(trial, 'embedded') },
   'dump-and-restore': { run: dumpAndRestore },
   pgbouncer: { lacks: !PGBOUNCER && 'pgbouncer', run: (trial) => faults(trial, 40, { pooled: true }) },
+  'stepped-clock': { lacks: !LIBFAKETIME && 'faketime', run: steppedClock },
   'rolling-restart': { run: rollingRestart },
   limits: { run: limits },
 };
