@@ -2,6 +2,8 @@
 export interface Scope {
   readonly projects: readonly string[] | null;
   readonly environments: readonly string[] | null;
+  /** The names of projects to leave out all the same. */
+  readonly except?: readonly string[];
 }
 
 export const EVERYWHERE: Scope = { projects: null, environments: null };
@@ -48,6 +50,8 @@ export class Conditions {
 
   /** Narrows to the place asked for and to the reader's scope. */
   place(asked: { project?: string; environment?: string }, scope: Scope): this {
+    if (scope.except?.length)
+      this.add(`coalesce(project, '') <> all(${this.parameter(scope.except)}::text[])`);
     return this.matches('project', asked.project ? [asked.project] : null)
       .matches('environment', asked.environment ? [asked.environment] : null)
       .matches('project', scope.projects)

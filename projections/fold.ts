@@ -16,6 +16,7 @@ import { footprint } from '../src/runtime/footprint.js';
 import type { StoredEvent } from '../src/store/event-store.js';
 import { loadDeployments } from './deployments/queries.js';
 import { loadEnvironments } from './environments/queries.js';
+import type { Quarantine } from './quarantine.js';
 import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
 
 const CACHED_DEPLOYMENTS = 12_000;
@@ -43,15 +44,24 @@ export class Fold {
     this.cache.clear();
   }
 
-  async page(transaction: Queryable, page: readonly StoredEvent[], lastSeq: number): Promise<Changes> {
+  /** The events of a quarantined stream change no state, but are still passed on for the audit view. */
+  async page(
+    transaction: Queryable,
+    page: readonly StoredEvent[],
+    lastSeq: number,
+    quarantine: Quarantine,
+  ): Promise<Changes> {
     const read = page.map(readEvent);
-    const environments = await this.environmentsOf(transaction, read.filter(isEnvironmentEvent));
-    const deployments = await this.changedAfterTheirEnd(transaction, read);
+    const folded = read.filter((_, index) => !(page[index]!.stream in quarantine));
+    const environments = await this.environmentsOf(transaction, folded.filter(isEnvironmentEvent));
+    const deployments = await this.changedAfterTheirEnd(transaction, folded);
 
-    const events = page.map(({ revision }, index): FoldedEvent => {
+    const events = page.map(({ stream, revision }, index): FoldedEvent => {
       const event = read[index] as AnyEvent;
       const seq = lastSeq + index + 1;
-      if (!isEnvironmentEvent(event)) return { seq, revision, event, actor: null };
+      // Every reader of the audit view counts on this.
+      if (typeof event.data !== 'object' || event.data === null) throw new Error('It has no data.');
+      if (!isEnvironmentEvent(event) || stream in quarantine) return { seq, revision, event, actor: null };
 
       const key = keyOf(event.project, event.environment);
       const before = environments.get(key) ?? emptyEnvironment(event.project, event.environment);

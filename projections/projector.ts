@@ -1,14 +1,26 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Database, Queryable } from '../src/database/database.js';
-import type { LogPage } from '../src/store/event-store.js';
+import { CONTROL_STREAM } from '../src/domain/index.js';
+import type { LogPage, StoredEvent } from '../src/store/event-store.js';
 import type { Statement } from './columns.js';
 import { Fold } from './fold.js';
-import { ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
+import { isCausedByEvents } from './quarantine.js';
+import { addToQuarantine, ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
 import type { Changes } from './view.js';
+
+/** The events of a page cannot be written, and the database is not at fault. */
+class UnfoldableError extends Error {}
+
+/** One event that has failed, and whether it has failed even as a mere row of the audit view. */
+interface Culprit {
+  readonly cause: string;
+  readonly isLeftOut: boolean;
+}
 
 /**
  * Writes the pages of one unbroken reading of the log into the views of `schema`. Any number of projectors may do so
  * at once: whichever locks the checkpoint first writes a page, with the checkpoint, and the others skip it.
- * After an error, make a new one.
+ * An event that cannot be folded puts its stream into quarantine. After an error, make a new projector.
  */
 export class Projector {
   private readonly fold: Fold;
@@ -21,26 +33,64 @@ export class Projector {
     this.fold = new Fold(schema);
   }
 
-  async apply(page: LogPage): Promise<void> {
-    if (page.position <= this.checkpoint.position) return;
-    this.checkpoint = await this.database.transaction(async (transaction) => {
-      const found = await readCheckpoint(transaction, this.schema, 'for update');
-      if (found.version !== VIEWS_VERSION) {
-        throw new Error(
-          `The views are of version ${found.version} and this release writes ${VIEWS_VERSION}. Upgrade Shiplock.`,
-        );
-      }
-      if (found.seq < this.checkpoint.seq)
-        throw new Error('The views have gone back since they were last written.');
-      if (found.seq !== this.checkpoint.seq) this.fold.forget();
-      if (page.position <= found.position) return found;
+  apply(page: LogPage): Promise<void> {
+    return this.applyOrIsolate(page);
+  }
 
-      const unwritten = page.events.filter((event) => event.position > found.position);
-      const reached = { ...found, position: page.position, seq: found.seq + unwritten.length };
-      const changes = await this.fold.page(transaction, unwritten, found.seq);
+  /** The database does not say which row it refused, so a page that fails is halved until the event stands alone. */
+  private async applyOrIsolate(page: LogPage, culprit?: Culprit): Promise<void> {
+    if (page.position <= this.checkpoint.position) return;
+    try {
+      this.checkpoint = await this.database.transaction((transaction) =>
+        this.write(transaction, page, culprit),
+      );
+    } catch (error) {
+      if (!(error instanceof UnfoldableError)) throw error;
+      this.fold.forget();
+      const { events, position } = page;
+      const half = events.length >> 1;
+      if (half > 0) {
+        await this.apply({ events: events.slice(0, half), position: events[half - 1]!.position });
+        return this.apply({ events: events.slice(half), position });
+      }
+      const [event] = events;
+      // Freezes and tokens are part of every project's answers.
+      if (!event || event.stream === CONTROL_STREAM || culprit?.isLeftOut) throw error.cause;
+      const cause = culprit?.cause ?? `Its event ${event.revision} cannot be folded: ${error.message}`;
+      return this.applyOrIsolate(page, { cause, isLeftOut: culprit !== undefined });
+    }
+  }
+
+  private async write(transaction: Queryable, page: LogPage, culprit?: Culprit): Promise<Checkpoint> {
+    const found = await this.lockCheckpoint(transaction);
+    if (page.position <= found.position) return found;
+    const unwritten = page.events.filter((event) => event.position > found.position);
+    const quarantine = culprit
+      ? await addToQuarantine(transaction, this.schema, unwritten[0]!.stream, culprit.cause)
+      : found.quarantine;
+    const reached = { ...found, quarantine, position: page.position, seq: found.seq + unwritten.length };
+    try {
+      const events = culprit?.isLeftOut ? [] : unwritten;
+      const changes = await this.fold.page(transaction, events, found.seq, quarantine);
       await sendAll(transaction, this.statements(changes, reached));
-      return reached;
-    });
+    } catch (cause) {
+      throw isCausedByEvents(cause) ? new UnfoldableError((cause as Error).message, { cause }) : cause;
+    }
+    return reached;
+  }
+
+  private async lockCheckpoint(transaction: Queryable): Promise<Checkpoint> {
+    const found = await readCheckpoint(transaction, this.schema, 'for update');
+    if (found.version !== VIEWS_VERSION) {
+      throw new Error(
+        `The views are of version ${found.version} and this release writes ${VIEWS_VERSION}. Upgrade Shiplock.`,
+      );
+    }
+    if (found.seq < this.checkpoint.seq)
+      throw new Error('The views have gone back since they were last written.');
+    if (found.seq !== this.checkpoint.seq || !isDeepStrictEqual(found.quarantine, this.checkpoint.quarantine))
+      this.fold.forget();
+    return found;
   }
 
   private *statements(changes: Changes, { position, seq }: Checkpoint): Iterable<Statement> {

@@ -1,4 +1,5 @@
 import type { Database } from '../src/database/database.js';
+import { projectStream } from '../src/domain/index.js';
 import { Alarm } from '../src/runtime/alarm.js';
 import { Loop } from '../src/runtime/loop.js';
 import {
@@ -8,13 +9,16 @@ import {
   StoreUnavailableError,
 } from '../src/store/event-store.js';
 import { Projector } from './projector.js';
-import { type Checkpoint, ensureViews } from './schema.js';
+import { type DamagedViewError, describeQuarantine, type Quarantine } from './quarantine.js';
+import { addToQuarantine, type Checkpoint, ensureViews, readCheckpoint } from './schema.js';
 import { VIEWS } from './view.js';
 
 /** The pause after a page, which grows with the page: large batches cost less per event. A waiting reader ends it. */
 const GATHER_MS = 30;
 const LONGEST_GATHER_MS = 120;
 const LARGE_PAGE = 4000;
+/** A rebuild writes no event, so only asking shows that it has ended a quarantine. */
+const CHECK_QUARANTINE_MS = 500;
 
 /** Gets the events that the views now hold, or nothing when some may have gone by unseen. */
 export type AdvanceListener = (events: readonly StoredEvent[] | undefined) => void;
@@ -27,7 +31,10 @@ interface Reader {
 
 /** Keeps the views level with the log. Every replica runs one. */
 export class ViewRunner {
+  /** Read it after `catchUp`. */
+  quarantine: Quarantine = {};
   private readonly loop: Loop;
+  private readonly quarantineChecks: Loop;
   private readonly gathering = new Alarm();
   private readonly listeners: AdvanceListener[] = [];
   private readonly readers: Reader[] = [];
@@ -37,7 +44,7 @@ export class ViewRunner {
   constructor(
     private readonly database: Database,
     private readonly store: EventStore,
-    onError: (error: unknown, failuresInARow: number) => void,
+    private readonly onError: (error: unknown, failuresInARow: number) => void,
   ) {
     this.loop = new Loop({
       intervalMs: 0,
@@ -46,6 +53,11 @@ export class ViewRunner {
         this.failReaders(error);
         onError(error, failures);
       },
+    });
+    this.quarantineChecks = new Loop({
+      intervalMs: CHECK_QUARANTINE_MS,
+      run: () => this.checkQuarantine(),
+      onError,
     });
     // The database may come back with less than it had, so only its checkpoint can say where to go on.
     const startOver = (): void => {
@@ -58,10 +70,11 @@ export class ViewRunner {
 
   start(): void {
     this.loop.start();
+    this.quarantineChecks.start();
   }
 
   async stop(): Promise<void> {
-    await this.loop.stop();
+    await Promise.all([this.loop.stop(), this.quarantineChecks.stop()]);
     this.failReaders(new Error('The server is stopping.'));
   }
 
@@ -81,6 +94,34 @@ export class ViewRunner {
     );
   }
 
+  isQuarantined(project: string): boolean {
+    return projectStream(project) in this.quarantine;
+  }
+
+  /** For a reader that has found damage before the fold did. */
+  async quarantineProject({ project, message }: DamagedViewError): Promise<void> {
+    if (this.isQuarantined(project)) return;
+    this.noteQuarantine(
+      await this.database.transaction((transaction) =>
+        addToQuarantine(transaction, VIEWS, projectStream(project), message),
+      ),
+    );
+  }
+
+  private async checkQuarantine(): Promise<void> {
+    const known = this.quarantine;
+    if (Object.keys(known).length === 0) return;
+    const { quarantine } = await readCheckpoint(this.database, VIEWS);
+    // What a page has brought meanwhile may be newer.
+    if (this.quarantine === known) this.noteQuarantine(quarantine);
+  }
+
+  private noteQuarantine(quarantine: Quarantine): void {
+    for (const [stream, cause] of Object.entries(quarantine))
+      if (!(stream in this.quarantine)) this.onError(new Error(describeQuarantine(stream, cause)), 1);
+    this.quarantine = quarantine;
+  }
+
   private checkpointAtOrAfter(position: Position): Checkpoint | undefined {
     const checkpoint = this.projector?.checkpoint;
     return checkpoint && checkpoint.position >= position ? checkpoint : undefined;
@@ -94,9 +135,11 @@ export class ViewRunner {
       const projector = new Projector(this.database, VIEWS, await ensureViews(this.database));
       if (round.signal.aborted) return;
       this.projector = projector;
+      this.noteQuarantine(projector.checkpoint.quarantine);
       this.announce(undefined);
       for await (const page of this.store.follow(projector.checkpoint.position, round.signal)) {
         await projector.apply(page);
+        this.noteQuarantine(projector.checkpoint.quarantine);
         this.announce(page.events);
         const isBehind = this.readers.length > 0 || page.events.length >= LARGE_PAGE;
         if (!isBehind)

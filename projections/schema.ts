@@ -4,6 +4,7 @@ import { auditView } from './audit/view.js';
 import { deploymentsView } from './deployments/view.js';
 import { environmentsView } from './environments/view.js';
 import { milestonesView } from './milestones/view.js';
+import type { Quarantine } from './quarantine.js';
 import { type View, VIEWS } from './view.js';
 
 export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];
@@ -17,12 +18,13 @@ export interface Checkpoint {
   /** The number of events folded. */
   readonly seq: number;
   readonly version: number;
+  readonly quarantine: Quarantine;
 }
 
 export async function createTables(transaction: Queryable, schema: string): Promise<void> {
   await transaction.query(`
     create schema ${schema};
-    create table ${schema}.checkpoint (position numeric not null, seq bigint not null, version int not null);
+    create table ${schema}.checkpoint (position numeric not null, seq bigint not null, version int not null, quarantine text);
     insert into ${schema}.checkpoint values (0, 0, ${VIEWS_VERSION});
     ${ALL_VIEWS.map((view) => view.create(schema)).join('\n')}`);
   // No query looks into a body, and sorting a sample of them would be most of the work of ANALYZE.
@@ -69,9 +71,28 @@ export async function readCheckpoint(
   schema: string,
   lock: '' | 'for update' = '',
 ): Promise<Checkpoint> {
-  const [row] = await database.query<{ position: string; seq: number; version: number }>(
-    `select position::text, seq, version from ${schema}.checkpoint ${lock}`,
+  // The views of an earlier release lack the last column, and their version must still be read.
+  const [row] = await database.query<{ position: string; seq: number; version: number; quarantine?: string }>(
+    `select position::text, seq, version, to_json(checkpoint) ->> 'quarantine' as quarantine
+     from ${schema}.checkpoint ${lock}`,
   );
   if (!row) throw new Error(`The views in ${schema} have no checkpoint. Run "shiplock rebuild".`);
-  return { ...row, position: BigInt(row.position) };
+  return {
+    ...row,
+    position: BigInt(row.position),
+    quarantine: JSON.parse(row.quarantine ?? '{}') as Quarantine,
+  };
+}
+
+/** Gives the whole quarantine. A stream that is in it already keeps its first cause. */
+export async function addToQuarantine(
+  transaction: Queryable,
+  schema: string,
+  stream: string,
+  cause: string,
+): Promise<Quarantine> {
+  const found = await readCheckpoint(transaction, schema, 'for update');
+  const quarantine = { [stream]: cause, ...found.quarantine };
+  await transaction.query(`update ${schema}.checkpoint set quarantine = $1`, [JSON.stringify(quarantine)]);
+  return quarantine;
 }

@@ -81,12 +81,12 @@ const DUE_PAGE_SIZE = 500;
 
 type DueRow = Place & { readonly due_at: Date; readonly body: string };
 
-/** The environments with a deadline up to `dueBy`, or with any. A damaged one holds up no other, and is thrown for at the end. */
+/** The environments with a deadline up to `dueBy`, or with any. A damaged one holds up no other, and goes to `onDamage`. */
 export async function* dueEnvironments(
   database: Queryable,
-  dueBy?: number,
+  dueBy: number | undefined,
+  onDamage: (error: unknown) => void,
 ): AsyncIterable<EnvironmentState[]> {
-  let damage: Error | undefined;
   const order = 'due_at, project, environment';
   const shape: Shape<DueRow, EnvironmentState[]> = {
     ...environmentStates,
@@ -95,7 +95,7 @@ export async function* dueEnvironments(
       try {
         return [readWhole(row)];
       } catch (error) {
-        damage ??= error as Error;
+        onDamage(error);
         return [];
       }
     },
@@ -112,5 +112,4 @@ export async function* dueEnvironments(
     if (items.length > 0) yield items.flat();
     last = stoppedAt;
   } while (last);
-  if (damage) throw damage;
 }

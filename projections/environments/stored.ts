@@ -1,5 +1,6 @@
 import { activeIn, type DeploymentState, type EnvironmentState } from '../../src/domain/index.js';
 import type { Columns } from '../columns.js';
+import { DamagedViewError } from '../quarantine.js';
 
 /*
  * A stored environment names its deployments, whose states are in their own table. A heartbeat in a full queue then
@@ -56,7 +57,7 @@ export function readWhole({ body }: { body: string }): EnvironmentState {
   const byId = new Map(deployments.map((deployment) => [deployment.id, deployment]));
   const find = (id: string): DeploymentState => {
     const deployment = byId.get(id);
-    if (!deployment) throw new Error(`The views lack the deployment ${id}. Run "shiplock rebuild".`);
+    if (!deployment) throw new DamagedViewError(outline.project, `The views lack its deployment ${id}.`);
     return deployment;
   };
   const { holder, live, queue } = outline;

@@ -87,10 +87,19 @@ export interface Page<Item> {
   items: Item[];
   /** The `cursor` of the next page, or null on the last. */
   next: string | null;
+  /** The projects that are left out because their views are damaged. Absent when there are none. */
+  quarantined?: string[];
 }
 
 export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
-  return z.object({ items: z.array(item), next: z.string().nullable() });
+  return z.object({
+    items: z.array(item),
+    next: z.string().nullable(),
+    quarantined: z
+      .array(z.string())
+      .optional()
+      .describe('Projects that are left out until the views are rebuilt.'),
+  });
 }
 
 const place = {

@@ -1,63 +1,22 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
 import { LIMITS } from '../../src/contract/index.js';
 import { MAX_WAITERS } from '../../src/domain/index.js';
+import type { StorageSettings } from '../../src/store/open-storage.js';
 import { sleep } from '../simulation/world.js';
-import { ADMIN_TOKEN, type Api, deploymentPath, environmentPath } from '../support/api.js';
-import { serve } from '../support/process.js';
+import { type Api, deploymentPath, environmentPath } from '../support/api.js';
+import { serve, type Variables } from '../support/process.js';
+import { having, RawRequest, times, withConnections } from '../support/raw-request.js';
 import { until } from '../support/until.js';
 import type { Trial } from './trial.js';
 
-const HEAP_MB = 384;
+export const HEAP_MB = 384;
 /** As large as is allowed, in the shape that takes the most memory once parsed. */
-const HEAVY_METADATA = {
+export const HEAVY_METADATA = {
   text: 'x'.repeat(13_000),
   list: Array.from({ length: LIMITS.metadataValues - 2 }, () => ({})),
 };
 
-/** Calls `act` with each number below `count`, `atOnce` at a time. */
-async function times(count: number, atOnce: number, act: (n: number) => Promise<unknown>) {
-  let next = 0;
-  await Promise.all(
-    Array.from({ length: atOnce }, async () => {
-      while (next < count) await act(next++);
-    }),
-  );
-}
-
-/** A connection that sends `text`, and reads no more of the answer than its status. */
-class RawRequest {
-  status: number | undefined;
-  readonly socket: Socket;
-
-  constructor(api: Api, method: string, path: string, { body = '', length = body.length } = {} as any) {
-    this.socket = connect(Number(new URL(api.url).port), '127.0.0.1').on('error', () => {});
-    this.socket.once('data', (start) => {
-      this.status = Number(String(start).slice(9, 12));
-      this.socket.pause();
-    });
-    const headers = `host: shiplock\r\nauthorization: Bearer ${ADMIN_TOKEN}\r\ncontent-length: ${length}`;
-    this.socket.write(`${method} ${path} HTTP/1.1\r\n${headers}\r\n\r\n${body}`);
-  }
-}
-
-async function withConnections(
-  count: number,
-  open: (n: number) => RawRequest,
-  use: (all: RawRequest[]) => Promise<unknown>,
-) {
-  const all: RawRequest[] = [];
-  try {
-    await times(count, 100, (n) => once((all[n] = open(n)).socket, 'connect'));
-    await use(all);
-  } finally {
-    for (const { socket } of all) socket.destroy();
-  }
-}
-
-const having = (all: RawRequest[], status: number) => all.filter((each) => each.status === status).length;
-const PATIENTLY = { timeoutMs: 90_000, intervalMs: 100 };
+export const PATIENTLY = { timeoutMs: 90_000, intervalMs: 100 };
 
 const PROBES: Record<string, (api: Api) => Promise<unknown>> = {
   async body(api) {
@@ -140,14 +99,30 @@ const PROBES: Record<string, (api: Api) => Promise<unknown>> = {
   },
 };
 
-/** Takes one server with a small heap to each stated limit. All the while, a holder's heartbeats must get through. */
-export async function limits(trial: Trial) {
-  const { storage } = await trial.postgres();
-  const server = await serve(storage, { SHIPLOCK_LOG_LEVEL: 'warn' }, [`--max-old-space-size=${HEAP_MB}`]);
+/** `during` waits for a step, and explains its failure by the server's log or death. */
+export async function serveOnSmallHeap(trial: Trial, storage: StorageSettings, variables: Variables = {}) {
+  const settings = { SHIPLOCK_LOG_LEVEL: 'warn', ...variables };
+  const server = await serve(storage, settings, [`--max-old-space-size=${HEAP_MB}`]);
   trial.atTheEnd(() => server.stop('SIGKILL'));
   const died = server.exited.then(({ stderr }) =>
     assert.fail(`The server died: ${/.*FATAL.*/.exec(stderr) ?? stderr}`),
   );
+  const during = (name: string, step: Promise<unknown>) =>
+    Promise.race([died, step]).catch(async (cause) => {
+      throw new Error(`At "${name}". The log ends:\n${server.stdout.slice(-1000)}`, {
+        cause: await Promise.race([died, sleep(1000)]).then(
+          () => cause,
+          (death) => death,
+        ),
+      });
+    });
+  return { server, during };
+}
+
+/** Takes one server with a small heap to each stated limit. All the while, a holder's heartbeats must get through. */
+export async function limits(trial: Trial) {
+  const { storage } = await trial.postgres();
+  const { server, during } = await serveOnSmallHeap(trial, storage);
   const claim = await server.api.claim('holder');
   let heartbeats = 0;
   for (const [name, probe] of Object.entries(PROBES)) {
@@ -156,15 +131,7 @@ export async function limits(trial: Trial) {
       for (; !isOver; await sleep(200), heartbeats++)
         assert.equal((await server.api.heartbeat(claim)).status, 200, 'A heartbeat failed.');
     };
-    const probing = Promise.all([probe(server.api).finally(() => (isOver = true)), holding()]);
-    await Promise.race([died, probing]).catch(async (cause) => {
-      throw new Error(`At "${name}". The log ends:\n${server.stdout.slice(-1000)}`, {
-        cause: await Promise.race([died, sleep(1000)]).then(
-          () => cause,
-          (death) => death,
-        ),
-      });
-    });
+    await during(name, Promise.all([probe(server.api).finally(() => (isOver = true)), holding()]));
   }
   return `${Object.keys(PROBES).length} probes within a heap of ${HEAP_MB} MB, and all ${heartbeats} heartbeats got through`;
 }

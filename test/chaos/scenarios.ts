@@ -9,6 +9,7 @@ import { findPostgresPrograms } from '../support/postgres-server.js';
 import { injectFaults } from './faults.js';
 import { fullDisk } from './full-disk.js';
 import { limits } from './limits.js';
+import { neighbour } from './neighbour.js';
 import { PGBOUNCER, startPgBouncer } from './pgbouncer.js';
 import { LIBFAKETIME, steppedClock } from './stepped-clock.js';
 import type { Trial } from './trial.js';
@@ -120,4 +121,6 @@ export const SCENARIOS: Record<string, Scenario> = {
   'stepped-clock': { lacks: !LIBFAKETIME && 'faketime', run: steppedClock },
   'rolling-restart': { run: rollingRestart },
   limits: { run: limits },
+  neighbour: { run: (trial) => neighbour(trial, 'postgres') },
+  'embedded-neighbour': { run: (trial) => neighbour(trial, 'embedded') },
 };

@@ -11,7 +11,7 @@ describeWithPostgres('searches that the database is slow to answer', () => {
   const sleepers = () =>
     sql(`select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`);
 
-  test('get 503 and are stopped, at no cost to caches, views or other reads', async () => {
+  test('get 503 and are stopped, and those behind them 429, at no cost to caches, views or other reads', async () => {
     const { api } = cluster;
     const project = newProject();
     await api.deploy(project);
@@ -27,7 +27,7 @@ describeWithPostgres('searches that the database is slow to answer', () => {
     await until(async () => (await sleepers()).length > 0);
     expect((await api.deployment(await api.claim(project))).status).toBe('running');
 
-    expect(new Set((await searches).map(({ status }) => status))).toEqual(new Set([503]));
+    expect(new Set((await searches).map(({ status }) => status))).toEqual(new Set([503, 429]));
     expect(lost).not.toHaveBeenCalled();
     await until(async () => (await sleepers()).length === 0);
   });

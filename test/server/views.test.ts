@@ -85,7 +85,11 @@ describeWithPostgres('views in use', () => {
     await Promise.all(projects.map((project) => api.claim(project, { leaseSeconds: 1 })));
     await api.get('/readyz');
     const pages = [];
-    for await (const page of dueEnvironments(cluster.replicas[0]!.app.get(Database), clock.now() + 1000))
+    for await (const page of dueEnvironments(
+      cluster.replicas[0]!.app.get(Database),
+      clock.now() + 1000,
+      () => {},
+    ))
       pages.push(page);
     expect(pages).toHaveLength(2);
     expect(pages.flat().map(({ project }) => project)).toEqual(projects.sort());

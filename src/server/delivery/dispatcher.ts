@@ -1,14 +1,25 @@
 import { loadDeployments } from '../../../projections/deployments/queries.js';
-import { claimsToDispatch } from '../../../projections/deployments/unfinished.js';
-import { type DeploymentState, type EventOf, publicDeployment } from '../../domain/index.js';
+import { claimsToDispatch, isOrchestratorAtWork } from '../../../projections/deployments/unfinished.js';
+import { quarantinedProjects } from '../../../projections/quarantine.js';
+import {
+  type DeploymentState,
+  type EventOf,
+  publicDeployment,
+  SYSTEM_PRINCIPAL,
+} from '../../domain/index.js';
 import type { StoredEvent } from '../../store/event-store.js';
 import { byDeadline, newDeadline } from '../deadline.js';
+import type { Workers } from '../workers/workers.js';
 import { backoffMs } from './outbound/backoff.js';
-import { Sender } from './outbound/sender.js';
+import type { Failure, Receiver } from './outbound/receiver.js';
+import { Sender, type Surroundings } from './outbound/sender.js';
 
 const FIRST_REPEAT_MS = 2000;
 const LONGEST_REPEAT_MS = 30_000;
 const MOST_UNDER_WAY = 64;
+/** Longer than the time between two dispatches of a claim. */
+const BUSY_SECONDS = 45;
+const REPORT_BUSY_MS = 5000;
 
 interface Schedule {
   attempts: number;
@@ -23,6 +34,16 @@ export class Dispatcher extends Sender {
   private schedules = new Map<string, Schedule>();
   private readonly sending = new Set<string>();
   private isCrowded = false;
+  private hasAnswered = false;
+  private reportedBusyAt = -Infinity;
+
+  constructor(
+    receiver: Receiver,
+    private readonly workers: Workers,
+    around: Surroundings,
+  ) {
+    super(receiver, around);
+  }
 
   protected caresFor({ type, body }: StoredEvent): boolean {
     return type === 'DeploymentClaimed' && (body as EventOf<typeof type>).data.runBy === 'orchestrator';
@@ -34,7 +55,8 @@ export class Dispatcher extends Sender {
 
   protected async sendDue(stopping: AbortSignal): Promise<void> {
     const { database, views, clock } = this.around;
-    const waiting = await claimsToDispatch(database);
+    await this.reportIfBusy();
+    const waiting = await claimsToDispatch(database, quarantinedProjects(views.quarantine));
     this.schedules = new Map(waiting.map((id) => [id, this.schedules.get(id) ?? { attempts: 0, dueAt: 0 }]));
 
     const now = clock.steadyNow();
@@ -53,9 +75,23 @@ export class Dispatcher extends Sender {
     }
   }
 
+  /** An orchestrator that answers, and has work running, is busy rather than gone, so its claims are not abandoned. */
+  private async reportIfBusy(): Promise<void> {
+    const { database, clock } = this.around;
+    if (!this.hasAnswered || clock.steadyNow() - this.reportedBusyAt < REPORT_BUSY_MS) return;
+    this.hasAnswered = false;
+    if (!(await isOrchestratorAtWork(database))) return;
+    await this.workers.announce(
+      { name: SYSTEM_PRINCIPAL, projects: null, environments: null },
+      { busy: true },
+      BUSY_SECONDS,
+    );
+    this.reportedBusyAt = clock.steadyNow();
+  }
+
   private async dispatch(deployment: DeploymentState, schedule: Schedule): Promise<void> {
     this.sending.add(deployment.id);
-    await this.post({
+    const failure = await this.post({
       id: `msg_${deployment.id}`,
       payload: {
         type: 'DeploymentDispatched',
@@ -66,6 +102,12 @@ export class Dispatcher extends Sender {
     schedule.dueAt =
       this.around.clock.steadyNow() + backoffMs(++schedule.attempts, FIRST_REPEAT_MS, LONGEST_REPEAT_MS);
     this.sending.delete(deployment.id);
+    this.hasAnswered ||= isSignOfLife(failure);
     if (this.isCrowded) this.loop.wake();
   }
+}
+
+/** It took the dispatch, or asked for it to come later. */
+function isSignOfLife(failure: Failure | undefined): boolean {
+  return !failure || failure.status === 429 || failure.status === 503;
 }

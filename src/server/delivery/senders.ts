@@ -4,6 +4,7 @@ import { Database } from '../../database/database.js';
 import { Clock } from '../../runtime/clock.js';
 import { Log } from '../observability/log.js';
 import { Settings } from '../settings.js';
+import { Workers } from '../workers/workers.js';
 import { Dispatcher } from './dispatcher.js';
 import { DeliveryReport } from './outbound/delivery-report.js';
 import { Receiver } from './outbound/receiver.js';
@@ -22,11 +23,14 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
     clock: Clock,
     log: Log,
     report: DeliveryReport,
+    workers: Workers,
   ) {
     const { orchestrator, webhooks } = settings.delivery;
     const around = { database, views, clock, log, report };
     if (orchestrator)
-      this.senders.push(new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), around));
+      this.senders.push(
+        new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), workers, around),
+      );
     webhooks?.urls.forEach((url, index) => {
       const receiver = new Receiver(`webhook-${index + 1}`, 'webhook', { url, secret: webhooks.secret });
       this.senders.push(new WebhookSender(receiver, webhooks.types, around));

@@ -37,7 +37,7 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
 
   async execute({ part, span }: ExportIncident): Promise<AsyncIterable<string>> {
     const { project } = part;
-    const [first] = await this.store.read(projectStream(project), 0, 1);
+    const [first] = await this.store.readHistory(projectStream(project), 0, 1);
     if (!first) throw new Refusal('not_found', `Project ${project} has no history.`);
     const clocks = await this.past.clockHistory();
     const now = this.clock.now();

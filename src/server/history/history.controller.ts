@@ -31,16 +31,22 @@ export class HistoryController {
     const part = { project: params.project, environment: query.environment, scope: principal };
     return this.reads.export(
       call,
+      params.project,
       () => this.queries.execute(new ExportIncident(part, query)),
       (text) => this.stream(reply, (response, signal) => pipeline(text, response, { signal })),
     );
   }
 
   @Endpoint('explain')
-  explain(call: Call<'explain'>): Promise<ExplanationList> {
+  async explain(call: Call<'explain'>): Promise<ExplanationList> {
     const { principal, query } = call;
     requirePlace(principal, query.project, query.environment);
-    return this.reads.run(call, () => this.queries.execute(new Explain(principal, query)));
+    const answer = await this.reads.run(call, query.project, () =>
+      this.queries.execute(new Explain(principal, query)),
+    );
+    // A request id does not say which project it belongs to.
+    for (const { project } of answer.items) this.reads.refuseIfQuarantined(project);
+    return answer;
   }
 
   @Endpoint('verify')

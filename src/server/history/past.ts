@@ -60,7 +60,7 @@ export class Past {
     if (misdated.length > 0)
       return ((await lastRevisionBefore(this.database.searches, project, time, misdated)) ?? -1) + 1;
     const isBefore = async (revision: number): Promise<boolean> => {
-      const [stored] = await this.store.read(projectStream(project), revision, 1);
+      const [stored] = await this.store.readHistory(projectStream(project), revision, 1);
       return stored !== undefined && Date.parse(readEvent(stored).at) < time;
     };
     let low = 0;
@@ -110,7 +110,7 @@ export class Past {
     until: number,
   ): AsyncGenerator<PastEvent[]> {
     for (let next = from; next < until; next += EVENTS_PER_PAGE) {
-      const page = await this.store.read(
+      const page = await this.store.readHistory(
         projectStream(project),
         next,
         Math.min(EVENTS_PER_PAGE, until - next),

@@ -51,7 +51,8 @@ export function refuse(reply: FastifyReply, refusal: Refusal): string {
   const problem = asProblem(refusal, reply.request.id);
   reply.request.refusal = refusal;
   if (facts.retryAfterSeconds !== undefined) reply.header('retry-after', facts.retryAfterSeconds);
-  if (code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
+  // Replicas can disagree about a token, and behind a TCP balancer only a new connection reaches another.
+  if (code === 'unauthenticated') reply.header('www-authenticate', 'Bearer').header('connection', 'close');
   reply.code(problem.status).header('content-type', PROBLEM_TYPE);
   return JSON.stringify(problem);
 }

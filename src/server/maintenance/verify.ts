@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { suspectRows } from '../../../projections/compare.js';
 import type { Projector } from '../../../projections/projector.js';
+import { describeQuarantine, type Quarantine } from '../../../projections/quarantine.js';
 import { scratchViews, type Storage } from '../../../projections/rebuild.js';
 import { ALL_VIEWS, ensureViews, readCheckpoint, VIEWS_VERSION } from '../../../projections/schema.js';
 import { VIEWS } from '../../../projections/view.js';
@@ -9,7 +10,7 @@ import { type Database, DatabaseUnavailableError } from '../../database/database
 import { readEvent } from '../../domain/index.js';
 import { GuaranteeCheck, type Violation } from '../../history/guarantees/index.js';
 import { rowDifference } from '../../history/guarantees/views-are-disposable.js';
-import { LOG_START, type LogPage, type Position } from '../../store/event-store.js';
+import { LOG_START, type LogPage, type Position, type StoredEvent } from '../../store/event-store.js';
 import { readBetween } from '../../store/whole-log.js';
 import { withStorage } from './with-storage.js';
 
@@ -49,6 +50,7 @@ class Verifier {
   private events = 0;
   private expectedEvents = 0;
   private viewsFault: string | undefined;
+  private quarantine: Quarantine = {};
 
   constructor(
     private readonly storage: Storage,
@@ -62,6 +64,7 @@ class Verifier {
     const headAtStart = await store.head();
     const kept = await readCheckpoint(database, VIEWS);
     this.expectedEvents = kept.seq;
+    this.noteQuarantine(kept.quarantine);
     if (kept.position > (await store.head()))
       this.viewsFault = 'The views hold events that the log has lost.';
     else await this.readTo(kept.position);
@@ -96,19 +99,35 @@ class Verifier {
   private async readTo(target: Position): Promise<void> {
     const { onProgress, signal } = this.options;
     for await (const page of readBetween(this.storage.store, this.position, target, signal)) {
-      for (const stored of page.events) {
-        this.check.see({ stream: stored.stream, revision: stored.revision, event: readEvent(stored) });
-      }
+      await this.fold(page);
+      for (const stored of page.events) this.see(stored);
       this.position = page.position;
       this.events += page.events.length;
-      await this.fold(page);
       onProgress?.({ step: 'log', done: this.events, total: Math.max(this.events, this.expectedEvents) });
     }
   }
 
+  private see(stored: StoredEvent): void {
+    try {
+      this.check.see({ stream: stored.stream, revision: stored.revision, event: readEvent(stored) });
+    } catch (error) {
+      // That stream is reported already, and the others can still be checked.
+      if (!(stored.stream in this.quarantine)) throw error;
+    }
+  }
+
+  private noteQuarantine(quarantine: Quarantine): void {
+    const reports = Object.entries(quarantine).map(([stream, cause]) => describeQuarantine(stream, cause));
+    if (reports.length === 0) return;
+    this.quarantine = quarantine;
+    this.viewsFault = reports.join(' ');
+  }
+
   private async fold(page: LogPage): Promise<void> {
     try {
-      if (!this.viewsFault) await this.projector.apply(page);
+      if (this.viewsFault) return;
+      await this.projector.apply(page);
+      this.noteQuarantine(this.projector.checkpoint.quarantine);
     } catch (error) {
       if (error instanceof DatabaseUnavailableError) throw error;
       this.viewsFault = `The log cannot be folded: ${(error as Error).message}`;

@@ -33,6 +33,11 @@ export class StoreMetrics {
       'How long the views took, or have so far taken, to reach the end of the log.',
       () => (this.behindSince === undefined ? this.lastLagMs : performance.now() - this.behindSince) / 1000,
     );
+    metrics.gauge(
+      'shiplock_quarantined_streams',
+      'Projects and other streams that the views have stopped folding.',
+      () => Object.keys(views.quarantine).length,
+    );
     const count = (name: string, help: string, field: keyof Unfinished): void =>
       metrics.gauge(name, help, () => this.unfinished?.[field]);
     count('shiplock_queue_depth', 'Deployments waiting for their turn.', 'queued');

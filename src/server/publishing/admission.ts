@@ -1,10 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { footprint } from '../../runtime/footprint.js';
+import type { Caller } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
 import { Settings } from '../settings.js';
+import { FairQueue } from '../shares/fair-queue.js';
+import { SHARED_LIMITS } from '../shares/limits.js';
+import { overShare, Shares } from '../shares/shares.js';
 
-/** More undecided publishes than this would delay the heartbeats that queue among them. */
-const MOST_UNDECIDED = 2048;
+/** The least that a publish counts as, however small its body is. */
+const LEAST_BYTES = 4096;
 const MOST_BUCKETS = 10_000;
 
 interface Bucket {
@@ -12,25 +17,39 @@ interface Bucket {
   filledAt: number;
 }
 
-/** Decides which publishes are let in at all. Heartbeats and completions never pass through it. */
+interface Publish {
+  readonly type: 'publish' | 'rollback';
+  readonly project: string;
+  readonly body: object;
+}
+
+/** Decides which publishes are let in at all, and when. Heartbeats and completions never pass through it. */
 @Injectable()
 export class Admission {
   private readonly buckets = new LRUCache<string, Bucket>({ max: MOST_BUCKETS });
-  private undecided = 0;
+  private readonly undecided = new Shares(SHARED_LIMITS.undecidedPublishBytes);
+  private readonly deciding = new FairQueue(SHARED_LIMITS.decidingPublishBytes);
 
   constructor(private readonly settings: Settings) {}
 
-  /** Gives a refusal, or lets the request in: then call `leave` once it is decided. */
-  enter(bucket: string): Refusal | undefined {
-    if (this.undecided >= MOST_UNDECIDED) return tooMany('This server is overloaded');
-    if (!this.takeToken(bucket))
-      return tooMany(`This project has sent more than ${this.settings.publishRate} publishes in a second`);
-    this.undecided++;
-    return undefined;
-  }
+  /** Calls `decide` in the token's turn, or refuses. */
+  async run<Answer>(
+    { principal: { name }, deadline }: Caller,
+    { type, project, body }: Publish,
+    decide: () => Promise<Answer>,
+  ): Promise<Answer | Refusal> {
+    const overloaded = (): Refusal => overShare(name, 'undecided publishes');
+    if (!this.undecided.hasRoom(name)) return overloaded();
+    // Rollbacks have an allowance of their own, so that a runaway pipeline cannot keep out its cure.
+    if (!this.takeToken(`${name} ${project} ${type}`)) return this.tooFast(name);
 
-  leave(): void {
-    this.undecided--;
+    const amount = Math.max(footprint(body), LEAST_BYTES);
+    const release = this.undecided.take(name, amount);
+    try {
+      return await this.deciding.run(name, decide, { amount, timeout: { deadline, error: overloaded } });
+    } finally {
+      release();
+    }
   }
 
   private takeToken(name: string): boolean {
@@ -43,10 +62,11 @@ export class Admission {
     this.buckets.set(name, { tokens: tokens - 1, filledAt: now });
     return true;
   }
-}
 
-function tooMany(why: string): Refusal {
-  return new Refusal('rate_limited', `${why}. Nothing was recorded; try again in a second.`, {
-    retryAfterSeconds: 1,
-  });
+  private tooFast(token: string): Refusal {
+    const detail =
+      `The token "${token}" has sent this project more than ${this.settings.publishRate} publishes in a second. ` +
+      'Nothing was recorded; try again in a second.';
+    return new Refusal('rate_limited', detail, { retryAfterSeconds: 1 });
+  }
 }

@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import { dueEnvironments } from '../../../projections/environments/queries.js';
+import { DamagedViewError } from '../../../projections/quarantine.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { Database } from '../../database/database.js';
 import { dueEvent } from '../../domain/index.js';
@@ -65,7 +66,8 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
   /** Looks at the environments with a deadline up to the steady time `dueBy`, or with any. Gives the number that it announced. */
   private async announceDue(dueBy: number | undefined, signal: AbortSignal): Promise<number> {
     let announced = 0;
-    for await (const environments of dueEnvironments(this.database, dueBy)) {
+    const damage: unknown[] = [];
+    for await (const environments of dueEnvironments(this.database, dueBy, (error) => damage.push(error))) {
       await this.conditions.whenFresh();
       const conditions = this.conditions.get();
       // What an outage's grace or a freeze postpones stays due in the table, and is not worth a command yet.
@@ -78,6 +80,10 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
         this.announce(project, name);
         announced++;
       }
+    }
+    for (const error of damage) {
+      if (!(error instanceof DamagedViewError)) throw error;
+      await this.views.quarantineProject(error);
     }
     return announced;
   }

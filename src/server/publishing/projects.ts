@@ -25,6 +25,7 @@ import { hasExpired, unknownToken } from '../access/authenticator.js';
 import { requirePlace } from '../access/scope.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 import type { Caller } from '../http/endpoint.js';
+import { Reads } from '../shares/reads.js';
 import type { StreamKind } from '../streams/stream-kind.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
@@ -63,6 +64,7 @@ export class Projects {
     private readonly metadata: RequestMetadata,
     private readonly views: ViewRunner,
     private readonly database: Database,
+    private readonly reads: Reads,
   ) {
     this.writer = writers.create({
       kind: projectKind,
@@ -101,6 +103,8 @@ export class Projects {
 
     // The stream has confirmed that the deployment is not active, and an ended one never comes back to life.
     const found = await this.recall(project, answer.wanted);
+    // Views that have stopped cannot say that there is no such deployment.
+    if (!found || !hasEnded(found)) this.reads.refuseIfQuarantined(project);
     return this.decide(caller, project, command, {
       isTrial,
       recalled: found && hasEnded(found) ? found : null,

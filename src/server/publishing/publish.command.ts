@@ -69,10 +69,7 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
       );
     };
 
-    // Rollbacks have an allowance of their own, so that a runaway pipeline cannot keep out its cure.
-    const notAdmitted = this.admission.enter(type === 'rollback' ? `${project} rollback` : project);
-    if (notAdmitted) return notAdmitted;
-    try {
+    return this.admission.run(caller, { type, project, body }, async () => {
       // A reservation is never undone, so a rollback with nothing to go back to must not get that far.
       const tried = type === 'rollback' && body.slug ? await decide(undefined, true) : undefined;
       if (tried?.kind === 'refused' && tried.code === 'no_rollback_target')
@@ -89,9 +86,7 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
           ),
         targetField,
       );
-    } finally {
-      this.admission.leave();
-    }
+    });
   }
 
   private fixChoices(

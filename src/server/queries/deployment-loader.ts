@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { loadDeployments } from '../../../projections/deployments/queries.js';
+import type { Deployment } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import type { DeploymentState } from '../../domain/index.js';
-
-/** Also how many answers are sent before other requests get a turn. */
-const MOST_PER_QUERY = 200;
+import { FairQueue } from '../shares/fair-queue.js';
+import { SHARED_LIMITS } from '../shares/limits.js';
+import { WaitingReasons } from './waiting-reasons.js';
 
 interface Batch {
   readonly ids: string[];
-  readonly found: Promise<Map<string, DeploymentState>>;
+  readonly found: Promise<Map<string, Deployment>>;
 }
 
 /** Reads deployments a query at a time, so that thousands of waits which wake together make only a few. */
@@ -17,13 +17,20 @@ export class DeploymentLoader {
   /** Not sent yet, so it will see all that its callers have. */
   private open: Batch | undefined;
   private lastQuery: Promise<unknown> = Promise.resolve();
+  /** It bounds a batch, and so how many answers are sent before other requests get a turn. */
+  private readonly queue = new FairQueue(SHARED_LIMITS.deploymentLoads);
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly waitingReasons: WaitingReasons,
+  ) {}
 
-  async load(id: string): Promise<DeploymentState | undefined> {
-    if (!this.open || this.open.ids.length >= MOST_PER_QUERY) this.open = this.newBatch();
-    this.open.ids.push(id);
-    return (await this.open.found).get(id);
+  load(token: string, id: string): Promise<Deployment | undefined> {
+    return this.queue.run(token, async () => {
+      const batch = (this.open ??= this.newBatch());
+      batch.ids.push(id);
+      return (await batch.found).get(id);
+    });
   }
 
   private newBatch(): Batch {
@@ -33,6 +40,7 @@ export class DeploymentLoader {
         if (this.open?.ids === ids) this.open = undefined;
       })
       .then(() => loadDeployments(this.database, ids))
+      .then((states) => this.waitingReasons.show(states))
       .then((deployments) => new Map(deployments.map((deployment) => [deployment.id, deployment])));
     // A failure also fails the batches that queue behind it, which would each take as long to find out.
     const forget = (): void => {

@@ -1,14 +1,14 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { ViewRunner } from '../../../projections/runner.js';
-import type { DeploymentAnswer, DeploymentQuery } from '../../contract/index.js';
-import { type DeploymentState, hasEnded } from '../../domain/index.js';
+import type { Deployment, DeploymentAnswer, DeploymentQuery } from '../../contract/index.js';
+import { hasEnded } from '../../domain/index.js';
 import { requirePlace } from '../access/scope.js';
 import { byDeadline } from '../deadline.js';
 import type { Caller } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
+import { Reads } from '../shares/reads.js';
 import { DeploymentChanges } from './deployment-changes.js';
 import { DeploymentLoader } from './deployment-loader.js';
-import { WaitingReasons } from './waiting-reasons.js';
 
 export class GetDeployment extends Query<DeploymentAnswer> {
   constructor(
@@ -28,38 +28,33 @@ export class GetDeploymentHandler implements IQueryHandler<GetDeployment> {
     private readonly loader: DeploymentLoader,
     private readonly views: ViewRunner,
     private readonly changes: DeploymentChanges,
-    private readonly waitingReasons: WaitingReasons,
+    private readonly reads: Reads,
   ) {}
 
   async execute(request: GetDeployment): Promise<DeploymentAnswer> {
-    const [deployment] = await this.waitingReasons.show([await this.awaitChange(request)]);
-    return { deployment: deployment! };
-  }
-
-  private async awaitChange(request: GetDeployment): Promise<DeploymentState> {
     const { caller, target, query, signal } = request;
     const waitUntil = performance.now() + (query.wait ?? 0) * 1000;
     await byDeadline(this.views.catchUp(), caller.deadline);
-    if (!query.wait) return this.load(request);
+    if (!query.wait) return { deployment: await this.load(request) };
 
-    return this.changes.watch(target.id, async (changed) => {
-      let deployment = await this.load(request);
-      const after = query.after ?? deployment.revision;
-      while (
-        deployment.revision <= after &&
-        !hasEnded(deployment) &&
-        !signal.aborted &&
-        performance.now() < waitUntil
-      ) {
-        await changed.wait(Math.ceil(waitUntil - performance.now()), signal);
-        deployment = await this.load(request);
-      }
-      return deployment;
+    return this.changes.watch(caller.principal.name, target.id, async (changed) => {
+      let { after } = query;
+      // A wait keeps no deployment in memory, since ten thousand with large metadata would not fit.
+      const look = async (): Promise<DeploymentAnswer | undefined> => {
+        const deployment = await this.load(request);
+        after ??= deployment.revision;
+        const isOver = hasEnded(deployment) || signal.aborted || performance.now() >= waitUntil;
+        return isOver || deployment.revision > after ? { deployment } : undefined;
+      };
+      let answer: DeploymentAnswer | undefined;
+      while (!(answer = await look())) await changed.wait(Math.ceil(waitUntil - performance.now()), signal);
+      return answer;
     });
   }
 
-  private async load({ caller, target }: GetDeployment): Promise<DeploymentState> {
-    const deployment = await this.loader.load(target.id);
+  private async load({ caller, target }: GetDeployment): Promise<Deployment> {
+    const deployment = await this.loader.load(caller.principal.name, target.id);
+    this.reads.refuseIfQuarantined(target.project);
     if (deployment?.project !== target.project)
       throw new Refusal('not_found', `The project ${target.project} has no deployment ${target.id}.`);
     requirePlace(caller.principal, undefined, deployment.environment);

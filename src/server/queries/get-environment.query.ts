@@ -1,6 +1,5 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { loadEnvironments, type Place } from '../../../projections/environments/queries.js';
-import { ViewRunner } from '../../../projections/runner.js';
 import type { Environment } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
@@ -16,14 +15,13 @@ export class GetEnvironment extends Query<Environment> {
 export class GetEnvironmentHandler implements IQueryHandler<GetEnvironment> {
   constructor(
     private readonly database: Database,
-    private readonly views: ViewRunner,
     private readonly conditions: CurrentConditions,
   ) {}
 
   async execute({ place }: GetEnvironment): Promise<Environment> {
-    await Promise.all([this.views.catchUp(), this.conditions.confirm()]);
+    await this.conditions.confirm();
     const [state = emptyEnvironment(place.project, place.environment)] = await loadEnvironments(
-      this.database,
+      this.database.searches,
       [place],
     );
     return publicEnvironment(state, this.conditions.get());

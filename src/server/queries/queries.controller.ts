@@ -4,6 +4,7 @@ import type { AuditItem, Deployment, DeploymentAnswer, Environment, Page } from 
 import { Authenticator } from '../access/authenticator.js';
 import { GetPastEnvironment } from '../history/get-past-environment.query.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
+import { Reads } from '../shares/reads.js';
 import { Shutdown } from '../shutdown.js';
 import { GetDeployment } from './get-deployment.query.js';
 import { GetEnvironment } from './get-environment.query.js';
@@ -13,6 +14,7 @@ import { ListAudit, ListDeployments, ListEnvironments } from './list.queries.js'
 export class QueriesController {
   constructor(
     private readonly queries: QueryBus,
+    private readonly reads: Reads,
     private readonly shutdown: Shutdown,
     private readonly authenticator: Authenticator,
   ) {}
@@ -27,22 +29,31 @@ export class QueriesController {
   }
 
   @Endpoint('getEnvironment')
-  getEnvironment({ params, query: { at } }: Call<'getEnvironment'>): Promise<Environment> {
-    return this.queries.execute(at ? new GetPastEnvironment(params, at) : new GetEnvironment(params));
+  getEnvironment(call: Call<'getEnvironment'>): Promise<Environment> {
+    const { params, query } = call;
+    return this.reads.run(call, params.project, () =>
+      this.queries.execute(query.at ? new GetPastEnvironment(params, query.at) : new GetEnvironment(params)),
+    );
   }
 
   @Endpoint('listEnvironments')
-  listEnvironments({ principal, query }: Call<'listEnvironments'>): Promise<Page<Environment>> {
-    return this.queries.execute(new ListEnvironments(principal, query));
+  listEnvironments(call: Call<'listEnvironments'>): Promise<Page<Environment>> {
+    return this.reads.list(call, call.query, (scope) =>
+      this.queries.execute(new ListEnvironments(scope, call.query)),
+    );
   }
 
   @Endpoint('listDeployments')
-  listDeployments({ principal, query }: Call<'listDeployments'>): Promise<Page<Deployment>> {
-    return this.queries.execute(new ListDeployments(principal, query));
+  listDeployments(call: Call<'listDeployments'>): Promise<Page<Deployment>> {
+    return this.reads.list(call, call.query, (scope) =>
+      this.queries.execute(new ListDeployments(scope, call.query)),
+    );
   }
 
   @Endpoint('listAudit')
-  listAudit({ principal, query }: Call<'listAudit'>): Promise<Page<AuditItem>> {
-    return this.queries.execute(new ListAudit(principal, query));
+  listAudit(call: Call<'listAudit'>): Promise<Page<AuditItem>> {
+    return this.reads.list(call, call.query, (scope) =>
+      this.queries.execute(new ListAudit(scope, call.query)),
+    );
   }
 }

@@ -21,6 +21,8 @@ export const SHARED_LIMITS = {
   /** An export keeps a page of its events in memory for as long as its client takes. */
   exports: { perToken: 4, total: 8 },
   unreadBytes: { perToken: 32 * MIB, total: 64 * MIB },
+  /** Each takes one of the connections that heartbeats use. */
+  workerAnnouncements: { perToken: 2, total: 3 },
   undecidedPublishBytes: { perToken: 8 * MIB, total: 16 * MIB },
   /** The part of those that is being decided and stored, which is all that a heartbeat can find ahead of it. */
   decidingPublishBytes: { perToken: 512 * KIB, total: 768 * KIB },

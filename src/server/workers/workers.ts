@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LIMITS, type Principal, type WorkerAvailability, type WorkerBody } from '../../contract/index.js';
-import { Database } from '../../database/database.js';
+import { Database, type Queryable } from '../../database/database.js';
 import { covers, matchesPattern } from '../../domain/index.js';
 import { groupBy } from '../../history/group-by.js';
 import { Clock } from '../../runtime/clock.js';
@@ -28,7 +28,7 @@ const ANY_PROJECT = '*';
 export class Workers {
   /** Those with a pattern are all under `ANY_PROJECT`, so that a worker for each of many projects is found at once. */
   private byProject = new Map<string, Coverage[]>();
-  private readonly copy = new FreshCopy(() => byDeadline(this.read(), newDeadline()));
+  private readonly copy = new FreshCopy(() => byDeadline(this.read(this.database.urgent), newDeadline()));
 
   constructor(
     private readonly database: Database,
@@ -40,9 +40,9 @@ export class Workers {
     return this.copy.whenFresh();
   }
 
-  /** Brings the copy level with every announcement so far. */
-  confirm(): Promise<void> {
-    return this.copy.refresh();
+  /** Brings the copy level with every announcement so far. Readers call it, so it leaves the urgent connections alone. */
+  async confirm(): Promise<void> {
+    await byDeadline(this.read(this.database), newDeadline());
   }
 
   /** Call it only after `whenFresh` or `confirm`. */
@@ -106,9 +106,9 @@ export class Workers {
     if (busy && this.availabilityFor({ project, name: environment }) !== 'busy') await this.confirm();
   }
 
-  private async read(): Promise<number> {
+  private async read(database: Queryable): Promise<number> {
     const readAt = performance.now();
-    const rows = await this.database.urgent.query<Row>(
+    const rows = await database.query<Row>(
       `select project, environment, scope, ready_until as "readyUntil", busy_until as "busyUntil"
        from shiplock.workers where greatest(ready_until, busy_until) > $1`,
       [this.clock.steadyNow()],

@@ -169,14 +169,22 @@ export class WebhookSender extends Sender {
     if (await this.isTooOld(item)) return void report.gaveUp(this.receiver, item.id);
 
     const [state] = item.deploymentId ? await loadDeployments(database, [item.deploymentId]) : [];
-    const deployment = state ? publicDeployment(state) : null;
+    const deployment =
+      state && !this.around.views.isQuarantined(state.project) ? publicDeployment(state) : null;
+    let text: string;
+    try {
+      text = noticeText(item, deployment);
+    } catch {
+      // A damaged event would otherwise hold up every later message for good.
+      return void report.gaveUp(this.receiver, item.id);
+    }
     const failure = await this.post({
       // The number alone would come round again in another installation, or after an older backup is restored.
       id: `msg_${item.id}_${hashSecret(item.at + item.requestId).slice(0, 16)}`,
       payload: {
         type: item.type,
         timestamp: item.at,
-        text: noticeText(item, deployment),
+        text,
         data: item,
         deployment,
       },
