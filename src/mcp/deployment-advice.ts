@@ -100,7 +100,7 @@ export function adviceOnEnded(
     const message = `Your version is live, through deployment ${state.live?.id}. There is no need to publish again.`;
     return { result: 'live', nextAction: 'none', published: true, message };
   }
-  if (!delivers(ended, request)) return adviceOnOthersResult(ended, request);
+  if (!delivers(ended, request)) return adviceOnOthersResult(ended, request, state);
   const message = `${NOT_OUT} A later request took its place, and publishing again could undo that one. ${NOT_THE_APP}, and ask the user.`;
   return { result: 'superseded', nextAction: 'ask_user', published: false, message };
 }
@@ -135,7 +135,15 @@ function adviceOnOwnResult(ended: Deployment, { live, liveUncertain }: Environme
   return advice('ask_user', `${cause} ${NOT_THE_APP}, and tell the user.`);
 }
 
-function adviceOnOthersResult(ended: Deployment, request: AgentRequest): Advice {
+/** Whether someone has taken a version away on purpose since `ended` was in the way. It may have been the agent's. */
+function isTakingBack(ended: Deployment, { current, queue, live }: Environment): boolean {
+  const liveSince = (live?.endedAt ?? '') >= (ended.endedAt ?? '') ? live : null;
+  return [ended, current, ...queue, liveSince].some(
+    (other) => other?.rollbackTo || other?.kind === 'destroy',
+  );
+}
+
+function adviceOnOthersResult(ended: Deployment, request: AgentRequest, state: Environment): Advice {
   const unknown = ended.status === 'succeeded' && mayDeliver(ended, request);
   const advice = (nextAction: Advice['nextAction'], next: string): Advice => ({
     result: 'not_published',
@@ -147,9 +155,8 @@ function adviceOnOthersResult(ended: Deployment, request: AgentRequest): Advice 
       `${NOT_THE_APP}. ${next}`,
     ]),
   });
-  // Someone took a version away on purpose, and it may have been this agent's.
-  if (ended.rollbackTo || ended.kind === 'destroy')
-    return advice('ask_user', 'Publishing could undo what it was for, so ask the user first.');
+  if (isTakingBack(ended, state))
+    return advice('ask_user', 'Publishing could undo a rollback or a teardown, so ask the user first.');
   if (ended.reason === 'never_started' && ended.status === 'abandoned')
     return advice('ask_user', 'No worker started it, so tell the user before you publish again.');
   return advice('publish_again', 'Call publish again with the same input.');

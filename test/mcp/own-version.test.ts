@@ -60,6 +60,17 @@ describe('an agent that lost with v9', () => {
     expect(await wait(loss)).toMatchObject({ result: 'not_published', nextAction: 'ask_user' });
   });
 
+  test('to a deploy that is then rolled back is not sent to undo that', async () => {
+    await t.api.deploy(t.project, { version: 'v7' });
+    const other = await t.api.claim(t.project, { version: 'v8' });
+    const loss = await call('publish', { version: 'v9' });
+    const rollback = (await t.api.rollback(t.project, { onConflict: 'cancel' })).body;
+    await t.api.complete(other, 'cancelled');
+    expect(await wait(loss)).toMatchObject({ result: 'not_published', nextAction: 'ask_user' });
+    await t.api.complete(rollback);
+    expect(await wait(loss)).toMatchObject({ result: 'not_published', nextAction: 'ask_user' });
+  });
+
   test('follows the waiter that has v9, and then need not publish', async () => {
     const other = await t.api.claim(t.project, { version: 'v8' });
     const waiter = await t.api.claim(t.project, { version: 'v9', onConflict: 'queue' });
