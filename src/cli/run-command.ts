@@ -10,20 +10,23 @@ import {
 } from '../client/index.js';
 import { connect, withConnection } from './connect.js';
 import { note, place, STATUS_STYLES, summary, what } from './describe.js';
-import { CliError, EXIT, exitCodeOf, signalExitCode } from './exit.js';
+import { CliError, complaintOf, EXIT, exitCodeOf, signalExitCode } from './exit.js';
 import { lose } from './follow.js';
 import { LiveLine } from './live-line.js';
 import { seconds } from './options.js';
 import { tell } from './output.js';
 import type { RequestOptions } from './request-options.js';
 import { runNested } from './run-nested.js';
+import { skipOutdated } from './skip-outdated.js';
 import { findEnclosingClaim } from './supervise/enclosing-claim.js';
 import { Interrupts } from './supervise/interrupts.js';
 import { Supervisor, type SupervisorOptions, withSupervision } from './supervise/supervisor.js';
 import { withoutServerSecrets } from './supervise/variables.js';
+import { outlastFreezes } from './wait-for-freeze.js';
 
 export interface RunOptions extends RequestOptions, SupervisorOptions {
   readonly waitTimeout?: number;
+  readonly waitForFreeze?: boolean;
   readonly skipOutdated?: boolean;
 }
 
@@ -39,8 +42,12 @@ const EXIT_BY_OUTCOME: Record<HoldResult<void>['outcome'], number> = {
 export function withRunOptions(command: Command): Command {
   command
     .optionsGroup('Rules:')
-    .option('--wait-timeout <duration>', 'leave the queue after this long', seconds)
-    .option('--skip-outdated', 'exit 0 if a newer request makes this one needless');
+    .option('--wait-timeout <duration>', 'wait at most this long, for a freeze and in the queue', seconds)
+    .option('--wait-for-freeze', 'if the environment is frozen, wait for that to end')
+    .option(
+      '--skip-outdated',
+      'exit 0 if a newer pipeline of the same counter is deploying or has just done so',
+    );
   return withConnection(withSupervision(command), { patient: true, json: false });
 }
 
@@ -57,8 +64,7 @@ export function tellEnd(result: HoldResult<void>): void {
   const { deployment } = result;
   if (result.outcome === 'unreported') return tell('The command itself succeeded.');
   if (deployment.endedAt) tell(summary(deployment), STATUS_STYLES[deployment.status]);
-  // A command that was stopped has been given its reason already.
-  if ('detail' in result && !result.started && !deployment.endedAt) tell(result.detail, 'red');
+  else if ('detail' in result) tell(result.detail, 'red');
 }
 
 /** Runs a command under a claim of this process's own, and gives the exit code. */
@@ -88,9 +94,9 @@ export async function runCommand(
     supervisor.onUpdate(claim);
     const { deployment, queuePosition } = claim;
     if (deployment.status !== 'queued' || claim.signal.aborted) return;
-    const debounce = deployment.notBefore ? `, ${note(deployment)}` : '';
+    const reason = deployment.waitingFor === 'turn' ? null : note(deployment);
     queueLine.show(
-      `shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue${debounce}.`,
+      `shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue${reason ? ` (${reason})` : ''}.`,
       deployment.requestedAt,
     );
   }
@@ -104,15 +110,25 @@ export async function runCommand(
     });
   }
 
-  const waitTimeoutMs = options.waitTimeout === undefined ? undefined : options.waitTimeout * 1000;
-  const holding = { signal, waitTimeoutMs, onUpdate, onUnreported: tellUnreported };
+  const where = { project, environment: options.environment };
+  const giveUpAt = performance.now() + (options.waitTimeout ?? Infinity) * 1000;
+
+  function attempt(): Promise<ClaimResult<void>> {
+    const waitTimeoutMs = Math.max(Math.round((giveUpAt - performance.now()) / 1000), 0) * 1000;
+    const holding = { signal, waitTimeoutMs, onUpdate, onUnreported: tellUnreported };
+    return shiplock[call](project, options.environment, request, work, holding);
+  }
+
   let result: ClaimResult<void>;
   try {
-    result = await shiplock[call](project, options.environment, request, work, holding);
+    result = await (options.waitForFreeze
+      ? outlastFreezes(shiplock, attempt, { where, request, giveUpAt, signal, line: queueLine })
+      : attempt());
   } catch (error) {
     if (!options.skipOutdated || !hasCode(error, 'outdated')) throw withUnknownOutcome(error);
-    tell(error.message);
-    return EXIT.ok;
+    queueLine.clear();
+    tell(complaintOf(error));
+    return await skipOutdated(shiplock, where, request);
   } finally {
     queueLine.clear();
   }
@@ -121,7 +137,8 @@ export async function runCommand(
   tellEnd(result);
   if (result.outcome === 'cancelled' && interrupts.received)
     return commandExitCode ?? signalExitCode(interrupts.received);
-  return result.outcome === 'superseded' && options.skipOutdated ? EXIT.ok : EXIT_BY_OUTCOME[result.outcome];
+  if (result.outcome === 'superseded' && options.skipOutdated) return skipOutdated(shiplock, where, request);
+  return EXIT_BY_OUTCOME[result.outcome];
 }
 
 function withUnknownOutcome(error: unknown): unknown {

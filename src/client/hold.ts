@@ -1,9 +1,11 @@
 import type { ClaimAnswer, CompleteBody, Deployment } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
 import { type Api, type InProgress, type KeyedOptions, randomKey } from './api.js';
-import { hasCode, messageOf, ShiplockError } from './errors.js';
-import { type Claim, type ClaimStopped, Lease } from './lease.js';
-import { backoffMs, lingering, onAbort, pause } from './timing.js';
+import type { Claim, ClaimStopped } from './claim.js';
+import { messageOf, ShiplockError } from './errors.js';
+import { Lease } from './lease.js';
+import { type Report, reportOutcome } from './report.js';
+import { lingering, onAbort } from './timing.js';
 
 export type Work<Value> = (claim: Claim) => Value | Promise<Value>;
 
@@ -88,25 +90,30 @@ export async function hold<Value>(
   stopListening();
   lease.close();
 
-  const stopped = lease.outcomeKept ? undefined : lease.stopped;
+  const stopped = lease.outcomeKept && !lease.forgotten ? undefined : lease.stopped;
   const started = ending !== undefined;
   const body = { claimToken, url: lease.url?.slice(0, LIMITS.urlLength), ...outcomeOf(stopped, ending) };
-  const report =
+  const report: Report =
     !started && lease.deployment.endedAt
       ? { deployment: lease.deployment }
       : await complete(api, lease, body, options);
   const { deployment = lease.deployment, refusal } = report;
   if (stopped)
-    return { outcome: stoppedOutcome(stopped, deployment), started, detail: stopped.message, deployment };
+    return {
+      outcome: stoppedOutcome(stopped, deployment, started),
+      started,
+      detail: stopped.message,
+      deployment,
+    };
   if (refusal) return { outcome: 'claim_lost', started, detail: refusal, deployment };
   if (!ending || 'error' in ending) throw ending?.error;
   return { outcome: report.deployment ? 'succeeded' : 'unreported', value: ending.value, deployment };
 }
 
-async function awaitTurn(lease: Lease, timeoutMs: number | undefined): Promise<void> {
+async function awaitTurn(lease: Lease, timeoutMs = Infinity): Promise<void> {
   const giveUp = (): void =>
-    lease.stop('wait_timed_out', `Its turn did not come within ${timeoutMs! / 1000} s.`);
-  const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
+    lease.stop('wait_timed_out', `Its turn did not come within ${timeoutMs / 1000} s.`);
+  const timer = timeoutMs === Infinity ? undefined : setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
   await lease.turn();
   clearTimeout(timer);
 }
@@ -137,38 +144,26 @@ function clipped(text: string): string {
 function stoppedOutcome(
   { why }: ClaimStopped,
   { status }: Deployment,
+  started: boolean,
 ): 'cancelled' | 'superseded' | 'timed_out' | 'claim_lost' {
   if (why === 'wait_timed_out') return 'timed_out';
   if (why === 'lease_expiring' || status === 'abandoned') return 'claim_lost';
   if (why !== 'claim_lost') return 'cancelled';
-  return status === 'cancelled' || status === 'superseded' ? status : 'claim_lost';
+  return !started && (status === 'cancelled' || status === 'superseded') ? status : 'claim_lost';
 }
 
-/** Keeps trying for what is left of the lease, so that a restart of the server loses no result. */
-async function complete(
+/** Keeps trying for what is left of the lease. */
+function complete(
   api: Api,
   lease: Lease,
   body: CompleteBody,
   { signal: interrupt, onUnreported }: HoldOptions,
-): Promise<{ deployment?: Deployment; refusal?: string }> {
+): Promise<Report> {
   const giveUpAt = Math.max(lease.stopBy, performance.now() + PARTING_MS);
-  return lingering(interrupt, PARTING_MS, async (signal) => {
-    for (let failures = 1; ; failures++) {
-      const timeoutMs = Math.min(
-        api.timeoutMs,
-        Math.max(Math.round(giveUpAt - performance.now()), PARTING_MS),
-      );
-      try {
-        return { deployment: await api.complete(lease.deployment, body, { signal, timeoutMs, retryMs: 0 }) };
-      } catch (error) {
-        if (hasCode(error, 'claim_lost'))
-          return { deployment: error.problem?.deployment, refusal: error.message };
-        if (!(error instanceof ShiplockError) || !error.passing || performance.now() >= giveUpAt) {
-          onUnreported?.(error);
-          return {};
-        }
-        await pause(backoffMs(failures), signal);
-      }
-    }
-  });
+  return lingering(interrupt, PARTING_MS, (signal) =>
+    reportOutcome(api, lease.deployment, body, { giveUpAt, signal }).catch((error: unknown) => {
+      onUnreported?.(error);
+      return {};
+    }),
+  );
 }

@@ -9,11 +9,11 @@ export type {
   KeyedOptions,
   PublishResult,
 } from './api.js';
+export { type Claim, ClaimStopped, type StopCause } from './claim.js';
 export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
 export { type ClientErrorCode, hasCode, ShiplockError } from './errors.js';
 export type { FeedMessage } from './feed.js';
 export type { ClaimResult, HoldOptions, HoldResult, Work } from './hold.js';
-export { type Claim, ClaimStopped, type StopCause } from './lease.js';
 export type { OrchestrateOptions } from './orchestrate.js';
 export { Shiplock } from './shiplock.js';
 export { fetchTransport, type HttpAnswer, type HttpRequest, type Transport } from './transport.js';

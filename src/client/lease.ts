@@ -1,48 +1,16 @@
 import type { ClaimAnswer, Deployment, HeartbeatAnswer } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Api } from './api.js';
-import { messageOf, ShiplockError } from './errors.js';
+import { type Claim, ClaimStopped, type StopCause } from './claim.js';
+import { hasCode, messageOf, ShiplockError } from './errors.js';
+import { isWorthRetrying } from './report.js';
 import { aborted, backoffMs, pause } from './timing.js';
-
-export type StopCause =
-  'cancel_requested' | 'interrupted' | 'wait_timed_out' | 'claim_lost' | 'lease_expiring';
-
-/** The reason of a claim's aborted signal. */
-export class ClaimStopped extends Error {
-  override readonly name = 'ClaimStopped';
-
-  constructor(
-    readonly why: StopCause,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-/** What the work is given. */
-export interface Claim {
-  /** As last heard of. */
-  readonly deployment: Deployment;
-  readonly queuePosition: number | null;
-  /** Aborts when the work must stop, with a `ClaimStopped` as its reason. */
-  readonly signal: AbortSignal;
-  /** The `performance.now()` by which the work must have ended, unless a heartbeat moves it on. */
-  readonly stopBy: number;
-  /** The holder's secret, with which another process of its own can report. */
-  readonly claimToken: string;
-  /** Set it to have it reported with the outcome. */
-  url?: string;
-  /** Resolves once it has been tried. It never rejects: progress is not worth a deploy. */
-  progress(text: string): Promise<void>;
-  /** Says that the deploy itself is over: what the work returns or throws is reported, even if `signal` aborts. */
-  keepOutcome(): void;
-}
 
 /** After a lost claim a successor may be deploying already. */
 const LOST_CLAIM_GRACE_MS = 2000;
 const MIN_PROGRESS_GAP_MS = 200;
-/** Only a heartbeat tells a waiter its place, so one with others ahead asks more often. */
-const MAX_WAITER_GAP_MS = 10_000;
+/** For when only a heartbeat brings news: a waiter's place in the queue, or anything once the token has expired. */
+const NEWS_GAP_MS = 10_000;
 const LONG_POLL_SECONDS = 25;
 
 /** Keeps one deployment alive, waiting or running, and says when its holder must stop. */
@@ -52,6 +20,8 @@ export class Lease implements Claim {
   stopBy = 0;
   url?: string;
   outcomeKept = false;
+  /** Whether the server has lost the grant that the work runs under. */
+  forgotten = false;
 
   readonly #api: Api;
   readonly #claimToken: string;
@@ -62,6 +32,11 @@ export class Lease implements Claim {
   readonly #closing = new AbortController();
   readonly #granted = new AbortController();
   #wake = new AbortController();
+  #watch = new AbortController();
+  #watchRefused = false;
+  /** Of the grant that began the work. */
+  #fence: number | null | undefined;
+  #revisionHeardAt = 0;
   #expiry: ReturnType<typeof setTimeout> | undefined;
   #lastFailure = '';
   #progress: string | undefined;
@@ -121,7 +96,7 @@ export class Lease implements Claim {
 
   close(): void {
     clearTimeout(this.#expiry);
-    for (const waiting of [this.#closing, this.#wake, this.#nextAttempt]) waiting.abort();
+    for (const waiting of [this.#closing, this.#wake, this.#watch, this.#nextAttempt]) waiting.abort();
   }
 
   async #keepBeating(sentAt: number): Promise<void> {
@@ -129,8 +104,8 @@ export class Lease implements Claim {
     // Short enough that a connection that has gone dead leaves time to try another.
     const options = { signal, retryMs: 0, timeoutMs: Math.min(this.#api.timeoutMs, this.#leaseMs / 3) };
     for (let failures = 0; ;) {
-      const gapMs =
-        failures > 0 ? backoffMs(failures) : (this.queuePosition ?? 0) > 1 ? MAX_WAITER_GAP_MS : Infinity;
+      const needsNews = (this.queuePosition ?? 0) > 1 || this.#watchRefused;
+      const gapMs = failures > 0 ? backoffMs(failures) : needsNews ? NEWS_GAP_MS : Infinity;
       await pause(sentAt + Math.min(gapMs, this.#heartbeatMs) - performance.now(), this.#wake.signal);
       if (this.#progress !== undefined) {
         await pause(sentAt + Math.min(MIN_PROGRESS_GAP_MS, this.#heartbeatMs) - performance.now(), signal);
@@ -151,11 +126,11 @@ export class Lease implements Claim {
         failures = 0;
         this.#renewed(answer, sentAt);
       } catch (error) {
-        if (!(error instanceof ShiplockError) || error.passing) {
+        if (!(error instanceof ShiplockError) || isWorthRetrying(error)) {
           this.#lastFailure = ` ${messageOf(error)}`;
           failures++;
         } else {
-          if (error.problem?.deployment) this.#heard(error.problem.deployment);
+          if (error.problem?.deployment) this.#heard(error.problem.deployment, sentAt);
           this.#lose(error.message);
         }
       } finally {
@@ -168,16 +143,26 @@ export class Lease implements Claim {
   async #keepWatching(): Promise<void> {
     const { signal } = this.#closing;
     for (let fruitless = 0; !signal.aborted;) {
-      const query = { wait: LONG_POLL_SECONDS, after: this.deployment.revision };
-      const deployment = await this.#api
-        .getDeployment(this.deployment, query, { signal, retryMs: 0 })
-        .catch(() => undefined);
-      if (deployment && deployment.revision > query.after) {
+      const after = this.deployment.revision;
+      // After a failure the server may have lost history, and would then wait for a revision that it has not reached.
+      const query = { wait: fruitless > 0 ? 0 : LONG_POLL_SECONDS, after };
+      const options = { signal: (this.#watch = new AbortController()).signal, retryMs: 0 };
+      const sentAt = performance.now();
+      try {
+        const deployment = await this.#api.getDeployment(this.deployment, query, options);
         fruitless = 0;
-        this.#heard(deployment);
+        this.#watchRefused = false;
+        this.#heard(deployment, sentAt);
         if (deployment.status === 'running' && !this.#granted.signal.aborted) this.#wake.abort();
-      } else {
-        await pause(backoffMs(++fruitless), signal);
+        // A server that is shutting down answers at once.
+        if (deployment.revision <= after && query.wait > 0) await pause(backoffMs(1), signal);
+      } catch (error) {
+        const refused = hasCode(error, 'unauthenticated');
+        // A heartbeat finds out what either means for the claim.
+        if (hasCode(error, 'not_found') || (refused && !this.#watchRefused)) this.#wake.abort();
+        this.#watchRefused = refused;
+        await pause(refused ? NEWS_GAP_MS : backoffMs(fruitless + 1), signal);
+        fruitless++;
       }
     }
   }
@@ -189,12 +174,15 @@ export class Lease implements Claim {
     this.stopBy = endsAt - Math.min(this.#leaseMs / 20, 1000);
     this.queuePosition = answer.queuePosition;
     this.#lastFailure = '';
-    this.#heard(answer.deployment);
+    this.#heard(answer.deployment, sentAt);
     if (this.#closing.signal.aborted) return;
 
     // An answer that was long on its way starts no work: a fresh one does.
     const fresh = performance.now() < sentAt + this.#leaseMs / 2;
-    if (answer.granted && fresh) this.#granted.abort();
+    if (answer.granted && fresh) {
+      this.#fence ??= answer.deployment.fence;
+      this.#granted.abort();
+    }
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(
       () =>
@@ -206,11 +194,22 @@ export class Lease implements Claim {
     );
   }
 
-  #heard(deployment: Deployment): void {
+  #heard(deployment: Deployment, sentAt: number): void {
     if (this.#closing.signal.aborted) return;
-    if (deployment.revision >= this.deployment.revision) this.deployment = deployment;
-    const { id, status, reason, endedAt, cancelRequested } = this.deployment;
+    const change = deployment.revision - this.deployment.revision;
+    // Answers can overtake each other. But a lower revision for a request that left after the higher one had come
+    // means that the server has lost history, and counts.
+    if (change >= 0 || sentAt >= this.#revisionHeardAt) {
+      this.deployment = deployment;
+      if (change !== 0) this.#revisionHeardAt = performance.now();
+      if (change < 0) this.#watch.abort();
+    }
+    const { id, status, fence, reason, endedAt, cancelRequested } = this.deployment;
     if (endedAt) return this.#lose(`Deployment ${id} was ${status}${reason ? ` (${reason})` : ''}.`);
+    if (this.#fence !== undefined && (status !== 'running' || fence !== this.#fence)) {
+      this.forgotten = true;
+      return this.#lose(`The server has lost history, and with it the claim of deployment ${id}.`);
+    }
     if (cancelRequested) this.stop('cancel_requested', `It was asked to stop: ${reason}`);
     this.#onUpdate(this);
   }

@@ -1,5 +1,6 @@
 import type { Deployment } from '../contract/index.js';
 import { REHEARSAL_PREFIX } from '../contract/limits.js';
+import { Announcer } from './announcer.js';
 import { type DeploymentRef, randomKey } from './api.js';
 import { hasCode, ShiplockError } from './errors.js';
 import type { FeedMessage } from './feed.js';
@@ -27,6 +28,8 @@ export interface OrchestrateOptions<Value = unknown> {
 }
 
 const NO_LONGER_CLAIMED = ['DeploymentStarted', 'DeploymentCancelled', 'DeploymentAbandoned'] as const;
+/** One replica may disagree about the token. This many refusals in a row mean that it has expired or been revoked. */
+const MAX_REFUSALS = 5;
 
 /** Runs `work` for every claim that waits for an orchestrator and that this one wins, oldest first. */
 export async function orchestrate<Value>(
@@ -41,6 +44,13 @@ export async function orchestrate<Value>(
   const waiting = new Map<string, DeploymentRef>();
   const running = new Map<string, Promise<void>>();
   const fatal: unknown[] = [];
+  const announcer = new Announcer(shiplock, { holder, project, environment });
+  let refusals = 0;
+
+  function mayPass(error: unknown): boolean {
+    if (hasCode(error, 'unauthenticated')) return ++refusals < MAX_REFUSALS;
+    return error instanceof ShiplockError && error.passing;
+  }
 
   function fail(error: unknown): void {
     fatal.push(error);
@@ -57,12 +67,14 @@ export async function orchestrate<Value>(
           (keyed) => shiplock.start(deployment, { holder }, keyed),
           holding,
         );
+        refusals = 0;
         return await hold(shiplock, started, work, holding).then(options.onEnd, (error: unknown) =>
           options.onFailure?.(error, started.answer.deployment),
         );
       } catch (error) {
-        if (interrupt?.aborted || hasCode(error, 'already_started', 'claim_lost', 'not_found')) return;
-        if (!(error instanceof ShiplockError) || !error.passing) return fail(error);
+        if (interrupt?.aborted || hasCode(error, 'already_started', 'claim_lost', 'not_claimed', 'not_found'))
+          return;
+        if (!mayPass(error)) return fail(error);
         await pause(backoffMs(failures), signal);
       }
     }
@@ -70,7 +82,7 @@ export async function orchestrate<Value>(
 
   function fillSlots(): void {
     for (const [id, deployment] of waiting) {
-      if (running.size >= concurrency || signal.aborted) return;
+      if (running.size >= concurrency || signal.aborted) break;
       waiting.delete(id);
       running.set(
         id,
@@ -80,6 +92,7 @@ export async function orchestrate<Value>(
         }),
       );
     }
+    announcer.setBusy(running.size >= concurrency);
   }
 
   function offer(deployment: DeploymentRef): void {
@@ -108,16 +121,19 @@ export async function orchestrate<Value>(
         { signal },
       );
       for await (const deployment of claimed) offer(deployment);
+      refusals = 0;
     }
   }
 
+  // It ends when the drain begins, so that no claim waits for an orchestrator that will not take it.
+  const announcing = announcer.run(signal);
   for (let failures = 1; !signal.aborted; failures++) {
     await listen().catch(async (error: unknown) => {
-      if (error instanceof ShiplockError && error.passing) await pause(backoffMs(failures), signal);
+      if (mayPass(error)) await pause(backoffMs(failures), signal);
       else if (!signal.aborted) fail(error);
     });
   }
   for (const stopListening of listeners) stopListening();
-  await Promise.all(running.values());
+  await Promise.all([announcing, ...running.values()]);
   if (fatal.length > 0) throw fatal[0];
 }

@@ -68,13 +68,19 @@ export class Shiplock extends Api {
     let deployment = await this.getDeployment(ref, {}, options);
     yield deployment;
     while (!deployment.endedAt) {
-      const after = deployment.revision;
+      const { revision: after, waitingFor, workers } = deployment;
       deployment = await this.getDeployment(
         ref,
         { wait: WATCH_SECONDS, after },
         { retryMs: WATCH_RETRY_MS, ...options },
       );
-      if (deployment.revision > after) yield deployment;
+      // What it waits for changes with no new revision, and the revision falls if the server loses history.
+      if (
+        deployment.revision !== after ||
+        deployment.waitingFor !== waitingFor ||
+        deployment.workers !== workers
+      )
+        yield deployment;
       // A server that is shutting down answers at once.
       else await pause(100, options.signal);
     }

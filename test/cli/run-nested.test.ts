@@ -19,7 +19,7 @@ describe('a run inside a run of the same environment', () => {
   });
 
   test('does so through a run of another environment, and at another address of the server', async () => {
-    const innermost = inner(`--url ${(await t.proxy()).url}`, 'echo $SHIPLOCK_ENVIRONMENT');
+    const innermost = inner(`-e Production --url ${(await t.proxy()).url}`, 'echo $SHIPLOCK_ENVIRONMENT');
     const exit = await t.run(`${SHIPLOCK} run ${t.project} -e staging -- ${innermost}`).exited;
     expect(exit).toMatchObject({ code: 0, stdout: 'production\n' });
     expect(await deployments()).toMatchObject([{ environment: 'production' }, { environment: 'staging' }]);

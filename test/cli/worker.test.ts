@@ -91,6 +91,22 @@ test('with --drain, a signal lets the running deploy finish', async () => {
   expect((await t.api.deployment(claim)).status).toBe('succeeded');
 });
 
+test('a backlog waits for it while it is busy, for longer than a lease, and then runs', async () => {
+  await startWorker(UNTIL_GO);
+  const first = await publish();
+  await t.untilLines('began');
+  await until(async () => (await t.api.environment(t.project)).workers === 'busy');
+  const behind = await publish({ environment: 'behind', leaseSeconds: 2 });
+  await until(async () => (await t.api.audit(t.project, { type: 'StartPostponed' })).length);
+  expect(await t.api.deployment(behind)).toMatchObject({
+    status: 'claimed',
+    waitingFor: 'worker',
+    workers: 'busy',
+  });
+  go();
+  for (const claim of [first, behind]) await reaches(claim, 'succeeded');
+});
+
 test('it finds what was published while it was cut off, and a start whose answer was lost', async () => {
   const proxy = await t.proxy();
   const worker = await startWorker(RECORD, [], { SHIPLOCK_URL: proxy.url, SHIPLOCK_RETRY_FOR: '0' });

@@ -142,6 +142,19 @@ describe("the holder's duty", () => {
     expect(work).not.toHaveBeenCalled();
   });
 
+  test('work that ends as the server forgets its grant is withdrawn from the queue', async () => {
+    const queued = { ...deployment, status: 'queued', runBy: 'caller', startedAt: null };
+    const replies: Reply[] = [[409, { code: 'not_claimed', detail: 'It is queued.', deployment: queued }]];
+    const { shiplock, sent } = scripted({
+      publish: () => GRANTED,
+      complete: () => replies.shift() ?? GRANTED,
+    });
+    expect((await settled(shiplock.withClaim('shop', 'production', {}, () => 42))).outcome).toBe(
+      'claim_lost',
+    );
+    expect(sent('complete').map(({ body }) => JSON.parse(body!).outcome)).toEqual(['succeeded', 'cancelled']);
+  });
+
   test('a success that cannot be reported says so', async () => {
     const { shiplock } = scripted({ publish: () => GRANTED });
     expect(await settled(shiplock.withClaim('shop', 'production', {}, () => 42))).toMatchObject({
@@ -165,6 +178,41 @@ describe("the holder's duty", () => {
     expect(sent('heartbeat').length).toBeLessThan(10);
     expect(JSON.parse(sent('heartbeat').at(-1)!.body!).progress).toBe('done');
   });
+});
+
+test('an orchestrator announces itself every 5 s, at once when it becomes busy, and not while it drains', async () => {
+  const announced: [seconds: number, busy: boolean][] = [];
+  const claimed = {
+    type: 'DeploymentClaimed',
+    id: 2,
+    project: 'shop',
+    deploymentId: 'one',
+    data: { runBy: 'orchestrator' },
+  };
+  const { shiplock } = scripted({
+    start: () => GRANTED,
+    heartbeat: () => GRANTED,
+    complete: () => GRANTED,
+    workers({ body }) {
+      announced.push([Math.round((performance.now() - startedAt) / 1000), JSON.parse(body!).busy]);
+      return [200, { aliveSeconds: 15 }];
+    },
+  });
+  shiplock.events = async function* (_, { signal } = {}) {
+    await pause(7000);
+    yield { type: 'event', event: claimed as any };
+    await aborted(signal!);
+  };
+  const draining = new AbortController();
+  setTimeout(() => draining.abort(), 14_000);
+  const startedAt = performance.now();
+  await settled(shiplock.orchestrate(() => pause(60_000), { holder: 'builder', signal: draining.signal }));
+  expect(announced).toEqual([
+    [0, false],
+    [5, false],
+    [7, true],
+    [12, true],
+  ]);
 });
 
 test('a list is read page by page, up to its limit', async () => {

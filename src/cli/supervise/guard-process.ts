@@ -1,6 +1,7 @@
 // A process of its own, which stops a command when the shiplock that runs it is killed or frozen and cannot.
 import { createInterface } from 'node:readline';
 import { Api } from '../../client/api.js';
+import { reportOutcome } from '../../client/report.js';
 import { nodeTransport } from '../node-transport.js';
 import { type GuardOrders, machineTime } from './guard.js';
 import { STOP_SIGNALS } from './interrupts.js';
@@ -43,7 +44,7 @@ async function takeOver({ tree, stopBy, graceEndsAt, report }: GuardOrders): Pro
   });
   if (!report) return;
   const api = new Api({ ...report.server, transport: nodeTransport });
-  await api.complete(report.deployment, report.body, { retryMs: Math.max(msUntil(stopBy), 0) });
+  await reportOutcome(api, report.deployment, report.body, { giveUpAt: performance.now() + msUntil(stopBy) });
 }
 
 // A shiplock that is done with its command kills the guard first.
