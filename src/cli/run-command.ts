@@ -94,9 +94,8 @@ export async function runCommand(
     supervisor.onUpdate(claim);
     const { deployment, queuePosition } = claim;
     if (deployment.status !== 'queued' || claim.signal.aborted) return;
-    const reason = deployment.waitingFor === 'turn' ? null : note(deployment);
     queueLine.show(
-      `shiplock: ${place(deployment)}: waiting at place ${queuePosition} in the queue${reason ? ` (${reason})` : ''}.`,
+      `shiplock: ${place(deployment)}: at place ${queuePosition} in the queue, ${note(deployment)}.`,
       deployment.requestedAt,
     );
   }

@@ -67,7 +67,7 @@ describe('--wait-for-freeze', () => {
 test('a waiter says when a freeze is what it waits for', async () => {
   await t.api.claim(t.project);
   const run = t.run(DEPLOY, ['--on-conflict', 'queue', '--lease', '5']);
-  await run.says(/place 1 in the queue\.\n/);
+  await run.says(/place 1 in the queue, waiting for its turn/);
   await freeze();
   await run.says(/place 1 in the queue.*freeze/);
   expect((await run.stop()).stdout).toBe('');

@@ -52,6 +52,11 @@ describe('a refused request with sequence 10', () => {
     await expectVerdict(skipping('--sequence', '10'), 79, why);
   });
 
+  test('is skipped for a newer deploy of its named counter', async () => {
+    await claim({ sequence: 11, counter: 'release' });
+    await expectVerdict(skipping('--sequence', '10', '--counter', 'release'), 0, /is running/);
+  });
+
   test('exits 79 if it is a task', async () => {
     await claim({ sequence: 11 });
     await expectVerdict(skipping('--sequence', '10', '--kind', 'task'), 79, /work of a task/);

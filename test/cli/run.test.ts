@@ -232,6 +232,7 @@ describe('bad input gives one line, and claims and runs nothing', () => {
     ['no command', [], {}, 64, /after --/],
     ['no dashes', ['echo', 'deployed'], {}, 64, /after --/],
     ['an unknown command', ['--', 'no-such-command'], {}, 127, /not found: no-such-command/],
+    ['a reason with no rollback', ['--reason', 'bad', ...echo], {}, 64, /--reason needs --rollback/],
     ['an unknown option', ['--leas', '5', ...echo], {}, 64, /--leas/],
     ['a lease that is no duration', ['--lease', 'soon', ...echo], {}, 64, /--lease/],
     ['contradictory choices', ['--debounce', '5', ...echo], {}, 64, /debounceSeconds/],

@@ -19,8 +19,13 @@ export class Interrupts extends EventEmitter<{ again: [] }> {
     return this.controller.signal;
   }
 
-  /** Acts as on a first signal, for one that is known to be on its way. */
-  raise(name: NodeJS.Signals): void {
+  /** Acts as on two signals, which ends a drain too, when the whole job is known to be ending. */
+  raiseFinal(name: NodeJS.Signals): void {
+    this.raise(name);
+    this.emit('again');
+  }
+
+  private raise(name: NodeJS.Signals): void {
     this.received ??= name;
     this.controller.abort(new CliError(`Interrupted by ${name}.`, signalExitCode(name)));
   }

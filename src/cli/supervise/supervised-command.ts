@@ -107,7 +107,7 @@ export class SupervisedCommand {
     this.tree = new ProcessTree({ id, pid: child.pid, leadsGroup });
     this.briefGuard();
     if (isGitLabJob())
-      this.runner = new GitLabRunner(this.tree, this.witness, () => interrupts.raise('SIGTERM'));
+      this.runner = new GitLabRunner(this.tree, this.witness, () => interrupts.raiseFinal('SIGTERM'));
 
     const [code, signal] = (await once(child, 'exit').catch((error: Error) => {
       throw new CliError(`Cannot run ${commandLine[0]}: ${error.message}`, EXIT.notExecutable);

@@ -14,6 +14,7 @@ export function deploymentVariables(deployment: Deployment): Record<string, stri
     RUN_URL: deployment.runUrl,
     SLUG: deployment.slug,
     SEQUENCE: deployment.sequence,
+    COUNTER: deployment.counter,
     ROLLBACK_TO: deployment.rollbackTo,
     METADATA: deployment.metadata && JSON.stringify(deployment.metadata),
   };
