@@ -38,13 +38,16 @@ export class Conditions {
     return this.add(`${column} = any(${this.parameter(values)}::text[])`);
   }
 
+  /** The SQL of a test against one pattern. It adds no condition. */
+  like(column: string, pattern: string): string {
+    return pattern.includes('*')
+      ? `${column} like ${this.parameter(pattern.replaceAll(/[_%]/g, '\\$&').replaceAll('*', '%'))}`
+      : `${column} = ${this.parameter(pattern)}`;
+  }
+
   matches(column: string, patterns: readonly string[] | null): this {
     if (!patterns || patterns.includes('*')) return this;
-    const tests = patterns.map((pattern) =>
-      pattern.includes('*')
-        ? `${column} like ${this.parameter(pattern.replaceAll(/[_%]/g, '\\$&').replaceAll('*', '%'))}`
-        : `${column} = ${this.parameter(pattern)}`,
-    );
+    const tests = patterns.map((pattern) => this.like(column, pattern));
     return this.add(`(${tests.join(' or ')})`);
   }
 

@@ -10,10 +10,12 @@ import {
   evolveEnvironment,
   followsTheEnd,
   isEnvironmentEvent,
+  noteFailures,
   readEvent,
 } from '../src/domain/index.js';
 import { footprint } from '../src/runtime/footprint.js';
 import type { StoredEvent } from '../src/store/event-store.js';
+import { actorOf } from './audit/actor.js';
 import { loadDeployments } from './deployments/queries.js';
 import { loadEnvironments } from './environments/queries.js';
 import type { Quarantine } from './quarantine.js';
@@ -66,15 +68,14 @@ export class Fold {
       const key = keyOf(event.project, event.environment);
       const before = environments.get(key) ?? emptyEnvironment(event.project, event.environment);
       const change = evolveEnvironment(before, event, revision);
-      environments.set(key, change.environment);
 
       const ended = followsTheEnd(event) ? deployments.get(event.data.deploymentId) : undefined;
       const deployment = ended ? evolveDeployment(ended.deployment, event, revision) : change.deployment;
       if (deployment)
         deployments.set(deployment.id, { seq: deployments.get(deployment.id)?.seq ?? seq, deployment });
 
-      const request = change.environment.undecided ?? before.undecided;
-      return { seq, revision, event, before, actor: deployment?.actor ?? request?.data.actor ?? null };
+      environments.set(key, noteFailures(change.environment, event, deployment));
+      return { seq, revision, event, before, actor: actorOf(event, before, deployment) };
     });
 
     for (const [key, environment] of environments) this.cache.set(key, environment);

@@ -47,6 +47,7 @@ export const auditView: View = {
     'audit_decisions (environment, project, seq)',
     'audit_decisions (request_id)',
     'audit_decisions (actor, seq) where actor is not null',
+    'audit_decisions (principal, seq)',
     // The commonest types are found soon enough without it.
     `audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed')`,
   ],

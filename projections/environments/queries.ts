@@ -5,6 +5,7 @@ import { type Columns, selectRows } from '../columns.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
 import { VIEWS } from '../view.js';
+import { narrowToSearch, type Present } from './search.js';
 import { readOutline, readWhole, wholeSql } from './stored.js';
 
 export interface Place {
@@ -64,9 +65,14 @@ export async function listEnvironments(
   database: Queryable,
   query: EnvironmentsQuery,
   scope: Scope,
+  present: Present,
 ): Promise<Page<EnvironmentState>> {
   const { limit = DEFAULT_PAGE_SIZE, cursor } = query;
-  const where = new Conditions().place(query, scope).compare('busy =', query.busy);
+  const where = new Conditions()
+    .place(query, scope)
+    .compare('busy =', query.busy)
+    .compare('destroyed =', query.destroyed);
+  narrowToSearch(where, query.search, present);
   const order = 'project, environment';
   // An environment's name may hold a comma, and a project's may not.
   if (cursor) where.after(order, /^([^,]*),(.*)$/su.exec(cursor)?.slice(1) ?? []);

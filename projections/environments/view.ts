@@ -1,6 +1,7 @@
-import { type EnvironmentState, isoTime, nextDueAt } from '../../src/domain/index.js';
+import { attentionFor, type EnvironmentState, isoTime, nextDueAt } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
 import type { View } from '../view.js';
+import { searchText } from './search.js';
 import { storedColumns } from './stored.js';
 
 function dueAt(environment: EnvironmentState): string | null {
@@ -8,13 +9,30 @@ function dueAt(environment: EnvironmentState): string | null {
   return due === null ? null : isoTime(due);
 }
 
+const isBusy = ({ holder, queue, holds }: EnvironmentState): boolean =>
+  holder !== null || queue.length + holds.length > 0;
+
+function attentionSince(environment: EnvironmentState): number | null {
+  const attention = attentionFor(environment);
+  return attention ? Date.parse(attention.at) : null;
+}
+
 const COLUMNS: Columns<EnvironmentState> = {
   due_at: ['timestamptz', dueAt],
-  busy: ['boolean', ({ holder, queue, holds }) => holder !== null || queue.length + holds.length > 0],
+  busy: ['boolean', isBusy],
+  destroyed: ['boolean', (state) => state.destroyed && !state.liveUncertain && !isBusy(state)],
+  attention_since: ['bigint', attentionSince],
+  attention_until: ['bigint', (state) => attentionFor(state)?.until ?? null],
+  live_fence: ['bigint', ({ live }) => live && live.fence],
+  search_text: ['text', searchText],
   project: ['text', ({ project }) => project],
   environment: ['text', ({ name }) => name],
   ...storedColumns((state: EnvironmentState) => state, 'present'),
 };
+
+const UPDATES = Object.keys(COLUMNS)
+  .filter((name) => name !== 'project' && name !== 'environment')
+  .map((name) => `${name} = excluded.${name}`);
 
 /** Each environment's state, which the fold resumes from, and the next deadline of its deployments. */
 export const environmentsView: View = {
@@ -25,10 +43,15 @@ export const environmentsView: View = {
   create: (schema) => `
     create table ${schema}.environments (
       due_at timestamptz,
+      attention_since bigint,
+      attention_until bigint,
+      live_fence bigint,
       busy boolean not null,
+      destroyed boolean not null,
       project text collate "C" not null,
       environment text collate "C" not null,
       deployment_ids text collate "C",
+      search_text text collate "C" not null,
       body text not null,
       primary key (project, environment)
     ) with (fillfactor = 70);`,
@@ -36,6 +59,7 @@ export const environmentsView: View = {
   indexes: [
     'environments (due_at) where due_at is not null',
     'environments (project, environment) where busy',
+    'environments (attention_until) where attention_until is not null',
   ],
 
   write: (schema, { environments }) =>
@@ -43,7 +67,6 @@ export const environmentsView: View = {
       `${schema}.environments`,
       COLUMNS,
       environments,
-      `on conflict (project, environment) do update
-       set due_at = excluded.due_at, busy = excluded.busy, deployment_ids = excluded.deployment_ids, body = excluded.body`,
+      `on conflict (project, environment) do update set ${UPDATES.join(', ')}`,
     ),
 };

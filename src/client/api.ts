@@ -141,6 +141,13 @@ export class Api extends Connection {
     return this.#list('/v1/environments', query, options);
   }
 
+  async listAttention(
+    query: Contract.AttentionQuery = {},
+    options?: CallOptions,
+  ): Promise<Contract.AttentionPage> {
+    return (await this.#list('/v1/attention', query, options)) as Contract.AttentionPage;
+  }
+
   listDeployments(
     query: Contract.DeploymentsQuery = {},
     options?: CallOptions,
@@ -199,8 +206,8 @@ export class Api extends Connection {
     return this.request('DELETE', path`/v1/projects/${project}/slugs/${slug}`, options);
   }
 
-  async listFreezes(options?: CallOptions): Promise<FreezeState[]> {
-    return (await this.#list<FreezeState>('/v1/freezes', {}, options)).items;
+  async listFreezes(options?: CallOptions): Promise<Contract.ListedFreeze[]> {
+    return (await this.#list<Contract.ListedFreeze>('/v1/freezes', {}, options)).items;
   }
 
   async setFreeze(name: string, body: FreezeRequest, options?: CallOptions): Promise<FreezeState> {
@@ -236,6 +243,10 @@ export class Api extends Connection {
 
   async revokeToken(name: string, options?: CallOptions): Promise<Contract.TokenInfo> {
     return this.request('DELETE', path`/v1/tokens/${name}`, options);
+  }
+
+  createSignInCode(options?: CallOptions): Promise<Contract.SignInCode> {
+    return this.request('POST', '/v1/sign-in-codes', { ...options, repeatable: true });
   }
 
   whoami(options?: CallOptions): Promise<Contract.Principal> {

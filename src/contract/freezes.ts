@@ -94,7 +94,12 @@ export type Freeze = z.infer<typeof Freeze>;
 export const FreezeAnswer = z.object({ freeze: Freeze.extend({ active: z.boolean() }) });
 export type FreezeAnswer = z.infer<typeof FreezeAnswer>;
 
-export const FreezeList = z.object({ items: z.array(FreezeAnswer.shape.freeze) });
+export const ListedFreeze = FreezeAnswer.shape.freeze.extend({
+  mayLift: z.boolean().describe('Whether the calling token may lift or replace it.'),
+});
+export type ListedFreeze = z.infer<typeof ListedFreeze>;
+
+export const FreezeList = z.object({ items: z.array(ListedFreeze) });
 export type FreezeList = z.infer<typeof FreezeList>;
 
 /** A freeze in force on one environment, the hold that an abandoned deployment left on it, or a recovery's pause. */

@@ -1,3 +1,4 @@
+export * from './attention.js';
 export * from './commands.js';
 export * from './deployment.js';
 export * from './errors.js';

@@ -26,6 +26,8 @@ export const LIMITS = {
   openFeeds: 2000,
   /** A feed's reader that takes longer than this to empty its buffer is dropped. */
   feedStallSeconds: 10,
+  /** How long a sign-in link can be used. */
+  signInMinutes: 10,
   patternsPerToken: 100,
   /** How long a worker counts as alive after it has announced itself. */
   workerAliveSeconds: 15,

@@ -50,7 +50,12 @@ export const AuditItem = z
     environment: z.string().nullable(),
     revision: z.int(),
     principal: z.string(),
-    actor: z.string().nullable().describe('The actor of the request or deployment that the event is about.'),
+    actor: z
+      .string()
+      .nullable()
+      .describe(
+        'The actor of the request or deployment that the event is about. If a caller stopped or replaced it, that caller’s.',
+      ),
     requestId: z.string(),
     deploymentId: z.string().nullable(),
     data: z.record(z.string(), z.unknown()),
@@ -72,6 +77,7 @@ export const Environment = z
       .nullable()
       .describe('A deployment that may have changed what is live. After a recovery, the live one itself.'),
     liveUncertainBecause: UncertaintyCause.nullable(),
+    destroyed: z.boolean().describe('Whether the last deploy or destroy that succeeded was a destroy.'),
     rollbackTarget: RollbackTarget.nullable().describe('Where a rollback that names no target would go now.'),
     rollbackChoices: z
       .array(RollbackTarget)
@@ -133,12 +139,18 @@ export const AuditQuery = z.strictObject({
   ...place,
   type: queryList(EventType).optional().describe('Default, all but `DeploymentHeartbeat`.'),
   requestId: Id.optional(),
+  principal: Label.trim().toLowerCase().optional().describe('The name of the API token.'),
+  by: Label.optional().describe('An actor or a principal.'),
   ...history,
 });
 export type AuditQuery = z.infer<typeof AuditQuery>;
 
 export const EnvironmentsQuery = z.strictObject({
   ...place,
+  search: Label.optional().describe(
+    'Words that must each occur in the project, the environment, a version, who deployed it, or a status.',
+  ),
+  destroyed: z.stringbool().optional().describe('Only those that are, or are not, destroyed and idle.'),
   busy: z.stringbool().optional().describe('Only those with, or without, a holder, a waiter or a hold.'),
   limit,
   cursor: z

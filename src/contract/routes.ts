@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AttentionPage, AttentionQuery } from './attention.js';
 import {
   CompleteBody,
   HeartbeatBody,
@@ -39,7 +40,7 @@ import {
   pageOf,
 } from './queries.js';
 import { EndPauseBody, RecoveryAnswer } from './recovery.js';
-import { CreatedToken, Principal, type Role, TokenBody, TokenInfo, TokenList } from './tokens.js';
+import { CreatedToken, Principal, type Role, SignInCode, TokenBody, TokenInfo, TokenList } from './tokens.js';
 
 /** One call of the API. The server's routing, access check, validation and OpenAPI all come from these. */
 export interface Route {
@@ -169,6 +170,14 @@ export const routes = {
     query: EnvironmentsQuery,
     answer: pageOf(Environment),
   },
+  listAttention: {
+    method: 'GET',
+    path: '/v1/attention',
+    summary: 'List environments that are on hold or uncertain, or whose last deploy or task went wrong',
+    role: 'viewer',
+    query: AttentionQuery,
+    answer: AttentionPage,
+  },
   listDeployments: {
     method: 'GET',
     path: '/v1/deployments',
@@ -297,6 +306,14 @@ export const routes = {
     role: 'admin',
     params: named,
     answer: TokenInfo,
+  },
+  createSignInCode: {
+    method: 'POST',
+    path: '/v1/sign-in-codes',
+    summary: 'Make the code of a link that signs in to the dashboard',
+    role: 'admin',
+    answer: SignInCode,
+    statuses: [201],
   },
   whoami: {
     method: 'GET',

@@ -41,3 +41,11 @@ export type CreatedToken = z.infer<typeof CreatedToken>;
 
 export const TokenList = z.object({ items: z.array(TokenInfo) });
 export type TokenList = z.infer<typeof TokenList>;
+
+export const SignInCode = z.object({
+  code: z
+    .string()
+    .describe('Open the dashboard at `/#sign-in=CODE`. It works once, and gives an admin token.'),
+  expiresAt: Time,
+});
+export type SignInCode = z.infer<typeof SignInCode>;

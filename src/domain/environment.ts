@@ -35,6 +35,8 @@ export interface EnvironmentState<Live extends LiveSummary = DeploymentState> {
   readonly live: Live | null;
   readonly liveUncertain: string | null;
   readonly liveUncertainBecause: UncertaintyCause | null;
+  /** Whether a destroy is why nothing is live. */
+  readonly destroyed: boolean;
   /** Abandoned deployments that keep the environment frozen. */
   readonly holds: readonly string[];
   readonly counters: Counters;
@@ -64,6 +66,7 @@ export function emptyEnvironment(project: string, name: string): EnvironmentStat
     live: null,
     liveUncertain: null,
     liveUncertainBecause: null,
+    destroyed: false,
     holds: NONE,
     counters: NONE,
     versions: NO_VERSIONS,
@@ -185,7 +188,8 @@ function remove(environment: Draft, ended: DeploymentState): void {
   if (status === 'failed' || status === 'cancelled' || status === 'abandoned') {
     doubtLive(environment, ended.id, status);
   } else {
-    environment.live = ended.kind === 'destroy' ? null : ended;
+    environment.destroyed = ended.kind === 'destroy';
+    environment.live = environment.destroyed ? null : ended;
     environment.liveUncertain = environment.liveUncertainBecause = null;
   }
 }

@@ -20,6 +20,7 @@ export function publicEnvironment(state: EnvironmentState, conditions: Condition
     live: state.live && shown(state.live),
     liveUncertain: state.liveUncertain ?? forgottenAfter?.id ?? null,
     liveUncertainBecause: state.liveUncertainBecause ?? (forgottenAfter && 'recovery'),
+    destroyed: state.destroyed,
     rollbackTarget: target,
     rollbackChoices: [...choices],
     workers: conditions.workersFor?.(state) ?? null,

@@ -1,4 +1,4 @@
-import type { AuditItem } from '../contract/index.js';
+import type { AuditItem, Outdated } from '../contract/index.js';
 
 const CSV_FIELDS = [
   'id',
@@ -25,6 +25,8 @@ export function csvCells(event: AuditItem): string[] {
 
 const TELLING_FIELDS = [
   'name',
+  'project',
+  'environment',
   'role',
   'slug',
   'version',
@@ -33,6 +35,7 @@ const TELLING_FIELDS = [
   'holder',
   'outcome',
   'reason',
+  'detail',
   'note',
   'override',
   'supersededBy',
@@ -45,8 +48,12 @@ const TELLING_FIELDS = [
 export function tellingFacts({ data }: AuditItem): [name: string, value: string][] {
   const blocker = (data.blockedBy as { deploymentId: string } | undefined)?.deploymentId;
   const freeze = (data.freeze as { name: string } | undefined)?.name;
+  const outdated = data.outdated as Outdated | undefined;
   const facts = [
     ...TELLING_FIELDS.map((field) => [field, data[field]]),
+    ['sequence', outdated && `${outdated.sequence} against ${outdated.newerSequence}`],
+    ['counter', outdated?.counter],
+    ['cause', outdated?.cause ?? data.cause],
     ['blockedBy', blocker],
     ['freeze', freeze],
   ] as [string, string | number | null | undefined][];

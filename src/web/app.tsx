@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { Route, Switch } from 'wouter';
+import { Redirect, Route, Switch } from 'wouter';
+import { usePathname } from 'wouter/use-browser-location';
 import { AuditPage } from './audit/audit-page.js';
 import { FreezesPage } from './freezes/freezes-page.js';
 import { useStore } from './live/store.js';
@@ -9,8 +10,15 @@ import { SessionProvider } from './session/session.js';
 import { SignIn } from './session/sign-in.js';
 import { apiToken } from './session/token.js';
 import { TimelinePage } from './timeline/timeline-page.js';
+import { projectIn } from './ui/address.js';
 import { CrashBoundary } from './ui/crash-boundary.js';
 import { Shell } from './ui/shell.js';
+
+/** The router's own parameter is partly decoded, and decoding it again would misread a `%`. */
+function ProjectRoute(): ReactNode {
+  const project = projectIn(usePathname());
+  return project ? <ProjectPage key={project} project={project} /> : <Redirect replace to="/" />;
+}
 
 export function App(): ReactNode {
   const token = useStore(apiToken);
@@ -20,9 +28,7 @@ export function App(): ReactNode {
       <SessionProvider token={token}>
         <Shell>
           <Switch>
-            <Route path="/projects/*">
-              {({ '*': project }) => <ProjectPage key={project} project={decodeURIComponent(project)} />}
-            </Route>
+            <Route path="/projects/*" component={ProjectRoute} />
             <Route path="/timeline" component={TimelinePage} />
             <Route path="/audit" component={AuditPage} />
             <Route path="/freezes" component={FreezesPage} />

@@ -21,6 +21,7 @@ const TABLE = {
   getDeployment: ['viewer', 'refused'],
   getEnvironment: ['viewer', 'refused'],
   listEnvironments: ['viewer', 'filtered'],
+  listAttention: ['viewer', 'filtered'],
   listDeployments: ['viewer', 'filtered'],
   listAudit: ['viewer', 'filtered'],
   events: ['viewer', 'filtered'],
@@ -41,6 +42,7 @@ const TABLE = {
   listTokens: ['admin', 'refused'],
   createToken: ['admin', 'refused', { name: 'made-by-table', role: 'viewer' }],
   revokeToken: ['admin', 'refused'],
+  createSignInCode: ['admin', 'refused'],
   whoami: ['viewer', 'open'],
 };
 const ROLES = ['viewer', 'deployer', 'admin'];
@@ -57,7 +59,9 @@ describe('role × route × scope', () => {
   });
 
   beforeEach(async () => {
-    claim = await cluster.api.claim(newProject('secret'), { version: 'classified' });
+    const project = newProject('secret');
+    await cluster.api.complete(await cluster.api.claim(project, { version: 'classified' }), 'failed');
+    claim = await cluster.api.claim(project, { version: 'classified' });
     await cluster.api.send('PUT', '/v1/freezes/planned', { ...TABLE.setFreeze[2], reason: 'classified' });
     // Something that both scoped tokens may see, so that a feed has an end to read up to.
     await cluster.api.claim(newProject('public'), {

@@ -107,6 +107,32 @@ export async function confirm(page: Page, verb: string, fields: Record<string, s
 export const syncClock = (page: Page) =>
   page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
 
+/** Badges, times and fields that do not fit their place, and plain words that are split over two lines. */
+export const cutOffText = (page: Page) =>
+  page.evaluate(() => {
+    const faults: string[] = [];
+    for (const element of document.querySelectorAll<HTMLElement>('td :is(.badge, .event, time, button)'))
+      if (element.getBoundingClientRect().right > element.closest('td')!.getBoundingClientRect().right + 1)
+        faults.push(element.innerText);
+    for (const field of document.querySelectorAll<HTMLInputElement>('[type=datetime-local]')) {
+      const width = field.offsetWidth;
+      Object.assign(field.style, { width: 'auto', maxWidth: 'none' });
+      if (field.offsetWidth > width) faults.push(field.name);
+    }
+    for (const clipped of document.querySelectorAll<HTMLElement>('.clip'))
+      if (clipped.scrollWidth > clipped.clientWidth && /force-release/.test(clipped.innerText))
+        faults.push(clipped.innerText);
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    for (let text; (text = texts.nextNode()); )
+      for (const { 0: word, index } of text.textContent!.matchAll(/(?<=^|\s)[A-Za-z]{2,12}(?=$|[\s.,])/g)) {
+        const range = new Range();
+        range.setStart(text, index);
+        range.setEnd(text, index + word.length);
+        if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) faults.push(word);
+      }
+    return faults;
+  });
+
 export async function seriousViolations(page: Page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");

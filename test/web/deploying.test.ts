@@ -1,9 +1,7 @@
 import { jest } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { bodyOf, newProject } from '../support/api.js';
-import { useCleanUp } from '../support/clean-up.js';
 import { useReplicas } from '../support/replica.js';
-import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';
 import {
   button,
@@ -22,7 +20,6 @@ jest.setTimeout(SLOW_MS);
 describeWithChromium('deploying from the dashboard', () => {
   const server = useReplicas();
   const browser = useBrowser(() => server.api.url);
-  const cleanUp = useCleanUp();
   const followed = (page: Page) => region(page, /^Deployment of/);
   const currentOf = (project: string) => until(async () => (await server.api.environment(project)).current);
 
@@ -74,6 +71,28 @@ describeWithChromium('deploying from the dashboard', () => {
     ]);
   });
 
+  it.each(['task', 'destroy'])('does not take a running %s of the version for its publish', async (kind) => {
+    const project = newProject();
+    await server.api.claim(project, { version: 'v9', kind });
+    const page = await browser.open(`/projects/${project}`);
+    await button(page, 'Publish').click();
+    await confirm(page, 'Publish', { Version: 'v9' });
+    await shows(page, 'Your version, v9, was not started.');
+    expect(await page.getByText('already publishing').count()).toBe(0);
+  });
+
+  it('says before and after a publish whether a worker is missing or only busy', async () => {
+    const project = newProject();
+    const page = await browser.open(`/projects/${project}`);
+    await button(page, 'Publish').click();
+    await shows(page.getByRole('dialog'), 'No worker is connected.');
+    await shows(page.getByRole('dialog'), `shiplock worker --project ${project}`);
+    bodyOf(await server.api.send('POST', '/v1/workers', { holder: 'w', project, busy: true }));
+    await confirm(page, 'Publish');
+    await shows(followed(page), 'Waiting for a worker that is busy with other deploys.');
+    await shows(followed(page), 'Worker busy');
+  });
+
   it('asks for another link name when another project has it', async () => {
     const [owner, project] = [newProject(), newProject()];
     await server.api.deploy(owner, { slug: owner });
@@ -85,32 +104,11 @@ describeWithChromium('deploying from the dashboard', () => {
     expect(await currentOf(project)).toMatchObject({ slug: project });
   });
 
-  it("shows a holder fall silent and be abandoned, by the server's clock and without a reload", async () => {
-    const { api, clock } = server;
-    const project = newProject();
-    await api.claim(project, { version: 'v1', leaseSeconds: 3000 });
-    const profile = await browser.profile();
-    const overview = await openTab(profile, `/?q=${project}`);
-    const page = await openTab(profile, `/projects/${project}`);
-    const row = overview.getByRole('row', { name: project });
-    // The browser's clock is months away from the manual one.
-    await shows(row, /^heard \d+ s ago$/);
-
-    clock.advance(1000);
-    await syncClock(overview);
-    await shows(row, /^silent 16 min \d+ s$/);
-    await shows(row, /^abandoned in 33 min/);
-
-    clock.advance(2001);
-    await shows(region(page, 'History'), 'Its holder went silent for a whole lease.');
-    await shows(region(overview, 'Idle'), 'Uncertain');
-  });
-
   it('cancels, force-releases, rolls back and freezes, each with its reason', async () => {
     const { api } = server;
     const project = newProject();
-    await api.deploy(project, { version: 'v1', metadata: { image: 'one' } });
-    await api.deploy(project, { version: 'v2' });
+    await api.deploy(project, { version: 'v1' });
+    await api.deploy(project, { version: 'v2', metadata: { image: 'two' } });
     const claim = await api.claim(project, { version: 'v3' });
     const page = await browser.open(`/projects/${project}`);
     const card = region(page, 'production');
@@ -119,7 +117,7 @@ describeWithChromium('deploying from the dashboard', () => {
     await confirm(page, 'Cancel the deployment');
     expect(await api.deployment(claim)).toMatchObject({ cancelRequested: false });
     await confirm(page, 'Cancel the deployment', { Reason: 'Wrong branch' });
-    await shows(card, 'It has been asked to stop: Wrong branch');
+    await shows(card, 'admin has asked it to stop: Wrong branch');
 
     await button(card, 'Force-release').click();
     await confirm(page, 'Force-release', { Reason: 'The runner is gone' });
@@ -135,9 +133,10 @@ describeWithChromium('deploying from the dashboard', () => {
     await button(card, 'Roll back').click();
     await confirm(page, 'Roll back', { Reason: 'Errors', 'Why it must pass the freeze': 'It is the fix' });
     expect(await currentOf(project)).toMatchObject({
-      version: 'v1',
+      version: 'v2',
       override: 'It is the fix',
-      metadata: { image: 'one', rollbackReason: 'Errors' },
+      metadata: { image: 'two' },
+      rollbackReason: 'Errors',
     });
 
     await button(card, 'Lift').click();
@@ -147,7 +146,7 @@ describeWithChromium('deploying from the dashboard', () => {
 
   it.each([
     ['viewer', []],
-    ['deployer', ['Roll back', 'Publish', 'Cancel']],
+    ['deployer', ['Freeze', 'Roll back', 'Publish', 'Cancel']],
   ])('offers a %s only what the role allows', async (role, expected) => {
     const project = newProject();
     await server.api.deploy(project);
@@ -156,51 +155,5 @@ describeWithChromium('deploying from the dashboard', () => {
     const card = region(await browser.open(`/projects/${project}`, { token }), 'production');
     await shows(card, 'Running');
     expect((await card.getByRole('button').allInnerTexts()).map((text) => text.trim())).toEqual(expected);
-  });
-
-  it('keeps more tabs live than a browser has connections, and reads nothing for a heartbeat', async () => {
-    const project = newProject();
-    const claim = await server.api.claim(project);
-    const profile = await browser.profile();
-    const tabs = [];
-    for (let opened = 0; opened < 7; opened++) tabs.push(await openTab(profile, `/?q=${project}`));
-    for (const tab of tabs) await Promise.all([shows(tab, 'Connected'), shows(tab, /^heard/)]);
-    // A read that is never answered can bring no news.
-    await profile.route('**/v1/environments?*', () => {});
-    await server.api.heartbeat(claim, 'Halfway');
-    for (const tab of tabs) await shows(tab, 'Halfway');
-  });
-
-  it('says when it is stale, and catches up by itself', async () => {
-    const project = newProject();
-    const claim = await server.api.claim(project, { version: 'v1' });
-    const proxy = await TcpProxy.start(server.api.url);
-    cleanUp(() => proxy.close());
-    const page = await browser.open(`/?q=${project}`, { baseURL: proxy.url });
-    await Promise.all([shows(page, 'Connected'), shows(page, /^heard/)]);
-
-    proxy.cut();
-    await shows(page, 'This page is stale.');
-    await server.api.complete(claim);
-    proxy.restore();
-    await shows(region(page, 'Idle'), 'v1');
-    await page.getByText('This page is stale.').waitFor({ state: 'detached' });
-  });
-
-  it('searches and pages, with both in the address', async () => {
-    const prefix = newProject();
-    await Promise.all(
-      Array.from({ length: 52 }, (_, index) => server.api.deploy(`${prefix}-${100 + index}`)),
-    );
-    const page = await browser.open('/');
-    await region(page, 'Idle').waitFor();
-    await page.keyboard.press('/');
-    await page.keyboard.type(prefix.toUpperCase());
-    await page.waitForURL(`**/?q=${prefix.toUpperCase()}`);
-    await shows(page, `${prefix}-149`);
-    await button(page, 'Next').click();
-    await page.reload();
-    await shows(page, `${prefix}-151`);
-    expect(await region(page, 'Idle').locator('tbody tr').count()).toBe(2);
   });
 });

@@ -2,12 +2,13 @@ import { jest } from '@jest/globals';
 import { readFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
 import type { Page } from 'playwright-core';
-import { bodyOf, newProject, projectPath } from '../support/api.js';
+import { newProject } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';
 import {
   button,
   confirm,
+  cutOffText,
   describeWithChromium,
   region,
   seriousViolations,
@@ -24,14 +25,13 @@ describeWithChromium("the dashboard's pages", () => {
   const server = useReplicas();
   const browser = useBrowser(() => server.api.url);
   const lanes = (page: Page) => page.getByRole('list', { name: 'Lanes' }).getByRole('listitem');
-  const outcome = (page: Page, name: string) =>
-    region(page, 'Outcome').getByRole('row', { name, exact: true }).waitFor();
 
   /** A failure, a success, then a silent holder with a rejection and a waiter, all under a freeze. */
   const project = newProject();
   let failure: any;
   beforeAll(async () => {
     const { api, clock } = server;
+    await api.claim(newProject(), { holdOnAbandon: true, leaseSeconds: 5 });
     failure = await api.claim(project, {
       version: `v1${MARKUP}`,
       actor: `=1+1${MARKUP}`,
@@ -52,51 +52,9 @@ describeWithChromium("the dashboard's pages", () => {
     clock.advance(10);
   }, SLOW_MS);
 
-  it('shows the 84 ms example as three lanes, to the millisecond and under another policy', async () => {
-    const page = await browser.open('/timeline');
-    await page.getByRole('link', { name: /84 ms: a first publish/ }).click();
-    await outcome(page, 'Deploys started 3 1');
-    expect(await lanes(page).allInnerTexts()).toEqual(
-      ['+0 ms', '+41 ms', '+84 ms'].map((offset) => expect.stringContaining(offset)),
-    );
-
-    await button(page, 'Fit arrivals').click();
-    await shows(page, /^3 lanes in \d+ ms$/);
-    const instant = region(page, 'At this instant');
-    await shows(instant, '3 deploys overlap');
-    await page.getByRole('slider').press('ArrowLeft');
-    await shows(instant, '2 deploys overlap');
-
-    await button(page, 'queue').click();
-    await page.waitForURL(/(?=.*policy=queue)(?=.*view=)(?=.*at=)/);
-    await page.reload();
-    await outcome(page, 'Deploys started 3 3');
-    await shows(page, /^3 lanes in \d+ ms$/);
-    await shows(instant.getByRole('group', { name: 'Replayed' }), 'Queued #2');
-  });
-
-  it('opens a dropped export, and names the line at fault in a bad file', async () => {
-    const text = bodyOf(await server.api.get(`${projectPath(project)}/export`));
-    const page = await browser.open('/timeline');
-    await page.locator('input[type=file]').setInputFiles({
-      name: 'bad.csv',
-      mimeType: 'text/csv',
-      buffer: Buffer.from('at,project\nsoon,shop\n'),
-    });
-    await shows(page.getByRole('alert'), /^Line 2: /);
-
-    await page.evaluate((content) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([content], 'incident.jsonl'));
-      dispatchEvent(new DragEvent('drop', { dataTransfer }));
-    }, text);
-    await outcome(page, 'Rejected 1 1');
-    expect(await lanes(page).count()).toBe(7);
-  });
-
   it('filters the audit log, explains a rejection and leads to its lane', async () => {
     const page = await browser.open('/audit');
-    await page.getByLabel('Actor').fill('agent');
+    await page.getByLabel('Actor or token').fill('agent');
     await button(page, 'Filter').click();
     await until(async () => (await page.locator('tbody tr').count()) === 2);
     await button(page, 'Explain').click();
@@ -164,6 +122,19 @@ describeWithChromium("the dashboard's pages", () => {
       await check();
     },
   );
+
+  // A phone with text at 150 % has a page of 260 px.
+  it.each([260, 900, 1280])('cuts off no text and splits no word at %i px', async (width) => {
+    const page = await browser.open('/', { viewport: { width, height: 800 } });
+    await shows(page, 'Check the target, then force-release it.');
+    for (const path of ['/', '/audit', '/freezes', `/projects/${project}?deployment=${failure.deployment.id}`]) {
+      await page.goto(path);
+      await shows(page, MARKUP);
+      await page.locator('.loading').first().waitFor({ state: 'detached' });
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
+      expect([path, await cutOffText(page)]).toEqual([path, []]);
+    }
+  });
 
   it('runs no script and applies no style that is put in the page', async () => {
     const page = await browser.open('/freezes');

@@ -16,6 +16,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
   },
   Look: {
     status: ['Show what is live, running and waiting', () => import('./status.js')],
+    dashboard: ['Print a link that signs you in to the dashboard', () => import('./dashboard.js')],
     watch: ['Follow a deployment until it ends', () => import('./watch.js')],
     deployments: ['List deployments', () => import('./deployments.js')],
     audit: ['List events: every request, claim and rejection', () => import('./audit.js')],

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import type { Server } from '../../server/server.js';
 import { tell } from '../output.js';
+import { SIGN_IN_LINK_USE, signInLink } from '../sign-in-link.js';
 
 const SETTINGS = `
 Settings:
@@ -20,6 +22,16 @@ Dispatch and webhooks:
   SHIPLOCK_WEBHOOK_SECRET       signs those; make it the same way
   SHIPLOCK_WEBHOOK_EVENTS       the event types to send (how deployments end, and freezes)`;
 
+async function howToSignIn({ app, adminToken, url }: Server): Promise<string> {
+  const { cliCommand } = await import('../../server/dashboard/cli-command.js');
+  const links = app.get((await import('../../server/dashboard/sign-in-link.js')).SignInLink);
+  // A store that fails just now is no reason to stop serving.
+  const isFirstStart = adminToken.isNew || (adminToken.file && (await links.isFirstUse().catch(() => false)));
+  return isFirstStart
+    ? `${SIGN_IN_LINK_USE}: ${signInLink(url, links.issue().code)}`
+    : `For a link that signs you in to the dashboard, run: ${cliCommand()} dashboard`;
+}
+
 export function define(command: Command): void {
   command.addHelpText('after', SETTINGS).action(async () => {
     // A bad setting is reported before the second that Nest takes to load.
@@ -32,11 +44,7 @@ export function define(command: Command): void {
     const stopping = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
     tell(`Listening on ${server.url}, with events in ${server.storage}.`);
     if (server.adminToken.file) tell(`The admin token is in ${server.adminToken.file}`);
-    if (server.adminToken.isNew) {
-      const { SignInLink } = await import('../../server/dashboard/sign-in-link.js');
-      const { url, minutes } = server.app.get(SignInLink).issue(server.url);
-      tell(`This link signs you in to the dashboard, once, within ${minutes} minutes: ${url}`);
-    }
+    tell(await howToSignIn(server));
     await stopping;
     await server.stop();
   });

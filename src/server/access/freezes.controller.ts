@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { FreezeAnswer, FreezeList } from '../../contract/index.js';
-import { isInForce, patternsOverlap, unfinishedFreezes } from '../../domain/index.js';
+import { isInForce, mayChangeFreeze, patternsOverlap, unfinishedFreezes } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
 import type { Refusal } from '../http/refusal.js';
@@ -28,7 +28,11 @@ export class FreezesController {
         (freeze) =>
           touches(principal.projects, freeze.project) && touches(principal.environments, freeze.environment),
       )
-      .map((freeze) => ({ ...freeze, active: isInForce(freeze, now) }));
+      .map((freeze) => ({
+        ...freeze,
+        active: isInForce(freeze, now),
+        mayLift: mayChangeFreeze(principal, freeze),
+      }));
     return { items };
   }
 

@@ -7,7 +7,7 @@ import { Control } from './control.js';
 import { managesTokens } from './scope.js';
 import { CreateToken, RevokeToken } from './tokens.commands.js';
 
-function requireTokenManager(principal: Principal): void {
+export function requireTokenManager(principal: Principal): void {
   if (!managesTokens(principal))
     throw new Refusal('forbidden', 'Only an admin token with no scope may manage tokens.');
 }

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { CreatedToken } from '../../contract/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { validate } from '../http/validate.js';
+import { cliCommand } from './cli-command.js';
 import { SignInLink } from './sign-in-link.js';
 
 const SignInBody = z.strictObject({ code: z.string() });
@@ -23,6 +24,13 @@ export class DashboardController {
   @Header('cache-control', 'no-store')
   time(): { now: number } {
     return { now: this.clock.now() };
+  }
+
+  /** For the commands that the page offers to copy. */
+  @Get('cli')
+  @Header('cache-control', 'no-store')
+  cli(): { command: string } {
+    return { command: cliCommand() };
   }
 
   @Post('sign-in')

@@ -1,50 +1,84 @@
-import { randomBytes } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
-import type { CreatedToken } from '../../contract/index.js';
-import { isoTime } from '../../domain/index.js';
+import { wasTokenRevoked } from '../../../projections/audit/queries.js';
+import { lastAuditId } from '../../../projections/audit/stretch.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import { type CreatedToken, LIMITS, type Principal, type SignInCode } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { findToken, isoTime } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
+import { AdminToken } from '../access/admin-token.js';
 import { ADMIN } from '../access/authenticator.js';
+import { Control } from '../access/control.js';
+import { managesTokens } from '../access/scope.js';
 import { CreateToken } from '../access/tokens.commands.js';
 import { byDeadline, newDeadline } from '../deadline.js';
 import { Refusal } from '../http/refusal.js';
 import { hashSecret } from '../ids.js';
 
-const LINK_MINUTES = 10;
 const SESSION_MS = 30 * 24 * 3600 * 1000;
 
+type Claims = [tokenName: string, issuer: string, expiresAt: number];
+
+const spent = (): Refusal =>
+  new Refusal(
+    'unauthenticated',
+    'This sign-in link has been used or has expired. "shiplock dashboard" prints a new one.',
+  );
+
 /**
- * The link that signs in the first user. Server output may end up in a log system, so the link works once, briefly and
- * only in this process, and buys a token that shows in the audit log and can be revoked: never the admin token.
+ * Links that sign an admin in. A link may end up in a log system, so it works once and briefly, and buys a token that
+ * shows in the audit log and can be revoked: never the admin token. Its code is signed, so that any replica can redeem
+ * it. The code names the token that it buys, and the log lets a name be created only once.
  */
 @Injectable()
 export class SignInLink {
-  private pending: { readonly codeHash: string; readonly expiresAt: number } | undefined;
-
   constructor(
     private readonly commands: CommandBus,
     private readonly clock: Clock,
+    private readonly adminToken: AdminToken,
+    private readonly control: Control,
+    private readonly views: ViewRunner,
+    private readonly database: Database,
   ) {}
 
-  /** The code is in the fragment, which a browser sends to no server or proxy. */
-  issue(serverUrl: string): { url: string; minutes: number } {
-    const code = randomBytes(24).toString('base64url');
-    this.pending = { codeHash: hashSecret(code), expiresAt: this.clock.now() + LINK_MINUTES * 60_000 };
-    const origin = serverUrl.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:');
-    return { url: `${origin}/#sign-in=${code}`, minutes: LINK_MINUTES };
+  issue(issuer: Principal = ADMIN): SignInCode {
+    const expiresAt = this.clock.now() + LIMITS.signInMinutes * 60_000;
+    const claims: Claims = [`dashboard-${randomBytes(4).toString('hex')}`, issuer.name, expiresAt];
+    return { code: this.signed(Buffer.from(JSON.stringify(claims)).toString('base64url')), expiresAt: isoTime(expiresAt) };
+  }
+
+  /** Whether nothing has happened yet. A start that failed may have made the admin token, so that cannot tell. */
+  async isFirstUse(): Promise<boolean> {
+    await this.views.catchUp();
+    return (await lastAuditId(this.database)) === 0;
   }
 
   async redeem(code: string, requestId: string): Promise<CreatedToken> {
-    const now = this.clock.now();
-    if (this.pending?.codeHash !== hashSecret(code) || this.pending.expiresAt <= now)
-      throw new Refusal('unauthenticated', 'This sign-in link has been used or has expired.');
-    this.pending = undefined;
+    const [payload = ''] = code.split('.');
+    if (hashSecret(code) !== hashSecret(this.signed(payload))) throw spent();
+    const claims = JSON.parse(Buffer.from(payload, 'base64url').toString()) as Claims;
+    const deadline = newDeadline();
+    return byDeadline(this.createToken(claims, requestId, deadline), deadline);
+  }
 
-    const caller = { principal: ADMIN, requestId, deadline: newDeadline() };
-    const name = `dashboard-${randomBytes(3).toString('hex')}`;
-    const command = new CreateToken(caller, { name, role: 'admin', expiresAt: isoTime(now + SESSION_MS) });
-    const created = await byDeadline(this.commands.execute(command), caller.deadline);
-    if (created instanceof Refusal) throw created;
+  private async createToken([name, issuer, expiresAt]: Claims, requestId: string, deadline: number): Promise<CreatedToken> {
+    await Promise.all([this.control.confirm(), this.views.catchUp()]);
+    const now = this.clock.now();
+    const principal = issuer === ADMIN.name ? ADMIN : findToken(this.control.state, issuer);
+    if (expiresAt <= now || !principal || !managesTokens(principal)) throw spent();
+    // Revoking a token frees its name.
+    if (await wasTokenRevoked(this.database, name)) throw spent();
+
+    const body = { name, role: 'admin', expiresAt: isoTime(now + SESSION_MS) } as const;
+    const created = await this.commands.execute(new CreateToken({ principal, requestId, deadline }, body));
+    if (created instanceof Refusal) throw spent();
     return created;
+  }
+
+  private signed(payload: string): string {
+    const hmac = createHmac('sha256', this.adminToken.secret).update(`sign-in ${payload}`);
+    return `${payload}.${hmac.digest().subarray(0, 18).toString('base64url')}`;
   }
 }

@@ -1,5 +1,5 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { type AuditScope, listAudit } from '../../../projections/audit/queries.js';
+import { type AuditScope, listAuditWithFreezes } from '../../../projections/audit/queries.js';
 import { listDeployments } from '../../../projections/deployments/queries.js';
 import { listEnvironments } from '../../../projections/environments/queries.js';
 import type {
@@ -48,7 +48,7 @@ export class ListAuditHandler implements IQueryHandler<ListAudit> {
   constructor(private readonly database: Database) {}
 
   execute({ scope, filters }: ListAudit): Promise<Page<AuditItem>> {
-    return listAudit(this.database.searches, filters, scope);
+    return listAuditWithFreezes(this.database.searches, filters, scope);
   }
 }
 
@@ -61,8 +61,8 @@ export class ListEnvironmentsHandler implements IQueryHandler<ListEnvironments> 
 
   async execute({ scope, filters }: ListEnvironments): Promise<Page<Environment>> {
     await this.conditions.confirm();
-    const { items, next } = await listEnvironments(this.database.searches, filters, scope);
     const conditions = this.conditions.get();
+    const { items, next } = await listEnvironments(this.database.searches, filters, scope, conditions);
     return { items: items.map((state) => publicEnvironment(state, conditions)), next };
   }
 }

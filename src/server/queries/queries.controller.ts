@@ -1,6 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
-import type { AuditItem, Deployment, DeploymentAnswer, Environment, Page } from '../../contract/index.js';
+import type {
+  AttentionItem,
+  AuditItem,
+  Deployment,
+  DeploymentAnswer,
+  Environment,
+  Page,
+} from '../../contract/index.js';
 import { Authenticator } from '../access/authenticator.js';
 import { GetPastEnvironment } from '../history/get-past-environment.query.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
@@ -8,6 +15,7 @@ import { Reads } from '../shares/reads.js';
 import { Shutdown } from '../shutdown.js';
 import { GetDeployment } from './get-deployment.query.js';
 import { GetEnvironment } from './get-environment.query.js';
+import { ListAttention } from './list-attention.query.js';
 import { ListAudit, ListDeployments, ListEnvironments } from './list.queries.js';
 
 @Controller()
@@ -41,6 +49,11 @@ export class QueriesController {
     return this.reads.list(call, call.query, (scope) =>
       this.queries.execute(new ListEnvironments(scope, call.query)),
     );
+  }
+
+  @Endpoint('listAttention')
+  listAttention(call: Call<'listAttention'>): Promise<Page<AttentionItem>> {
+    return this.reads.list(call, call.query, (scope) => this.queries.execute(new ListAttention(scope, call.query)));
   }
 
   @Endpoint('listDeployments')

@@ -5,6 +5,7 @@ import { DeploymentChanges } from './deployment-changes.js';
 import { DeploymentLoader } from './deployment-loader.js';
 import { GetDeploymentHandler } from './get-deployment.query.js';
 import { GetEnvironmentHandler } from './get-environment.query.js';
+import { ListAttentionHandler } from './list-attention.query.js';
 import { ListAuditHandler, ListDeploymentsHandler, ListEnvironmentsHandler } from './list.queries.js';
 import { QueriesController } from './queries.controller.js';
 import { WaitingReasons } from './waiting-reasons.js';
@@ -17,6 +18,7 @@ import { WaitingReasons } from './waiting-reasons.js';
     DeploymentLoader,
     GetDeploymentHandler,
     GetEnvironmentHandler,
+    ListAttentionHandler,
     ListAuditHandler,
     ListDeploymentsHandler,
     ListEnvironmentsHandler,

@@ -1,36 +1,40 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Pause, Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { Download, Pause, Play } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
-import type { AuditItem, AuditQuery, EventType } from '../../client/index.js';
+import type { AuditItem } from '../../client/index.js';
 import { tellingFacts } from '../../history/audit-rows.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress, projectAddress, setParams, useParams } from '../ui/address.js';
+import { hasEdits } from '../ui/form.js';
 import { Pending } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { TIME_ZONE } from '../ui/words.js';
-import { DownloadButton } from './download.js';
-import { EVENTS, signer } from './event-words.js';
+import { DownloadDialog } from './download.js';
+import { EVENTS } from './event-words.js';
 import { ExplainDialog } from './explain-dialog.js';
-import { Filters } from './filters.js';
+import { Filters, useFilters } from './filters.js';
+
+/** The name on what time causes, such as an abandonment. */
+const SERVER_PRINCIPAL = 'shiplock';
 
 export function AuditPage(): ReactNode {
   const { api } = useSession();
-  const { project, environment, type, actor, requestId, since, until, cursor, explain } = useParams();
-  const filters: AuditQuery = {
-    project,
-    environment,
-    actor,
-    requestId,
-    since,
-    until,
-    type: type ? [type as EventType] : undefined,
-  };
-  const [isPaused, setIsPaused] = useState(false);
+  const { cursor, explain } = useParams();
+  const filters = useFilters();
+  const { project } = filters;
+  const form = useRef<HTMLFormElement>(null);
+  const [isDownloading, setIsDownloading] = useState(false);
+  // A pause belongs to the list that was showing. Other filters or another page end it.
+  const list = JSON.stringify([filters, cursor]);
+  const [pausedList, setPausedList] = useState<string | null>(null);
+  const isPaused = pausedList === list;
+  if (pausedList !== null && !isPaused) setPausedList(null);
+
   const audit = useQuery({
-    queryKey: ['audit', filters, cursor],
+    queryKey: ['audit', list],
     queryFn: ({ signal }) => api.listAudit({ ...filters, cursor }, { signal }),
     placeholderData: keepPreviousData,
     // Only the first page can gain events.
@@ -39,6 +43,11 @@ export function AuditPage(): ReactNode {
         ? {}
         : { concerns: (name) => !project || project.includes('*') || name === project.toLowerCase() },
   });
+  const openDownload = (): void => {
+    // Filters that were typed but not applied count, and the list shows them too.
+    if (form.current && hasEdits(form.current)) form.current.requestSubmit();
+    setIsDownloading(true);
+  };
 
   return (
     <>
@@ -49,21 +58,23 @@ export function AuditPage(): ReactNode {
         {!cursor && (
           <button
             onClick={() => {
-              setIsPaused(!isPaused);
+              setPausedList(isPaused ? null : list);
               if (isPaused) void audit.refetch();
             }}
           >
             {isPaused ? <Play /> : <Pause />} {isPaused ? 'Resume' : 'Pause'}
           </button>
         )}
-        <DownloadButton filters={filters} />
+        <button onClick={openDownload}>
+<Download /> Download
+</button>
       </PageHeader>
-      <Filters />
+      <Filters ref={form} />
       <Pending query={audit} />
       {audit.data?.items.length === 0 && <p className="card blank">No events match.</p>}
       {audit.data?.items[0] && (
         <div className="card">
-          <Table name="audit" columns={['Time', 'Event', 'Environment', 'Actor (token)', 'Details', '']}>
+          <Table name="audit" columns={['Time', 'Event', 'Environment', 'By', 'Details', '']}>
             {audit.data.items.map((item) => (
               <Row key={item.id} item={item} />
             ))}
@@ -71,7 +82,33 @@ export function AuditPage(): ReactNode {
           <Pager next={audit.data.next} />
         </div>
       )}
+      {isDownloading && (
+        <DownloadDialog
+          filters={filters}
+          last={isPaused ? audit.data?.items[0] : undefined}
+          onClose={() => setIsDownloading(false)}
+        />
+      )}
       {explain && <ExplainDialog requestId={explain} onClose={() => setParams({ explain: undefined })} />}
+    </>
+  );
+}
+
+/** Who acted. A click on a name lists all that it did. */
+function Signature({ item: { actor, principal } }: { item: AuditItem }): ReactNode {
+  const name = (by: string): ReactNode => (
+    <button className="link" onClick={() => setParams({ by, cursor: undefined })}>
+      <bdi>{by}</bdi>
+    </button>
+  );
+  if (!actor || actor === principal) return name(principal);
+  return principal === SERVER_PRINCIPAL ? (
+    <>
+      {name(principal)} for {name(actor)}
+    </>
+  ) : (
+    <>
+      {name(actor)} via {name(principal)}
     </>
   );
 }
@@ -90,17 +127,21 @@ function Row({ item }: { item: AuditItem }): ReactNode {
           {label}
         </span>
       </td>
-      <td className="clip place">
+      <td className="place">
         {project && <Link href={projectAddress(project)}>{project}</Link>}{' '}
-        {environment && <span className="muted">{environment}</span>}
+        {environment && <bdi className="muted">{environment}</bdi>}
       </td>
-      <td className="clip muted">{signer(item)}</td>
-      <td className="clip" title={facts.map((fact) => fact.join(': ')).join('\n')}>
+      <td className="muted">
+        <Signature item={item} />
+      </td>
+      <td title={facts.map((fact) => fact.join(': ')).join('\n')}>
+<div className="clamp">
         {facts.map(([name, value]) => (
           <span key={name} className="fact">
             <span className="muted">{name}</span> {value}{' '}
           </span>
         ))}
+</div>
       </td>
       <td>
         {type === 'PublishRejected' && (

@@ -1,12 +1,16 @@
-import { Download } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { AuditItem, AuditQuery } from '../../client/index.js';
 import { CSV_HEADING, CSV_OPTIONS, csvCells } from '../../history/audit-rows.js';
 import { count } from '../../history/wording.js';
 import { useSession } from '../session/session.js';
 import type { Params } from '../ui/address.js';
-import { ActionDialog } from '../ui/dialog.js';
-import { Field } from '../ui/form.js';
+import { closeDialogOf, Dialog } from '../ui/dialog.js';
+import { Facts } from '../ui/facts.js';
+import { Field, onSubmit } from '../ui/form.js';
+import { Notice } from '../ui/notice.js';
+import { Time } from '../ui/time.js';
+import { describeFilters } from './filters.js';
 
 /** The file is put together in the tab's memory. */
 const MOST_EVENTS = 200_000;
@@ -29,17 +33,27 @@ function save(name: string, parts: string[]): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function DownloadButton({ filters }: { filters: AuditQuery }): ReactNode {
+interface Props {
+  readonly filters: AuditQuery;
+  /** The newest event of a paused list. The file ends with it. */
+  readonly last?: AuditItem;
+  readonly onClose: () => void;
+}
+
+export function DownloadDialog({ filters, last, onClose }: Props): ReactNode {
   const { api } = useSession();
-  const [isOpen, setIsOpen] = useState(false);
   const [eventsRead, setEventsRead] = useState(0);
+  const form = useRef<HTMLFormElement>(null);
   const reading = useRef<AbortController>(null);
+  useEffect(() => () => reading.current?.abort(), []);
 
   const download = async ({ format = 'csv' }: Params): Promise<void> => {
+    reading.current?.abort();
     const { signal } = (reading.current = new AbortController());
     const { heading, line } = await writerOf(format);
     const lines: string[] = [];
     for await (const item of api.allAudit({ ...filters, order: 'asc' }, { signal })) {
+      if (last && item.id > last.id) break;
       if (lines.push(line(item)) % 1000 === 0) setEventsRead(lines.length);
       if (lines.length > MOST_EVENTS)
         throw new Error(
@@ -47,29 +61,42 @@ export function DownloadButton({ filters }: { filters: AuditQuery }): ReactNode 
         );
     }
     save(`shiplock-audit.${format}`, [heading, ...lines]);
+    if (form.current) closeDialogOf(form.current);
   };
-  const close = (): void => {
-    reading.current?.abort();
-    setIsOpen(false);
-    setEventsRead(0);
-  };
+  const { mutate, isPending, error } = useMutation({ mutationFn: download });
 
   return (
-    <>
-      <button onClick={() => setIsOpen(true)}>
-        <Download /> Download
-      </button>
-      {isOpen && (
-        <ActionDialog title="Download the audit log" verb="Download" act={download} onClose={close}>
-          <p>Every event that matches the filters, oldest first.</p>
-          <Field label="Format" hint={eventsRead > 0 && `${count(eventsRead, 'event')} read so far.`}>
-            <select name="format">
-              <option value="csv">CSV</option>
-              <option value="jsonl">JSON Lines</option>
-            </select>
-          </Field>
-        </ActionDialog>
-      )}
-    </>
+    <Dialog title="Download the audit log" onClose={onClose}>
+      <form ref={form} className="stack" onSubmit={onSubmit(mutate)}>
+        <p>The file holds these events from all pages of the list, oldest first.</p>
+        <Facts
+          facts={{
+            ...describeFilters(filters),
+            ...(last && {
+              'Ends at': (
+                <>
+                  <Time at={last.at} to="exact" />, where the list is paused
+                </>
+              ),
+            }),
+          }}
+        />
+        <Field label="Format" hint={eventsRead > 0 && `${count(eventsRead, 'event')} read so far.`}>
+          <select name="format">
+            <option value="csv">CSV</option>
+            <option value="jsonl">JSON Lines</option>
+          </select>
+        </Field>
+        {error && <Notice tone="danger">{error.message}</Notice>}
+        <footer className="actions">
+          <button type="button" onClick={(event) => closeDialogOf(event.currentTarget)}>
+            {isPending ? 'Stop' : 'Go back'}
+          </button>
+          <button className="primary" disabled={isPending}>
+            Download
+          </button>
+        </footer>
+      </form>
+    </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import type { AuditItem, EventType } from '../../client/index.js';
+import type { EventType } from '../../client/index.js';
 import type { Tone } from '../ui/badge.js';
 
 export const EVENTS: Record<EventType, [label: string, tone: Tone]> = {
@@ -6,9 +6,7 @@ export const EVENTS: Record<EventType, [label: string, tone: Tone]> = {
   PublishRejected: ['Rejected', 'warning'],
   DeploymentQueued: ['Queued', 'neutral'],
   DeploymentClaimed: ['Claimed', 'active'],
-  StartPostponed: ['Waiting for a busy worker', 'neutral'],
-  RecoveryStarted: ['Recovery started', 'warning'],
-  RecoveryPauseEnded: ['Recovery pause ended', 'neutral'],
+  StartPostponed: ['Workers busy', 'neutral'],
   DeploymentStarted: ['Started', 'active'],
   DeploymentHeartbeat: ['Heartbeat', 'neutral'],
   DeploymentSucceeded: ['Succeeded', 'ok'],
@@ -24,10 +22,8 @@ export const EVENTS: Record<EventType, [label: string, tone: Tone]> = {
   SlugReleased: ['Slug released', 'neutral'],
   FreezeSet: ['Freeze set', 'frozen'],
   FreezeLifted: ['Freeze lifted', 'frozen'],
+  RecoveryStarted: ['Recovery began', 'danger'],
+  RecoveryPauseEnded: ['Pause ended', 'frozen'],
   TokenCreated: ['Token created', 'neutral'],
   TokenRevoked: ['Token revoked', 'neutral'],
 };
-
-export function signer({ actor, principal }: AuditItem): string {
-  return actor && actor !== principal ? `${actor} (${principal})` : principal;
-}

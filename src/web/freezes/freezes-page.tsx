@@ -1,4 +1,3 @@
-import { useQuery } from '@tanstack/react-query';
 import { Snowflake } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Freeze } from '../../client/index.js';
@@ -7,30 +6,24 @@ import { Badge } from '../ui/badge.js';
 import { Pending } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Table } from '../ui/table.js';
-import { Time } from '../ui/time.js';
-import { FreezeDialog, LiftDialog } from './freeze-dialogs.js';
+import { FreezeDialog } from './freeze-dialog.js';
+import { Coverage, Period } from './freeze-facts.js';
+import { useFreezes } from './freezes-query.js';
+import { LiftDialog } from './lift-dialog.js';
 
 export function FreezesPage(): ReactNode {
-  const { api, isAdmin } = useSession();
+  const { mayDeploy } = useSession();
   const [isAdding, setIsAdding] = useState(false);
-  const [lifting, setLifting] = useState<string | null>(null);
-  const freezes = useQuery({
-    queryKey: ['freezes'],
-    queryFn: ({ signal }) => api.listFreezes({ signal }),
-    meta: { concerns: () => false },
-  });
+  const [lifting, setLifting] = useState<Freeze | null>(null);
+  const freezes = useFreezes();
 
   return (
     <>
       <PageHeader
         title="Freezes"
-        about={
-          <>
-            For a weekly or a future one, use <code>shiplock freeze</code>.
-          </>
-        }
+        about="A freeze refuses new deploys: now, for a period, or every week."
       >
-        {isAdmin && (
+        {mayDeploy && (
           <button className="primary" onClick={() => setIsAdding(true)}>
             <Snowflake /> New freeze
           </button>
@@ -53,18 +46,17 @@ export function FreezesPage(): ReactNode {
                   <Badge state={freeze.active ? 'frozen' : 'scheduled'} />
                 </td>
                 <td>
-                  <code>{freeze.project}</code> <span className="muted">in</span>{' '}
-                  <code>{freeze.environment}</code>
+<Coverage freeze={freeze} />
                 </td>
                 <td>
                   <Period freeze={freeze} />
                 </td>
                 <td>
-                  {isAdmin && (
+                  {freeze.mayLift && (
                     <button
                       className="small"
                       aria-label={`Lift ${freeze.name}`}
-                      onClick={() => setLifting(freeze.name)}
+                      onClick={() => setLifting(freeze)}
                     >
                       Lift
                     </button>
@@ -76,16 +68,7 @@ export function FreezesPage(): ReactNode {
         </div>
       )}
       {isAdding && <FreezeDialog onClose={() => setIsAdding(false)} />}
-      {lifting && <LiftDialog name={lifting} onClose={() => setLifting(null)} />}
-    </>
-  );
-}
-
-function Period({ freeze: { from, until, weekly, setAt } }: { freeze: Freeze }): ReactNode {
-  if (weekly) return `Weekly, ${weekly.from} to ${weekly.until} (${weekly.timeZone})`;
-  return (
-    <>
-      <Time at={from ?? setAt} to="minute" /> until {until ? <Time at={until} to="minute" /> : 'lifted'}
+      {lifting && <LiftDialog freeze={lifting} onClose={() => setLifting(null)} />}
     </>
   );
 }

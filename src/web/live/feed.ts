@@ -1,14 +1,19 @@
 import type { Query, QueryClient } from '@tanstack/react-query';
 import { apiToken } from '../session/token.js';
+import { serverTime } from './clock.js';
 import { FEED_CHANNEL, type FeedNews } from './feed-news.js';
 import workerUrl from './feed.worker.ts?worker&url';
 import { report } from './freshness.js';
-import { forgetHeartbeats, noteHeartbeats } from './pulse.js';
+import { forgetHeartbeats, noteHeartbeats } from './liveness.js';
 
 declare module '@tanstack/react-query' {
   interface Register {
-    /** `concerns` says whether an event of a project can change the answer. Without it, the feed is ignored. */
-    queryMeta: { concerns?: (project: string) => boolean };
+    queryMeta: {
+      /** Whether an event of a project can change the answer. Without it, the feed is ignored. */
+      concerns?: (project: string) => boolean;
+      /** Whether only another read can tell if the answer still holds. */
+      isInDoubt?: (answer: unknown, now: number) => boolean;
+    };
   }
 }
 
@@ -32,8 +37,13 @@ export function followFeed(token: string, queries: QueryClient): () => void {
     const restMs = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - startedAt));
     setTimeout(() => resting.delete(query), restMs);
   };
+  const active = (): Query[] => queries.getQueryCache().findAll({ type: 'active' });
   const timer = setInterval(() => {
     if (document.hidden) return;
+    for (const query of active()) {
+      const { data, fetchStatus } = query.state;
+      if (data && fetchStatus === 'idle' && query.meta?.isInDoubt?.(data, serverTime())) outdated.add(query);
+    }
     for (const query of outdated) {
       // A read under way may have begun before the event, so it does not count.
       if (resting.has(query) || query.state.fetchStatus !== 'idle') continue;
@@ -52,7 +62,7 @@ export function followFeed(token: string, queries: QueryClient): () => void {
     report('feed', connected);
     noteHeartbeats(heartbeats);
     const changed = [...projects] as string[];
-    for (const query of queries.getQueryCache().findAll({ type: 'active' })) {
+    for (const query of active()) {
       const concerns = query.meta?.concerns;
       if (concerns && (allChanged || changed.some(concerns))) outdated.add(query);
     }

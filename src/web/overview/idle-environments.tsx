@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { Environment, Page } from '../../client/index.js';
-import { deploymentAddress } from '../ui/address.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
-import { FreezeBadge, LiveBadge } from '../ui/standing.js';
+import { DestroyedSwitch } from '../ui/search.js';
+import { FreezeBadge, LiveBadge, Uncertainty } from '../ui/standing.js';
 import { Pager, Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
 import { versionOf, who } from '../ui/words.js';
@@ -12,7 +11,7 @@ import { keyOf, Place } from './place.js';
 
 export function IdleEnvironments({ page }: { page: Page<Environment> }): ReactNode {
   return (
-    <Card title="Idle">
+    <Card title="Idle" actions={<DestroyedSwitch pager="cursor" />}>
       {page.items.length === 0 ? (
         <p className="blank">No other environments.</p>
       ) : (
@@ -28,7 +27,7 @@ export function IdleEnvironments({ page }: { page: Page<Environment> }): ReactNo
 }
 
 function IdleRow({ environment }: { environment: Environment }): ReactNode {
-  const { project, live, liveUncertain, freezes } = environment;
+  const { live, liveUncertain, freezes } = environment;
   return (
     <tr>
       <td>
@@ -40,19 +39,19 @@ function IdleRow({ environment }: { environment: Environment }): ReactNode {
           <FreezeBadge environment={environment} />
         </div>
       </td>
-      <td className="clip">{live && <code>{versionOf(live)}</code>}</td>
-      <td className="clip muted">
+      <td>{live && <code>{versionOf(live)}</code>}</td>
+      <td className="muted">
         {live?.endedAt && (
           <>
             <Ago at={live.endedAt} /> by {who(live)}
           </>
         )}
       </td>
-      <td className="clip muted">
+      <td className="muted">
         {liveUncertain ? (
-          <Link href={deploymentAddress(project, liveUncertain)}>The last attempt did not succeed</Link>
+          <Uncertainty environment={environment} />
         ) : (
-          (freezes[0]?.reason ?? (live?.url && <OutsideLink url={live.url} />))
+          (freezes[0]?.reason ?? (live?.url && <div className="clip"><OutsideLink url={live.url} /></div>))
         )}
       </td>
     </tr>

@@ -1,50 +1,61 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useSession } from '../session/session.js';
+import { holdersOf, useLiveQuery } from '../live/live-query.js';
 import { useParams } from '../ui/address.js';
-import { Pending } from '../ui/notice.js';
+import { Notice, Pending } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
+import { Search, useEnvironmentFilters } from '../ui/search.js';
+import { AttentionList } from './attention-list.js';
 import { BusyEnvironments } from './busy-environments.js';
 import { FirstDeploy } from './first-deploy.js';
 import { IdleEnvironments } from './idle-environments.js';
-import { Search } from './search.js';
+import { Totals } from './totals.js';
 
 const MOST_BUSY = 500;
-const PAGE_SIZE = 50;
+const IDLE_PAGE_SIZE = 50;
+const ATTENTION_PAGE_SIZE = 8;
 
 export function OverviewPage(): ReactNode {
-  const { api } = useSession();
-  const { q = '', cursor } = useParams();
-  const parts = q
-    .toLowerCase()
-    .split(/[\s*]+/)
-    .filter(Boolean);
-  const project = parts.length > 0 ? `*${parts.join('*')}*` : undefined;
+  const { cursor, attention: attentionCursor } = useParams();
+  const { search, destroyed } = useEnvironmentFilters();
 
-  const overview = useQuery({
-    queryKey: ['overview', project, cursor],
-    queryFn: async ({ signal }) => {
-      const [busy, idle] = await Promise.all([
-        api.listEnvironments({ project, busy: true, limit: MOST_BUSY }, { signal }),
-        api.listEnvironments({ project, busy: false, limit: PAGE_SIZE, cursor }, { signal }),
+  const overview = useLiveQuery({
+    key: ['overview', search, destroyed, cursor, attentionCursor],
+    read: async (api, options) => {
+      const [attention, busy, idle] = await Promise.all([
+        api.listAttention({ search, limit: ATTENTION_PAGE_SIZE, cursor: attentionCursor }, options),
+        api.listEnvironments({ search, busy: true, limit: MOST_BUSY }, options),
+        api.listEnvironments({ search, busy: false, destroyed, limit: IDLE_PAGE_SIZE, cursor }, options),
       ]);
-      return { busy, idle, project };
+      const isEmpty =
+        !idle.quarantined &&
+        busy.items.length + idle.items.length === 0 &&
+        (await api.listEnvironments({ search, limit: 1 }, options)).items.length === 0;
+      return { attention, busy, idle, isEmpty, search };
     },
-    placeholderData: keepPreviousData,
-    meta: { concerns: (name) => parts.every((part) => name.includes(part)) },
+    concerns: () => true,
+    deploymentsIn: ({ busy }) => holdersOf(busy.items),
+    keepsPrevious: true,
   });
   const { data } = overview;
-  const isEmpty = data?.busy.items.length === 0 && data.idle.items.length === 0 && !cursor;
 
   return (
     <>
       <PageHeader title="Overview">
-        <Search />
+        <Search label="Search" placeholder="Project, environment, version or person" resets={['cursor', 'attention']} />
       </PageHeader>
       <Pending query={overview} />
-      {isEmpty && (data.project ? <p className="card blank">No project matches “{q}”.</p> : <FirstDeploy />)}
-      {data && !isEmpty && (
+      {data?.idle.quarantined && (
+        <Notice tone="warning">
+          <strong>Some projects are missing from these lists</strong>, because their views are damaged:{' '}
+          {data.idle.quarantined.join(', ')}. An operator can repair them with <code>shiplock rebuild</code>.
+        </Notice>
+      )}
+      {data?.isEmpty &&
+        (data.search ? <p className="card blank">Nothing matches “{data.search}”.</p> : <FirstDeploy />)}
+      {data && !data.isEmpty && (
         <>
+          <Totals busy={data.busy} needingAttention={data.attention.total} />
+          <AttentionList page={data.attention} />
           <BusyEnvironments page={data.busy} />
           <IdleEnvironments page={data.idle} />
         </>

@@ -3,17 +3,18 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Deployment } from '../../client/index.js';
 import { useNow } from '../live/clock.js';
-import { pulseOf } from '../live/pulse.js';
+import { livenessOf } from '../live/liveness.js';
 import { deploymentAddress, setParams, timelineAddress } from '../ui/address.js';
 import { Badge } from '../ui/badge.js';
+import { Facts } from '../ui/facts.js';
 import { Notice, Pending } from '../ui/notice.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
 import { Time } from '../ui/time.js';
-import { cause, subject, who } from '../ui/words.js';
+import { cause, subject, who, whyWaiting } from '../ui/words.js';
 import { type Joined, useBeginAction } from './actions.js';
 import { SignsOfLife } from './holder.js';
-import { useProjectQuery } from './project-query.js';
+import { useEnvironment, useProjectQuery } from './project-query.js';
 
 /** One deployment, followed to its end. */
 export function DeploymentPanel({
@@ -25,9 +26,11 @@ export function DeploymentPanel({
   id: string;
   joined: Joined | null;
 }): ReactNode {
-  const query = useProjectQuery(project, ['deployment', id], (api, options) =>
-    api.getDeployment({ project, id }, {}, options),
-  );
+  const query = useProjectQuery(project, {
+    key: ['deployment', id],
+    read: (api, options) => api.getDeployment({ project, id }, {}, options),
+    deploymentsIn: (deployment) => [deployment],
+  });
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
     panel.current?.focus({ preventScroll: true });
@@ -42,7 +45,7 @@ export function DeploymentPanel({
 }
 
 function Followed({ deployment, joined }: { deployment: Deployment; joined: Joined | null }): ReactNode {
-  const { state } = pulseOf(deployment, useNow());
+  const { state } = livenessOf(deployment, useNow());
   const { project, environment, status, requestedAt, requestId, endedAt } = deployment;
   const why = cause(deployment);
   return (
@@ -68,40 +71,42 @@ function Followed({ deployment, joined }: { deployment: Deployment; joined: Join
         </>
       }
     >
-      {joined && <JoinedNotice deployment={deployment} leftOut={joined.leftOut} />}
+      {joined && <JoinedNotice deployment={deployment} joined={joined} />}
       <div className="panes">
         <div className="stack tight">
           <Stages deployment={deployment} />
-          {status === 'queued' && <p className="muted">It is waiting for its turn.</p>}
+          {status === 'queued' && <p className="muted">{whyWaiting(deployment)}</p>}
           {!endedAt && status !== 'queued' && <SignsOfLife deployment={deployment} />}
           {why && (status === 'failed' ? <pre className="log">{why}</pre> : <p>{why}</p>)}
         </div>
-        <Facts deployment={deployment} />
+        <Details deployment={deployment} />
       </div>
     </Card>
   );
 }
 
-function JoinedNotice({ deployment, leftOut }: { deployment: Deployment; leftOut?: string }): ReactNode {
+function JoinedNotice({ deployment, joined }: { deployment: Deployment; joined: Joined }): ReactNode {
   const begin = useBeginAction();
-  const { project, environment } = deployment;
-  const place = useProjectQuery(project, ['environment', environment], (api, options) =>
-    api.getEnvironment(project, environment, {}, options),
-  );
-  const publishMine = leftOut && place.data && (
-    <button onClick={() => begin({ type: 'publish', environment: place.data, version: leftOut })}>
+  const environment = useEnvironment(deployment.project, deployment.environment).data;
+  const { sameVersion, version } = joined;
+  if (sameVersion)
+    return (
+      <Notice tone="active">
+        <strong>{who(deployment)} was already publishing</strong> this version, so you are following that
+        deployment.
+      </Notice>
+    );
+  const publishMine = environment && (
+    <button onClick={() => begin({ type: 'publish', environment, version: version ?? '' })}>
       Publish mine next
     </button>
   );
   return (
-    <Notice tone="active" action={publishMine}>
-      <strong>{who(deployment)} was already publishing</strong>, so you are following that deployment.
-      {leftOut && (
-        <>
-          {' '}
-          Your version, <code>{leftOut}</code>, was not started.
-        </>
-      )}
+    <Notice tone="warning" action={publishMine}>
+      <strong>
+        {version ? <>Your version, <code>{version}</code>, was not started.</> : 'Your publish was not started.'}
+      </strong>{' '}
+      You are following <code>{subject(deployment)}</code> by {who(deployment)}, which was in its way.
     </Notice>
   );
 }
@@ -124,49 +129,27 @@ function Stages({
   );
 }
 
-function Facts({ deployment }: { deployment: Deployment }): ReactNode {
-  const {
-    project,
-    id,
-    principal,
-    source,
-    holder,
-    fence,
-    url,
-    runUrl,
-    slug,
-    override,
-    supersededBy,
-    metadata,
-  } = deployment;
-  const facts: Record<string, ReactNode> = {
+function Details({ deployment }: { deployment: Deployment }): ReactNode {
+  const { project, id, version, sequence, counter, url, runUrl, supersededBy, metadata, status, stoppedBy } = deployment;
+  const facts = {
     Id: <code>{id}</code>,
-    Version: deployment.version && <code>{deployment.version}</code>,
+    Version: version && <code>{version}</code>,
+    Sequence: sequence !== null && `${sequence}${counter ? ` of ${counter}` : ''}`,
     Actor: deployment.actor,
-    Token: principal,
-    Source: source,
-    Holder: holder,
-    Fence: fence,
-    'Link name': slug,
+    Token: deployment.principal,
+    Source: deployment.source,
+    Holder: deployment.holder,
+    Fence: deployment.fence,
+    'Link name': deployment.slug,
     URL: url && <OutsideLink url={url} />,
     Run: runUrl && <OutsideLink url={runUrl} />,
-    Override: override,
+    'Why rolled back': deployment.rollbackReason,
+    [status === 'abandoned' ? 'Released by' : 'Cancel asked by']: stoppedBy && `${stoppedBy.principal}: ${stoppedBy.reason}`,
+    Override: deployment.override,
     'Replaced by': supersededBy && (
       <Link href={deploymentAddress(project, supersededBy)}>{supersededBy}</Link>
     ),
     Metadata: metadata && <code>{JSON.stringify(metadata)}</code>,
   };
-  return (
-    <dl className="facts">
-      {Object.entries(facts).map(
-        ([name, fact]) =>
-          fact && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{fact}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  return <Facts facts={facts} />;
 }

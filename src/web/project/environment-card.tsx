@@ -1,31 +1,28 @@
 import { Rocket, Snowflake, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { ActiveFreeze, Deployment, Environment } from '../../client/index.js';
+import { useFreezes } from '../freezes/freezes-query.js';
 import { useSession } from '../session/session.js';
-import { deploymentAddress } from '../ui/address.js';
-import { Notice } from '../ui/notice.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
-import { FreezeBadge, LiveBadge } from '../ui/standing.js';
-import { Ago, Time } from '../ui/time.js';
-import { who } from '../ui/words.js';
+import { FreezeBadge, LiveBadge, Uncertainty } from '../ui/standing.js';
+import { Ago } from '../ui/time.js';
+import { who, whyWaiting } from '../ui/words.js';
 import { useBeginAction } from './actions.js';
+import { FreezeNotice } from './freeze-notice.js';
 import { CancelButton, DeploymentLink, Holder } from './holder.js';
 
 export function EnvironmentCard({ environment }: { environment: Environment }): ReactNode {
-  const { mayDeploy, isAdmin } = useSession();
+  const { mayDeploy } = useSession();
   const begin = useBeginAction();
-  const { current, live, queue, freezes } = environment;
+  const { current, live, rollbackTarget, queue, freezes } = environment;
 
   const actions = mayDeploy && (
     <>
-      {isAdmin && (
-        <button onClick={() => begin({ type: 'freeze', environment })}>
-          <Snowflake /> Freeze
-        </button>
-      )}
-      {live && (
+      <button onClick={() => begin({ type: 'freeze', environment })}>
+        <Snowflake /> Freeze
+      </button>
+      {(live ?? rollbackTarget) && (
         <button onClick={() => begin({ type: 'rollback', environment })}>
           <Undo2 /> Roll back
         </button>
@@ -38,7 +35,11 @@ export function EnvironmentCard({ environment }: { environment: Environment }): 
   return (
     <Card title={environment.environment} aside={<FreezeBadge environment={environment} />} actions={actions}>
       {freezes.map((freeze) => (
-        <FreezeNotice key={freeze.name} freeze={freeze} />
+        <FreezeNotice
+          key={freeze.name}
+          freeze={freeze}
+          action={<EndButton freeze={freeze} environment={environment} />}
+        />
       ))}
       <div className="panes live-and-holder">
         <Live environment={environment} />
@@ -52,7 +53,7 @@ export function EnvironmentCard({ environment }: { environment: Environment }): 
 }
 
 function Live({ environment }: { environment: Environment }): ReactNode {
-  const { project, live, liveUncertain } = environment;
+  const { live, liveUncertain } = environment;
   return (
     <div className="stack tight">
       <div className="line">
@@ -71,8 +72,7 @@ function Live({ environment }: { environment: Environment }): ReactNode {
       )}
       {liveUncertain && (
         <p className="muted">
-          <Link href={deploymentAddress(project, liveUncertain)}>An attempt that did not succeed</Link> may
-          have changed the target.
+          <Uncertainty environment={environment} />
         </p>
       )}
     </div>
@@ -87,7 +87,8 @@ function Queue({ queue }: { queue: Deployment[] }): ReactNode {
           <span className="muted">{index === 0 ? 'Next' : 'Then'}</span>
           <DeploymentLink deployment={waiter} />
           <span className="muted grow">
-            by {who(waiter)}, <Ago at={waiter.requestedAt} />
+            by {who(waiter)}, <Ago at={waiter.requestedAt} />.{' '}
+            {waiter.waitingFor !== 'turn' && whyWaiting(waiter)}
           </span>
           <CancelButton deployment={waiter} />
         </li>
@@ -96,27 +97,19 @@ function Queue({ queue }: { queue: Deployment[] }): ReactNode {
   );
 }
 
-function FreezeNotice({
-  freeze: { name, reason, by, until, deploymentId },
-}: {
-  freeze: ActiveFreeze;
-}): ReactNode {
+/** The button that ends a freeze, a hold or a pause, for those who may. */
+function EndButton({ freeze, environment }: { freeze: ActiveFreeze; environment: Environment }): ReactNode {
+  const { name, deploymentId, recovery } = freeze;
   const { isAdmin } = useSession();
   const begin = useBeginAction();
-  if (deploymentId) {
-    const release = (
-      <button onClick={() => begin({ type: 'release', id: deploymentId })}>Force-release</button>
-    );
+  const listed = useFreezes().data?.find((each) => each.name === name);
+  if (recovery)
     return (
-      <Notice tone="warning" action={isAdmin && release}>
-        <strong>On hold.</strong> {reason}
-      </Notice>
+      isAdmin && <button onClick={() => begin({ type: 'end-pause', environment })}>End the pause</button>
     );
-  }
-  const lift = <button onClick={() => begin({ type: 'lift', name })}>Lift</button>;
-  return (
-    <Notice tone="frozen" icon={Snowflake} action={isAdmin && lift}>
-      <strong>Frozen until {until ? <Time at={until} to="minute" /> : 'lifted'}</strong> by {by}: {reason}
-    </Notice>
-  );
+  if (deploymentId)
+    return (
+      isAdmin && <button onClick={() => begin({ type: 'release', id: deploymentId })}>Force-release</button>
+    );
+  return listed?.mayLift && <button onClick={() => begin({ type: 'lift', freeze: listed })}>Lift</button>;
 }

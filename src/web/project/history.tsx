@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
-import type { Deployment, DeploymentStatus } from '../../client/index.js';
+import { type Deployment, type DeploymentStatus, hasCode } from '../../client/index.js';
 import { duration } from '../../history/wording.js';
 import { useNow } from '../live/clock.js';
-import { pulseOf } from '../live/pulse.js';
+import { livenessOf } from '../live/liveness.js';
 import { setParams, useParams } from '../ui/address.js';
 import { Badge, STATES } from '../ui/badge.js';
 import { Pending } from '../ui/notice.js';
 import { Card } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
-import { cause, who } from '../ui/words.js';
+import { cause, who, whyWaiting } from '../ui/words.js';
 import { DeploymentLink } from './holder.js';
 import { useProjectQuery } from './project-query.js';
 
@@ -20,9 +20,13 @@ export function History({ project }: { project: string }): ReactNode {
   const { environment, cursor, status: asked } = useParams();
   const status = ENDINGS.find((ending) => ending === asked);
   const query = { project, environment, cursor, status: status && [status], limit: PAGE_SIZE };
-  const history = useProjectQuery(project, ['history', query], (api, options) =>
-    api.listDeployments(query, options),
-  );
+  const history = useProjectQuery(project, {
+    key: ['history', query],
+    read: (api, options) => api.listDeployments(query, options),
+    deploymentsIn: ({ items }) => items,
+  });
+  // The environments above give the same error.
+  if (hasCode(history.error, 'invalid_request') && !cursor) return null;
 
   const filter = (
     <select
@@ -58,27 +62,27 @@ export function History({ project }: { project: string }): ReactNode {
 }
 
 function Row({ deployment }: { deployment: Deployment }): ReactNode {
-  const { state, progress } = pulseOf(deployment, useNow());
+  const { state, progress } = livenessOf(deployment, useNow());
   const { environment, requestedAt, startedAt, endedAt } = deployment;
-  const note = endedAt ? cause(deployment) : progress;
+  const note = endedAt ? cause(deployment) : (progress ?? whyWaiting(deployment));
   return (
     <tr>
-      <td className="clip">
+      <td>
         <DeploymentLink deployment={deployment} />
       </td>
       <td>
         <Badge state={state} />
       </td>
-      <td className="clip">{environment}</td>
-      <td className="clip muted">{who(deployment)}</td>
+      <td>{environment}</td>
+      <td className="muted">{who(deployment)}</td>
       <td className="muted">
         <Time at={requestedAt} />
       </td>
       <td className="muted">
         {startedAt && endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt))}
       </td>
-      <td className="clip muted" title={note ?? undefined}>
-        {note}
+      <td className="muted" title={note ?? undefined}>
+        {note && <div className="clamp">{note}</div>}
       </td>
     </tr>
   );

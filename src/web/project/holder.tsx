@@ -2,14 +2,13 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Deployment } from '../../client/index.js';
 import { useNow } from '../live/clock.js';
-import { pulseOf } from '../live/pulse.js';
+import { livenessOf } from '../live/liveness.js';
 import { useSession } from '../session/session.js';
 import { projectAddress, useParams } from '../ui/address.js';
 import { Badge } from '../ui/badge.js';
-import { Copyable } from '../ui/copy.js';
+import { WorkerCommand } from '../ui/cli-command.js';
 import { Heartbeat } from '../ui/heartbeat.js';
-import { shellCommand } from '../ui/shell-command.js';
-import { span, subject, who } from '../ui/words.js';
+import { span, subject, who, whyWaiting } from '../ui/words.js';
 import { useBeginAction } from './actions.js';
 
 /** The deployment that has the claim, and whether it is alive. */
@@ -22,7 +21,7 @@ export function Holder({ deployment }: { deployment: Deployment }): ReactNode {
   return (
     <>
       <div className="line">
-        <Badge state={pulseOf(deployment, now).state} />
+        <Badge state={livenessOf(deployment, now).state} />
         <DeploymentLink deployment={deployment} />
         <span className="muted grow">
           by {who(deployment)}
@@ -43,13 +42,18 @@ export function Holder({ deployment }: { deployment: Deployment }): ReactNode {
 }
 
 export function SignsOfLife({ deployment }: { deployment: Deployment }): ReactNode {
-  const pulse = pulseOf(deployment, useNow());
-  const { state, progress } = pulse;
+  const liveness = livenessOf(deployment, useNow());
+  const { state, progress } = liveness;
   return (
     <>
       {progress && <p>{progress}</p>}
-      <Heartbeat pulse={pulse} />
-      {deployment.cancelRequested && <p className="muted">It has been asked to stop: {deployment.reason}</p>}
+      <Heartbeat liveness={liveness} />
+      {deployment.cancelRequested && (
+        <p className="muted">
+          {deployment.stoppedBy ? `${deployment.stoppedBy.principal} has asked it` : 'It has been asked'} to stop: {deployment.reason}
+        </p>
+      )}
+      {state === 'backlogged' && <p className="muted">{whyWaiting(deployment)}</p>}
       {state === 'silent' && (
         <p className="muted">
           Its holder has missed heartbeats and may have crashed. Its claim ends when the lease runs out.
@@ -57,8 +61,8 @@ export function SignsOfLife({ deployment }: { deployment: Deployment }): ReactNo
       )}
       {state === 'unattended' && (
         <>
-          <p>No orchestrator has picked this up. Start a worker with your deploy command:</p>
-          <Copyable text={shellCommand(`worker --project ${deployment.project} -- ./deploy.sh`)} />
+          <p>No worker has picked this up. Start one with your deploy command:</p>
+          <WorkerCommand project={deployment.project} />
         </>
       )}
     </>

@@ -1,10 +1,26 @@
 import type { ReactNode } from 'react';
-import type { Deployment } from '../../client/index.js';
+import { type Deployment, hasCode } from '../../client/index.js';
 import { useSession } from '../session/session.js';
-import { ActionDialog } from '../ui/dialog.js';
+import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
+import type { Params } from '../ui/address.js';
+import { Badge } from '../ui/badge.js';
 import { ReasonField } from '../ui/form.js';
 import { Notice } from '../ui/notice.js';
-import { subject } from '../ui/words.js';
+import { cause, subject } from '../ui/words.js';
+
+function tooLate(deployment: Deployment, verb: 'cancelled' | 'released'): ActionResult {
+  const report = (
+    <div className="stack tight">
+      <p>
+        <strong>Too late: nothing was {verb}.</strong> <code>{subject(deployment)}</code> had already ended.
+      </p>
+      <p className="clamp">
+        <Badge state={deployment.status} /> {cause(deployment)}
+      </p>
+    </div>
+  );
+  return { report };
+}
 
 export function CancelDialog({
   deployment,
@@ -14,12 +30,16 @@ export function CancelDialog({
   onClose: () => void;
 }): ReactNode {
   const { api } = useSession();
+  const cancel = async ({ reason = '' }: Params): Promise<ActionResult> => {
+    const answer = await api.cancel(deployment, { reason });
+    return answer.tooLate ? tooLate(answer, 'cancelled') : 'done';
+  };
   return (
     <ActionDialog
       title={`Cancel ${subject(deployment)}`}
       verb="Cancel the deployment"
       risky
-      act={({ reason = '' }) => api.cancel(deployment, { reason })}
+      act={cancel}
       onClose={onClose}
     >
       <p>
@@ -42,12 +62,22 @@ interface ReleaseProps {
 
 export function ReleaseDialog({ project, id, holder, onClose }: ReleaseProps): ReactNode {
   const { api } = useSession();
+  const release = async ({ reason = '' }: Params): Promise<ActionResult> => {
+    try {
+      const answer = await api.forceRelease({ project, id }, { reason });
+      return answer.tooLate ? tooLate(answer, 'released') : 'done';
+    } catch (error) {
+      if (hasCode(error, 'claim_lost') && error.problem?.deployment)
+        return tooLate(error.problem.deployment, 'released');
+      throw error;
+    }
+  };
   return (
     <ActionDialog
       title={`Force-release ${holder ? subject(holder) : 'the hold'}`}
       verb="Force-release"
       risky
-      act={({ reason = '' }) => api.forceRelease({ project, id }, { reason })}
+      act={release}
       onClose={onClose}
     >
       <p>The environment is freed now, and the next deployment may start at once.</p>

@@ -1,22 +1,20 @@
-import { Snowflake } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type ActiveFreeze, LIMITS } from '../../client/index.js';
 import { useSession } from '../session/session.js';
-import { Field } from '../ui/form.js';
-import { Notice } from '../ui/notice.js';
+import { Field, REQUIRED } from '../ui/form.js';
+import { FreezeNotice } from './freeze-notice.js';
 
-/** Says that an environment is frozen, and asks an admin why the freeze should be passed. */
-export function OverrideField({ freeze }: { freeze: ActiveFreeze | undefined }): ReactNode {
+/** Says what is in a request's way, and asks an admin why it should pass. */
+export function OverrideField({ freezes }: { freezes: ActiveFreeze[] }): ReactNode {
   const { isAdmin } = useSession();
+  const freeze = freezes.find(({ recovery }) => recovery) ?? freezes[0];
   if (!freeze) return null;
   return (
     <>
-      <Notice tone="frozen" icon={Snowflake}>
-        <strong>Frozen</strong> by {freeze.by}: {freeze.reason}
-      </Notice>
-      {isAdmin && (
+      <FreezeNotice freeze={freeze} />
+      {isAdmin && !freeze.recovery && (
         <Field label="Why it must pass the freeze" hint="It goes in the audit log.">
-          <input name="override" required maxLength={LIMITS.reasonLength} autoComplete="off" />
+          <input name="override" {...REQUIRED} maxLength={LIMITS.reasonLength} autoComplete="off" />
         </Field>
       )}
     </>

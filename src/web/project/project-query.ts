@@ -1,17 +1,18 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import type { CallOptions, Shiplock } from '../../client/index.js';
-import { useSession } from '../session/session.js';
+import type { UseQueryResult } from '@tanstack/react-query';
+import type { Environment } from '../../client/index.js';
+import { type LiveQuery, useLiveQuery } from '../live/live-query.js';
 
 /** A read that the events of one project keep up to date. */
 export function useProjectQuery<Answer>(
   project: string,
-  key: unknown[],
-  read: (api: Shiplock, options: CallOptions) => Promise<Answer>,
+  query: Omit<LiveQuery<Answer>, 'concerns'>,
 ): UseQueryResult<Answer> {
-  const { api } = useSession();
-  return useQuery({
-    queryKey: ['project', project, ...key],
-    queryFn: ({ signal }) => read(api, { signal }),
-    meta: { concerns: (name) => name === project },
+  return useLiveQuery({ ...query, key: ['project', project, ...query.key], concerns: (name) => name === project });
+}
+
+export function useEnvironment(project: string, environment: string): UseQueryResult<Environment> {
+  return useProjectQuery(project, {
+    key: ['environment', environment],
+    read: (api, options) => api.getEnvironment(project, environment, {}, options),
   });
 }

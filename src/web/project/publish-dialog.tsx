@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { type Environment, hasCode, LIMITS, type OnConflict } from '../../client/index.js';
 import { useSession } from '../session/session.js';
+import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
 import type { Params } from '../ui/address.js';
-import { ActionDialog } from '../ui/dialog.js';
-import { Field } from '../ui/form.js';
+import { Field, REQUIRED } from '../ui/form.js';
 import { Notice } from '../ui/notice.js';
 import type { Joined } from './actions.js';
 import { OverrideField } from './override-field.js';
+import { WorkersNotice } from './workers-notice.js';
 
 /** A browser tab is no place to hold a claim, so the dashboard leaves the work to an orchestrator. */
 export const FROM_DASHBOARD = { runBy: 'orchestrator', source: 'dashboard' } as const;
@@ -31,28 +32,23 @@ interface Props {
 export function PublishDialog({ project, environment, version: lost, follow, onClose }: Props): ReactNode {
   const { api } = useSession();
   const [takenSlug, setTakenSlug] = useState<string>();
-  const [freeze, setFreeze] = useState(environment?.freezes[0]);
+  const [freezes, setFreezes] = useState(environment?.freezes ?? []);
 
-  const publish = async ({
-    name = environment?.environment ?? '',
-    onConflict,
-    ...fields
-  }: Params): Promise<boolean> => {
-    const { version, slug, override } = fields;
+  const publish = async (fields: Params, idempotencyKey: string): Promise<ActionResult> => {
+    const { name = environment?.environment ?? '', onConflict, version, slug, override } = fields;
     setTakenSlug(undefined);
     try {
       const body = { ...FROM_DASHBOARD, version, slug, override, onConflict: onConflict as OnConflict };
-      const result = await api.publish(project, name, body);
+      const result = await api.publish(project, name, body, { idempotencyKey });
       const deploymentId = result.deployment.id;
-      if (result.inProgress)
-        follow(deploymentId, { deploymentId, leftOut: result.sameVersion ? undefined : version });
-      else follow(deploymentId);
-      return true;
+      follow(deploymentId, result.inProgress ? { deploymentId, sameVersion: result.sameVersion, version } : undefined);
+      return 'done';
     } catch (error) {
+      const freeze = hasCode(error, 'environment_frozen') && error.problem?.freeze;
       if (hasCode(error, 'slug_taken')) setTakenSlug(slug);
-      else if (hasCode(error, 'environment_frozen') && !freeze) setFreeze(error.problem?.freeze);
+      else if (freeze && freezes.length === 0) setFreezes([freeze]);
       else throw error;
-      return false;
+      return 'retry';
     }
   };
 
@@ -67,9 +63,9 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
         <Field label="Environment">
           <input
             name="name"
-            required
+            {...REQUIRED}
             placeholder="staging"
-            maxLength={LIMITS.nameLength}
+            maxLength={LIMITS.environmentLength}
             autoCapitalize="off"
           />
         </Field>
@@ -99,7 +95,7 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
         </Notice>
       )}
       <Field label="If another deployment is running">
-        <select name="onConflict" defaultValue={lost ? 'queue' : 'reject'}>
+        <select name="onConflict" defaultValue={lost === undefined ? 'reject' : 'queue'}>
           {Object.entries(POLICIES).map(([policy, words]) => (
             <option key={policy} value={policy}>
               {words}
@@ -107,7 +103,8 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
           ))}
         </select>
       </Field>
-      <OverrideField freeze={freeze} />
+      <WorkersNotice project={project} workers={environment?.workers ?? null} />
+      <OverrideField freezes={freezes} />
     </ActionDialog>
   );
 }

@@ -13,6 +13,12 @@ export function address(path: string, params: Params = {}): string {
 export const projectAddress = (project: string, params?: Params): string =>
   address(`/projects/${encodeURIComponent(project)}`, params);
 
+/** The project that a path of `projectAddress` names. A slash at its end is no part of the name. */
+export function projectIn(path: string): string {
+  const encoded = path.replace(/^\/projects\/*|\/+$/g, '');
+  return decodeURIComponent(encoded).trim().toLowerCase();
+}
+
 export const deploymentAddress = (project: string, id: string): string =>
   projectAddress(project, { deployment: id });
 

@@ -22,12 +22,30 @@ export function Field({
   );
 }
 
+/** For a field that must hold more than spaces. */
+export const REQUIRED = { required: true, pattern: '.*\\S.*', title: 'Spaces alone are not enough.' } as const;
+
 export function ReasonField(): ReactNode {
   return (
     <Field label="Reason" hint="It goes in the audit log.">
-      <input name="reason" required pattern=".*\S.*" maxLength={LIMITS.reasonLength} autoComplete="off" />
+      <input name="reason" {...REQUIRED} maxLength={LIMITS.reasonLength} autoComplete="off" />
     </Field>
   );
+}
+
+export function Checkbox({ name, label }: { name: string; label: string }): ReactNode {
+  return (
+    <label className="line">
+      <input type="checkbox" name={name} /> {label}
+    </label>
+  );
+}
+
+/** Whether a field differs from what it was given. */
+export function hasEdits(form: HTMLFormElement): boolean {
+  const untouched = form.cloneNode(true) as HTMLFormElement;
+  untouched.reset();
+  return String([...new FormData(form)]) !== String([...new FormData(untouched)]);
 }
 
 /** Gives `handle` the form's fields, trimmed, with undefined for the empty ones. */
@@ -44,10 +62,12 @@ export function TimeField({
   label,
   name,
   value,
+  required,
 }: {
   label: string;
   name: string;
   value?: string;
+  required?: boolean;
 }): ReactNode {
   const date = new Date(value ?? NaN);
   const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON() as string | null;
@@ -58,6 +78,7 @@ export function TimeField({
         step={1}
         max="9999-12-31T00:00"
         name={name}
+        required={required}
         defaultValue={local?.slice(0, 19)}
       />
     </Field>

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import type { Pulse } from '../live/pulse.js';
+import type { Liveness } from '../live/liveness.js';
 import { STATES } from './badge.js';
 import { span } from './words.js';
 
 /** Whether a holder is alive: its last sign of life, over a bar of the lease that it has left. */
-export function Heartbeat({ pulse: { state, quietMs, leftMs } }: { pulse: Pulse }): ReactNode {
-  const isUnstarted = state === 'claimed' || state === 'unattended';
+export function Heartbeat({ liveness: { state, quietMs, leftMs } }: { liveness: Liveness }): ReactNode {
+  const isUnstarted = state === 'claimed' || state === 'unattended' || state === 'backlogged';
   const isFading = state === 'silent' || state === 'unattended';
   const share = leftMs ? leftMs / (leftMs + quietMs) : 0;
   return (
@@ -21,11 +21,12 @@ export function Heartbeat({ pulse: { state, quietMs, leftMs } }: { pulse: Pulse 
         {isFading && leftMs !== null && (
           <strong>{leftMs > 0 ? `abandoned in ${span(leftMs)}` : 'overdue'}</strong>
         )}
-        {!isFading && leftMs !== null && <span>lease {span(leftMs)}</span>}
+        {!isFading && !isUnstarted && leftMs !== null && <span>lease {span(leftMs)}</span>}
       </div>
+      {state !== 'backlogged' && (
       <div className="meter" title="The lease that is left">
         <div style={{ width: `${100 * share}%` }} />
-      </div>
+      </div>)}
     </div>
   );
 }

@@ -1,13 +1,37 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { Environment } from '../../client/index.js';
+import { deploymentAddress } from './address.js';
 import { Badge } from './badge.js';
+import { versionOf, whyUncertain } from './words.js';
+
+type Props = { readonly environment: Environment };
 
 /** What is known of the version that an environment serves. */
-export function LiveBadge({ environment: { live, liveUncertain } }: { environment: Environment }): ReactNode {
-  return <Badge state={liveUncertain ? 'uncertain' : live ? 'live' : 'empty'} />;
+export function LiveBadge({ environment: { live, liveUncertain, destroyed } }: Props): ReactNode {
+  return <Badge state={liveUncertain ? 'uncertain' : live ? 'live' : destroyed ? 'destroyed' : 'empty'} />;
 }
 
-export function FreezeBadge({ environment: { freezes } }: { environment: Environment }): ReactNode {
+/** The live version, with a badge unless it is certain. */
+export function LiveVersion({ environment }: Props): ReactNode {
+  const { live, liveUncertain } = environment;
+  return (
+    <div className="line" title={whyUncertain(environment) ?? undefined}>
+      {live && <code data-label="Live">{versionOf(live)}</code>}
+      {(!live || liveUncertain) && <LiveBadge environment={environment} />}
+    </div>
+  );
+}
+
+/** Why `live` is uncertain, as a link to the deployment at fault. A recovery has none. */
+export function Uncertainty({ environment }: Props): ReactNode {
+  const { project, liveUncertain, liveUncertainBecause } = environment;
+  const why = whyUncertain(environment);
+  if (!liveUncertain || liveUncertainBecause === 'recovery') return why;
+  return <Link href={deploymentAddress(project, liveUncertain)}>{why}</Link>;
+}
+
+export function FreezeBadge({ environment: { freezes } }: Props): ReactNode {
   const [freeze] = freezes;
-  return freeze && <Badge state={freeze.deploymentId ? 'held' : 'frozen'} />;
+  return freeze && <Badge state={freeze.recovery ? 'paused' : freeze.deploymentId ? 'held' : 'frozen'} />;
 }

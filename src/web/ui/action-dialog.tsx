@@ -1,0 +1,99 @@
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { randomKey } from '../../client/api.js';
+import { hasCode, ShiplockError } from '../../client/index.js';
+import type { Params } from './address.js';
+import { closeDialogOf, Dialog, type DialogProps } from './dialog.js';
+import { onSubmit } from './form.js';
+import { Notice } from './notice.js';
+
+/** `done` closes the dialog. `retry` keeps its form for another try. `report` replaces the form with that text. */
+export type ActionResult = 'done' | 'retry' | { readonly report: ReactNode };
+
+/** `key` is the same for every request of one opened dialog. */
+type Act = (fields: Params, key: string) => Promise<ActionResult>;
+
+interface Props extends DialogProps {
+  /** The words on the button that does it. */
+  readonly verb: string;
+  readonly risky?: boolean;
+  readonly disabled?: boolean;
+  readonly act: Act;
+}
+
+interface Attempt {
+  readonly act: Act;
+  readonly fields: Params;
+}
+
+/** A form that changes something on the server at most once, and stays open until the server has answered. */
+export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }: Props): ReactNode {
+  const queries = useQueryClient();
+  const form = useRef<HTMLFormElement>(null);
+  const [key] = useState(randomKey);
+  /** A request that may have taken effect. Only that very request may follow it. */
+  const [unanswered, setUnanswered] = useState<Attempt>();
+  // React disables the button only at its next render, which a double click does not wait for.
+  const isSending = useRef(false);
+
+  const { mutate, isPending, error, data } = useMutation({
+    mutationFn: (attempt: Attempt) => attempt.act(attempt.fields, key),
+    onSettled: (result, failure, attempt) => {
+      isSending.current = result === 'done';
+      const isUnknown = failure instanceof ShiplockError && failure.outcomeUnknown;
+      setUnanswered(isUnknown || (unanswered && hasCode(failure, 'unreachable')) ? attempt : undefined);
+      void queries.invalidateQueries();
+    },
+  });
+  useEffect(() => {
+    if (data === 'done' && form.current) closeDialogOf(form.current);
+  }, [data]);
+
+  const send = (fields: Params): void => {
+    if (isSending.current) return;
+    isSending.current = true;
+    mutate(unanswered ?? { act, fields });
+  };
+
+  if (typeof data === 'object')
+    return (
+      <Dialog {...dialog}>
+        <div className="stack">
+          <Notice tone="warning">{data.report}</Notice>
+          <footer className="actions">
+            <button autoFocus onClick={(event) => closeDialogOf(event.currentTarget)}>
+              OK
+            </button>
+          </footer>
+        </div>
+      </Dialog>
+    );
+  return (
+    <Dialog {...dialog} isLocked={isPending}>
+      <form ref={form} className="stack" aria-busy={isPending} onSubmit={onSubmit(send)}>
+        <fieldset className="stack" disabled={unanswered !== undefined}>
+          {children}
+        </fieldset>
+        {error && (
+          <Notice tone="danger">
+            {error.message}
+            {unanswered && ' The request may have arrived. Sending it again is safe: it takes effect once.'}
+          </Notice>
+        )}
+        <footer className="actions">
+          {isPending && (
+            <span className="muted grow" role="status">
+              Waiting for the answer…
+            </span>
+          )}
+          <button type="button" disabled={isPending} onClick={(event) => closeDialogOf(event.currentTarget)}>
+            Go back
+          </button>
+          <button className={risky ? 'risky' : 'primary'} disabled={isPending || (disabled && !unanswered)}>
+            {unanswered ? 'Send it again' : verb}
+          </button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}
