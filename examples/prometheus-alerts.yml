@@ -30,6 +30,12 @@ groups:
         annotations:
           summary: 'The views on {{ $labels.instance }} are behind, which delays reads, abandonment and dispatch.'
 
+      - alert: ShiplockProjectQuarantined
+        expr: max(shiplock_quarantined_streams) > 0
+        labels: { severity: page }
+        annotations:
+          summary: A project cannot be read, and its claims are not dispatched. The log names it. Run "shiplock rebuild".
+
       - alert: ShiplockSlowHeartbeats
         expr: histogram_quantile(0.99, sum by (le) (rate(shiplock_http_request_duration_seconds_bucket{route="heartbeat"}[5m]))) > 1
         for: 10m

@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { columnTypes } from './column-types.js';
 import { Database, DatabaseUnavailableError, type Queryable, type TransactionOptions } from './database.js';
+import { Pacer } from './pacer.js';
 import { endsSession, meansUnavailable, READ_ONLY } from './sql-state.js';
 import { workAndCommit, type StatementResult } from './transaction.js';
 
@@ -25,6 +26,7 @@ export class PostgresDatabase extends Database {
   private readonly pool: pg.Pool;
   private readonly urgentPool: pg.Pool;
   private readonly searchPool: pg.Pool;
+  private readonly pacer = new Pacer();
   private readonly listeners: (() => void)[] = [];
   private readonly connections = new Set<pg.PoolClient>();
   /** Connections made before the latest loss. They may be dead too, and finding out would cost a timeout each. */
@@ -60,7 +62,10 @@ export class PostgresDatabase extends Database {
 
   override get searches(): Queryable {
     return {
-      query: (sql, values) => this.transactionOn(this.searchPool, (limited) => limited.query(sql, values)),
+      query: async <Row>(sql: string, values?: readonly unknown[]) => {
+        const rows = await this.transactionOn(this.searchPool, (limited) => limited.query<Row>(sql, values));
+        return this.pacer.handOver(rows);
+      },
     };
   }
 

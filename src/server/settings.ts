@@ -52,7 +52,7 @@ export abstract class Settings {
   abstract readonly eventStoreUrl?: string;
   abstract readonly adminToken?: string;
   abstract readonly leaseSeconds: number;
-  /** Publishes per project and second on each replica; 0 is no limit. */
+  /** Publishes per token, project and second on each replica; 0 is no limit. */
   abstract readonly publishRate: number;
   abstract readonly logLevel: string;
   abstract readonly delivery: DeliverySettings;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rebuildViews } from '../../projections/rebuild.js';
 import { Database } from '../../src/database/database.js';
 import { projectStream } from '../../src/domain/index.js';
+import { rebuild } from '../../src/server/maintenance/rebuild.js';
 import { verifyStorage } from '../../src/server/maintenance/verify.js';
 import type { Server } from '../../src/server/server.js';
 import { EventStore } from '../../src/store/event-store.js';
@@ -9,6 +10,7 @@ import { newSite, startReceiver, webhooksTo } from '../delivery/test-receiver.js
 import { deploymentPath, environmentPath, projectPath } from '../support/api.js';
 import { useCleanUp } from '../support/clean-up.js';
 import { describeWithPostgres } from '../support/database.js';
+import { serverVariables } from '../support/process.js';
 import { until } from '../support/until.js';
 
 const cleanUp = useCleanUp();
@@ -74,7 +76,9 @@ describeWithPostgres('a project that the views cannot fold', () => {
 
     // The event is still in the log, so a rebuild cannot mend this.
     const audit = await api.audit('good');
-    await rebuildViews(storageOf(server));
+    await expect(rebuild(serverVariables(site.storage), () => {})).rejects.toThrow(
+      'project-bad stays quarantined',
+    );
     expect(await api.audit('good')).toEqual(audit);
     expect(await api.get(environmentPath('bad'))).toMatchObject(REFUSED);
   });

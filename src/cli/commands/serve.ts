@@ -12,7 +12,7 @@ Settings:
   SHIPLOCK_EVENTSTORE_URL   EventStoreDB for the events, with PostgreSQL for the views
   SHIPLOCK_ADMIN_TOKEN      the admin's token (made at the first start)
   SHIPLOCK_LEASE_SECONDS    how long a holder may be silent (300)
-  SHIPLOCK_PUBLISH_RATE     publishes per project and second; 0 is no limit (200)
+  SHIPLOCK_PUBLISH_RATE     publishes per token, project and second; 0 is no limit (200)
   SHIPLOCK_LOG_LEVEL        debug, info, warn, error or silent (info)
 
 Dispatch and webhooks:

@@ -1,7 +1,8 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
 import PQueue from 'p-queue';
 import { Database, DatabaseUnavailableError, type Queryable } from '../database.js';
+import { Pacer } from '../pacer.js';
 import { meansUnavailable } from '../sql-state.js';
 import { workAndCommit, type StatementResult } from '../transaction.js';
 import { DataDirectory } from './data-directory.js';
@@ -13,8 +14,6 @@ const UPKEEP_INTERVAL_MS = 1000;
 const RESTART_INTERVAL_MS = 2000;
 /** A call lets urgent ones go first for this long, and no longer, so that a stream of them cannot stop the views. */
 const GIVE_WAY_MS = 500;
-/** A search that is quicker than this holds up no one noticeably. */
-const LONG_SEARCH_MS = 5;
 
 /** PostgreSQL inside this process. It has one session, so calls take turns, the urgent ones first. */
 export class EmbeddedDatabase extends Database {
@@ -26,7 +25,7 @@ export class EmbeddedDatabase extends Database {
   /** Set from a crash, such as a full disk causes, until PostgreSQL has started again. */
   private crash: { readonly error: DatabaseUnavailableError; readonly restartAt: number } | undefined;
   private readonly session = new PQueue({ concurrency: 1 });
-  private readonly searchQueue = new PQueue({ concurrency: 1 });
+  private readonly pacer = new Pacer();
   private lastStatement: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
 
@@ -65,7 +64,7 @@ export class EmbeddedDatabase extends Database {
   }
 
   override get searches(): Queryable {
-    return { query: (sql, values) => this.search(sql, values) };
+    return { query: (sql, values) => this.pacer.run(() => this.query(sql, values)) };
   }
 
   onConnectionLost(listener: () => void): void {
@@ -96,25 +95,6 @@ export class EmbeddedDatabase extends Database {
         if (!this.crash) await this.send('rollback');
         throw error;
       }
-    });
-  }
-
-  /** A search stops the whole process, so after a long one the next waits as long again. */
-  private search<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
-    return new Promise((resolve) => {
-      void this.searchQueue.add(async () => {
-        let startedAt = Infinity;
-        const rows = this.inTurn(GIVE_WAY_MS, async () => {
-          startedAt = performance.now();
-          return (await this.send(sql, values)).rows as Row[];
-        });
-        resolve(rows);
-        await rows.catch(() => {});
-        // What the caller does with the rows counts too.
-        await setImmediate();
-        const tookMs = performance.now() - startedAt;
-        if (tookMs > LONG_SEARCH_MS) await setTimeout(Math.min(tookMs, GIVE_WAY_MS));
-      });
     });
   }
 
