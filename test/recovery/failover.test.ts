@@ -1,6 +1,7 @@
 import { describeWithPostgresPrograms, runSql } from '../support/database.js';
 import { ReplicatedPostgres } from '../support/replicated-postgres.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
+import { until } from '../support/until.js';
 import { firstDecision, PAUSE_SECONDS, recoveries, useSite } from './site.js';
 
 const site = useSite();
@@ -28,6 +29,9 @@ describeWithPostgresPrograms('a failover', () => {
     postgres.link.cut();
     const published = first.api.publish('shop', { key: 'once', version: 'stranded' });
     await runSql(postgres.primary.url, `select pg_terminate_backend(${await postgres.untilAppendWaits()})`);
+    await until(
+      async () => (await runSql(postgres.url, `select from shiplock.events where body like '%stranded%'`))[0],
+    );
     const answers = await Promise.all([
       published,
       second.api.publish('shop', { key: 'once', version: 'stranded' }),

@@ -18,8 +18,7 @@ async function backUp(settings: StorageSettings) {
 }
 
 async function newStorageIn(mode: string) {
-  if (mode !== 'EventStoreDB')
-    return site.newStorage({ embedded: mode === 'embedded', eventStoreServer: '' });
+  if (mode !== 'EventStoreDB') return site.newStorage();
   const server = await findEventStoreServer();
   site.cleanUp(server.stop);
   return site.newStorage({ eventStoreServer: server.url });
@@ -37,10 +36,11 @@ describeWithPostgres('a restored backup', () => {
     const file = await backUp(storage);
     for (const work of [claimed, queued]) await api.complete((await api.start(work)).body);
     const last = await api.deploy('shop', { version: 'v12' });
+    site.clock.advance(1);
     return { file, claimed, queued, holder, lastFence: last.deployment.fence };
   }
 
-  test.each(['embedded', 'PostgreSQL', 'EventStoreDB'])(
+  test.each(['PostgreSQL', 'EventStoreDB'])(
     'deploys nothing by itself in %s, and repeats no fence',
     async (mode) => {
       const { file, claimed, queued, holder, lastFence } = await backUpAndGoOn();

@@ -46,7 +46,11 @@ export class RecoveryRecorder implements RecoverySteps {
       if (requestId === origin.requestId) return;
       await this.uptime.whenFresh();
       const facts = { cause, detail, pauseSeconds: this.settings.leaseSeconds };
-      const event = startRecovery(recovery, facts, { ...origin, now: this.clock.now() });
+      const event = startRecovery(recovery, facts, {
+        ...origin,
+        now: this.clock.now(),
+        clockShiftMs: this.clock.shiftMs(),
+      });
       const events = [{ id: newEventId(), type: event.type, json: JSON.stringify(event) }];
       const append = { stream: CONTROL_STREAM, expected, events, timeoutMs: ANSWER_WITHIN_MS };
       if ((await this.store.append(append)) === 'confirmed')

@@ -92,7 +92,7 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
 
   /** Whether a recovery covers all that this replica has confirmed. It may have stayed with an old primary after one. */
   protected isCovered({ lostAt }: HistoryRecord): boolean {
-    return lostAt !== this.lastTrusted?.lostAt && lostAt > this.lastContactAt;
+    return lostAt > Math.max(this.lastTrusted?.lostAt ?? 0, this.lastContactAt);
   }
 
   protected async readRecord(moreColumns: string, values: readonly unknown[] = []): Promise<Found> {
