@@ -26,7 +26,9 @@ export async function printEnvironment(
   printTable(null, [
     ...section(
       'live',
-      live ? [headline(live, 'succeeded', live.endedAt, now), ...details(live)] : ['nothing'],
+      live
+        ? [headline(live, 'succeeded', live.endedAt, now), ...details(live)]
+        : [state.destroyed ? 'nothing: it was destroyed' : 'nothing'],
     ),
     ...section('uncertain', [uncertainty(state)], 'red'),
     ...failures.flatMap((failure) => failureSection(failure, now)),

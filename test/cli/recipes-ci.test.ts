@@ -41,6 +41,7 @@ test.each([
     expect(await pipeline(300)).toMatchObject(DEPLOYED);
     expect(await t.latest()).toMatchObject({ sequence: 300, counter });
     expect(await pipeline(299)).toMatchObject({ code: 0, stdout: '' });
+    expect(await pipeline(7)).toMatchObject({ code: 79, stdout: '' });
   },
 );
 

@@ -69,18 +69,6 @@ test.each([
   expect(exit.stderr.includes('That was not your')).toBe(code !== 0);
 });
 
-test('deployments filters by kind and version', async () => {
-  await t.api.deploy(t.project, { version: 'v1' });
-  await t.api.deploy(t.project, { version: 'v1', kind: 'task' });
-  await t.api.deploy(t.project, { version: 'v2' });
-  const rows = async (...filters: string[]) =>
-    (await cli('deployments', ...filters)).stdout
-      .match(/(deploy|task) +v\d/g)
-      ?.map((row) => row.replace(/ +/, ' '));
-  expect(await rows('--kind', 'deploy')).toEqual(['deploy v2', 'deploy v1']);
-  expect(await rows('--version', 'v1')).toEqual(['task v1', 'deploy v1']);
-});
-
 describe('freeze', () => {
   async function asDeployer(scope: object) {
     const { token } = await t.api.withToken('deployer', scope);

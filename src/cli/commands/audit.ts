@@ -1,13 +1,16 @@
 import { type Command, Option } from 'commander';
-import type { AuditItem, EventsQuery, EventType, Shiplock } from '../../client/index.js';
+import type { AuditItem, AuditQuery, EventsQuery, EventType, Shiplock } from '../../client/index.js';
 import { CSV_HEADING, CSV_OPTIONS, csvCells, tellingFacts } from '../../history/audit-rows.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place } from '../describe.js';
+import { listAll } from '../list-all.js';
 import { type HistoryOptions, historyQuery, list, withExamples, withHistoryFilters } from '../options.js';
 import { type Cell, inert, inertJson, print, printList, tell, write } from '../output.js';
 
 interface Options extends ConnectOptions, HistoryOptions {
   readonly type?: EventType[];
+  readonly principal?: string;
+  readonly by?: string;
   readonly requestId?: string;
   readonly format?: 'csv' | 'jsonl';
   readonly follow?: boolean;
@@ -17,6 +20,8 @@ export function define(command: Command): void {
   withHistoryFilters(command)
     .description('List events, newest first; by default the latest 50, without heartbeats.')
     .option('--type <types>', 'such as PublishRejected,DeploymentAbandoned', list)
+    .option('--principal <name>', 'only what this API token did')
+    .option('--by <name>', 'only this actor or this principal')
     .option('--request-id <id>', 'only the events of one request')
     .addOption(
       new Option('--format <format>', 'export every match, oldest first')
@@ -26,6 +31,8 @@ export function define(command: Command): void {
     .addOption(
       new Option('-f, --follow', 'print new events as they happen').conflicts([
         'actor',
+        'principal',
+        'by',
         'since',
         'until',
         'limit',
@@ -36,17 +43,20 @@ export function define(command: Command): void {
   withExamples(
     command,
     'shiplock audit shop --type PublishRejected',
+    'shiplock audit --principal ci --since 1d',
     'shiplock audit --since 90d --format csv > audit.csv',
     'shiplock audit --follow',
   );
   withConnection(command).action(async (project: string | undefined, options: Options) => {
-    const { environment, type, requestId, format, follow, json } = options;
+    const { environment, type, principal, by, requestId, format, follow, json } = options;
     const shiplock = connect(options);
     const events = follow
       ? liveEvents(shiplock, { project, environment, type })
-      : shiplock.allAudit({
+      : listAll((query: AuditQuery) => shiplock.listAudit(query), {
           ...historyQuery(project, options, format ? undefined : 50),
           type,
+          principal,
+          by,
           requestId,
           order: format ? 'asc' : 'desc',
         });
@@ -57,7 +67,11 @@ export function define(command: Command): void {
       for await (const event of events) await write(`${inertJson(event)}\n`);
     } else if (follow) {
       for await (const event of events)
-        print([event.at, event.type, place(event), event.principal, details(event)].join('  '));
+        print(
+          [event.at, event.type, place(event), event.principal, event.actor ?? '-', details(event)].join(
+            '  ',
+          ),
+        );
     } else {
       const items: AuditItem[] = [];
       for await (const event of events) items.push(event);

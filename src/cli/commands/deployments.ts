@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Deployment, DeploymentStatus, Kind } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
-import { note, runTime, shortTime, statusCell, who } from '../describe.js';
+import { note, runTime, shortTime, statusCell } from '../describe.js';
+import { listAll } from '../list-all.js';
 import {
   type HistoryOptions,
   historyQuery,
@@ -25,7 +26,7 @@ const COLUMNS: Record<string, (deployment: Deployment) => Cell> = {
   ENVIRONMENT: (deployment) => deployment.environment,
   KIND: (deployment) => (deployment.rollbackTo ? 'rollback' : deployment.kind),
   VERSION: (deployment) => deployment.version,
-  ACTOR: who,
+  ACTOR: ({ actor, principal }) => actor ?? `(token ${principal})`,
   STATUS: statusCell,
   TOOK: runTime,
   NOTE: (deployment) => note(deployment)?.slice(0, 100) ?? '',
@@ -45,8 +46,10 @@ export function define(command: Command): void {
   withConnection(command).action(async (project: string | undefined, options: Options) => {
     const { status, kind, version } = options;
     const query = { ...historyQuery(project, options, 20), status, kind, version };
+    const shiplock = connect(options);
     const deployments: Deployment[] = [];
-    for await (const deployment of connect(options).allDeployments(query)) deployments.push(deployment);
+    for await (const deployment of listAll((page) => shiplock.listDeployments(page), query))
+      deployments.push(deployment);
     printList(deployments, options, COLUMNS, 'No deployments.');
   });
 }

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import type { Environment } from '../../client/index.js';
+import type { Environment, EnvironmentsQuery } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { note, statusCell, what, who } from '../describe.js';
 import { CliError } from '../exit.js';
+import { listAll } from '../list-all.js';
 import { pastTime, withExamples } from '../options.js';
 import { type Cell, printJson, printList } from '../output.js';
 import { printEnvironment } from '../print-environment.js';
@@ -11,6 +12,7 @@ interface Options extends ConnectOptions {
   readonly environment?: string;
   readonly at?: string;
   readonly busy?: boolean;
+  readonly all?: boolean;
 }
 
 export function define(command: Command): void {
@@ -19,7 +21,8 @@ export function define(command: Command): void {
     .argument('[project]', 'a name, or a pattern with *')
     .option('-e, --environment <name>', 'a name or a pattern; for one project, production by default')
     .option('--at <time>', 'as it was at an ISO 8601 time, or a time ago such as 2h', pastTime)
-    .option('--busy', 'list only those with a holder, a waiter or a hold');
+    .option('--busy', 'list only those with a holder, a waiter or a hold')
+    .option('--all', 'list destroyed environments too');
   withExamples(
     command,
     'shiplock status',
@@ -28,24 +31,30 @@ export function define(command: Command): void {
     'shiplock status shop --at 2h',
   );
   withConnection(command).action(async (project: string | undefined, options: Options) => {
-    const { environment, at, busy } = options;
+    const { environment, at, busy, all } = options;
     const shiplock = connect(options);
-    if (project !== undefined && !busy && !`${project}${environment}`.includes('*')) {
+    if (project !== undefined && !busy && !all && !`${project}${environment}`.includes('*')) {
       const state = await shiplock.getEnvironment(project, environment ?? 'production', { at });
       return options.json ? printJson(state) : printEnvironment(shiplock, state, at);
     }
     if (at) throw new CliError('--at needs one project and one environment.');
+    const query: EnvironmentsQuery = { project, environment, busy, destroyed: all ? undefined : false };
     const states: Environment[] = [];
-    for await (const state of shiplock.allEnvironments({ project, environment, busy })) states.push(state);
-    printList(states, options, COLUMNS, 'No environments.');
+    for await (const state of listAll((page) => shiplock.listEnvironments(page), query)) states.push(state);
+    printList(
+      states,
+      options,
+      COLUMNS,
+      all || busy ? 'No environments.' : 'No environments. Add --all to list destroyed ones too.',
+    );
   });
 }
 
 const COLUMNS: Record<string, (state: Environment) => Cell> = {
   PROJECT: (state) => state.project,
   ENVIRONMENT: (state) => state.environment,
-  LIVE: ({ live, liveUncertain }) =>
-    `${live?.version ?? live?.id ?? '-'}${liveUncertain ? ' (uncertain)' : ''}`,
+  LIVE: ({ live, liveUncertain, destroyed }) =>
+    `${live?.version ?? live?.id ?? (destroyed ? 'destroyed' : '-')}${liveUncertain ? ' (uncertain)' : ''}`,
   STATE: ({ current, freezes, queue }) => {
     if (current) return statusCell(current);
     return freezes.length > 0 ? { text: 'frozen', style: 'blue' } : queue.length > 0 ? 'waiting' : 'free';

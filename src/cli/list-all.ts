@@ -1,0 +1,23 @@
+import type { Page } from '../client/index.js';
+import { allItems, type Paged } from '../client/paging.js';
+import { tell } from './output.js';
+
+/** Every item of a list, with a warning if the server has left projects out of it. */
+export function listAll<Query extends Paged, Item>(
+  list: (query: Query) => Promise<Page<Item>>,
+  query: Query,
+): AsyncGenerator<Item> {
+  let warned = false;
+  return allItems(async (pageQuery) => {
+    const page = await list(pageQuery);
+    if (page.quarantined && !warned) {
+      warned = true;
+      const projects = page.quarantined.join(', ');
+      tell(
+        `This list leaves out ${projects}, whose views are damaged. \`shiplock rebuild\` repairs them.`,
+        'yellow',
+      );
+    }
+    return page;
+  }, query);
+}
