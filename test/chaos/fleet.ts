@@ -5,7 +5,7 @@ import type { Random } from '../simulation/random.js';
 import { sleep } from '../simulation/world.js';
 import { ADMIN_TOKEN, Api } from '../support/api.js';
 import { freePort } from '../support/postgres-server.js';
-import { serverVariables, ShiplockProcess } from '../support/process.js';
+import { serverVariables, ShiplockProcess, type Variables } from '../support/process.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
 
 const CLIENT_TIMEOUT_MS = 10_000;
@@ -23,6 +23,7 @@ export class Member {
     private readonly storage: StorageSettings,
     readonly port: number,
     readonly proxy?: TcpProxy,
+    private readonly settings: Variables = {},
   ) {
     this.api = new Api(`http://127.0.0.1:${port}`);
   }
@@ -34,6 +35,7 @@ export class Member {
         ...serverVariables(this.storage),
         SHIPLOCK_PORT: `${this.port}`,
         SHIPLOCK_LOG_LEVEL: 'error',
+        ...this.settings,
       };
       const started = (this.process = new ShiplockProcess(['serve'], variables));
       try {
@@ -71,13 +73,17 @@ export class Member {
 
 export class Fleet {
   readonly members: Member[] = [];
+  /** More settings for the replicas. */
+  readonly variables: Variables = {};
 
   constructor(private readonly random: Random) {}
 
   async add(count: number, storage: StorageSettings) {
     while (count-- > 0) {
       const proxy = storage.databaseUrl ? await TcpProxy.start(storage.databaseUrl) : undefined;
-      this.members.push(new Member({ ...storage, databaseUrl: proxy?.url }, await freePort(), proxy));
+      this.members.push(
+        new Member({ ...storage, databaseUrl: proxy?.url }, await freePort(), proxy, this.variables),
+      );
     }
     await Promise.all(this.members.map((member) => member.start()));
   }

@@ -9,6 +9,13 @@ import { findPostgresPrograms } from '../support/postgres-server.js';
 import { injectFaults } from './faults.js';
 import { fullDisk } from './full-disk.js';
 import { limits } from './limits.js';
+import {
+  asynchronousFailovers,
+  backupRestores,
+  dumpRestores,
+  embeddedRestores,
+  synchronousFailovers,
+} from './lost-history.js';
 import { neighbour } from './neighbour.js';
 import { PGBOUNCER, startPgBouncer } from './pgbouncer.js';
 import { LIBFAKETIME, steppedClock } from './stepped-clock.js';
@@ -50,10 +57,11 @@ async function embeddedKills(trial: Trial, rounds: number) {
 async function dumpAndRestore(trial: Trial) {
   const { fleet, clients } = trial;
   const [old, fresh] = await Promise.all([trial.postgres(), trial.postgres()]);
+  fleet.variables.SHIPLOCK_LEASE_SECONDS = '5';
   await fleet.add(2, old.storage);
   clients.start();
   await trial.progress(200);
-  const claim = await fleet.members[0]!.api.claim('moved');
+  const claim = await fleet.members[0]!.api.claim('moved', { leaseSeconds: 300 });
   await Promise.all(fleet.members.map((member) => member.stop('SIGKILL')));
 
   const dump = join(trial.directory(), 'dump');
@@ -65,10 +73,10 @@ async function dumpAndRestore(trial: Trial) {
   await fleet.add(2, fresh.storage);
 
   const { api } = fleet.members[1]!;
-  assert.equal((await api.publish('moved')).body.code, 'publish_in_progress');
+  assert.equal((await api.publish('moved')).body.freeze.recovery, 'database_changed');
   assert.equal((await api.complete(claim)).status, 200);
   await trial.progress(200);
-  return `a claim outlived the move to a new cluster; ${await trial.judge(fresh.storage)}`;
+  return `a claim outlived the move to a new cluster and its recovery; ${await trial.judge(fresh.storage)}`;
 }
 
 /** The SDK, behind a balancer that knows nothing of which replicas are up. */
@@ -116,6 +124,15 @@ export const SCENARIOS: Record<string, Scenario> = {
   'embedded-kills': { run: (trial) => embeddedKills(trial, 50) },
   'full-disk': { lacks: mayNotMount, run: (trial) => fullDisk(trial, 'postgres') },
   'embedded-full-disk': { lacks: mayNotMount, run: (trial) => fullDisk(trial, 'embedded') },
+  'synchronous-failovers': { run: (trial) => synchronousFailovers(trial, 9) },
+  'asynchronous-failovers': { run: (trial) => asynchronousFailovers(trial, 9) },
+  'pgbouncer-failovers': {
+    lacks: !PGBOUNCER && 'pgbouncer',
+    run: (trial) => asynchronousFailovers(trial, 3, { pooled: true }),
+  },
+  restores: { run: (trial) => backupRestores(trial, 3) },
+  'embedded-restores': { run: (trial) => embeddedRestores(trial, 1) },
+  'dump-restores': { run: (trial) => dumpRestores(trial, 3) },
   'dump-and-restore': { run: dumpAndRestore },
   pgbouncer: { lacks: !PGBOUNCER && 'pgbouncer', run: (trial) => faults(trial, 40, { pooled: true }) },
   'stepped-clock': { lacks: !LIBFAKETIME && 'faketime', run: steppedClock },

@@ -83,7 +83,13 @@ export class Trial {
 
     const log = await readLog(storage);
     const work = clients.workGiven(log);
-    const violations = checkGuarantees(log, { calls: clients.calls, work, outages, slackMs: SLACK_MS });
+    const violations = checkGuarantees(log, {
+      calls: clients.calls,
+      work,
+      outages,
+      losses: clients.losses,
+      slackMs: SLACK_MS,
+    });
     const verify = await runShiplock(['verify'], serverVariables(storage));
     const failures = [
       ...violations.map(describeViolation),
