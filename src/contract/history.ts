@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeploymentStatus } from './deployment.js';
+import { DeploymentStatus, Outdated } from './deployment.js';
 import { EnvironmentName, Id, Name, queryNumber, Time, TimeInput } from './fields.js';
 import { ActiveFreeze } from './freezes.js';
 
@@ -73,6 +73,7 @@ export const Explanation = z
       lastHeartbeatAt: Time.nullable().describe('Its last sign of life before the request.'),
       heartbeating: z.boolean().nullable().describe('Null if no heartbeats were due from it.'),
     }).nullable(),
+    outdated: Outdated.nullable().describe('Null too for a refusal that release 0.1 recorded.'),
     freeze: ActiveFreeze.extend({
       endedAt: Time.nullable(),
       liftedBy: text.describe('Null if it ran out, or still holds.'),

@@ -13,7 +13,7 @@ import type { EventOf, FormatVersion } from './events.js';
 export const MAX_COUNTERS = 100;
 
 /** No request can name it. The unnamed counter is null. */
-const INHERITED = '';
+export const INHERITED = '';
 
 interface Floor {
   readonly sequence: number;

@@ -1,9 +1,10 @@
 import type { Explanation, Fate } from '../contract/index.js';
 import { isoTime } from '../domain/time.js';
-import { type Thaw, withEnding } from './freezes.js';
+import { type FreezeChange, withEnding } from './freezes.js';
+import { isRollback } from './incident.js';
 import type { Replay } from './replay/replay.js';
 import type { Lane, Side } from './replay/summary.js';
-import { duration } from './wording.js';
+import { duration, whyOutdated } from './wording.js';
 
 /** Whether a holder's last heartbeat was at most one and a half intervals old. Null if none was due from it. */
 export function wasHeartbeating(
@@ -16,13 +17,16 @@ export function wasHeartbeating(
 
 const timeOrNull = (at: number | undefined): string | null => (at === undefined ? null : isoTime(at));
 
+/** `windowEnd` is set where it comes from a recording, which knows nothing of later times. */
+export type ExplanationInWindow = Explanation & { readonly windowEnd?: string };
+
 /** Shiplock's answer to one request of a replay. Null where it gave none: on the observed side of a log. */
-export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): Explanation | null {
-  const { answer, status, reason, blocker, freeze } = lane[side];
+export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): ExplanationInWindow | null {
+  const { answer, status, reason, blocker, freeze, outdated = null } = lane[side];
   if (answer === undefined) return null;
   const fate = ({ deploymentId, request, [side]: run }: Lane): Fate => ({
     deploymentId,
-    version: request.version ?? null,
+    version: (run.rollbackTarget ?? request).version ?? null,
     actor: request.actor ?? null,
     status: run.status as Fate['status'],
     reason: run.reason ?? null,
@@ -33,9 +37,9 @@ export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): Ex
   const inTheWay = replay.lanes[(blocker?.number ?? 0) - 1];
   const lease = (side === 'replayed' && replay.whatIf.leaseSeconds) || inTheWay?.request.leaseSeconds || 0;
   const { events = [], until = 0 } = replay.recording ?? {};
-  const thaws = events.filter(
-    (event): event is Thaw => /^(Freeze|Hold)/.test(event.type) && Date.parse(event.at) >= lane.at,
-  );
+  const changes = events
+    .slice(events.findIndex((event) => event.requestId === lane.requestId) + 1)
+    .filter((event): event is FreezeChange => event.environment === null || event.type === 'HoldReleased');
   const { requestId, project, environment } = lane;
   const { version, actor } = fate(lane);
   return {
@@ -52,12 +56,16 @@ export function explain(replay: Replay, lane: Lane, side: Side = 'replayed'): Ex
     blockedBy: inTheWay
       ? {
           ...fate(inTheWay),
-          statusThen: blocker?.status ?? 'running',
+          statusThen: blocker?.status ?? fate(inTheWay).status,
           lastHeartbeatAt: timeOrNull(blocker?.heardAt),
           heartbeating: wasHeartbeating(blocker?.heardAt, lane.at, lease),
         }
       : null,
-    freeze: freeze ? withEnding(freeze, lane, thaws, until) : null,
+    outdated,
+    freeze: freeze
+      ? withEnding(freeze, { project, environment, isRollback: isRollback(lane.request) }, changes, until)
+      : null,
+    windowEnd: replay.recording && isoTime(until),
   };
 }
 
@@ -66,16 +74,17 @@ const MEANINGS: Record<string, string> = {
   queued: 'It was accepted, and had to wait its turn.',
   publish_in_progress:
     'Another deployment had the environment. Nothing failed; it had to wait and try again.',
-  outdated: 'A newer sequence had come first, so deploying it would have gone backwards.',
+  outdated: 'Something newer had come first, so deploying it would have gone backwards.',
   environment_frozen: 'The environment was frozen.',
   queue_full: 'Too many deployments were waiting.',
   slug_taken: 'Another project owns the slug.',
 };
 
 /** An explanation as labelled lines of plain text, to paste into a ticket. */
-export function describeExplanation(explanation: Explanation): string[] {
+export function describeExplanation(explanation: ExplanationInWindow): string[] {
   const { requestId, at, project, environment, principal, status, code, deployment, blockedBy, freeze } =
     explanation;
+  const { outdated, windowEnd } = explanation;
   const then = Date.parse(at);
   const facts: [string, string][] = [
     ['Request', `${requestId}${details(explanation, principal && `token ${principal}`)}`],
@@ -83,6 +92,7 @@ export function describeExplanation(explanation: Explanation): string[] {
     ['When', at],
     ['Answer', `${status} ${code}. ${MEANINGS[code] ?? ''}`.trim()],
   ];
+  if (outdated) facts.push(['Outdated', whyOutdated(outdated, `deployment ${outdated.deploymentId}`)]);
   if (blockedBy && code === 'outdated') {
     facts.push(['Newer', `deployment ${blockedBy.deploymentId}${details(blockedBy)}`]);
   } else if (blockedBy) {
@@ -94,24 +104,18 @@ export function describeExplanation(explanation: Explanation): string[] {
     facts.push(
       ['In the way', `deployment ${deploymentId}${details(blockedBy)}, ${statusThen}${age}`],
       ['Heartbeating', heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence],
-      ['Block ended', outcome(blockedBy, then)],
+      ['Block ended', outcome(blockedBy, then, windowEnd)],
     );
   }
-  if (freeze) {
-    const { name, by, reason, until, endedAt, liftedBy } = freeze;
-    const how = liftedBy ? `${liftedBy} lifted it` : 'it ran out';
+  if (freeze)
     facts.push(
-      ['In the way', `freeze ${name}, set by ${by}: ${reason}`],
-      [
-        'Block ended',
-        endedAt ? `${later(endedAt, then)}: ${how}` : `not yet${until ? `: it lasts until ${until}` : ''}`,
-      ],
+      ['In the way', describeFreeze(freeze)],
+      ['Block ended', freezeEnding(freeze, then, windowEnd)],
     );
-  }
   if (deployment) {
     const { deploymentId, startedAt } = deployment;
     const started = startedAt ? `, started ${later(startedAt, then)}` : '';
-    facts.push(['Deployment', deploymentId + started], ['Ended', outcome(deployment, then)]);
+    facts.push(['Deployment', deploymentId + started], ['Ended', outcome(deployment, then, windowEnd)]);
   }
   return facts.map(([label, fact]) => `${`${label}:`.padEnd(14)}${fact}`);
 }
@@ -125,14 +129,35 @@ const gap = (from: number, until: number): string => duration(Math.max(0, until 
 const later = (time: string, then: number): string =>
   `${time}, ${gap(then, Date.parse(time))} after the request`;
 
+type EndedFreeze = NonNullable<Explanation['freeze']>;
+
+function describeFreeze({ name, by, reason, recovery }: EndedFreeze): string {
+  return `${recovery ? 'the pause after a recovery' : `freeze ${name}, set by ${by}`}: ${reason}`;
+}
+
+function freezeEnding(
+  { until, endedAt, liftedBy, recovery }: EndedFreeze,
+  then: number,
+  windowEnd?: string,
+): string {
+  if (endedAt)
+    return `${later(endedAt, then)}: ${liftedBy ? `${liftedBy} ${recovery ? 'ended' : 'lifted'} it` : 'it ran out'}`;
+  if (windowEnd)
+    return `not within this window, which ends at ${windowEnd}${until ? `: it was to last until ${until}` : ''}`;
+  return `not yet${until ? `: it lasts until ${until}` : ''}`;
+}
+
 const ABANDONMENTS: Record<string, string> = {
   silent: 'it was abandoned, having been silent for its whole lease',
   never_started: 'it was abandoned, since no orchestrator started it',
   forced: 'it was force-released',
 };
 
-function outcome({ status, reason, error, endedAt }: Fate, then: number): string {
-  if (endedAt === null) return `not yet: it is still ${status}`;
+function outcome({ status, reason, error, endedAt }: Fate, then: number, windowEnd?: string): string {
+  if (endedAt === null)
+    return windowEnd
+      ? `not within this window: it was ${status} when the window ends, at ${windowEnd}`
+      : `not yet: it is still ${status}`;
   const verb = status === 'succeeded' || status === 'failed' ? status : `was ${status}`;
   const why = status === 'failed' ? error : status === 'succeeded' ? null : reason;
   const how = (status === 'abandoned' && ABANDONMENTS[reason ?? '']) || `it ${verb}${why ? ` (${why})` : ''}`;

@@ -1,42 +1,52 @@
-import type { ActiveFreeze, Explanation, Freeze } from '../contract/index.js';
+import type { ActiveFreeze, Explanation } from '../contract/index.js';
 import {
   activeFreezes,
-  EMPTY_CONTROL,
   emptyEnvironment,
   type EventOf,
-  evolveControl,
+  evolveFreezes,
+  evolveRecovery,
+  isoTime,
+  matchesPattern,
 } from '../domain/index.js';
-import type { FreezeEvent } from './incident.js';
+import type { FreezeEvent, Restrictions } from './incident.js';
 
-export function freezesAfter(freezes: readonly Freeze[], event: FreezeEvent): readonly Freeze[] {
-  return evolveControl({ ...EMPTY_CONTROL, freezes }, event).freezes;
+export const NO_RESTRICTIONS: Restrictions = { freezes: [], recovery: null };
+
+export function restrictionsAfter({ freezes, recovery }: Restrictions, event: FreezeEvent): Restrictions {
+  return event.type === 'FreezeSet' || event.type === 'FreezeLifted'
+    ? { freezes: evolveFreezes(freezes, event), recovery }
+    : { freezes, recovery: evolveRecovery(recovery, event) };
 }
 
-/** An event that can end a freeze or a hold. */
-export type Thaw = FreezeEvent | EventOf<'HoldReleased'>;
+/** An event that can end a freeze, a hold or a recovery's pause, or move its end. */
+export type FreezeChange = FreezeEvent | EventOf<'HoldReleased'>;
+
+interface RefusedRequest {
+  readonly project: string;
+  readonly environment: string;
+  readonly isRollback: boolean;
+}
 
 /** Adds when and how a freeze that refused a request came to an end, from the events since. */
 export function withEnding(
   freeze: ActiveFreeze,
-  { project, environment }: { project: string; environment: string },
-  later: readonly Thaw[],
+  request: RefusedRequest,
+  later: readonly FreezeChange[],
   now: number,
 ): Explanation['freeze'] {
   let { until } = freeze;
   for (const event of later) {
     const { at, principal } = event;
-    const isAboutIt =
-      event.type === 'HoldReleased'
-        ? event.data.deploymentId === freeze.deploymentId
-        : event.data.name === freeze.name;
-    if (!isAboutIt || (until !== null && until <= at)) continue;
-    const setAnew = event.type === 'FreezeSet' ? freezesAfter([], event) : [];
-    const [still] = activeFreezes(emptyEnvironment(project, environment), {
-      freezes: setAnew,
-      now: Date.parse(at),
-      resumedAt: 0,
-    });
-    if (!still) return { ...freeze, until, endedAt: at, liftedBy: principal };
+    if (!isAbout(event, freeze, request) || (until !== null && until <= at)) continue;
+    if (event.type === 'RecoveryStarted') {
+      until = isoTime(Math.max(Date.parse(until ?? at), Date.parse(at) + 1000 * event.data.pauseSeconds));
+      continue;
+    }
+    const freezes = event.type === 'FreezeSet' ? evolveFreezes([], event) : [];
+    const environment = emptyEnvironment(request.project, request.environment);
+    const [still] = activeFreezes(environment, { freezes, now: Date.parse(at), resumedAt: 0 });
+    if (!still || (still.allowRollbacks && request.isRollback))
+      return { ...freeze, until, endedAt: at, liftedBy: principal };
     until = still.until;
   }
   return {
@@ -45,4 +55,22 @@ export function withEnding(
     endedAt: until !== null && Date.parse(until) <= now ? until : null,
     liftedBy: null,
   };
+}
+
+function isAbout({ type, data }: FreezeChange, freeze: ActiveFreeze, request: RefusedRequest): boolean {
+  const isPause = freeze.recovery !== undefined;
+  switch (type) {
+    case 'HoldReleased':
+      return data.deploymentId === freeze.deploymentId;
+    case 'RecoveryStarted':
+      return isPause;
+    case 'RecoveryPauseEnded':
+      return (
+        isPause &&
+        matchesPattern(data.project, request.project) &&
+        matchesPattern(data.environment, request.environment)
+      );
+    default:
+      return !isPause && data.name === freeze.name;
+  }
 }

@@ -1,5 +1,18 @@
-import type { ActiveFreeze, DeploymentStatus, Freeze, Outcome } from '../contract/index.js';
-import type { EnvironmentEvent, EnvironmentState, EventOf, PublishRequest } from '../domain/index.js';
+import type {
+  ActiveFreeze,
+  DeploymentStatus,
+  Freeze,
+  Outcome,
+  Outdated,
+  RollbackTarget,
+} from '../contract/index.js';
+import type {
+  EnvironmentEvent,
+  EnvironmentState,
+  EventOf,
+  PublishRequest,
+  Recovery,
+} from '../domain/index.js';
 import { groupBy } from './group-by.js';
 import type { Reading } from './input/reading.js';
 
@@ -12,6 +25,8 @@ export interface Run {
   answer?: number;
   queuedAt?: number;
   claimedAt?: number;
+  /** When its start was first put off, because its worker was busy. */
+  postponedAt?: number;
   startedAt?: number;
   cancelRequestedAt?: number;
   /** The last sign of life of a deployment that then fell silent for good. */
@@ -24,6 +39,9 @@ export interface Run {
   /** The deployment that it was refused for or had to wait for; `number` is its lane, if it has one. */
   blocker?: { deploymentId: string; number?: number; status?: DeploymentStatus; heardAt?: number };
   freeze?: ActiveFreeze;
+  outdated?: Outdated;
+  /** For a rollback. Under another policy, the default target can be another. */
+  rollbackTarget?: RollbackTarget;
   /** The lane that replaced it. */
   supersededBy?: number;
   lateResult?: { at: number; outcome: Outcome };
@@ -53,16 +71,31 @@ export interface Attempt {
   readonly observed: Run;
 }
 
-export type FreezeEvent = EventOf<'FreezeSet' | 'FreezeLifted'>;
+/** The events of the control stream that decisions depend on. A recovery's pause counts as a freeze. */
+export const FREEZE_EVENT_TYPES = [
+  'FreezeSet',
+  'FreezeLifted',
+  'RecoveryStarted',
+  'RecoveryPauseEnded',
+] as const;
+export type FreezeEvent = EventOf<(typeof FREEZE_EVENT_TYPES)[number]>;
 export type IncidentEvent = EnvironmentEvent | FreezeEvent;
 
+/** How far the time of such an event can be from the moment at which a replica begins to decide by it. */
+export const FREEZE_LAG_MS = 10_000;
+
+/** What those events add up to. */
+export interface Restrictions {
+  readonly freezes: readonly Freeze[];
+  readonly recovery: Recovery | null;
+}
+
 /** What Shiplock itself recorded of one project between two times. */
-export interface Recording {
+export interface Recording extends Restrictions {
   readonly project: string;
   readonly since: number;
   readonly until: number;
   readonly environments: readonly EnvironmentState[];
-  readonly freezes: readonly Freeze[];
   readonly events: readonly IncidentEvent[];
 }
 
@@ -78,6 +111,11 @@ export interface Incident {
   readonly reading?: Reading;
   /** Only for an export. */
   readonly recording?: Recording;
+}
+
+/** Format 1 marks a rollback only by its target, and one that was refused may have none. */
+export function isRollback({ rollback, rollbackTo }: Attempt['request']): boolean {
+  return (rollback ?? rollbackTo) !== undefined;
 }
 
 export function placeOf({ project, environment }: { project: string; environment: string }): string {

@@ -1,5 +1,4 @@
-import { emptyProject, evolve, isoTime } from '../../src/domain/index.js';
-import { freezesAfter } from '../../src/history/freezes.js';
+import { isoTime } from '../../src/domain/index.js';
 import {
   describeExplanation,
   explain,
@@ -8,26 +7,10 @@ import {
   stepsOf,
   type WhatIf,
 } from '../../src/history/index.js';
-import { writeIncidentFile } from '../../src/history/input/incident-file.js';
 import { forAnyHistory, PROJECT, type Step, World } from '../domain/properties-world.js';
+import { exportOf } from './export-of.js';
 
-/** The incident file of a history from one of its events' times on. */
-async function exported(world: World, choice = 0) {
-  const since = world.events[choice % world.events.length]?.at ?? isoTime(world.now);
-  const earlier: any[] = world.events.filter(({ at }) => at < since);
-  const state = earlier.filter((event) => event.environment).reduce(evolve, emptyProject(PROJECT));
-  const header = {
-    project: PROJECT,
-    since,
-    until: isoTime(world.now + 1),
-    environments: [...state.environments.values()],
-    freezes: earlier.filter((event) => !event.environment).reduce(freezesAfter, []),
-  };
-  let text = '';
-  for await (const piece of writeIncidentFile(header, [world.events.slice(earlier.length)])) text += piece;
-  return text;
-}
-
+const exported = (world: World, choice = 0) => exportOf(PROJECT, world.events, world.now + 1, choice);
 const play = async (steps: Step[], whatIf?: WhatIf) =>
   replay(readIncident(await exported(World.after(steps))), whatIf);
 const publish = (more = {}) => ({ step: 'publish', ...more });
@@ -135,7 +118,7 @@ test.each<[string, (lines: string[]) => string[], RegExp]>([
   ],
   [
     'of a later format',
-    (lines) => lines.with(0, lines[0]!.replace('"v":1', '"v":2')),
+    (lines) => lines.with(0, lines[0]!.replace('"v":2', '"v":3')),
     /^Line 1: .*upgrade Shiplock/,
   ],
 ])('a file %s is refused with its line', async (_what, spoil, message) => {

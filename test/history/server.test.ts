@@ -31,7 +31,7 @@ afterAll(() => rm(folder, { recursive: true }));
 test('time travel and exports give what was seen at the time, across the stretches of a long stream', async () => {
   const { api } = server;
   const project = newProject();
-  const seen: { at: string; environment: string; state: unknown }[] = [];
+  const seen: { at: string; environment: string; state: object }[] = [];
   const look = async () => {
     for (const environment of ['production', 'quiet', 'late'])
       seen.push({ at: clock.iso(), environment, state: await api.environment(project, environment) });
@@ -53,7 +53,10 @@ test('time travel and exports give what was seen at the time, across the stretch
     await look();
   }
   for (const { at, environment, state } of seen) {
-    expect(bodyOf(await api.get(`${environmentPath(project, environment)}?at=${at}`))).toEqual(state);
+    expect(bodyOf(await api.get(`${environmentPath(project, environment)}?at=${at}`))).toEqual({
+      ...state,
+      workers: null,
+    });
   }
   const { differences, lanes } = replay(readIncident(await exported(project, { since: seen.at(-7)!.at })));
   expect(differences).toEqual([]);

@@ -1,5 +1,5 @@
 import type { OnConflict, Outcome } from '../../contract/index.js';
-import type { Attempt, Incident, Run } from '../incident.js';
+import { type Attempt, type Incident, isRollback, type Run } from '../incident.js';
 import { count, duration } from '../wording.js';
 
 /** Choices to put in place of the requests' own. */
@@ -13,12 +13,11 @@ export interface WhatIf {
 export function requestUnder(whatIf: WhatIf, request: Attempt['request']): Attempt['request'] {
   const leaseSeconds = whatIf.leaseSeconds ?? request.leaseSeconds;
   // A rollback is an operator's answer to an incident, and not the traffic that a policy is chosen for.
-  if (request.rollbackTo) return { ...request, leaseSeconds };
+  if (isRollback(request)) return { ...request, leaseSeconds };
   const onConflict = whatIf.onConflict ?? request.onConflict;
   const debounces = onConflict === 'latest' || onConflict === 'cancel';
   const debounceSeconds = debounces ? (whatIf.debounceSeconds ?? request.debounceSeconds) : undefined;
-  // V8 copies by spreading many times slower when a field is added, as `debounceSeconds` may be.
-  return Object.assign({}, request, { onConflict, leaseSeconds, debounceSeconds });
+  return { ...request, onConflict, leaseSeconds, debounceSeconds };
 }
 
 /** What a request's holder does once it may deploy. Times count from its start. */

@@ -1,57 +1,89 @@
-import type { Freeze } from '../../contract/index.js';
-import type { Conditions, Intervention } from '../../domain/index.js';
-import { freezesAfter } from '../freezes.js';
+import { type Advance, type Conditions, type Intervention, steadyTime } from '../../domain/index.js';
+import { NO_RESTRICTIONS, restrictionsAfter } from '../freezes.js';
 import { groupBy } from '../group-by.js';
-import type { Recording } from '../incident.js';
+import type { Recording, Restrictions } from '../incident.js';
 import { recordedDecisions } from './recorded-decisions.js';
 
-export interface TimedIntervention {
+/* Times here are steady, so that a step of the recorded clock neither stretches a deploy nor reorders requests. */
+
+export interface TimedCommand {
   readonly at: number;
-  readonly environment: string;
-  readonly command: Intervention;
+  readonly command: Intervention | Advance;
 }
 
 interface Period {
   readonly from: number;
-  readonly freezes: readonly Freeze[];
+  readonly restrictions: Restrictions;
+  /** -Infinity for never. */
   readonly resumedAt: number;
+  readonly clockShiftMs: number;
 }
 
-/** What happened around the requests, and would have under any policy: freezes, outages and operators' commands. */
+/**
+ * What happened around the requests, and would have under any policy: freezes, recoveries, outages, steps of the clock
+ * and operators' commands.
+ */
 export class Circumstances {
   private readonly periods: Period[];
-  readonly interventions: Map<string, TimedIntervention[]>;
+  private readonly interventions: Map<string, (TimedCommand & { environment: string })[]>;
+  private readonly recoveries: number[] = [];
 
   constructor(recording: Recording | undefined) {
-    let period: Period = { from: -Infinity, freezes: recording?.freezes ?? [], resumedAt: 0 };
+    const { freezes, recovery } = recording ?? NO_RESTRICTIONS;
+    const events = recording?.events ?? [];
+    let period: Period = {
+      from: -Infinity,
+      restrictions: { freezes, recovery },
+      resumedAt: -Infinity,
+      clockShiftMs: events[0]?.clockShiftMs ?? 0,
+    };
     this.periods = [period];
-    for (const event of recording?.events ?? []) {
-      const resumedAt = event.resumedAt ? Date.parse(event.resumedAt) : 0;
-      if (event.type === 'FreezeSet' || event.type === 'FreezeLifted') {
-        const from = Math.max(period.from, Date.parse(event.at));
-        this.periods.push((period = { ...period, from, freezes: freezesAfter(period.freezes, event) }));
-      } else if (resumedAt > period.resumedAt) {
-        this.periods.push((period = { ...period, from: Math.max(period.from, resumedAt), resumedAt }));
-      }
+    const begin = (from: number, change: Partial<Period>): void =>
+      void this.periods.push((period = { ...period, ...change, from: Math.max(period.from, from) }));
+
+    for (const event of events) {
+      const { clockShiftMs = 0 } = event;
+      const resumedAt = event.resumedAt ? Date.parse(event.resumedAt) - clockShiftMs : -Infinity;
+      if (resumedAt > period.resumedAt) begin(resumedAt, { resumedAt });
+      if (clockShiftMs !== period.clockShiftMs) begin(steadyTime(event), { clockShiftMs });
+      if (event.environment !== null) continue;
+      begin(steadyTime(event), { restrictions: restrictionsAfter(period.restrictions, event) });
+      if (event.type === 'RecoveryStarted') this.recoveries.push(period.from);
     }
     this.interventions = groupBy(recording && [...interventionsIn(recording)], (each) => each.environment);
   }
 
-  at(now: number): Conditions {
-    const { freezes, resumedAt } = this.periods.findLast(({ from }) => from <= now) as Period;
-    return { now, freezes, resumedAt };
+  /** The conditions at a steady time, in terms of what the clock showed then. */
+  at(time: number): Conditions & { readonly clockShiftMs: number } {
+    const { restrictions, resumedAt, clockShiftMs } = this.periods.findLast(
+      ({ from }) => from <= time,
+    ) as Period;
+    const { freezes, recovery } = restrictions;
+    return {
+      now: time + clockShiftMs,
+      resumedAt: Math.max(0, resumedAt + clockShiftMs),
+      clockShiftMs,
+      freezes,
+      recovery,
+    };
   }
 
-  nextChangeAfter(now: number): number {
-    return this.periods.find(({ from }) => from > now)?.from ?? Infinity;
+  nextChangeAfter(time: number): number {
+    return this.periods.find(({ from }) => from > time)?.from ?? Infinity;
+  }
+
+  /** What operators send to an environment, and the saga when a recovery makes things due at once. */
+  commandsFor(environment: string): TimedCommand[] {
+    const sweeps = this.recoveries.map((at) => ({ at, command: { type: 'advance', environment } as const }));
+    return [...(this.interventions.get(environment) ?? []), ...sweeps];
   }
 }
 
-function* interventionsIn(recording: Recording): Generator<TimedIntervention> {
-  for (const { cause, conditions } of recordedDecisions(recording)) {
+function* interventionsIn(recording: Recording): Generator<TimedCommand & { environment: string }> {
+  for (const { cause } of recordedDecisions(recording)) {
     if (!cause) continue;
     const { type, data, environment } = cause;
-    const at = conditions.now;
+    const at = steadyTime(cause);
     if (type === 'DeploymentAbandoned' || type === 'HoldReleased') {
       const { deploymentId, note: reason = '' } = data;
       yield { at, environment, command: { type: 'forceRelease', deploymentId, reason } };

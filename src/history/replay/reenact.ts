@@ -1,8 +1,13 @@
 import { stringify } from 'safe-stable-stringify';
-import type { Command, EnvironmentEvent, ProjectEvent } from '../../domain/index.js';
+import type { Command, EnvironmentEvent, ProjectDecision, ProjectEvent } from '../../domain/index.js';
 import type { Attempt, Recording, Run } from '../incident.js';
 import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
-import { asCommand, type Recollection, TOKEN_HASH as tokenHash, VirtualProject } from './virtual-project.js';
+import {
+  asCommand,
+  type DeploymentSummary,
+  TOKEN_HASH as tokenHash,
+  VirtualProject,
+} from './virtual-project.js';
 
 /** A command that the rules decide otherwise than the export records. */
 export interface Difference {
@@ -14,37 +19,72 @@ export interface Difference {
   readonly replayed: string;
 }
 
+export interface Reenactment {
+  readonly differences: Difference[];
+  /** Decisions of format 1 that today's rules would make differently. They were right then, and stand. */
+  readonly takenAsRecorded: Difference[];
+}
+
+interface Outcome {
+  readonly decision: ProjectDecision;
+  readonly difference?: Pick<Difference, 'recorded' | 'replayed'>;
+}
+
 /** Gives the rules every recorded command again, at its recorded time, and compares the events. */
 export function reenact(
   recording: Recording,
   attempts: readonly Attempt[],
   runs: Map<number, Run>,
   onRequest: () => void,
-): Difference[] {
+): Reenactment {
   const project = new VirtualProject(recording.project, recording.environments, attempts, runs);
   const requests = attempts.filter((attempt) => !attempt.carriedOver).values();
-  const differences: Difference[] = [];
+  const result: Reenactment = { differences: [], takenAsRecorded: [] };
   for (const recorded of recordedDecisions(recording)) {
-    const { cause, conditions, events } = recorded;
+    const { cause, events } = recorded;
     const attempt = cause?.type === 'PublishRequested' ? (requests.next().value as Attempt) : undefined;
     if (attempt) onRequest();
-    const outcomes = (attempt ? [asCommand(attempt)] : possibleCommands(recorded)).map(
-      ([command, recollection]) => {
-        const decision = project.consider(command, conditions, recollection);
-        return { decision, difference: firstDifference(events, decision.events) };
-      },
-    );
-    const outcome = outcomes.find(({ difference }) => !difference) ?? outcomes[0];
-    const [{ environment, requestId }] = events as [EnvironmentEvent];
-    if (outcome) project.commit(outcome.decision, attempt?.number);
-    if (outcome?.difference)
-      differences.push({ at: conditions.now, environment, requestId, ...outcome.difference });
+    const { decision, difference } = decideAgain(project, recorded, attempt);
+    const [{ v, at, environment, requestId }] = events as [EnvironmentEvent];
+    // Even where the rules agree, events of format 1 leave another state than today's would.
+    const asRecorded = v === 1 ? follow(project, events) : undefined;
+    project.commit(asRecorded ?? decision, attempt?.number);
+    const list = asRecorded ? result.takenAsRecorded : result.differences;
+    if (difference) list.push({ at: Date.parse(at), environment, requestId, ...difference });
   }
-  return differences;
+  return result;
+}
+
+/** The outcome that matches the record, or else the likeliest. */
+function decideAgain(
+  project: VirtualProject,
+  recorded: RecordedDecision,
+  attempt: Attempt | undefined,
+): Outcome {
+  const commands = attempt ? [asCommand(attempt)] : possibleCommands(recorded);
+  let likeliest: Outcome | undefined;
+  for (const conditions of recorded.possibleConditions()) {
+    for (const [command, summary] of commands) {
+      const decision = project.consider(command, conditions, summary);
+      const difference = firstDifference(recorded.events, decision.events);
+      if (!difference) return { decision };
+      likeliest ??= { decision, difference };
+    }
+  }
+  return likeliest as Outcome;
+}
+
+/** Nothing for events that no rules could have given, such as the end of a deployment that never began. */
+function follow(project: VirtualProject, events: readonly EnvironmentEvent[]): ProjectDecision | undefined {
+  try {
+    return project.follow(events);
+  } catch {
+    return undefined;
+  }
 }
 
 /** The commands that could have left these events, the likeliest first. */
-function possibleCommands({ cause, events }: RecordedDecision): [Command, Recollection?][] {
+function possibleCommands({ cause, events }: RecordedDecision): [Command, DeploymentSummary?][] {
   const [{ environment }] = events as [EnvironmentEvent];
   const command = cause && commandBehind(cause);
   if (command) {
@@ -89,11 +129,17 @@ function commandBehind({ type, data }: EnvironmentEvent): Command | undefined {
 function firstDifference(
   recordedEvents: readonly ProjectEvent[],
   replayedEvents: readonly ProjectEvent[],
-): Pick<Difference, 'recorded' | 'replayed'> | undefined {
+): Outcome['difference'] {
+  const isFormat1 = recordedEvents[0]?.v === 1;
   const describe = (event?: ProjectEvent): string => {
+    if (!event) return 'nothing';
+    const { type, data } = event;
     // Whether a request was accepted shows better in the outcome that follows it.
-    if (event?.type === 'PublishRequested') return event.type;
-    return event ? `${event.type} ${stringify(event.data)}` : 'nothing';
+    if (type === 'PublishRequested')
+      return data.rollbackTo ? `${type} ${stringify({ rollbackTo: data.rollbackTo })}` : type;
+    // Today's refusal has more facts, and is still the same decision.
+    if (type === 'PublishRejected' && isFormat1) return `${type} ${stringify({ code: data.code })}`;
+    return `${type} ${stringify(data)}`;
   };
   for (let index = 0; index < Math.max(recordedEvents.length, replayedEvents.length); index++) {
     const recorded = describe(recordedEvents[index]);

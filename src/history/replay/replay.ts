@@ -1,12 +1,14 @@
 import { OnConflict } from '../../contract/index.js';
 import { groupBy } from '../group-by.js';
 import { byPlace, type Incident, type Recording, type Run } from '../incident.js';
+import { count } from '../wording.js';
 import { behaviourAssumptions, type WhatIf } from './behaviour.js';
 import { Circumstances } from './circumstances.js';
 import { markOverlaps } from './overlaps.js';
-import { type Difference, reenact } from './reenact.js';
+import { type Difference, reenact, type Reenactment } from './reenact.js';
 import { Simulation } from './simulation.js';
 import { type Lane, summarize, type Summary } from './summary.js';
+import { withoutClockSteps } from './without-clock-steps.js';
 
 export interface Replay {
   /** The first request, or the start of the export if that is later. Offsets count from here. */
@@ -19,6 +21,8 @@ export interface Replay {
   readonly replayed: Summary;
   /** For an export replayed with no change: where the rules decide otherwise than it records. Else null. */
   readonly differences: readonly Difference[] | null;
+  /** Decisions of release 0.1 that today's rules would make differently. They are no fault, and the replay follows them. */
+  readonly takenAsRecorded: readonly Difference[];
   /** One for each request, so that lane `n` is `lanes[n - 1]`. */
   readonly lanes: readonly Lane[];
   readonly recording?: Recording;
@@ -32,13 +36,27 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
   const { attempts, recording } = incident;
   const runs = new Map<number, Run>();
   const assumptions = [...incident.assumptions];
-  let differences = null;
+  let reenactment: Reenactment | undefined;
   if (recording && Object.values(whatIf).every((choice) => choice === undefined)) {
-    differences = reenact(recording, attempts, runs, onRequest);
+    reenactment = reenact(recording, attempts, runs, onRequest);
   } else {
-    const setting = { incident, whatIf, circumstances: new Circumstances(recording), runs, onRequest };
-    for (const neighbours of byPlace(attempts)) new Simulation(neighbours, setting).run();
+    const steady = withoutClockSteps(incident);
+    const setting = {
+      incident: steady,
+      whatIf,
+      circumstances: new Circumstances(recording),
+      runs,
+      onRequest,
+    };
+    for (const neighbours of byPlace(steady.attempts)) new Simulation(neighbours, setting).run();
     assumptions.push(...behaviourAssumptions(incident, runs));
+  }
+  const { differences = null, takenAsRecorded = [] } = reenactment ?? {};
+  if (takenAsRecorded.length > 0) {
+    const decisions = count(takenAsRecorded.length, 'decision');
+    assumptions.push(
+      `Taken as recorded: ${decisions} of release 0.1 that today's rules would make differently.`,
+    );
   }
 
   const lanes = attempts.map((attempt): Lane => {
@@ -64,6 +82,7 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
     observed: summarize(lanes, 'observed', recording),
     replayed: summarize(lanes, 'replayed', recording),
     differences,
+    takenAsRecorded,
     lanes,
     recording,
   };

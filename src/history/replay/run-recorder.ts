@@ -25,7 +25,9 @@ export class RunRecorder {
   /** Takes up a deployment that was open before the first event. */
   adopt(deployment: DeploymentState, number: number): Run {
     const { id, status, requestedAt, claimedAt, startedAt, lastHeartbeatAt, leaseSeconds } = deployment;
+    const { rollbackTo, version } = deployment;
     const run: Run = { status, claimedAt: instant(claimedAt), startedAt: instant(startedAt) };
+    if (rollbackTo) run.rollbackTarget = { id: rollbackTo, version };
     if (status === 'queued') run.queuedAt = Date.parse(requestedAt);
     const tracked = this.track(number, id, run, leaseSeconds, lastHeartbeatAt ?? requestedAt);
     if (status !== 'queued') this.holders.set(deployment.environment, tracked);
@@ -35,6 +37,7 @@ export class RunRecorder {
   /** Begins the run of a request. The events that follow fill it in. */
   open({ at, data }: EventOf<'PublishRequested'>, number: number): Run {
     this.latest = { status: 'queued' };
+    if (data.rollbackTo) this.latest.rollbackTarget = { id: data.rollbackTo, version: data.version ?? null };
     if (data.deploymentId !== null) this.track(number, data.deploymentId, this.latest, data.leaseSeconds, at);
     return this.latest;
   }
@@ -69,6 +72,9 @@ export class RunRecorder {
         if (run.status === 'running') run.startedAt = at;
         this.holders.set(event.environment, tracked);
         break;
+      case 'StartPostponed':
+        run.postponedAt ??= at;
+        break;
       case 'DeploymentStarted':
         run.status = 'running';
         run.startedAt = tracked.heardAt = at;
@@ -102,6 +108,11 @@ export class RunRecorder {
     }
   }
 
+  /** How a deployment has fared so far, if its request has been seen. */
+  runOf(deploymentId: string): Run | undefined {
+    return this.deployments.get(deploymentId)?.run;
+  }
+
   private reject({ data }: EventOf<'PublishRejected'>, at: number): void {
     const { latest: run } = this;
     if (!run) return;
@@ -110,8 +121,11 @@ export class RunRecorder {
     run.endedAt = at;
     run.reason = data.code;
     run.freeze = data.freeze;
-    if (!data.blockedBy) return;
-    const { deploymentId, status, lastHeartbeatAt } = data.blockedBy;
+    run.outdated = data.outdated;
+    // What outdates a request may have ended long ago, and is then not in its way.
+    const deploymentId = data.blockedBy?.deploymentId ?? data.outdated?.deploymentId;
+    if (deploymentId === undefined) return;
+    const { status, lastHeartbeatAt = null } = data.blockedBy ?? {};
     const number = this.deployments.get(deploymentId)?.number;
     run.blocker = { deploymentId, number, status, heardAt: instant(lastHeartbeatAt) };
   }

@@ -10,7 +10,12 @@ import {
 import type { Attempt, Incident, Run } from '../incident.js';
 import { behaviourOf, requestUnder, type WhatIf } from './behaviour.js';
 import type { Circumstances } from './circumstances.js';
-import { asCommand, type Recollection, TOKEN_HASH as tokenHash, VirtualProject } from './virtual-project.js';
+import {
+  asCommand,
+  type DeploymentSummary,
+  TOKEN_HASH as tokenHash,
+  VirtualProject,
+} from './virtual-project.js';
 
 /** Weekly freezes can cover the whole week between them, so waiting for one to end needs a limit. */
 const FREEZE_PATIENCE_MS = 366 * 24 * 3600 * 1000;
@@ -26,7 +31,7 @@ interface Client {
 interface Appointment {
   readonly at: number;
   readonly command: Command;
-  readonly recollection?: Recollection;
+  readonly summary?: DeploymentSummary;
 }
 
 export interface Setting {
@@ -37,7 +42,7 @@ export interface Setting {
   readonly onRequest: () => void;
 }
 
-/** Plays one environment's requests on a virtual clock, with a client for each and the saga's part. */
+/** Plays one environment's requests in steady time, with a client for each and the saga's part. */
 export class Simulation {
   private readonly project: VirtualProject;
   private readonly environment: string;
@@ -55,11 +60,12 @@ export class Simulation {
     const [{ project, environment }] = attempts as [Attempt];
     const { recording } = setting.incident;
     const initial = recording?.environments.filter(({ name }) => name === environment) ?? [];
-    const recollection = { environment, status: 'abandoned' } as const;
+    const summary = { environment, status: 'abandoned' } as const;
     this.environment = environment;
     this.project = new VirtualProject(project, initial, attempts, setting.runs);
-    this.agenda = (setting.circumstances.interventions.get(environment) ?? [])
-      .map(({ at, command }) => ({ at, command, recollection }))
+    this.agenda = setting.circumstances
+      .commandsFor(environment)
+      .map(({ at, command }) => ({ at, command, summary }))
       .sort((left, right) => left.at - right.at)
       .reverse();
     this.now = recording?.since ?? -Infinity;
@@ -87,13 +93,13 @@ export class Simulation {
   }
 
   private arrive(attempt: Attempt): void {
-    const [command, recollection] = asCommand(attempt, requestUnder(this.setting.whatIf, attempt.request));
-    this.send(command, recollection, attempt.number);
+    const [command, summary] = asCommand(attempt, requestUnder(this.setting.whatIf, attempt.request));
+    this.send(command, summary, attempt.number);
     const run = this.setting.runs.get(attempt.number);
     if (!run || run.status === 'rejected') this.clients.delete(attempt.deploymentId);
     const blocker = run?.blocker && this.clients.get(run.blocker.deploymentId);
     if (run?.blocker?.heardAt !== undefined && blocker)
-      run.blocker.heardAt = lastHeartbeat(blocker, this.now);
+      run.blocker.heardAt = this.shownAt(lastHeartbeat(blocker, this.now));
     else if (run?.blocker) run.blocker.heardAt = undefined;
   }
 
@@ -107,7 +113,7 @@ export class Simulation {
       this.now = Math.max(this.now, next);
       if (appointment?.at === next) {
         this.agenda.pop();
-        this.send(appointment.command, appointment.recollection);
+        this.send(appointment.command, appointment.summary);
       } else {
         this.send({ type: 'advance', environment: this.environment });
         advancedAt = this.now;
@@ -127,18 +133,23 @@ export class Simulation {
     const { now } = this;
     const { circumstances } = this.setting;
     const conditions = circumstances.at(now);
-    const thaws = activeFreezes(environment, conditions).map(({ until }) => Date.parse(until ?? ''));
+    const { clockShiftMs } = conditions;
+    const freezeEnds = activeFreezes(environment, conditions).map(
+      ({ until }) => Date.parse(until ?? '') - clockShiftMs,
+    );
     const wakes = [
       circumstances.nextChangeAfter(now),
-      holder ? silenceDeadline(holder, conditions) : Infinity,
-      ...queue.map(({ notBefore }) => Date.parse(notBefore ?? '')),
-      ...thaws.filter((thaw) => thaw < this.lastArrival + FREEZE_PATIENCE_MS),
+      holder ? silenceDeadline(holder, conditions) - clockShiftMs : Infinity,
+      ...queue.map(
+        ({ notBefore, internal }) => Date.parse(notBefore ?? '') - (internal.shifts?.waitingSince ?? 0),
+      ),
+      ...freezeEnds.filter((end) => end < this.lastArrival + FREEZE_PATIENCE_MS),
     ];
     return Math.min(...wakes.filter((wake) => wake > now));
   }
 
-  private send(command: Command, recollection?: Recollection, number?: number): void {
-    const decision = this.project.consider(command, this.setting.circumstances.at(this.now), recollection);
+  private send(command: Command, summary?: DeploymentSummary, number?: number): void {
+    const decision = this.project.consider(command, this.setting.circumstances.at(this.now), summary);
     for (const { type, data } of this.project.commit(decision, number)) {
       if (type === 'DeploymentQueued' || type === 'DeploymentClaimed' || type === 'DeploymentStarted') {
         const grantedToo = type === 'DeploymentQueued' && this.find(data.deploymentId)?.status !== 'queued';
@@ -148,7 +159,7 @@ export class Simulation {
       } else if (type === 'DeploymentAbandoned') {
         const client = this.clients.get(data.deploymentId);
         const run = client && this.setting.runs.get(client.attempt.number);
-        if (run && data.reason === 'silent') run.silentFrom = lastHeartbeat(client, this.now);
+        if (run && data.reason === 'silent') run.silentFrom = this.shownAt(lastHeartbeat(client, this.now));
       }
     }
   }
@@ -163,7 +174,13 @@ export class Simulation {
       this.work(client, deployment);
     } else if (deployment.status === 'claimed' && observed.reason !== 'never_started') {
       const delayMs = (observed.startedAt ?? NaN) - (observed.claimedAt ?? NaN) || 0;
-      const at = Date.parse(deployment.claimedAt ?? '') + delayMs;
+      const at =
+        Date.parse(deployment.claimedAt ?? '') -
+        this.setting.circumstances.at(this.now).clockShiftMs +
+        delayMs;
+      const waitsForBusyWorker =
+        observed.postponedAt !== undefined && !deployment.internal.hasOwnStartTimeout;
+      if (waitsForBusyWorker) this.project.keepWaiting(this.environment, deploymentId);
       this.plan({ at, command: { type: 'start', deploymentId, holder: 'replay', tokenHash } });
     } else if (deployment.status === 'queued' && deployment.runBy === 'caller') {
       this.project.keepWaiting(this.environment, deploymentId);
@@ -178,7 +195,7 @@ export class Simulation {
     const leaseMs = leaseSeconds * 1000;
     const { report, silentAfterMs = Infinity } = behaviourOf(client.attempt, leaseMs, this.setting.incident);
     client.heartbeatMs = leaseMs / 10;
-    client.since = Date.parse(startedAt ?? '');
+    client.since = Date.parse(startedAt ?? '') - (deployment.internal.shifts?.startedAt ?? 0);
     client.silentAt = client.since + silentAfterMs;
     const endsAt = client.since + (report?.afterMs ?? Infinity);
     const endsInFirstLease = lastHeartbeatAt === startedAt && endsAt < client.since + leaseMs;
@@ -189,7 +206,7 @@ export class Simulation {
       at: endsAt,
       command: { type: 'complete', deploymentId, tokenHash, outcome: report.outcome },
       // A report that comes after the state has dropped its deployment counts only as a late result.
-      recollection:
+      summary:
         silentAfterMs < Infinity ? { environment: this.environment, status: 'abandoned', kind } : undefined,
     });
   }
@@ -199,6 +216,11 @@ export class Simulation {
     const at = client ? lastHeartbeat(client, this.now) + client.heartbeatMs : Infinity;
     if (client && at <= client.silentAt)
       this.plan({ at, command: { type: 'complete', deploymentId, tokenHash, outcome: 'cancelled' } });
+  }
+
+  /** What the clock showed at a steady time. */
+  private shownAt(time: number): number {
+    return this.setting.circumstances.at(time).now;
   }
 
   private find(deploymentId: string): DeploymentState | undefined {

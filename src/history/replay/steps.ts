@@ -1,5 +1,5 @@
 import type { Run } from '../incident.js';
-import { duration } from '../wording.js';
+import { duration, whyOutdated } from '../wording.js';
 
 export type StepType = Run['status'] | 'cancel_requested' | 'silent' | 'late_result';
 
@@ -29,6 +29,7 @@ export function stepsOf(run: Run): Step[] {
     add(claimedAt, 'running', grant);
   } else {
     add(claimedAt, 'claimed', grant);
+    add(run.postponedAt, 'claimed', () => 'waiting for a busy worker');
     add(startedAt, 'running', () => `started${run.overlaps ? ` while #${run.overlaps} was running` : ''}`);
   }
   add(cancelRequestedAt, 'cancel_requested', () => 'asked to stop');
@@ -43,8 +44,21 @@ function blocker({ blocker }: Run): string {
 }
 
 function ending(run: Run, at: number): string {
-  const { status, reason, startedAt, silentFrom = at, error, falseFailure, supersededBy } = run;
+  const {
+    status,
+    reason,
+    startedAt,
+    silentFrom = at,
+    error,
+    falseFailure,
+    supersededBy,
+    rollbackTarget,
+  } = run;
   const after = startedAt === undefined ? '' : ` after ${duration(at - startedAt)}`;
+  const target =
+    status === 'succeeded' && rollbackTarget
+      ? `, back on ${rollbackTarget.version ?? rollbackTarget.id}`
+      : '';
   const cause = error ? `: ${error}` : '';
   switch (status) {
     case 'rejected':
@@ -56,7 +70,7 @@ function ending(run: Run, at: number): string {
       if (reason === 'never_started') return 'abandoned: no orchestrator started it';
       return `${reason === 'forced' ? 'force-released' : 'crashed'}${after}${cause}`;
     default:
-      return `${status}${after}${cause}${falseFailure ? ' (a false failure)' : ''}`;
+      return `${status}${after}${target}${cause}${falseFailure ? ' (a false failure)' : ''}`;
   }
 }
 
@@ -68,7 +82,7 @@ function refusal(run: Run, at: number): string {
       return `${blocker(run)} is ${status}${heard}`;
     }
     case 'outdated':
-      return `${blocker(run)} has a newer sequence`;
+      return run.outdated ? whyOutdated(run.outdated, blocker(run)) : `${blocker(run)} has a newer sequence`;
     case 'environment_frozen':
       return `${run.freeze?.name} (${run.freeze?.reason})`;
     case 'queue_full':
@@ -76,6 +90,6 @@ function refusal(run: Run, at: number): string {
     case 'slug_taken':
       return 'another project owns the slug';
     default:
-      return 'the deployment to roll back to did not succeed';
+      return 'there is no success to roll back to';
   }
 }

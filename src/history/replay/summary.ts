@@ -68,10 +68,11 @@ export function liveAt(
   for (const { project, name: environment, live: before } of recording?.environments ?? []) {
     if (before) live.set(placeOf(before), { project, environment, version: before.version });
   }
-  for (const { project, environment, request, number } of lastSuccesses) {
+  for (const { project, environment, request, number, [side]: run } of lastSuccesses) {
+    const { version = null } = run.rollbackTarget ?? request;
     const place = placeOf({ project, environment });
     if (request.kind === 'destroy') live.delete(place);
-    else live.set(place, { project, environment, version: request.version ?? null, number });
+    else live.set(place, { project, environment, version, number });
   }
   return [...live].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, version]) => version);
 }

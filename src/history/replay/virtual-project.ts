@@ -9,6 +9,7 @@ import {
   environmentOf,
   type Event,
   evolve,
+  findActive,
   FORMAT_VERSION,
   fromSnapshot,
   isoTime,
@@ -17,7 +18,7 @@ import {
   type ProjectState,
   withEnvironment,
 } from '../../domain/index.js';
-import type { Attempt, Run } from '../incident.js';
+import { type Attempt, isRollback, type Run } from '../incident.js';
 import { withTokenHash } from '../input/incident-file.js';
 import { RunRecorder } from './run-recorder.js';
 
@@ -27,18 +28,20 @@ export const TOKEN_HASH = 'replay';
 const NO_REQUEST = { runBy: 'caller', kind: 'deploy', onConflict: 'reject', leaseSeconds: 1 } as const;
 
 /** What the input tells of an ended deployment that the state no longer holds. */
-export type Recollection = Pick<DeploymentState, 'environment'> & Partial<DeploymentState>;
+export type DeploymentSummary = Pick<DeploymentState, 'environment'> & Partial<DeploymentState>;
 
 /** The real rules for one project, with memory for a store and with the time handed in. */
 export class VirtualProject {
   private state: ProjectState;
   private readonly recorder = new RunRecorder();
+  /** The deployments that the input's requests made. */
+  private requested: Set<string> | undefined;
 
   /** @param runs Receives the run of each request, by its number. */
   constructor(
     name: string,
     environments: readonly EnvironmentState[],
-    attempts: readonly Attempt[],
+    private readonly attempts: readonly Attempt[],
     private readonly runs: Map<number, Run>,
   ) {
     this.state = fromSnapshot({
@@ -51,8 +54,7 @@ export class VirtualProject {
     });
     for (const { carriedOver, environment, deploymentId, number } of attempts) {
       if (!carriedOver) break;
-      const { holder, queue } = this.environment(environment);
-      const deployment = [holder, ...queue].find((open) => open?.id === deploymentId);
+      const deployment = findActive(this.environment(environment), deploymentId);
       if (deployment) runs.set(number, this.recorder.adopt(deployment, number));
     }
   }
@@ -62,17 +64,20 @@ export class VirtualProject {
   }
 
   /** What a command would lead to. Nothing changes until it is committed. */
-  consider(command: Command, conditions: Conditions, recollection?: Recollection): ProjectDecision {
-    const { now, resumedAt, freezes } = conditions;
-    const context = { now, resumedAt, freezes, requestId: 'replay', principal: 'replay' };
+  consider(command: Command, conditions: Conditions, summary?: DeploymentSummary): ProjectDecision {
+    const context = { ...conditions, requestId: 'replay', principal: 'replay' };
     const decision = decide(this.state, command, context);
     const { answer } = decision;
     if (answer.kind !== 'recall') return decision;
-    const recalled =
-      recollection && 'id' in answer.wanted
-        ? this.standIn(answer.wanted.id, recollection, isoTime(now))
-        : null;
+    const id = 'id' in answer.wanted ? answer.wanted.id : undefined;
+    const recalled = summary && id !== undefined ? this.standIn(id, summary, isoTime(conditions.now)) : null;
     return decide(this.state, command, { ...context, recalled });
+  }
+
+  /** What recorded events lead to, whatever the rules say of them. It throws if they do not fit the state. */
+  follow(recorded: readonly EnvironmentEvent[]): ProjectDecision {
+    const events = recorded.map((event) => ({ ...event, secrets: { tokenHash: TOKEN_HASH } }));
+    return { events, state: events.reduce(evolve, this.state), answer: { kind: 'done' } };
   }
 
   /** @param number The lane of the request that was decided, if it was one. */
@@ -94,20 +99,31 @@ export class VirtualProject {
     );
   }
 
-  /** A waiter that heartbeats for as long as it takes has no deadline, until it is granted the claim. */
+  /** Takes away the deadline of a waiter that heartbeats, or of a claim whose worker is busy, for as long as it takes. */
   keepWaiting(name: string, deploymentId: string): void {
     const environment = this.environment(name);
-    const queue = environment.queue.map((waiter) =>
-      waiter.id === deploymentId ? { ...waiter, expiresAt: null } : waiter,
-    );
-    this.state = withEnvironment(this.state, { ...environment, queue });
+    const kept = (deployment: DeploymentState): DeploymentState =>
+      deployment.id === deploymentId ? { ...deployment, expiresAt: null } : deployment;
+    const { holder, queue } = environment;
+    this.state = withEnvironment(this.state, {
+      ...environment,
+      holder: holder && kept(holder),
+      queue: queue.map(kept),
+    });
   }
 
-  private standIn(id: string, recollection: Recollection, at: string): DeploymentState {
+  private standIn(id: string, summary: DeploymentSummary, at: string): DeploymentState {
     const data = { ...NO_REQUEST, deploymentId: id, arrivedAt: at };
-    const requested = this.event('PublishRequested', recollection.environment, at, data);
+    const requested = this.event('PublishRequested', summary.environment, at, data);
     const blank = newDeployment(requested, id, { tokenHash: TOKEN_HASH });
-    return { ...blank, startedAt: at, endedAt: at, ...recollection };
+    const standIn = { ...blank, startedAt: at, endedAt: at, ...summary };
+    if (summary.status !== 'succeeded') return standIn;
+    // Under another policy, a rollback's target can be another, or may not have succeeded.
+    const known = this.environment(summary.environment).versions.succeeded.find((each) => each.id === id);
+    if (known) return { ...standIn, version: known.version };
+    this.requested ??= new Set(this.attempts.map((attempt) => attempt.deploymentId));
+    const hasSucceeded = !this.requested.has(id) || this.recorder.runOf(id)?.status === 'succeeded';
+    return hasSucceeded ? standIn : { ...standIn, status: 'failed' };
   }
 
   private event<Type extends string, Data>(
@@ -131,9 +147,9 @@ export class VirtualProject {
 }
 
 /** The command that an attempt was, and for a rollback, what its request tells of the target. */
-export function asCommand(attempt: Attempt, request = attempt.request): [Command, Recollection?] {
+export function asCommand(attempt: Attempt, request = attempt.request): [Command, DeploymentSummary?] {
   const { environment, deploymentId } = attempt;
-  const { rollbackTo, version = null, metadata = null } = request;
+  const { rollback, rollbackTo, version = null, metadata = null } = request;
   const command = {
     type: 'publish',
     environment,
@@ -141,9 +157,10 @@ export function asCommand(attempt: Attempt, request = attempt.request): [Command
     tokenHash: TOKEN_HASH,
     request: { arrivedAt: isoTime(attempt.at), ...request },
   } as const;
-  if (rollbackTo === undefined) return [command];
+  if (!isRollback(request)) return [command];
+  const asked = { ...command.request, rollbackTo: undefined, version: undefined };
   return [
-    { ...command, type: 'rollback', to: rollbackTo },
+    { ...command, type: 'rollback', request: asked, to: rollback === 'default' ? undefined : rollbackTo },
     { environment, status: 'succeeded', version, metadata },
   ];
 }

@@ -3,6 +3,7 @@ import { nearestRequestIds } from '../../../projections/audit/nearest.js';
 import type { Scope } from '../../../projections/conditions.js';
 import { loadDeployment, loadDeployments } from '../../../projections/deployments/queries.js';
 import {
+  type ActiveFreeze,
   type AuditItem,
   type Deployment,
   ERRORS,
@@ -19,7 +20,8 @@ import {
   SYSTEM_PRINCIPAL,
 } from '../../domain/index.js';
 import { wasHeartbeating } from '../../history/explain.js';
-import { type Thaw, withEnding } from '../../history/freezes.js';
+import { type FreezeChange, withEnding } from '../../history/freezes.js';
+import { FREEZE_EVENT_TYPES, isRollback } from '../../history/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
 import { Past } from './past.js';
@@ -33,8 +35,9 @@ export class Explain extends Query<ExplanationList> {
   }
 }
 
-type Requested = EventOf<'PublishRequested'> & Pick<AuditItem, 'revision'>;
-type BlockerThen = Pick<Blocker, 'deploymentId' | 'status' | 'lastHeartbeatAt'>;
+type Requested = EventOf<'PublishRequested'> & Pick<AuditItem, 'id' | 'revision'>;
+/** With only its id, it had ended before the request came. */
+type BlockerThen = Pick<Blocker, 'deploymentId'> & Partial<Blocker>;
 
 @QueryHandler(Explain)
 export class ExplainHandler implements IQueryHandler<Explain> {
@@ -117,7 +120,11 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     const granted = [outcome, ...rest].some(
       (item) => item?.type === 'DeploymentClaimed' && item.deploymentId === data.deploymentId,
     );
-    const blocker = rejection ? rejection.blockedBy : granted ? undefined : await this.waitedFor(requested);
+    const blocker = rejection
+      ? (rejection.blockedBy ?? rejection.outdated)
+      : granted
+        ? undefined
+        : await this.waitedFor(requested);
     const own = data.deploymentId
       ? await loadDeployment(this.database, project, data.deploymentId)
       : undefined;
@@ -133,9 +140,8 @@ export class ExplainHandler implements IQueryHandler<Explain> {
       code: rejection?.code ?? (granted ? 'granted' : 'queued'),
       deployment: own ? fateOf(own) : null,
       blockedBy: blocker ? await this.followUp(blocker, requested) : null,
-      freeze: rejection?.freeze
-        ? withEnding(rejection.freeze, requested, await this.thawsAfter(requested), this.clock.now())
-        : null,
+      outdated: rejection?.outdated ?? null,
+      freeze: rejection?.freeze ? await this.withEnding(rejection.freeze, requested) : null,
     };
   }
 
@@ -148,17 +154,23 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     blocker: BlockerThen,
     { project, at }: Requested,
   ): Promise<Explanation['blockedBy']> {
-    const { deploymentId, status: statusThen, lastHeartbeatAt } = blocker;
+    const { deploymentId, status, lastHeartbeatAt = null } = blocker;
     const deployment = await loadDeployment(this.database, project, deploymentId);
     if (!deployment) return null;
     const heardAt = lastHeartbeatAt === null ? undefined : Date.parse(lastHeartbeatAt);
     const heartbeating = wasHeartbeating(heardAt, Date.parse(at), deployment.leaseSeconds);
-    return { ...fateOf(deployment), statusThen, lastHeartbeatAt, heartbeating };
+    return { ...fateOf(deployment), statusThen: status ?? deployment.status, lastHeartbeatAt, heartbeating };
   }
 
-  private async thawsAfter({ project, environment, at: since }: Requested): Promise<Thaw[]> {
-    const releases = await this.past.audit({ project, environment, since, type: ['HoldReleased'] });
-    return [...(await this.past.freezeEvents({ since })), ...(releases as unknown as Thaw[])];
+  private async withEnding(freeze: ActiveFreeze, requested: Requested): Promise<Explanation['freeze']> {
+    const { id, project, environment, data } = requested;
+    // The place in the log says what came later. The time may not, if the clock has been stepped.
+    const cursor = String(id);
+    const later = freeze.deploymentId
+      ? await this.past.audit({ cursor, project, environment, type: ['HoldReleased'] })
+      : await this.past.audit({ cursor, type: [...FREEZE_EVENT_TYPES] });
+    const request = { project, environment, isRollback: isRollback(data) };
+    return withEnding(freeze, request, later as unknown as FreezeChange[], this.clock.now());
   }
 }
 

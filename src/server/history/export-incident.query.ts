@@ -1,21 +1,14 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Freeze } from '../../contract/index.js';
-import {
-  isoTime,
-  matchesPattern,
-  patternsOverlap,
-  projectStream,
-  readEvent,
-  steadyTime,
-} from '../../domain/index.js';
-import { freezesAfter } from '../../history/freezes.js';
-import type { FreezeEvent, IncidentEvent } from '../../history/incident.js';
+import { isoTime, projectStream, readEvent, steadyTime } from '../../domain/index.js';
+import { concerning, mergeByTime } from '../../history/export-events.js';
+import { NO_RESTRICTIONS, restrictionsAfter } from '../../history/freezes.js';
+import { FREEZE_LAG_MS, type FreezeEvent } from '../../history/incident.js';
 import { writeIncidentFile } from '../../history/input/incident-file.js';
 import { Clock } from '../../runtime/clock.js';
 import { EventStore } from '../../store/event-store.js';
 import { Refusal } from '../http/refusal.js';
 import { pastInstant } from './past-instant.js';
-import { type Part, Past, type PastEvent } from './past.js';
+import { type Part, Past } from './past.js';
 
 /** The text of an incident file, in pieces. All that could refuse it has been done before the first. */
 export class ExportIncident extends Query<AsyncIterable<string>> {
@@ -52,52 +45,22 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const to = await this.past.revisionAt(project, until, clocks);
 
     const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
-    const freezeEvents = concerning(part, await this.past.freezeEventsBefore(until, clocks));
+    const patterns = part.environment ? [part.environment] : (part.scope.environments ?? ['*']);
+    const freezeEventsBefore = async (time: number): Promise<FreezeEvent[]> =>
+      concerning(project, patterns, await this.past.freezeEventsBefore(time, clocks));
+    const freezeEvents = await freezeEventsBefore(until);
+    // The last changes before the start stay events, since the first decisions may not have seen them.
     const earlier = span.since
-      ? concerning(part, await this.past.freezeEventsBefore(since, clocks))
-      : freezeEvents.filter((event) => steadyTime(event) < steadyTime(readEvent(first)));
+      ? await freezeEventsBefore(since - FREEZE_LAG_MS)
+      : freezeEvents.filter((event) => steadyTime(event) < steadyTime(readEvent(first)) - FREEZE_LAG_MS);
     const later = freezeEvents.slice(earlier.length);
     const header = {
       project,
       since: isoTime(start),
       until: isoTime(end),
-      freezes: earlier.reduce(freezesAfter, []),
+      ...earlier.reduce(restrictionsAfter, NO_RESTRICTIONS),
       environments: this.past.environmentsAt(part, from),
     };
-    return writeIncidentFile(header, merged(this.past.events(part, from, to), later));
+    return writeIncidentFile(header, mergeByTime(this.past.events(part, from, to), later));
   }
-}
-
-/** Keeps the freezes that can touch `part`. One that is set anew for somewhere else counts as lifted. */
-function concerning({ project, environment, scope }: Part, events: readonly FreezeEvent[]): FreezeEvent[] {
-  const environments = environment ? [environment] : (scope.environments ?? ['*']);
-  const touches = (freeze: Pick<Freeze, 'project' | 'environment'>): boolean =>
-    matchesPattern(freeze.project, project) &&
-    environments.some((pattern) => patternsOverlap(pattern, freeze.environment));
-  const names = new Set<string>();
-  return events.flatMap((event): FreezeEvent[] => {
-    const { name } = event.data;
-    if (event.type !== 'FreezeSet' || !touches(event.data))
-      return names.delete(name) ? [{ ...event, type: 'FreezeLifted', data: { name } }] : [];
-    names.add(name);
-    return [event];
-  });
-}
-
-/** The two streams share only the clock. Within one millisecond, a freeze goes first. */
-async function* merged(
-  pages: AsyncIterable<PastEvent[]>,
-  freezeEvents: readonly FreezeEvent[],
-): AsyncGenerator<IncidentEvent[]> {
-  let next = 0;
-  for await (const page of pages) {
-    const events: IncidentEvent[] = [];
-    for (const { event } of page) {
-      for (let freeze; (freeze = freezeEvents[next]) && steadyTime(freeze) <= steadyTime(event); next++)
-        events.push(freeze);
-      events.push(event);
-    }
-    yield events;
-  }
-  yield freezeEvents.slice(next);
 }

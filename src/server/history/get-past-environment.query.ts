@@ -2,7 +2,7 @@ import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import type { Place } from '../../../projections/environments/queries.js';
 import type { Environment } from '../../contract/index.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
-import { freezesAfter } from '../../history/freezes.js';
+import { NO_RESTRICTIONS, restrictionsAfter } from '../../history/freezes.js';
 import { Clock } from '../../runtime/clock.js';
 import { pastInstant } from './past-instant.js';
 import { Past } from './past.js';
@@ -36,7 +36,7 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
     return publicEnvironment(state, {
       now: then,
       resumedAt: 0,
-      freezes: freezeEvents.reduce(freezesAfter, []),
+      ...freezeEvents.reduce(restrictionsAfter, NO_RESTRICTIONS),
     });
   }
 }

@@ -20,7 +20,7 @@ import {
   projectStream,
   readEvent,
 } from '../../domain/index.js';
-import type { FreezeEvent } from '../../history/incident.js';
+import { FREEZE_EVENT_TYPES, type FreezeEvent } from '../../history/incident.js';
 import { EventStore } from '../../store/event-store.js';
 import { covers } from '../access/scope.js';
 
@@ -123,26 +123,19 @@ export class Past {
     }
   }
 
-  /** Every setting and lifting of a freeze that truly came before `time`, in order. */
+  /** Every change of a freeze or of a recovery's pause that truly came before `time`, in order. */
   async freezeEventsBefore(time: number, clocks: ClockHistory): Promise<FreezeEvent[]> {
     const until = time === Infinity ? undefined : isoTime(time);
-    const items = await this.audit({ until, type: ['FreezeSet', 'FreezeLifted'] });
+    const items = await this.audit({ until, type: [...FREEZE_EVENT_TYPES] });
     return items
       .filter(({ id, at }) => clocks.trueTime(id, Date.parse(at)) < time)
       .map((item) => ({ ...asFreezeEvent(item), clockShiftMs: clocks.shiftAt(item.id) || undefined }));
   }
 
-  /** Every setting and lifting of a freeze in a span of time, in order. */
-  async freezeEvents(span: Pick<AuditQuery, 'since' | 'until'>): Promise<FreezeEvent[]> {
-    await this.views.catchUp();
-    const items = await this.audit({ ...span, type: ['FreezeSet', 'FreezeLifted'] });
-    return items.map(asFreezeEvent);
-  }
-
   /** All the audit items of a query that is known to have few, oldest first. */
   async audit(query: AuditQuery, scope: Scope = EVERYWHERE): Promise<AuditItem[]> {
     const items: AuditItem[] = [];
-    for (let cursor: string | null | undefined; cursor !== null;) {
+    for (let cursor: string | null | undefined = query.cursor; cursor !== null;) {
       const paged = { ...query, order: 'asc', limit: LIMITS.pageSize, cursor } as const;
       const page = await listAudit(this.database.searches, paged, { ...scope, tokens: false });
       items.push(...page.items);
