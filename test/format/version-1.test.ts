@@ -16,13 +16,19 @@ const BACKUP = fileURLToPath(new URL('version-1.jsonl', import.meta.url));
 const ANSWERS = JSON.parse(readFileSync(new URL('version-1.answers.json', import.meta.url), 'utf8'));
 const TAKEN_AT = Date.parse('2027-03-01T12:00:42.000Z');
 
+// Today the release of a hold is part of its deployment, which the answer of that time left out.
+Object.assign(
+  ANSWERS['/v1/deployments'].items.find(({ revision }: any) => revision === 32),
+  { revision: 33, stoppedBy: { principal: 'admin' } },
+);
+
 let storage: TestStorage;
 let replica: Replica;
 let store: EventStore;
 
 beforeAll(async () => {
   storage = await createTestStorage();
-  await restoreBackup(storage.settings, BACKUP);
+  await restoreBackup(storage.settings, BACKUP, { move: true });
   replica = await startReplica(storage.settings, { clock: new ManualClock(TAKEN_AT) });
   store = replica.app.get(EventStore);
 }, 90_000);
@@ -32,8 +38,10 @@ afterAll(async () => {
   await storage.drop();
 });
 
-test('the log has every type of event, and keeps the guarantees', async () => {
-  expect(new Set((await wholeLog(store)).map(({ type }) => type))).toEqual(new Set(EventType.options));
+test('the log has every type of event of its format, and keeps the guarantees', async () => {
+  const types = new Set((await wholeLog(store)).map(({ type }) => type));
+  const later = ['StartPostponed', 'RecoveryStarted', 'RecoveryPauseEnded'];
+  expect(EventType.options.filter((type) => !types.has(type)).sort()).toEqual(later.sort());
   expect(await violationsIn(store)).toEqual([]);
 });
 
@@ -54,7 +62,7 @@ test('its tokens, idempotency keys, slugs and sequence floor still hold', async 
 
 test.each([
   ['an unknown type', { v: 1, type: 'DeploymentPaused' }],
-  ['a later format', { v: 2, type: 'DeploymentClaimed' }],
+  ['a later format', { v: 3, type: 'DeploymentClaimed' }],
 ])('an event of %s is refused, not skipped', async (_, event) => {
   const project = `later-${event.v}`;
   const events = [{ id: randomUUID(), type: event.type, json: JSON.stringify(event) }];
