@@ -78,6 +78,10 @@ export class Postgres {
     return EPOCH + this.world.now + this.clockSkewMs;
   }
 
+  steadyTime() {
+    return this.clock() - this.uptime.shiftMs;
+  }
+
   views(schema: string) {
     return this.schemas.get(schema) ?? this.schemas.set(schema, new Views()).get(schema)!;
   }
@@ -256,6 +260,16 @@ export class Postgres {
       },
     ],
     [/call shiplock\.append/, this.append],
+    [
+      /from shiplock\.history,/,
+      ([position, id]) => [
+        { ...this.history.read(), now: this.clock(), hasKnownEvent: this.holds(position, id) },
+      ],
+    ],
+    [/set pending_loss = null/, ([lostAt]) => this.history.noteRecovered(lostAt)],
+    [/set pending_loss = \$1/, ([loss, last]) => this.history.noteLoss(JSON.parse(loss), this.clock(), last)],
+    [/into shiplock\.workers/, this.announceWorker],
+    [/from shiplock\.workers/, () => [...this.workers.values()]],
     [/join shiplock\.uptime/, () => [{ now: Math.floor(this.clock()), ...this.uptime }]],
     [/into shiplock\.uptime/, this.writeUptime],
     [

@@ -9,6 +9,8 @@ import {
   type Interval,
   type LogEntry,
 } from '../../src/history/guarantees/index.js';
+import { readIncident, replay } from '../../src/history/index.js';
+import { exportOf } from '../history/export-of.js';
 import { Clients } from './clients.js';
 import { Cluster } from './cluster.js';
 import { Link } from './link.js';
@@ -44,7 +46,7 @@ export function simulate(seed: number): Promise<Run> {
       [2, 12],
     ]);
     const defaultLeaseSeconds = Math.max(...leaseSeconds);
-    const cluster = new Cluster(world, { stepsClock: random.chance(0), defaultLeaseSeconds });
+    const cluster = new Cluster(world, { stepsClock: random.chance(0.4), defaultLeaseSeconds });
     const clients = new Clients(cluster.transport, random, {
       projects: random.pick([1, 3, 8]),
       deployers: random.pick([8, 24]),
@@ -59,7 +61,7 @@ export function simulate(seed: number): Promise<Run> {
     };
     const losses = new Losses(world, cluster, clients.losses);
     const loseHistory = async () => {
-      for (let left = random.pick([0]); left > 0 && errors.length === 0; left--)
+      for (let left = random.pick([0, 0, 1, 2]); left > 0 && errors.length === 0; left--)
         await sleep(random.between(0, 20_000)).then(() => losses.inject());
     };
     await Promise.all([injectFaults(), injectFaults(), loseHistory()]);
@@ -77,7 +79,7 @@ export function simulate(seed: number): Promise<Run> {
       work: clients.workGiven(log),
       outages: faults.filter(({ name }) => name === 'database crash'),
       losses: clients.losses,
-      settledAt: postgres.clock(),
+      settledAt: postgres.steadyTime(),
       views: await keptAndRebuilt(world, cluster).catch((error) => void errors.push(error)),
     });
     return {
@@ -88,6 +90,7 @@ export function simulate(seed: number): Promise<Run> {
       failures: [
         ...violations.map(describeViolation),
         ...abandonedWithoutGrace(cluster, log),
+        ...(await replayDifferences(log, postgres.clock(), random)),
         ...clients.surprises.slice(0, 1),
         ...stuck.map((place) => `${place} is stuck.`),
         ...errors.slice(0, 1).map((error) => `A replica failed: ${inspect(error)}`),
@@ -110,6 +113,18 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
       [...postgres.views(schema)[name].values()].map((row) => ({ ...row, body: JSON.parse(row.body) }));
     return { name, kept: rows(VIEWS), rebuilt: rows(REBUILT) };
   });
+}
+
+/** Exports each project, from its start or from some later point, and replays it. */
+async function replayDifferences(log: readonly LogEntry[], now: number, random: Random) {
+  const events = log.map(({ event }) => event);
+  const failures: string[] = [];
+  for (const project of new Set(events.flatMap((event) => (event.environment ? event.project : [])))) {
+    const text = await exportOf(project, events, now, random.pick([0, random.whole(0, events.length)]));
+    const [difference] = replay(readIncident(text)).differences!;
+    if (difference) failures.push(`A replay of ${project} differs: ${inspect(difference)}`);
+  }
+  return failures.slice(0, 1);
 }
 
 /** The log's checker knows only of outages that the replicas noticed. This one knows of them all. */
