@@ -4,19 +4,45 @@ import { patternsOverlap } from '../../src/domain/index.js';
 import type { Scope } from '../conditions.js';
 import { VIEWS } from '../view.js';
 
-interface Row {
-  readonly seq: number;
-  readonly type: string;
-  readonly name: string | null;
-  readonly project: string | null;
-  readonly environment: string | null;
-}
-
 /** Events that belong to no project, and yet stop or allow its deploys. */
 export const COVERING_TYPES = ['FreezeSet', 'FreezeLifted', 'RecoveryStarted', 'RecoveryPauseEnded'];
 
-const touches = (pattern: string, asked: string | undefined, scope: readonly string[] | null): boolean =>
-  patternsOverlap(pattern, asked ?? '*') && (scope?.some((own) => patternsOverlap(own, pattern)) ?? true);
+interface CoveringEvent {
+  readonly seq: number;
+  readonly type: string;
+  readonly name: string | null;
+  /** A recovery's start has no patterns, since it concerns every place. */
+  readonly project: string | null;
+  readonly environment: string | null;
+  readonly until: Date | null;
+}
+
+function readCoveringEvents(database: Queryable): Promise<CoveringEvent[]> {
+  return database.query(
+    `select seq, type, data.*
+     from (select seq, type, body from ${VIEWS}.audit_decisions where type in ('${COVERING_TYPES.join("', '")}')) as event,
+       json_to_record(body::json) as data (name text, project text, environment text, until timestamptz)
+     order by seq`,
+  );
+}
+
+/** The first event of a project. What was over by then never covered it. */
+async function readFirstUse(database: Queryable, project = '*'): Promise<{ seq: number; at?: Date }> {
+  if (project.includes('*')) return { seq: 0 };
+  const [first] = await database.query<{ seq: number; at: Date }>(
+    `select seq, at from ${VIEWS}.audit where project >= $1 and project <= $1 order by project, seq limit 1`,
+    [project],
+  );
+  return first ?? { seq: Infinity };
+}
+
+const touches = (
+  pattern: string | null,
+  asked: string | undefined,
+  scope: readonly string[] | null,
+): boolean =>
+  patternsOverlap(pattern ?? '*', asked ?? '*') &&
+  (scope?.some((own) => patternsOverlap(own, pattern ?? '*')) ?? true);
 
 /**
  * The numbers of the events of `COVERING_TYPES` that concern the place asked for, within the reader's scope. An event
@@ -27,23 +53,25 @@ export async function findCoveringEvents(
   query: AuditQuery,
   scope: Scope,
 ): Promise<number[]> {
-  const rows = await database.query<Row>(
-    `select seq, type, name, project, environment
-     from (select seq, type, body from ${VIEWS}.audit_decisions where type in ('${COVERING_TYPES.join("', '")}')) as event,
-       json_to_record(body::json) as (name text, project text, environment text)
-     order by seq`,
-  );
-  const covering = new Set<string | null>();
-  const found: number[] = [];
-  for (const { seq, type, name, project, environment } of rows) {
-    // A recovery's start has no patterns, since it concerns every place.
+  const firstUse = await readFirstUse(database, query.project);
+  const found = new Set<number>();
+  /** The event that set each freeze which covers the place. */
+  const settings = new Map<string | null, number>();
+
+  for (const { seq, type, name, project, environment, until } of await readCoveringEvents(database)) {
+    const isEarlier = seq < firstUse.seq;
+    const previous = settings.get(name);
+    settings.delete(name);
+    if (previous !== undefined && isEarlier) found.delete(previous);
+    if (previous !== undefined && !isEarlier) found.add(seq);
+
     const covers =
-      type !== 'FreezeLifted' &&
-      touches(project ?? '*', query.project, scope.projects) &&
-      touches(environment ?? '*', query.environment, scope.environments);
-    const didCover = covering.delete(name);
-    if (covers && type === 'FreezeSet') covering.add(name);
-    if (covers || didCover) found.push(seq);
+      touches(project, query.project, scope.projects) &&
+      touches(environment, query.environment, scope.environments);
+    const wasOver = isEarlier && (type !== 'FreezeSet' || (until && firstUse.at && until <= firstUse.at));
+    if (type === 'FreezeLifted' || !covers || wasOver) continue;
+    found.add(seq);
+    if (type === 'FreezeSet') settings.set(name, seq);
   }
-  return found;
+  return [...found];
 }

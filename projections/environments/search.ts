@@ -25,7 +25,8 @@ export function searchText(environment: WatchedEnvironment): string {
   const parts = [
     project,
     name,
-    holder && `${holder.status === 'claimed' ? 'starting' : 'running'} ${wordsOf(holder)}`,
+    holder &&
+      `${holder.status === 'claimed' ? 'starting' : 'running'} ${wordsOf(holder)} ${holder.progress ?? ''}`,
     queue.length > 0 && 'queued waiting',
     live && `${wordsOf(live)} ${live.url ?? ''}`,
     liveUncertain ? 'uncertain' : destroyed ? 'destroyed' : live ? 'live' : 'nothing live',

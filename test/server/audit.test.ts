@@ -17,7 +17,11 @@ describe('who the audit log says has acted', () => {
   });
 
   it('never names the owner of a deployment that someone else has stopped or replaced', async () => {
-    expect(await signatures({ type: 'DeploymentSuperseded,CancellationRequested,DeploymentCancelled,DeploymentAbandoned' })).toEqual([
+    expect(
+      await signatures({
+        type: 'DeploymentSuperseded,CancellationRequested,DeploymentCancelled,DeploymentAbandoned',
+      }),
+    ).toEqual([
       'DeploymentSuperseded admin',
       'CancellationRequested admin',
       'DeploymentCancelled null',
@@ -26,7 +30,10 @@ describe('who the audit log says has acted', () => {
   });
 
   it('filters by principal, or by either name', async () => {
-    expect(await signatures({ principal: 'Admin' })).toEqual(['DeploymentCancelled null', 'DeploymentAbandoned null']);
+    expect(await signatures({ principal: 'Admin' })).toEqual([
+      'DeploymentCancelled null',
+      'DeploymentAbandoned null',
+    ]);
     expect(await signatures({ by: 'alice' })).toEqual(['PublishRequested alice', 'DeploymentClaimed alice']);
     expect(await signatures({ by: 'admin' })).toHaveLength(4 + 2);
   });
@@ -35,7 +42,8 @@ describe('who the audit log says has acted', () => {
 describe("a project's audit log", () => {
   const server = useReplicas();
   const words = (items: any[]) => items.map(({ type, data }) => `${type} ${data.name ?? ''}`.trim());
-  const freeze = (name: string, body: object) => server.api.send('PUT', `/v1/freezes/${name}`, { reason: 'x', ...body });
+  const freeze = (name: string, body: object) =>
+    server.api.send('PUT', `/v1/freezes/${name}`, { reason: 'x', ...body });
   const EXPECTED = [
     'PublishRequested',
     'DeploymentClaimed',
@@ -60,14 +68,30 @@ describe("a project's audit log", () => {
 
   it('holds the setting and ending of each freeze that covered it', async () => {
     expect(words(await server.api.audit('shop'))).toEqual(EXPECTED);
-    expect(words(await server.api.audit('shop', { environment: 'production' }))).not.toContain('FreezeSet staging');
+    expect(words(await server.api.audit('shop', { environment: 'production' }))).not.toContain(
+      'FreezeSet staging',
+    );
     expect(words(await server.api.audit('shop', { type: 'FreezeLifted' }))).toEqual(['FreezeLifted all']);
+  });
+
+  it('holds no freeze that was over before the project was first used', async () => {
+    await freeze('timed', { project: 'new*', until: server.clock.iso(60) });
+    await freeze('standing', { project: 'new*' });
+    server.clock.advance(60);
+    await server.api.claim('newcomer', { override: 'Urgent' });
+    expect(words(await server.api.audit('newcomer'))).toEqual([
+      'FreezeSet standing',
+      'PublishRequested',
+      'DeploymentClaimed',
+    ]);
   });
 
   it.each(['asc', 'desc'])('loses and repeats nothing from page to page, %s', async (order) => {
     const items = [];
-    for (let cursor = ''; cursor !== null; ) {
-      const page = bodyOf(await server.api.get(`/v1/audit?project=shop&limit=3&order=${order}${cursor && `&cursor=${cursor}`}`));
+    for (let cursor = ''; cursor !== null;) {
+      const page = bodyOf(
+        await server.api.get(`/v1/audit?project=shop&limit=3&order=${order}${cursor && `&cursor=${cursor}`}`),
+      );
       items.push(...page.items);
       cursor = page.next;
     }

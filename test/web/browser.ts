@@ -123,8 +123,10 @@ export const cutOffText = (page: Page) =>
       if (clipped.scrollWidth > clipped.clientWidth && /force-release/.test(clipped.innerText))
         faults.push(clipped.innerText);
     const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-    for (let text; (text = texts.nextNode()); )
-      for (const { 0: word, index } of text.textContent!.matchAll(/(?<=^|\s)[A-Za-z]{2,12}(?=$|[\s.,])/g)) {
+    for (let text; (text = texts.nextNode());)
+      for (const { 0: word, index } of text.textContent!.matchAll(
+        /(?<=^|\s)([A-Za-z]{2,12}|\d[\d:.]{4,11})(?=$|[\s.,])/g,
+      )) {
         const range = new Range();
         range.setStart(text, index);
         range.setEnd(text, index + word.length);

@@ -22,7 +22,8 @@ describeWithChromium('the overview', () => {
     await until(async () => bodyOf(await api.get(`/v1/attention?project=${prefix}*`)).total === 4);
 
     const page = await browser.open(`/?q=${prefix}`);
-    const row = (name: string) => region(page, 'Needs attention').getByRole('row', { name: `${prefix}-${name}` });
+    const row = (name: string) =>
+      region(page, 'Needs attention').getByRole('row', { name: `${prefix}-${name}` });
     await shows(row('task'), 'task migrate');
     await shows(row('unstarted'), 'No worker started it.');
     await shows(row('held'), 'Check the target, then force-release it.');
@@ -45,7 +46,10 @@ describeWithChromium('the overview', () => {
 
     const idle = region(await browser.open(`/?q=${prefix}`), 'Idle');
     await shows(idle.getByRole('row', { name: `${prefix}-cancelled` }), 'was cancelled as it ran');
-    await shows(idle.getByRole('row', { name: `${prefix}-late` }), 'reported its result after losing its claim');
+    await shows(
+      idle.getByRole('row', { name: `${prefix}-late` }),
+      'reported its result after losing its claim',
+    );
     expect(await idle.locator('.badge').allInnerTexts()).toEqual(['Uncertain', 'Uncertain']);
   });
 
@@ -59,6 +63,12 @@ describeWithChromium('the overview', () => {
     expect(await busy.locator('.place a:first-child').allInnerTexts()).toEqual(
       ['b', 'c', 'a'].map((name) => `${prefix}-${name}`),
     );
+
+    await server.api.claim(`${prefix}-healthy`);
+    await shows(busy, `${prefix}-healthy`);
+    await busy.page().getByRole('searchbox').fill('silent');
+    await busy.getByText(`${prefix}-healthy`).waitFor({ state: 'detached' });
+    await shows(busy, `${prefix}-b`);
   });
 
   it("finds a row by its own words, and says when there's none", async () => {

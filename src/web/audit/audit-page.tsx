@@ -66,8 +66,8 @@ export function AuditPage(): ReactNode {
           </button>
         )}
         <button onClick={openDownload}>
-<Download /> Download
-</button>
+          <Download /> Download
+        </button>
       </PageHeader>
       <Filters ref={form} />
       <Pending query={audit} />
@@ -128,20 +128,25 @@ function Row({ item }: { item: AuditItem }): ReactNode {
         </span>
       </td>
       <td className="place">
-        {project && <Link href={projectAddress(project)}>{project}</Link>}{' '}
-        {environment && <bdi className="muted">{environment}</bdi>}
+        {project && <Link href={projectAddress(project)}>{project}</Link>}
+        {environment && (
+          <>
+            {' '}
+            <bdi className="muted">{environment}</bdi>
+          </>
+        )}
       </td>
       <td className="muted">
         <Signature item={item} />
       </td>
       <td title={facts.map((fact) => fact.join(': ')).join('\n')}>
-<div className="clamp">
-        {facts.map(([name, value]) => (
-          <span key={name} className="fact">
-            <span className="muted">{name}</span> {value}{' '}
-          </span>
-        ))}
-</div>
+        <div className="clamp">
+          {facts.map(([name, value]) => (
+            <span key={name} className="fact">
+              <span className="muted">{name}</span> {value}{' '}
+            </span>
+          ))}
+        </div>
       </td>
       <td>
         {type === 'PublishRejected' && (

@@ -40,8 +40,14 @@ export function Filters({ ref }: { ref: Ref<HTMLFormElement> }): ReactNode {
   );
   return (
     // The key puts the address's values back in the fields when it changes.
-    <form ref={ref} key={JSON.stringify(params)} className="filters" aria-label="Filters" onSubmit={onSubmit(apply)}>
-      {text('Project', 'project', 'Name or pattern')}
+    <form
+      ref={ref}
+      key={JSON.stringify(params)}
+      className="filters"
+      aria-label="Filters"
+      onSubmit={onSubmit(apply)}
+    >
+      {text('Project', 'project', 'Name or *')}
       {text('Environment', 'environment', 'Any')}
       <Field label="Event">
         <select name="type" defaultValue={params.type}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Environment, Page } from '../../client/index.js';
 import { useNow } from '../live/clock.js';
 import { setParams, useParams } from '../ui/address.js';
-import { Badge } from '../ui/badge.js';
+import { Badge, type State } from '../ui/badge.js';
 import { Heartbeat } from '../ui/heartbeat.js';
 import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveVersion } from '../ui/standing.js';
@@ -13,15 +13,15 @@ import { keyOf, Place } from './place.js';
 
 const SHOWN = 15;
 
-export function BusyEnvironments({ page }: { page: Page<Environment> }): ReactNode {
+export function BusyEnvironments({ page, only }: { page: Page<Environment>; only?: State }): ReactNode {
   const now = useNow();
   const { all } = useParams();
-  const rows = mostUrgentFirst(page.items, now);
+  const rows = mostUrgentFirst(page.items, now).filter(({ state }) => !only || state === only);
 
   return (
     <Card title="In progress">
       {rows.length === 0 ? (
-        <p className="blank">Nothing is deploying or waiting.</p>
+        <p className="blank">{only ? 'Nothing has this status.' : 'Nothing is deploying or waiting.'}</p>
       ) : (
         <Table name="busy" columns={['Environment', 'Status', 'Deploying', 'Heartbeat', 'Queue', 'Live']}>
           {(all ? rows : rows.slice(0, SHOWN)).map((row) => (
@@ -63,7 +63,7 @@ function Row({ now, ...row }: BusyRow & { now: number }): ReactNode {
           {state !== 'held' && <FreezeBadge environment={environment} />}
         </div>
       </td>
-      <td>
+      <td colSpan={liveness ? 1 : 2}>
         {current && (
           <div>
             <code>{subject(current)}</code>{' '}
@@ -81,7 +81,11 @@ function Row({ now, ...row }: BusyRow & { now: number }): ReactNode {
           <div className="small muted">{noteOn(row)}</div>
         )}
       </td>
-      <td>{liveness && <Heartbeat liveness={liveness} />}</td>
+      {liveness && (
+        <td>
+          <Heartbeat liveness={liveness} />
+        </td>
+      )}
       <td>{queue.length > 0 && `${queue.length} waiting`}</td>
       <td>
         <LiveVersion environment={environment} />

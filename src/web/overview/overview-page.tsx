@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { holdersOf, useLiveQuery } from '../live/live-query.js';
 import { useParams } from '../ui/address.js';
+import { type State, STATES } from '../ui/badge.js';
 import { Notice, Pending } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Search, useEnvironmentFilters } from '../ui/search.js';
@@ -10,6 +11,7 @@ import { FirstDeploy } from './first-deploy.js';
 import { IdleEnvironments } from './idle-environments.js';
 import { Totals } from './totals.js';
 
+const MOMENTARY: State[] = ['silent', 'stopping', 'unattended', 'backlogged'];
 const MOST_BUSY = 500;
 const IDLE_PAGE_SIZE = 50;
 const ATTENTION_PAGE_SIZE = 8;
@@ -17,20 +19,22 @@ const ATTENTION_PAGE_SIZE = 8;
 export function OverviewPage(): ReactNode {
   const { cursor, attention: attentionCursor } = useParams();
   const { search, destroyed } = useEnvironmentFilters();
+  // These states follow from the moment, so the page finds them among all that is in progress.
+  const only = MOMENTARY.find((state) => STATES[state][0].toLowerCase() === search?.toLowerCase());
 
   const overview = useLiveQuery({
     key: ['overview', search, destroyed, cursor, attentionCursor],
     read: async (api, options) => {
       const [attention, busy, idle] = await Promise.all([
         api.listAttention({ search, limit: ATTENTION_PAGE_SIZE, cursor: attentionCursor }, options),
-        api.listEnvironments({ search, busy: true, limit: MOST_BUSY }, options),
+        api.listEnvironments({ search: only ? undefined : search, busy: true, limit: MOST_BUSY }, options),
         api.listEnvironments({ search, busy: false, destroyed, limit: IDLE_PAGE_SIZE, cursor }, options),
       ]);
       const isEmpty =
         !idle.quarantined &&
         busy.items.length + idle.items.length === 0 &&
         (await api.listEnvironments({ search, limit: 1 }, options)).items.length === 0;
-      return { attention, busy, idle, isEmpty, search };
+      return { attention, busy, idle, isEmpty, search, only };
     },
     concerns: () => true,
     deploymentsIn: ({ busy }) => holdersOf(busy.items),
@@ -41,7 +45,11 @@ export function OverviewPage(): ReactNode {
   return (
     <>
       <PageHeader title="Overview">
-        <Search label="Search" placeholder="Project, environment, version or person" resets={['cursor', 'attention']} />
+        <Search
+          label="Search"
+          placeholder="Name, version, person or status"
+          resets={['cursor', 'attention']}
+        />
       </PageHeader>
       <Pending query={overview} />
       {data?.idle.quarantined && (
@@ -56,7 +64,7 @@ export function OverviewPage(): ReactNode {
         <>
           <Totals busy={data.busy} needingAttention={data.attention.total} />
           <AttentionList page={data.attention} />
-          <BusyEnvironments page={data.busy} />
+          <BusyEnvironments page={data.busy} only={data.only} />
           <IdleEnvironments page={data.idle} />
         </>
       )}

@@ -17,7 +17,7 @@ export function LiveVersion({ environment }: Props): ReactNode {
   const { live, liveUncertain } = environment;
   return (
     <div className="line" title={whyUncertain(environment) ?? undefined}>
-      {live && <code data-label="Live">{versionOf(live)}</code>}
+      {live && <code data-label={liveUncertain ? 'Last' : 'Live'}>{versionOf(live)}</code>}
       {(!live || liveUncertain) && <LiveBadge environment={environment} />}
     </div>
   );
