@@ -71,6 +71,12 @@ export class ClockHistory {
     return range && time - range.errorMs;
   }
 
+  /** What to take from a true time to get steady time. */
+  shiftAtTime(time: number): number {
+    const step = this.steps.findLast(({ seq, after }) => this.trueTime(seq, after) <= time);
+    return step ? step.shiftMs - step.after + this.trueTime(step.seq, step.after) : 0;
+  }
+
   shiftAt(seq: number): number {
     return this.steps.findLast((step) => step.seq <= seq)?.shiftMs ?? 0;
   }

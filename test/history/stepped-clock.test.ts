@@ -65,3 +65,21 @@ describe.each([
     expect(versionsIn(await exported({ since: truly(2, -20), until: truly(3, 20) }))).toEqual(['v2', 'v3']);
   });
 });
+
+describe('in a log whose events do not say that the clock was stepped', () => {
+  const cluster = useReplicas();
+
+  test('the events from a day ahead are found all the same', async () => {
+    const { api, clock } = cluster;
+    for (const [version, seconds] of Object.entries({ v1: DAY, v2: 60 - DAY, v3: 60 })) {
+      await api.deploy('shop', { version });
+      clock.advance(seconds);
+    }
+    const liveAt = async (at: string) => bodyOf(await api.get(`${environmentPath('shop')}?at=${at}`)).live;
+    expect((await liveAt(clock.iso())).version).toBe('v3');
+    expect((await api.get(`${projectPath('shop')}/export?until=${clock.iso()}`)).body).toContain(
+      '"events":9}',
+    );
+    expect(await api.audit('shop', { until: clock.iso() })).toHaveLength(9);
+  });
+});
