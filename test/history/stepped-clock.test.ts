@@ -57,7 +57,7 @@ describe.each([
       const period = { since: near(-20), until: near(20) };
       const { items } = await get('/v1/deployments', period);
       expect(items.map((item: any) => item.version)).toEqual(['v3']);
-      expect(await cluster.api.audit('shop', period)).toHaveLength(3);
+      expect(await cluster.api.audit('shop', { ...period, environment: 'production' })).toHaveLength(3);
       const explained = await get('/v1/explanations', { project: 'shop', at, withinSeconds: '20' });
       expect(explained.items.map((item: any) => item.version)).toEqual(['v3']);
       expect(versionsIn(await exported(period))).toContain('v3');
