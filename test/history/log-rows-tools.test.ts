@@ -178,6 +178,12 @@ describe("psql's table", () => {
     expect(readIncident(text).attempts[0]!.observed.error).toMatch(/^"a . b\nwent wrong$/);
   });
 
+  test('keeps a plus that ends the last value of a row', () => {
+    const rows = [` ${time(1)} | a+| shop    | c++`, '                      | b |         | '];
+    const text = ['          at          | x | project | version', '----------+---', ...rows].join('\n');
+    expect(read(text)).toEqual([null, 'shop production c++ 1-2 succeeded']);
+  });
+
   test('is refused if its footer counts other rows', () => {
     expect(() => read(TABLE.toSpliced(5, 1).join('\n'))).toThrow(
       'Line 6: The footer counts 2 rows, and the table has 1.',

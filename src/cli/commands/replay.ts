@@ -2,8 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { LIMITS } from '../../contract/limits.js';
 import {
   comparePolicies,
+  type Field,
   FIELDS,
   type Incident,
+  type Meaning,
   MEANINGS,
   type ReadOptions,
   replay,
@@ -12,7 +14,7 @@ import {
 import { plain } from '../../history/input/reading.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
-import { seconds, wholeNumber, withExamples } from '../options.js';
+import { repeatable, seconds, wholeNumber, withExamples } from '../options.js';
 import { printJson } from '../output.js';
 import { bar, withProgress } from '../progress.js';
 import { loadIncident } from '../replay/load-incident.js';
@@ -23,8 +25,8 @@ interface Options
     ConnectOptions,
     Pick<WhatIf, 'onConflict'>,
     Pick<ReadOptions, 'timeZone' | 'dateOrder' | 'project'> {
-  readonly column?: ReadOptions['columns'];
-  readonly outcome?: ReadOptions['outcomes'];
+  readonly column?: [Field, string][];
+  readonly outcome?: [string, Meaning][];
   readonly lease?: number;
   readonly debounce?: number;
   readonly duration?: number;
@@ -41,17 +43,17 @@ function secondsBetween(least: number, most: number): (text: string) => number {
   };
 }
 
-function addColumn(text: string, earlier: Options['column']): Options['column'] {
-  const [, name = '', column] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
+function columnChoice(text: string): [Field, string][] {
+  const [, name = '', column = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
   const field = FIELDS.find((each) => plain(each) === plain(name));
-  if (field) return { ...earlier, [field]: column };
+  if (field) return [[field, column]];
   throw new InvalidArgumentError(`Give FIELD=COLUMN, where FIELD is one of ${FIELDS.join(', ')}.`);
 }
 
-function addOutcome(text: string, earlier: Options['outcome']): Options['outcome'] {
+function outcomeChoice(text: string): [string, Meaning][] {
   const [, word = '', name] = /^(.+)=([^=]*)$/s.exec(text) ?? [];
   const meaning = MEANINGS.find((each) => each === name);
-  if (meaning) return { ...earlier, [word]: meaning };
+  if (meaning) return [[word, meaning]];
   throw new InvalidArgumentError(`Give WORD=MEANING, where MEANING is one of ${MEANINGS.join(', ')}.`);
 }
 
@@ -77,12 +79,16 @@ export function define(command: Command): void {
     .option('--debounce <duration>', 'for latest and cancel', secondsBetween(0, LIMITS.debounceSeconds))
     .addOption(new Option('--compare', 'all four policies side by side').conflicts(['onConflict', 'live']))
     .optionsGroup('Reading rows:')
-    .option('--column <field=name>', `read a column as one of ${FIELDS.join(', ')}; repeatable`, addColumn)
+    .option(
+      '--column <field=name>',
+      `read a column as one of ${FIELDS.join(', ')}; repeatable`,
+      repeatable(columnChoice),
+    )
     .option('--project <name>', 'the project of all rows, or the one to pick if they have several')
     .option(
       '--outcome <word=meaning>',
       `read a status word as one of ${MEANINGS.join(', ')}; repeatable`,
-      addOutcome,
+      repeatable(outcomeChoice),
     )
     .option('--time-zone <zone>', 'of times that name none; default UTC')
     .addOption(new Option('--date-order <order>', 'of dates such as 03/04/2026').choices(['dmy', 'mdy']))
@@ -105,21 +111,13 @@ export function define(command: Command): void {
     if (debounceSeconds && !compare && onConflict !== 'latest' && onConflict !== 'cancel')
       throw new CliError('--debounce needs --on-conflict latest or cancel, or --compare.');
     const whatIf = { onConflict, leaseSeconds, debounceSeconds };
-    const {
-      timeZone,
-      dateOrder,
-      project,
-      column: columns,
-      outcome: outcomes,
-      duration: durationSeconds,
-    } = options;
     const incident = await loadIncident(file, {
-      timeZone,
-      dateOrder,
-      project,
-      columns,
-      outcomes,
-      durationSeconds,
+      timeZone: options.timeZone,
+      dateOrder: options.dateOrder,
+      project: options.project,
+      columns: Object.fromEntries(options.column ?? []),
+      outcomes: Object.fromEntries(options.outcome ?? []),
+      durationSeconds: options.duration,
     });
     const { reading } = incident;
     if (reading && !options.json) printReading(reading);

@@ -1,6 +1,5 @@
 import {
   type Comparison,
-  FIELDS,
   type Lane,
   type Reading,
   type Replay,
@@ -9,9 +8,10 @@ import {
   type StepType,
   type Summary,
 } from '../../history/index.js';
-import { listNames } from '../../history/input/columns.js';
+import { isRollback } from '../../history/incident.js';
+import { describeReading } from '../../history/input/describe-reading.js';
 import { summaryTable } from '../../history/summary-table.js';
-import { count, quoted } from '../../history/wording.js';
+import { count } from '../../history/wording.js';
 import { place } from '../describe.js';
 import { inertJson, print, printTable, type Style, write } from '../output.js';
 
@@ -32,8 +32,13 @@ export function offset(ms: number): string {
 }
 
 export function describeRequest({ number, request, ...lane }: Omit<Lane, 'replayed'>): string {
-  const { version, actor, rollbackTo, kind } = request;
-  const what = [rollbackTo ? 'rollback' : kind !== 'deploy' && kind, version, actor && `by ${actor}`];
+  const { actor, kind } = request;
+  const { version } = lane.observed.rollbackTarget ?? request;
+  const what = [
+    isRollback(request) ? 'rollback' : kind !== 'deploy' && kind,
+    version,
+    actor && `by ${actor}`,
+  ];
   return [`#${number}`, place(lane), ...what].filter(Boolean).join(' ');
 }
 
@@ -65,7 +70,9 @@ export function printReplay(replay: Replay, limit: number): void {
   printAssumptions(assumptions);
   if (!differences) return;
   print();
-  if (differences.length === 0) return print('The replay reproduces every recorded decision.', 'green');
+  const other = replay.takenAsRecorded?.length ? 'other ' : '';
+  if (differences.length === 0)
+    return print(`The replay reproduces every ${other}recorded decision.`, 'green');
   print(`The replay differs from the record in ${count(differences.length, 'decision')}:`, 'red');
   for (const { at, environment, requestId, recorded, replayed } of differences.slice(0, SHOWN_DIFFERENCES)) {
     print(`  ${offset(at - from)}, ${environment}, request ${requestId}`);
@@ -107,21 +114,8 @@ function shortened(label: string): string {
   return label.length > WIDEST_LABEL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
 }
 
-/** Says which column was read as what, so that a wrong guess is seen before the figures are believed. */
-export function printReading({ format, available, columns, outcomes }: Reading): void {
-  const read = FIELDS.filter((field) => columns[field].length > 0).map((field) => {
-    const names = columns[field].map(quoted).join(' and ');
-    return names === quoted(field) ? field : `${names} as ${field}`;
-  });
-  print(`Columns read${format ? ` (${format})` : ''}: ${read.join(', ')}.`);
-  const used = Object.values(columns).flat();
-  const unread = available.filter((name) => !used.includes(name));
-  if (unread.length > 0 && !format) print(`Columns not read: ${listNames(unread)}.`);
-  const translated = outcomes.filter(({ word, meaning }) => meaning && meaning !== word.toLowerCase());
-  if (translated.length > 0)
-    print(
-      `Outcomes read: ${translated.map(({ word, meaning }) => `${quoted(word)} as ${meaning}`).join(', ')}.`,
-    );
+export function printReading(reading: Reading): void {
+  for (const sentence of describeReading(reading)) print(sentence);
   print();
 }
 

@@ -50,7 +50,8 @@ export function readJsonRows(body: string, firstLine: number, isTime: (key: stri
     if (!Array.isArray(list)) add(value, line);
     // `gh api --paginate --slurp` gives a list of pages.
     else
-      for (const item of list.flatMap((each) => pageOf(each) ?? each)) add(item, `Item ${rows.length + 1}`);
+      for (const item of list.flatMap((each: unknown) => pageOf(each) ?? each))
+        add(item, `Item ${rows.length + 1}`);
   }
   return { columns: [...columns.keys()], rows, hasFixedWidth: false };
 }

@@ -47,9 +47,11 @@ export function readRuledTable(body: string, firstLine: number): Table {
 
     const above = rows.at(-1)?.cells;
     if (above && cells.every((cell, column) => !cell.trim() || CONTINUED.test(above[column] ?? ''))) {
-      for (const [column, start] of above.entries())
-        if (CONTINUED.test(start))
-          above[column] = `${start.slice(0, -1).trim()}\n${cells[column]?.slice(1) ?? ''}`;
+      for (const [column, start] of above.entries()) {
+        // The last column is not padded, so a plus that nothing follows may be the value's own, as in "c++".
+        const rest = cells[column]?.slice(1) ?? '';
+        if (CONTINUED.test(start) && rest) above[column] = `${start.slice(0, -1).trim()}\n${rest}`;
+      }
     } else {
       rows.push({ where, cells });
     }

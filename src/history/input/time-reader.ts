@@ -110,7 +110,7 @@ export class TimeReader {
     const [date, first, second, longYear, shortYear] = YEAR_LAST.exec(text) ?? [];
     if (date === text) {
       const year = Number(longYear ?? `${Number(shortYear) < 70 ? 20 : 19}${shortYear}`);
-      if (shortYear) this.assumed.add('A date with no four-digit year is read as ending in its year.');
+      if (shortYear) this.assumed.add('A year of two digits is read as the last part of its date.');
       const isDayFirst = this.orderOf(text, Number(first), Number(second)) === 'dmy';
       const [month, day] = isDayFirst ? [second, first] : [first, second];
       return DateTime.utc(year, Number(month), Number(day));

@@ -1,28 +1,22 @@
 import { ArrowLeft, ArrowRight, ZoomIn, ZoomOut } from 'lucide-react';
-import { type CSSProperties, type ReactNode, useMemo, useState } from 'react';
-import type { Lane, Replay } from '../../history/index.js';
+import { type CSSProperties, type ReactNode, useMemo } from 'react';
+import type { Replay } from '../../history/index.js';
 import { groupBy } from '../../history/group-by.js';
 import { count, duration } from '../../history/wording.js';
 import { Card } from '../ui/page.js';
 import { TIME_FORMATS, TIME_ZONE } from '../ui/words.js';
+import { BurstList } from './burst-list.js';
 import { LaneRow, Legend } from './lane.js';
 import { type Moments, Tally } from './moment.js';
-import { shareOf, shifted, type Span, ticksOf, widthOf, withMargin, zoomed } from './scale.js';
+import { arrivalsOf, shareOf, shifted, type Span, ticksOf, widthOf, zoomed } from './scale.js';
 import { useGestures } from './use-gestures.js';
+import { LANES_A_PAGE } from './use-paging.js';
 import type { View } from './use-view.js';
 import './chart.css';
 
-const LANES_A_PAGE = 10;
 const ZOOM_STEP = 3;
 
 const percent = (span: Span, time: number): string => `${100 * shareOf(span, time)}%`;
-
-function touches({ from, until }: Span, { at, observed, replayed }: Lane): boolean {
-  const lasts = [observed, replayed].some(
-    ({ lateResult, endedAt = Infinity }) => (lateResult?.at ?? endedAt) >= from,
-  );
-  return at <= until && lasts;
-}
 
 export function Chart({
   replay,
@@ -33,13 +27,10 @@ export function Chart({
   view: View;
   moments: Moments;
 }): ReactNode {
-  const { span, at, selected, setAt } = view;
+  const { span, at, lanes, first, page, selected, select, showFrom, setAt } = view;
+  const nextLane = lanes[first + LANES_A_PAGE];
   const { from, until } = span;
   const { plot, width, dragged, handlers } = useGestures(view);
-  const lanes = useMemo(
-    () => replay.lanes.filter((lane) => touches({ from, until }, lane)),
-    [replay, from, until],
-  );
   const heartbeats = useMemo(() => {
     const events = replay.recording?.events.filter((event) => event.type === 'DeploymentHeartbeat') ?? [];
     return groupBy(events, (event) => event.data.deploymentId);
@@ -52,11 +43,6 @@ export function Chart({
     [replay],
   );
 
-  const [asked, setPage] = useState(() =>
-    Math.floor(Math.max(0, selected ? lanes.indexOf(selected) : 0) / LANES_A_PAGE),
-  );
-  const pages = Math.ceil(lanes.length / LANES_A_PAGE);
-  const page = Math.max(0, Math.min(asked, pages - 1));
   const ticks = ticksOf(span, Math.max(2, width / 100));
 
   return (
@@ -67,8 +53,9 @@ export function Chart({
           {count(lanes.length, 'lane')} in {duration(widthOf(span))}
         </span>
       }
-      actions={<Zoom view={view} lanes={lanes} />}
+      actions={<Zoom view={view} />}
     >
+      <BurstList view={view} />
       <div className="chart" {...handlers}>
         <div className="axis">
           <label htmlFor="scrubber" className="small muted">
@@ -94,7 +81,7 @@ export function Chart({
             />
           </div>
           <Tally moments={moments} />
-        </div>{' '}
+        </div>
         <div className="lanes-frame">
           <div className="overlay" aria-hidden>
             <div className="plot">
@@ -113,7 +100,7 @@ export function Chart({
             </div>
           </div>
           <ol className="lanes" aria-label="Lanes" style={{ '--at': percent(span, at) } as CSSProperties}>
-            {lanes.slice(page * LANES_A_PAGE, (page + 1) * LANES_A_PAGE).map((lane) => (
+            {page.map((lane) => (
               <LaneRow
                 key={lane.number}
                 lane={lane}
@@ -123,6 +110,7 @@ export function Chart({
                 heartbeats={heartbeats.get(lane.deploymentId)}
                 place={varying.map((part) => lane[part]).join(' ')}
                 isSelected={lane === selected}
+                onSelect={select}
               />
             ))}
           </ol>
@@ -131,15 +119,15 @@ export function Chart({
       </div>
       <footer className="actions">
         <Legend />
-        {pages > 1 && (
+        {lanes.length > LANES_A_PAGE && (
           <>
             <span className="muted">
-              Page {page + 1} of {pages}
+              Lanes {first + 1} to {first + page.length} of {lanes.length}
             </span>
-            <button disabled={page === 0} onClick={() => setPage(page - 1)}>
+            <button disabled={first === 0} onClick={() => showFrom(lanes[Math.max(0, first - LANES_A_PAGE)])}>
               Earlier lanes
             </button>
-            <button disabled={page === pages - 1} onClick={() => setPage(page + 1)}>
+            <button disabled={!nextLane} onClick={() => showFrom(nextLane)}>
               Later lanes
             </button>
           </>
@@ -149,14 +137,13 @@ export function Chart({
   );
 }
 
-function Zoom({ view: { span, at, setSpan }, lanes }: { view: View; lanes: Lane[] }): ReactNode {
+function Zoom({ view: { span, at, lanes, setSpan } }: { view: View }): ReactNode {
   const moves = [
     ['Move earlier', ArrowLeft, shifted(span, -0.5)],
     ['Move later', ArrowRight, shifted(span, 0.5)],
     ['Zoom out', ZoomOut, zoomed(span, ZOOM_STEP, at)],
     ['Zoom in', ZoomIn, zoomed(span, 1 / ZOOM_STEP, at)],
   ] as const;
-  const arrivals = { from: lanes[0]?.at ?? span.from, until: lanes.at(-1)?.at ?? span.until };
   return (
     <>
       <div className="segments">
@@ -166,7 +153,9 @@ function Zoom({ view: { span, at, setSpan }, lanes }: { view: View; lanes: Lane[
           </button>
         ))}
       </div>
-      <button onClick={() => setSpan(withMargin(zoomed(arrivals, 1.25, arrivals.from)))}>Fit arrivals</button>
+      <button disabled={lanes.length === 0} onClick={() => setSpan(arrivalsOf(lanes))}>
+        Fit arrivals
+      </button>
       <button onClick={() => setSpan(null)}>Fit all</button>
     </>
   );

@@ -1,8 +1,9 @@
 import { type ReactNode, useEffect, useRef } from 'react';
+import { Link } from 'wouter';
 import { explain } from '../../history/explain.js';
 import type { Lane, Replay } from '../../history/index.js';
 import { stepsOf } from '../../history/replay/steps.js';
-import { setParams } from '../ui/address.js';
+import { deploymentAddress, useParams } from '../ui/address.js';
 import { ExplanationFacts } from '../ui/explanation.js';
 import { Card } from '../ui/page.js';
 import { SIDES, sides } from './lane.js';
@@ -14,10 +15,16 @@ export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane
   const lastAt = Math.max(...sides.flatMap((side) => stepsOf(lane[side]).map(({ at }) => at)));
   const steps = useRef<HTMLDivElement>(null);
   useEffect(() => void steps.current?.scrollIntoView({ block: 'nearest' }), [lane.number]);
+  const isOnThisServer = useParams().project === lane.project;
   const actions = (
     <>
+      {isOnThisServer && lane.observed.endedAt === undefined && (
+        <Link className="button" href={deploymentAddress(lane.project, lane.deploymentId)}>
+          See what became of it
+        </Link>
+      )}
       <button onClick={() => view.setSpan(withMargin({ from: lane.at, until: lastAt }))}>Zoom to it</button>
-      <button onClick={() => setParams({ request: undefined })}>Close</button>
+      <button onClick={() => view.select(undefined)}>Close</button>
     </>
   );
   return (

@@ -1,8 +1,9 @@
 import { memo, type ReactNode } from 'react';
 import type { Lane, Run, Side } from '../../history/index.js';
+import { isRollback } from '../../history/incident.js';
 import { stepsOf } from '../../history/replay/steps.js';
-import { setParams } from '../ui/address.js';
 import { STATES } from '../ui/badge.js';
+import { shortVersion } from '../ui/words.js';
 import { clamp, offset, shareOf, type Span } from './scale.js';
 import './marks.css';
 
@@ -20,6 +21,7 @@ interface LaneProps extends Span {
   /** What sets its environment apart from the others in the incident. */
   readonly place: string;
   readonly isSelected: boolean;
+  readonly onSelect: (lane: Lane | undefined) => void;
 }
 
 export const LaneRow = memo(function LaneRow({
@@ -28,20 +30,22 @@ export const LaneRow = memo(function LaneRow({
   heartbeats,
   place,
   isSelected,
+  onSelect,
   ...span
 }: LaneProps): ReactNode {
-  const { number, request, requestId, at } = lane;
+  const { number, request, at } = lane;
   return (
     <li className="lane">
       <button
         className="lane-label"
         aria-expanded={isSelected}
-        onClick={() => setParams({ request: isSelected ? undefined : requestId })}
+        onClick={() => onSelect(isSelected ? undefined : lane)}
       >
-        <span className="clip">
-          <strong>#{number}</strong> {request.actor} {request.version && <code>{request.version}</code>}
+        <span>
+          <strong>#{number}</strong> {request.actor} {isRollback(request) && 'rollback '}
+          <Version of={lane.observed.rollbackTarget ?? request} />
         </span>
-        <span className="clip small muted">
+        <span className="small muted">
           {lane.carriedOver ? 'from earlier' : offset(at - origin)}
           {place && ` · ${place}`}
         </span>
@@ -58,6 +62,10 @@ export const LaneRow = memo(function LaneRow({
     </li>
   );
 });
+
+export function Version({ of }: { of: { version?: string | null } | null | undefined }): ReactNode {
+  return of?.version && <code title={of.version}>{shortVersion(of.version)}</code>;
+}
 
 function Track({
   side,
@@ -86,8 +94,11 @@ function Track({
   ];
   const beats = heartbeats.map(({ at }) => Date.parse(at)).filter(isShown);
   const beatPlaces = new Map(beats.map((time) => [Math.round(shareOf(span, time) * HEARTBEAT_PLACES), time]));
+  // Nothing is known of the time after the window, in which it may long have ended.
   const verdict =
-    endedAt === undefined ? `still ${status}` : stepsOf(run).findLast(({ type }) => type === status)?.text;
+    endedAt === undefined
+      ? `${status} when this window ends`
+      : stepsOf(run).findLast(({ type }) => type === status)?.text;
 
   return (
     <>
@@ -114,7 +125,7 @@ function Track({
           </i>
         )}
       </div>
-      <span className={`verdict small ${tone}`} title={verdict}>
+      <span className={`verdict small ${tone}`}>
         <Icon /> <span>{verdict}</span>
       </span>
     </>

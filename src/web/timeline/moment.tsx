@@ -5,7 +5,7 @@ import { count } from '../../history/wording.js';
 import { Badge, type State } from '../ui/badge.js';
 import { Card } from '../ui/page.js';
 import { TIME_FORMATS } from '../ui/words.js';
-import { SIDES, sides } from './lane.js';
+import { SIDES, sides, Version } from './lane.js';
 import { offset } from './scale.js';
 
 const MOST_SHOWN = 6;
@@ -30,7 +30,7 @@ export function Tally({ moments }: { moments: Moments }): ReactNode {
   return (
     <div className="tally small">
       {sides.map((side) => (
-        <p key={side} className="clip">
+        <p key={side}>
           <span className="muted">{SIDES[side]}:</span> {total(side, 'running')} running,{' '}
           {total(side, 'waiting')} queued
         </p>
@@ -87,14 +87,14 @@ function Standing({
         {running.length > 1 && <strong className="danger toned"> · {running.length} deploys overlap</strong>}
       </p>
       {open.slice(0, MOST_SHOWN).map((lane) => (
-        <p key={lane.number} className="clip">
+        <p key={lane.number}>
           <Badge state={stateOf(lane)} /> #{lane.number} {lane.request.actor}{' '}
-          <code>{lane.request.version}</code>
+          <Version of={lane[side].rollbackTarget ?? lane.request} />
         </p>
       ))}
       {open.length > MOST_SHOWN && <p className="muted">and {open.length - MOST_SHOWN} more</p>}
-      <p className="clip">
-        <Badge state={live ? 'live' : 'empty'} /> <code>{live?.version}</code>
+      <p>
+        <Badge state={live ? 'live' : 'empty'} /> <Version of={live} />
       </p>
     </div>
   );

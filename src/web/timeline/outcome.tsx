@@ -1,58 +1,95 @@
 import { memo, type ReactNode } from 'react';
-import type { Replay, Summary } from '../../history/index.js';
-import { count, duration } from '../../history/wording.js';
+import type { Comparison, Replay, Summary, WhatIf } from '../../history/index.js';
+import { summaryTable } from '../../history/summary-table.js';
+import { count } from '../../history/wording.js';
 import { Card } from '../ui/page.js';
-import { SIDES, sides } from './lane.js';
-
-const alarming = (total: number): ReactNode =>
-  total > 0 ? <strong className="danger toned">{total}</strong> : 0;
-
-const MEASURES: Record<string, (summary: Summary) => ReactNode> = {
-  'Deploys started': ({ started }) => started,
-  Overlaps: ({ overlaps }) => alarming(overlaps),
-  'False failures': ({ falseFailures }) => alarming(falseFailures),
-  Rejected: ({ rejected }) => rejected,
-  Superseded: ({ superseded }) => superseded,
-  Abandoned: ({ abandoned }) => abandoned,
-  'Longest wait': ({ longestWaitMs }) => (longestWaitMs > 0 ? duration(longestWaitMs) : 'none'),
-  'Left live': ({ live }) =>
-    live.length > 3
-      ? count(live.length, 'version')
-      : live.map(({ version }) => version ?? 'no version').join(', ') || 'nothing',
-};
+import { shortVersion } from '../ui/words.js';
+import { SIDES } from './lane.js';
+import './outcome.css';
 
 export const Outcome = memo(function Outcome({ replay }: { replay: Replay }): ReactNode {
   return (
     <Card title="Outcome">
+      <Summaries
+        columns={{ [SIDES.observed]: replay.observed, [SIDES.replayed]: replay.replayed }}
+        assumptions={replay.assumptions}
+      />
+    </Card>
+  );
+});
+
+export function Policies({ comparison, whatIf }: { comparison: Comparison; whatIf: WhatIf }): ReactNode {
+  const { leaseSeconds, debounceSeconds } = whatIf;
+  const changes = [
+    leaseSeconds !== undefined && `a lease of ${leaseSeconds} s`,
+    debounceSeconds !== undefined && `a debounce of ${debounceSeconds} s for latest and cancel`,
+  ].filter(Boolean);
+  return (
+    <Card
+      title="Policies side by side"
+      aside={changes.length > 0 && <span className="muted">with {changes.join(' and ')}</span>}
+    >
+      <Summaries
+        columns={{ [SIDES.observed]: comparison.observed, ...comparison.policies }}
+        assumptions={comparison.assumptions}
+      />
+    </Card>
+  );
+}
+
+function Summaries({
+  columns,
+  assumptions,
+}: {
+  columns: Record<string, Summary>;
+  assumptions: readonly string[];
+}): ReactNode {
+  const { rows, environmentsLeftOut } = summaryTable(Object.values(columns));
+  return (
+    <>
       <table className="outcome">
         <thead>
           <tr>
             <th scope="col">
               <span className="unseen">Measure</span>
             </th>
-            {sides.map((side) => (
-              <th key={side} scope="col">
-                {SIDES[side]}
+            {Object.keys(columns).map((name) => (
+              <th key={name} scope="col">
+                {name}
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
-          {Object.entries(MEASURES).map(([name, measure]) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              {sides.map((side) => (
-                <td key={side}>{measure(replay[side])}</td>
+          {rows.map(({ label, cells, countsHarm }) => (
+            <tr key={label}>
+              <th scope="row">{label.charAt(0).toUpperCase() + label.slice(1)}</th>
+              {cells.map((cell, index) => (
+                <td key={index}>
+                  {countsHarm && cell ? (
+                    <strong className="danger toned">{cell}</strong>
+                  ) : (
+                    shortVersion(String(cell))
+                  )}
+                </td>
               ))}
             </tr>
           ))}
         </tbody>
       </table>
-      {replay.assumptions.length > 0 && (
+      {environmentsLeftOut > 0 && (
+        <footer className="small muted">Not shown: {count(environmentsLeftOut, 'more environment')}.</footer>
+      )}
+      {assumptions.length > 0 && (
         <footer className="small muted">
-          <strong>Assumed:</strong> {replay.assumptions.join(' ')}
+          <strong>Assumed:</strong>
+          <ul className="assumptions">
+            {assumptions.map((assumption) => (
+              <li key={assumption}>{assumption}</li>
+            ))}
+          </ul>
         </footer>
       )}
-    </Card>
+    </>
   );
-});
+}

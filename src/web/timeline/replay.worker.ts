@@ -1,26 +1,49 @@
 // A large incident takes seconds to replay, so it is done off the page's thread.
 import './no-eval.js';
-import { readIncident, type ReadOptions, replay, type Replay, type WhatIf } from '../../history/index.js';
-
+import {
+  comparePolicies,
+  type Comparison,
+  InputError,
+  readIncident,
+  type Reading,
+  type ReadOptions,
+  replay,
+  type Replay,
+  type WhatIf,
+} from '../../history/index.js';
 import { markOpenSilence } from './open-silence.js';
 
 export interface ReplayJob {
+  readonly task: 'replay' | 'compare';
   readonly text: string;
   readonly options: ReadOptions;
   readonly whatIf: WhatIf;
 }
 
-export interface Replayed extends Replay {
-  readonly notes: readonly string[];
+/** Input that is refused is a result too, since the column picker needs its reading. */
+export interface JobResult {
+  readonly reading?: Reading;
+  readonly notes?: readonly string[];
+  readonly problem?: string;
+  readonly replay?: Replay;
+  readonly comparison?: Comparison;
 }
 
-onmessage = ({ data: { text, options, whatIf } }: MessageEvent<ReplayJob>) => {
+function run({ task, text, options, whatIf }: ReplayJob): JobResult {
+  const incident = readIncident(text, options);
+  if (task === 'compare') return { comparison: comparePolicies(incident, whatIf) };
+  const replayed = replay(incident, whatIf);
+  markOpenSilence(replayed);
+  return { replay: replayed, reading: incident.reading, notes: incident.notes };
+}
+
+onmessage = ({ data }: MessageEvent<ReplayJob>) => {
   try {
-    const incident = readIncident(text, options);
-    const replayed = replay(incident, whatIf);
-    markOpenSilence(replayed);
-    postMessage({ ...replayed, notes: incident.notes } satisfies Replayed);
+    postMessage(run(data));
   } catch (error) {
-    postMessage(new Error((error as Error).message));
+    if (!(error instanceof InputError)) return postMessage(new Error((error as Error).message));
+    const { problem, advice, reading } = error;
+    const remedy = advice ? ' You can settle this under "How the file is read".' : '';
+    postMessage({ problem: problem + remedy, reading } satisfies JobResult);
   }
 };

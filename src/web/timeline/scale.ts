@@ -1,5 +1,3 @@
-import { duration } from '../../history/wording.js';
-
 /** A stretch of time, in milliseconds since the epoch. */
 export interface Span {
   readonly from: number;
@@ -62,6 +60,20 @@ export function ticksOf(span: Span, most: number): { at: number; label: string }
   return ticks;
 }
 
+/** The arrivals of these lanes, with some room after the last. */
+export function arrivalsOf(lanes: readonly { at: number }[]): Span {
+  const from = lanes[0]?.at ?? 0;
+  return withMargin(zoomed({ from, until: lanes.at(-1)?.at ?? from }, 1.25, from));
+}
+
+/** Never rounded, since requests that race differ by milliseconds: `+41 ms`, `+1 min 0.041 s`. */
 export function offset(ms: number): string {
-  return `${ms < 0 ? '−' : '+'}${duration(Math.abs(ms))}`;
+  const size = Math.round(Math.abs(ms));
+  const parts = [
+    [Math.floor(size / DAY), 'd'],
+    [Math.floor((size % DAY) / HOUR), 'h'],
+    [Math.floor((size % HOUR) / MINUTE), 'min'],
+    [((size % MINUTE) / SECOND).toFixed(size % SECOND === 0 ? 0 : 3), 's'],
+  ].filter(([amount]) => Number(amount) > 0);
+  return `${ms < 0 ? '−' : '+'}${size < SECOND ? `${size} ms` : parts.flat().join(' ')}`;
 }

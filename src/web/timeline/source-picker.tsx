@@ -29,8 +29,8 @@ export function SourcePicker({ onFile }: { onFile: (file: File | undefined) => v
           <FileUp />
           <strong>Drop a file here, or choose one</strong>
           <span className="muted">
-            From <code>shiplock export</code>, or another system's deploy log as CSV or JSON Lines. It does
-            not leave this browser.
+            From <code>shiplock export</code>, or a deploy log from GitHub, GitLab, Helm, psql or a
+            spreadsheet. It does not leave this browser.
           </span>
           <input type="file" className="unseen" onChange={(event) => onFile(event.target.files?.[0])} />
         </label>

@@ -1,5 +1,6 @@
 import type { Shiplock } from '../../client/index.js';
 import { EXAMPLES } from '../../history/examples.js';
+import { decodeText } from '../../history/input/decode.js';
 import { checkSize } from '../../history/input/limits.js';
 import { serverTime } from '../live/clock.js';
 import type { Params } from '../ui/address.js';
@@ -19,7 +20,7 @@ export const BUNDLED = EXAMPLES.map(({ file, title }) => ({
 }));
 
 /** The start of a project's window when none is given, to the second. */
-export function defaultSince(until = ''): string {
+export function defaultSince(until: string): string {
   const end = Date.parse(until) || serverTime();
   return new Date(end - (end % 1000) - DEFAULT_WINDOW_MS).toISOString();
 }
@@ -38,9 +39,9 @@ export function sourceOf(
   const bundled = BUNDLED.find(({ name }) => name === example);
   if (bundled) return { key: [example], title: bundled.title, read: () => bundled.text };
   if (file && file.name === fileName) {
-    const read = (): Promise<string> => {
+    const read = async (): Promise<string> => {
       checkSize(file.size);
-      return file.text();
+      return decodeText(new Uint8Array(await file.arrayBuffer()));
     };
     return { key: [file.name, file.size, file.lastModified], title: file.name, read };
   }

@@ -1,16 +1,16 @@
 import { useEffect, useState } from 'react';
-import type { Lane, Replay } from '../../history/index.js';
+import type { Replay } from '../../history/index.js';
 import { setParams, useParams } from '../ui/address.js';
 import { clamp, type Span, within, withMargin } from './scale.js';
+import { type Paging, usePaging } from './use-paging.js';
 
 const SETTLE_MS = 300;
 
 /** What the timeline shows: a stretch of the incident, an instant in it, and perhaps one request in detail. */
-export interface View {
+export interface View extends Paging {
   readonly whole: Span;
   readonly span: Span;
   readonly at: number;
-  readonly selected: Lane | undefined;
   /** Null shows everything. */
   readonly setSpan: (span: Span | null) => void;
   readonly setAt: (at: number) => void;
@@ -35,17 +35,16 @@ export function useView({ from, until, lanes, recording }: Replay): View {
   const isOpen = lanes.some(({ observed }) => observed.endedAt === undefined);
   const whole = withMargin({ from, until: Math.max(until, isOpen ? (recording?.until ?? 0) : 0) });
   const shown = span ? within(whole, span) : whole;
-  const selected = params.request ? lanes.find(({ requestId }) => requestId === params.request) : undefined;
+  const paging = usePaging(lanes, shown);
   // The scrubber starts on the decision that is likeliest to be of interest.
-  const { observed, at: arrival = from } =
-    selected ?? lanes.findLast((lane) => lane.observed.overlaps) ?? lanes.at(-1) ?? {};
+  const { observed, at: arrival = from } = paging.selected ?? paging.bursts[0]?.at(-1) ?? lanes.at(-1) ?? {};
   const decidedAt =
     observed?.queuedAt ?? observed?.claimedAt ?? observed?.startedAt ?? observed?.endedAt ?? arrival;
   return {
+    ...paging,
     whole,
     span: shown,
     at: clamp(at ?? decidedAt, shown.from, shown.until),
-    selected,
     setSpan: (wanted) => setSpan(wanted && within(whole, wanted)),
     setAt: (time) => setAt(Math.round(time)),
   };
