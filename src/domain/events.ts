@@ -15,6 +15,7 @@ import type {
 /**
  * The format of the events that this release writes. Events of a later one are refused, never guessed at.
  * Format 1 was decided without counters, and its sequences keep the meaning that they had: see `order.ts`.
+ * Raise `VIEWS_VERSION` with it: that stops older replicas from folding, and so from quarantining, the new events.
  */
 export const FORMAT_VERSION = 2;
 export type FormatVersion = 1 | typeof FORMAT_VERSION;

@@ -68,5 +68,6 @@ test.each([
   const events = [{ id: randomUUID(), type: event.type, json: JSON.stringify(event) }];
   await store.append({ stream: projectStream(project), expected: EMPTY_STREAM, events, timeoutMs: 30_000 });
   expect((await replica.api.publish(project)).body.detail).toMatch(/cannot read. Upgrade Shiplock/);
-  expect((await replica.api.get('/readyz')).status).toBe(503);
+  const { status, body } = await replica.api.get(`/v1/environments?project=${project}`);
+  expect([status, body.detail]).toEqual([503, expect.stringMatching(/quarantined.*Upgrade Shiplock/)]);
 });

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rebuildViews } from '../../projections/rebuild.js';
+import { readCheckpoint } from '../../projections/schema.js';
+import { VIEWS } from '../../projections/view.js';
 import { Database } from '../../src/database/database.js';
 import { projectStream } from '../../src/domain/index.js';
 import { rebuild } from '../../src/server/maintenance/rebuild.js';
@@ -120,6 +122,16 @@ describeWithPostgres('a project that the views cannot fold', () => {
     const { body } = await server.api.get('/v1/environments');
     expect(body).toMatchObject({ items: [{ project: 'good' }], quarantined: ['bad'] });
     expect(await server.api.get(environmentPath('bad'))).toMatchObject(REFUSED);
+  });
+
+  test('is left to the newer replicas in a rolling upgrade', async () => {
+    const server = await (await newSite(cleanUp)).start();
+    const { database } = storageOf(server);
+    await server.api.deployment(await server.api.claim('bad'));
+    await database.query('update shiplock_views.checkpoint set version = version + 1');
+    await appendDamaged(server, { v: 99 });
+    expect((await server.api.get('/readyz')).status).toBe(503);
+    expect(await readCheckpoint(database, VIEWS)).toMatchObject({ seq: 2, quarantine: {} });
   });
 
   test('is not blamed for a fault of the schema', async () => {
