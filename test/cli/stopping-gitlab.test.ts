@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listProcesses, sendSignal, withDescendants } from '../../src/cli/supervise/processes.js';
 import { describeIf } from '../support/database.js';
+import { until } from '../support/until.js';
 import { UNTIL_GO } from './fixture.js';
 import { TOOL, useProcesses } from './stopping-fixture.js';
 
@@ -43,6 +44,17 @@ describeIf(
       const run = t.run(`${option}; sleep 0.1; ${step}; true`, [], GITLAB);
       await t.untilLines('began');
       expect((await cancelJob(run)).signal).toBeNull();
+      await expectCancelledAndUncertain();
+    });
+
+    test('before its next step, if the step has run for some seconds', async () => {
+      const step = t.script('step', 'echo $$ > "$DIR/pids"; exec sleep 60');
+      const run = t.run(`sleep 0.1; ${step}; sleep 0.9; echo next step`, [], GITLAB);
+      const [stepPid] = await t.startedPids(1);
+      await until(() =>
+        listProcesses().some(({ pid, parent }) => parent === run.child.pid && pid > stepPid!),
+      );
+      expect((await cancelJob(run)).stdout).toBe('');
       await expectCancelledAndUncertain();
     });
 
