@@ -78,9 +78,14 @@ describeWithPostgres('webhooks', () => {
     site.clock.advance(1);
     await (await site.start(webhooksTo(receiver))).stop();
     await restoreBackup(site.storage, backup);
-    await (await site.start(webhooksTo(receiver))).api.deploy('shop', { version: 'new' });
+    const { api } = await site.start(webhooksTo(receiver));
     await receiver.read(1);
-    expect(receiver.versions()).toEqual(['new']);
+    site.clock.advance(301);
+    await api.deploy('shop', { version: 'new' });
+    expect((await receiver.read(2)).map(({ payload }) => payload)).toMatchObject([
+      { type: 'RecoveryStarted' },
+      { deployment: { version: 'new' } },
+    ]);
   });
 
   test('are sent by another replica when the turn of a dead one expires', async () => {

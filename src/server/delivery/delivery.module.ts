@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { ObservabilityModule } from '../observability/observability.module.js';
+import { QueriesModule } from '../queries/queries.module.js';
 import { WorkersModule } from '../workers/workers.module.js';
 import { FeedController } from './feed/feed.controller.js';
 import { Feeds } from './feed/feeds.js';
@@ -9,7 +10,7 @@ import { DeliveryReport } from './outbound/delivery-report.js';
 import { Senders } from './senders.js';
 
 @Module({
-  imports: [AccessModule, ObservabilityModule, WorkersModule],
+  imports: [AccessModule, ObservabilityModule, QueriesModule, WorkersModule],
   controllers: [FeedController],
   providers: [Feeds, Tail, DeliveryReport, Senders],
 })

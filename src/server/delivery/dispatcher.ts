@@ -1,12 +1,8 @@
 import { loadDeployments } from '../../../projections/deployments/queries.js';
 import { claimsToDispatch, isOrchestratorAtWork } from '../../../projections/deployments/unfinished.js';
 import { quarantinedProjects } from '../../../projections/quarantine.js';
-import {
-  type DeploymentState,
-  type EventOf,
-  publicDeployment,
-  SYSTEM_PRINCIPAL,
-} from '../../domain/index.js';
+import type { Deployment } from '../../contract/index.js';
+import { type EventOf, SYSTEM_PRINCIPAL } from '../../domain/index.js';
 import type { StoredEvent } from '../../store/event-store.js';
 import { byDeadline, newDeadline } from '../deadline.js';
 import type { Workers } from '../workers/workers.js';
@@ -54,7 +50,7 @@ export class Dispatcher extends Sender {
   }
 
   protected async sendDue(stopping: AbortSignal): Promise<void> {
-    const { database, views, clock } = this.around;
+    const { database, views, clock, waitingReasons } = this.around;
     await this.reportIfBusy();
     const waiting = await claimsToDispatch(database, quarantinedProjects(views.quarantine));
     this.schedules = new Map(waiting.map((id) => [id, this.schedules.get(id) ?? { attempts: 0, dueAt: 0 }]));
@@ -69,7 +65,8 @@ export class Dispatcher extends Sender {
 
     // Views that are still being filled, as after a restore, show claims that were started long ago.
     await byDeadline(views.catchUp(), newDeadline());
-    for (const deployment of await loadDeployments(database, [...chosen.keys()])) {
+    const states = await loadDeployments(database, [...chosen.keys()]);
+    for (const deployment of await waitingReasons.show(states)) {
       if (deployment.status === 'claimed' && !stopping.aborted)
         void this.dispatch(deployment, chosen.get(deployment.id)!);
     }
@@ -89,14 +86,14 @@ export class Dispatcher extends Sender {
     this.reportedBusyAt = clock.steadyNow();
   }
 
-  private async dispatch(deployment: DeploymentState, schedule: Schedule): Promise<void> {
+  private async dispatch(deployment: Deployment, schedule: Schedule): Promise<void> {
     this.sending.add(deployment.id);
     const failure = await this.post({
       id: `msg_${deployment.id}`,
       payload: {
         type: 'DeploymentDispatched',
         timestamp: deployment.claimedAt,
-        deployment: publicDeployment(deployment),
+        deployment,
       },
     });
     schedule.dueAt =

@@ -3,6 +3,7 @@ import { ViewRunner } from '../../../projections/runner.js';
 import { Database } from '../../database/database.js';
 import { Clock } from '../../runtime/clock.js';
 import { Log } from '../observability/log.js';
+import { WaitingReasons } from '../queries/waiting-reasons.js';
 import { Settings } from '../settings.js';
 import { Workers } from '../workers/workers.js';
 import { Dispatcher } from './dispatcher.js';
@@ -24,9 +25,10 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
     log: Log,
     report: DeliveryReport,
     workers: Workers,
+    waitingReasons: WaitingReasons,
   ) {
     const { orchestrator, webhooks } = settings.delivery;
-    const around = { database, views, clock, log, report };
+    const around = { database, views, clock, log, report, waitingReasons };
     if (orchestrator)
       this.senders.push(
         new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), workers, around),

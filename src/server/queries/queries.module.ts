@@ -24,5 +24,6 @@ import { WaitingReasons } from './waiting-reasons.js';
     ListEnvironmentsHandler,
     WaitingReasons,
   ],
+  exports: [WaitingReasons],
 })
 export class QueriesModule {}

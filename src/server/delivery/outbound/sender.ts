@@ -4,6 +4,7 @@ import type { Clock } from '../../../runtime/clock.js';
 import { Loop } from '../../../runtime/loop.js';
 import type { StoredEvent } from '../../../store/event-store.js';
 import { type Log, logFailures } from '../../observability/log.js';
+import type { WaitingReasons } from '../../queries/waiting-reasons.js';
 import type { DeliveryReport } from './delivery-report.js';
 import type { Failure, Message, Receiver } from './receiver.js';
 import { Turn } from './turn.js';
@@ -16,6 +17,7 @@ export interface Surroundings {
   readonly clock: Clock;
   readonly log: Log;
   readonly report: DeliveryReport;
+  readonly waitingReasons: WaitingReasons;
 }
 
 /** The background work for one receiver. Every replica has one, and only the one whose turn it is sends. */

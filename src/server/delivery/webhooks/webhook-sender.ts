@@ -3,7 +3,6 @@ import { readClockHistory } from '../../../../projections/audit/clock-steps.js';
 import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
 import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
-import { publicDeployment } from '../../../domain/index.js';
 import type { StoredEvent } from '../../../store/event-store.js';
 import { byDeadline, newDeadline } from '../../deadline.js';
 import { hashSecret } from '../../ids.js';
@@ -165,12 +164,13 @@ export class WebhookSender extends Sender {
 
   /** Resolves with nothing when there is no more to do for the item. */
   private async send(item: AuditItem): Promise<Failure | undefined> {
-    const { database, report } = this.around;
+    const { database, report, views, waitingReasons } = this.around;
     if (await this.isTooOld(item)) return void report.gaveUp(this.receiver, item.id);
 
-    const [state] = item.deploymentId ? await loadDeployments(database, [item.deploymentId]) : [];
-    const deployment =
-      state && !this.around.views.isQuarantined(state.project) ? publicDeployment(state) : null;
+    const states = item.deploymentId ? await loadDeployments(database, [item.deploymentId]) : [];
+    const [deployment = null] = await waitingReasons.show(
+      states.filter(({ project }) => !views.isQuarantined(project)),
+    );
     let text: string;
     try {
       text = noticeText(item, deployment);
