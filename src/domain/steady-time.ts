@@ -44,8 +44,9 @@ export function noteShift(
 /** For readers: the deployment with its deadlines as the clock will show them, whatever steps it has made since. */
 export function withDeadlinesOn(clock: ClockShift, deployment: DeploymentState): DeploymentState {
   const { expiresAt, notBefore, internal } = deployment;
-  if (clock.clockShiftMs === undefined || (clock.clockShiftMs === 0 && !internal.shifts)) return deployment;
   const isWaiting = notBefore !== null && deployment.status === 'queued';
+  const hasStepped = clock.clockShiftMs !== (internal.shifts?.expiresAt ?? 0);
+  if (clock.clockShiftMs === undefined || !(hasStepped || isWaiting)) return deployment;
   return {
     ...deployment,
     expiresAt: expiresAt && isoTime(shifted(expiresAt, internal.shifts?.expiresAt, clock)),

@@ -2,8 +2,14 @@ import type { Database } from '../database/database.js';
 import type { AnyEvent } from '../domain/index.js';
 import { SharedClock } from '../runtime/clock.js';
 import { Loop } from '../runtime/loop.js';
-import { OUTAGE_MS, PULSE_INTERVAL_MS, recordAfterPulse, type UptimeRecord } from '../runtime/pulse.js';
-import { EMPTY_STREAM, type EventStore } from '../store/event-store.js';
+import {
+  type ClockReading,
+  OUTAGE_MS,
+  PULSE_INTERVAL_MS,
+  recordAfterPulse,
+  type UptimeRecord,
+} from '../runtime/pulse.js';
+import { EMPTY_STREAM, type EventStore, type StoredEvent } from '../store/event-store.js';
 import { type Log, logFailures } from './observability/log.js';
 import { readUptime, writeUptime } from './uptime-record.js';
 
@@ -86,13 +92,16 @@ export class Uptime {
       events: [],
       timeoutMs: OUTAGE_MS,
     });
-    const sentAt = clock.monotonicNow();
-    const { now, record } = await readUptime(this.database.urgent);
-    const reading = { now, sentAt, receivedAt: clock.monotonicNow() };
+    let { reading, record } = await this.read();
+    let before = record;
+    if (!before || !clock.offset || before.shiftMs !== clock.shiftMs()) {
+      const newest = await this.store.newest();
+      // An event that came after the reading would look like a step back, so the clock is read again.
+      ({ reading, record } = await this.read());
+      before = levelWithLog(record, newest, reading.now);
+    }
     // A record that is gone was removed with the history that this replica's count belongs to.
     const offset = record && clock.offset;
-    const isAsKnown = offset && record?.shiftMs === clock.shiftMs();
-    const before = isAsKnown ? record : await this.levelWithLog(record, now);
     const next = recordAfterPulse(before, reading, { offset, shiftMs: clock.shiftMs(), writesFailed });
     const stored = await writeUptime(this.database.urgent, next, record?.shiftMs);
     if (!stored) {
@@ -105,15 +114,24 @@ export class Uptime {
     return (this.hasPulse = true);
   }
 
-  /** Steady time must go on from the log's newest event, also where a restore has left no record or an older one. */
-  private async levelWithLog(record: UptimeRecord | undefined, now: number): Promise<UptimeRecord> {
-    const newest = await this.store.newest();
-    // An event that cannot be read stops only its own project.
-    const { at = '', clockShiftMs: shiftMs = 0 } = (newest?.body ?? {}) as Partial<AnyEvent>;
-    const aliveAt = Date.parse(at);
-    if (Number.isNaN(aliveAt))
-      return record ?? { aliveAt: now, resumedAt: now, shiftMs: 0, machineOffset: null };
-    if (record && aliveAt - shiftMs <= record.aliveAt - record.shiftMs + OUTAGE_MS) return record;
-    return { aliveAt, resumedAt: aliveAt, shiftMs, machineOffset: null };
+  private async read(): Promise<{ reading: ClockReading; record?: UptimeRecord }> {
+    const sentAt = this.clock.monotonicNow();
+    const { now, record } = await readUptime(this.database.urgent);
+    return { reading: { now, sentAt, receivedAt: this.clock.monotonicNow() }, record };
   }
+}
+
+/** Steady time must go on from the log's newest event, also where a restore has left no record or an older one. */
+function levelWithLog(
+  record: UptimeRecord | undefined,
+  newest: StoredEvent | undefined,
+  now: number,
+): UptimeRecord {
+  // An event that cannot be read stops only its own project.
+  const { at = '', clockShiftMs: shiftMs = 0 } = (newest?.body ?? {}) as Partial<AnyEvent>;
+  const aliveAt = Date.parse(at);
+  if (Number.isNaN(aliveAt))
+    return record ?? { aliveAt: now, resumedAt: now, shiftMs: 0, machineOffset: null };
+  if (record && aliveAt - shiftMs <= record.aliveAt - record.shiftMs + OUTAGE_MS) return record;
+  return { aliveAt, resumedAt: aliveAt, shiftMs, machineOffset: null };
 }

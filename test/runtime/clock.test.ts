@@ -100,6 +100,18 @@ test.each([
   expectNear(restarted.resumedAt(), restarted.now());
 });
 
+test('a failover to a database with another time and an older record uses up no steady time', () => {
+  const clock = replica();
+  const older = record;
+  skew += DAY;
+  clock.pulse();
+  [record, skew] = [older, 10 * MINUTE];
+  time += 1000;
+  clock.pulse();
+  expectNear(clock.steadyNow(), time);
+  expectNear(clock.now(), time + 10 * MINUTE);
+});
+
 test('a machine that was suspended does not take the others back with it', () => {
   const machine = { bootedAt: START - DAY };
   const [sleeper, other] = [replica(machine), elsewhere()];

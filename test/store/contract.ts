@@ -178,6 +178,12 @@ export function eventStoreContract(open: () => Promise<StoreUnderTest>): void {
     });
   });
 
+  test('the newest event is the last of the latest append', async () => {
+    await seed(1);
+    const { stream } = await seed(2);
+    expect(await store.newest()).toEqual((await store.read(stream, 1, 1))[0]);
+  });
+
   describe('follow', () => {
     test('gives old events and then new ones, the same as a read does', async () => {
       const start = await store.head();
