@@ -1,6 +1,6 @@
 import type { AuditQuery } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { patternsOverlap } from '../../src/domain/index.js';
+import { patternsOverlap, scopeOverlaps } from '../../src/domain/index.js';
 import type { Scope } from '../conditions.js';
 import { VIEWS } from '../view.js';
 
@@ -40,9 +40,7 @@ const touches = (
   pattern: string | null,
   asked: string | undefined,
   scope: readonly string[] | null,
-): boolean =>
-  patternsOverlap(pattern ?? '*', asked ?? '*') &&
-  (scope?.some((own) => patternsOverlap(own, pattern ?? '*')) ?? true);
+): boolean => patternsOverlap(pattern ?? '*', asked ?? '*') && scopeOverlaps(scope, pattern ?? '*');
 
 /**
  * The numbers of the events of `COVERING_TYPES` that concern the place asked for, within the reader's scope. An event

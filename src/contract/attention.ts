@@ -16,7 +16,9 @@ export const AttentionItem = z
   .meta({ id: 'AttentionItem' });
 export type AttentionItem = z.infer<typeof AttentionItem>;
 
-export const AttentionPage = pageOf(AttentionItem).and(z.object({ total: z.int().describe('Of all pages.') }));
+export const AttentionPage = pageOf(AttentionItem).and(
+  z.object({ total: z.int().describe('Of all pages.') }),
+);
 export type AttentionPage = z.infer<typeof AttentionPage>;
 
 export const AttentionQuery = EnvironmentsQuery.pick({

@@ -39,3 +39,8 @@ export function patternsOverlap(left: string, right: string): boolean {
     (leftEnd.endsWith(rightEnd) || rightEnd.endsWith(leftEnd))
   );
 }
+
+/** Whether some name fits both `pattern` and a token's `scope`, in which null stands for all. */
+export function scopeOverlaps(scope: readonly string[] | null, pattern: string): boolean {
+  return scope?.some((own) => patternsOverlap(own, pattern)) ?? true;
+}

@@ -8,7 +8,10 @@ const get = async (path: string, query: Record<string, string>, api = server.api
 
 describe('what needs attention', () => {
   const listed = async (project: string) =>
-    (await get('/v1/attention', { project })).items.map((item: any) => [item.reason, item.deployment.version]);
+    (await get('/v1/attention', { project })).items.map((item: any) => [
+      item.reason,
+      item.deployment.version,
+    ]);
   const fail = async (project: string, body: object) =>
     server.api.complete(await server.api.claim(project, body), 'failed');
 
@@ -52,7 +55,11 @@ describe('what needs attention', () => {
     server.clock.advance(301);
     await until(async () => (await listed(held)).length);
     await server.api.deploy(held, { override: 'The repair' });
-    expect(await Promise.all([held, stopped, unstarted].map(listed))).toEqual([[['held', 'v1']], [['uncertain', 'v1']], []]);
+    expect(await Promise.all([held, stopped, unstarted].map(listed))).toEqual([
+      [['held', 'v1']],
+      [['uncertain', 'v1']],
+      [],
+    ]);
     await server.api.forceRelease(claim);
     expect(await listed(held)).toEqual([]);
   });
@@ -66,7 +73,11 @@ describe('what needs attention', () => {
     const first = await get('/v1/attention', { project, limit: '2' });
     const second = await get('/v1/attention', { project, limit: '2', cursor: first.next });
     expect([first.total, second.total, second.next]).toEqual([3, 3, null]);
-    expect([...first.items, ...second.items].map((item) => item.environment.environment)).toEqual(['a', 'c', 'b,1']);
+    expect([...first.items, ...second.items].map((item) => item.environment.environment)).toEqual([
+      'a',
+      'c',
+      'b,1',
+    ]);
     const scoped = await server.api.withToken('viewer', { projects: [project], environments: ['c'] });
     expect(await get('/v1/attention', {}, scoped)).toMatchObject({ total: 1 });
   });

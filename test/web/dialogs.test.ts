@@ -41,20 +41,26 @@ describeWithChromium("the dashboard's dialogs", () => {
     expect([sent, await effectsOn(project)]).toEqual([1, 1]);
   });
 
-  it.each(ACTIONS)('makes one %s of a request that is sent again after its answer was lost', async (verb, route, fill) => {
-    const { project, page, dialog } = await openDialog(verb);
-    await page.route(route, async (request) => {
-      await request.fetch();
-      await request.fulfill({ status: 500, json: { code: 'internal_error', detail: 'The answer was lost.' } });
-    });
-    await fill(page);
-    await confirm(page, verb);
-    await shows(dialog, 'Sending it again is safe');
-    await page.unroute(route);
-    await confirm(page, 'Send it again');
-    await dialog.waitFor({ state: 'detached' });
-    expect(await effectsOn(project)).toBe(1);
-  });
+  it.each(ACTIONS)(
+    'makes one %s of a request that is sent again after its answer was lost',
+    async (verb, route, fill) => {
+      const { project, page, dialog } = await openDialog(verb);
+      await page.route(route, async (request) => {
+        await request.fetch();
+        await request.fulfill({
+          status: 500,
+          json: { code: 'internal_error', detail: 'The answer was lost.' },
+        });
+      });
+      await fill(page);
+      await confirm(page, verb);
+      await shows(dialog, 'Sending it again is safe');
+      await page.unroute(route);
+      await confirm(page, 'Send it again');
+      await dialog.waitFor({ state: 'detached' });
+      expect(await effectsOn(project)).toBe(1);
+    },
+  );
 
   it('stays open until its request is answered, and shows the failure', async () => {
     const { page, dialog } = await openDialog('Publish');

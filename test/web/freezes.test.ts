@@ -10,7 +10,9 @@ describeWithChromium('freezing from the dashboard', () => {
   const server = useReplicas();
   const browser = useBrowser(() => server.api.url);
   const freezeOf = (project: string) =>
-    until(async () => bodyOf(await server.api.get('/v1/freezes')).items.find((each: any) => each.project === project));
+    until(async () =>
+      bodyOf(await server.api.get('/v1/freezes')).items.find((each: any) => each.project === project),
+    );
 
   async function openNewFreeze(project: string) {
     const page = await browser.open('/freezes', { timezoneId: 'Europe/Berlin' });

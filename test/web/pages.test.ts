@@ -127,7 +127,12 @@ describeWithChromium("the dashboard's pages", () => {
   it.each([260, 900, 1280])('cuts off no text and splits no word at %i px', async (width) => {
     const page = await browser.open('/', { viewport: { width, height: 800 } });
     await shows(page, 'Check the target, then force-release it.');
-    for (const path of ['/', '/audit', '/freezes', `/projects/${project}?deployment=${failure.deployment.id}`]) {
+    for (const path of [
+      '/',
+      '/audit',
+      '/freezes',
+      `/projects/${project}?deployment=${failure.deployment.id}`,
+    ]) {
       await page.goto(path);
       await shows(page, MARKUP);
       await page.locator('.loading').first().waitFor({ state: 'detached' });

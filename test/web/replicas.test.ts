@@ -34,7 +34,8 @@ describeWithPostgres('two replicas', () => {
 
     it("sign in with the other's link, once", async () => {
       const { code } = bodyOf(await server.via(0).send('POST', '/v1/sign-in-codes'));
-      const open = (index: number) => browser.open(`/#sign-in=${code}`, { token: null, baseURL: server.via(index).url });
+      const open = (index: number) =>
+        browser.open(`/#sign-in=${code}`, { token: null, baseURL: server.via(index).url });
       await shows(await open(1), 'Connected');
       await shows(await open(0), 'has been used or has expired');
     });

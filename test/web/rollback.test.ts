@@ -71,7 +71,11 @@ describeWithChromium('rolling back from the dashboard', () => {
 
   it('asks for no override when the freeze lets rollbacks pass', async () => {
     const project = await withVersions('v1', 'v2');
-    await server.api.send('PUT', `/v1/freezes/${project}`, { reason: 'Incident', project, allowRollbacks: true });
+    await server.api.send('PUT', `/v1/freezes/${project}`, {
+      reason: 'Incident',
+      project,
+      allowRollbacks: true,
+    });
     await confirm(await openDialog(project), 'Roll back', { Reason: 'Errors' });
     expect(await rollbackOf(project)).toMatchObject({ version: 'v1', override: null });
   });

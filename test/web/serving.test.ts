@@ -37,4 +37,3 @@ describe('serving the dashboard', () => {
     },
   );
 });
-

@@ -13,9 +13,11 @@ import { button, describeWithChromium, openTab, shows, SLOW_MS, useBrowser } fro
 const server = useReplicas();
 
 describe('the sign-in link', () => {
-  const issue = async (api = server.api) => bodyOf(await api.send('POST', '/v1/sign-in-codes')).code as string;
+  const issue = async (api = server.api) =>
+    bodyOf(await api.send('POST', '/v1/sign-in-codes')).code as string;
   const redeem = (code: string) => server.api.as(null).send('POST', '/dashboard/sign-in', { code });
-  const dashboard = (token: string) => runShiplock(['dashboard'], { SHIPLOCK_URL: server.api.url, SHIPLOCK_TOKEN: token });
+  const dashboard = (token: string) =>
+    runShiplock(['dashboard'], { SHIPLOCK_URL: server.api.url, SHIPLOCK_TOKEN: token });
 
   it('works once, even in a race, and gives a token that can be revoked', async () => {
     const link = await issue();
@@ -78,7 +80,11 @@ describeWithChromium('signing in', () => {
     async () => {
       const { settings, drop } = await createTestStorage();
       cleanUp(drop);
-      const variables = { SHIPLOCK_ADMIN_TOKEN: undefined, SHIPLOCK_LOG_LEVEL: 'debug', npm_lifecycle_event: 'start' };
+      const variables = {
+        SHIPLOCK_ADMIN_TOKEN: undefined,
+        SHIPLOCK_LOG_LEVEL: 'debug',
+        npm_lifecycle_event: 'start',
+      };
       const taken = createServer().listen(0, '127.0.0.1');
       cleanUp(() => void taken.close());
       await once(taken, 'listening');

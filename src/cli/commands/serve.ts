@@ -44,7 +44,7 @@ export function define(command: Command): void {
     const stopping = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
     tell(`Listening on ${server.url}, with events in ${server.storage}.`);
     if (server.adminToken.file) tell(`The admin token is in ${server.adminToken.file}`);
-    tell(await howToSignIn(server));
+    await Promise.race([stopping, howToSignIn(server).then(tell)]);
     await stopping;
     await server.stop();
   });

@@ -1,15 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { FreezeAnswer, FreezeList } from '../../contract/index.js';
-import { isInForce, mayChangeFreeze, patternsOverlap, unfinishedFreezes } from '../../domain/index.js';
+import { isInForce, mayChangeFreeze, scopeOverlaps, unfinishedFreezes } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { type Call, Endpoint } from '../http/endpoint.js';
 import type { Refusal } from '../http/refusal.js';
 import { Control } from './control.js';
 import { LiftFreeze, SetFreeze } from './freezes.commands.js';
-
-const touches = (scope: readonly string[] | null, pattern: string): boolean =>
-  scope?.some((own) => patternsOverlap(own, pattern)) ?? true;
 
 @Controller()
 export class FreezesController {
@@ -26,7 +23,8 @@ export class FreezesController {
     const items = unfinishedFreezes(this.control.state, now)
       .filter(
         (freeze) =>
-          touches(principal.projects, freeze.project) && touches(principal.environments, freeze.environment),
+          scopeOverlaps(principal.projects, freeze.project) &&
+          scopeOverlaps(principal.environments, freeze.environment),
       )
       .map((freeze) => ({
         ...freeze,

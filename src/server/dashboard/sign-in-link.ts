@@ -30,7 +30,7 @@ const spent = (): Refusal =>
 /**
  * Links that sign an admin in. A link may end up in a log system, so it works once and briefly, and buys a token that
  * shows in the audit log and can be revoked: never the admin token. Its code is signed, so that any replica can redeem
- * it. The code names the token that it buys, and the log lets a name be created only once.
+ * it. The code names the token that it buys, and no two tokens can have one name.
  */
 @Injectable()
 export class SignInLink {
@@ -46,7 +46,10 @@ export class SignInLink {
   issue(issuer: Principal = ADMIN): SignInCode {
     const expiresAt = this.clock.now() + LIMITS.signInMinutes * 60_000;
     const claims: Claims = [`dashboard-${randomBytes(4).toString('hex')}`, issuer.name, expiresAt];
-    return { code: this.signed(Buffer.from(JSON.stringify(claims)).toString('base64url')), expiresAt: isoTime(expiresAt) };
+    return {
+      code: this.signed(Buffer.from(JSON.stringify(claims)).toString('base64url')),
+      expiresAt: isoTime(expiresAt),
+    };
   }
 
   /** Whether nothing has happened yet. A start that failed may have made the admin token, so that cannot tell. */
@@ -63,17 +66,22 @@ export class SignInLink {
     return byDeadline(this.createToken(claims, requestId, deadline), deadline);
   }
 
-  private async createToken([name, issuer, expiresAt]: Claims, requestId: string, deadline: number): Promise<CreatedToken> {
+  private async createToken(
+    [name, issuer, expiresAt]: Claims,
+    requestId: string,
+    deadline: number,
+  ): Promise<CreatedToken> {
     await Promise.all([this.control.confirm(), this.views.catchUp()]);
     const now = this.clock.now();
     const principal = issuer === ADMIN.name ? ADMIN : findToken(this.control.state, issuer);
-    if (expiresAt <= now || !principal || !managesTokens(principal)) throw spent();
+    if (!principal || !managesTokens(principal)) throw spent();
+    if (expiresAt <= now || Date.parse(principal.expiresAt ?? '') <= now) throw spent();
     // Revoking a token frees its name.
     if (await wasTokenRevoked(this.database, name)) throw spent();
 
     const body = { name, role: 'admin', expiresAt: isoTime(now + SESSION_MS) } as const;
     const created = await this.commands.execute(new CreateToken({ principal, requestId, deadline }, body));
-    if (created instanceof Refusal) throw spent();
+    if (created instanceof Refusal) throw created.code === 'name_taken' ? spent() : created;
     return created;
   }
 

@@ -53,7 +53,9 @@ export class QueriesController {
 
   @Endpoint('listAttention')
   listAttention(call: Call<'listAttention'>): Promise<Page<AttentionItem>> {
-    return this.reads.list(call, call.query, (scope) => this.queries.execute(new ListAttention(scope, call.query)));
+    return this.reads.list(call, call.query, (scope) =>
+      this.queries.execute(new ListAttention(scope, call.query)),
+    );
   }
 
   @Endpoint('listDeployments')

@@ -24,7 +24,10 @@ interface Props {
 export function FreezeDialog({ place, onClose }: Props): ReactNode {
   const { api, principal } = useSession();
   const [patterns, setPatterns] = useState<Patterns>(
-    place ?? { project: principal.projects?.[0] ?? '*', environment: principal.environments?.[0] ?? 'production' },
+    place ?? {
+      project: principal.projects?.[0] ?? '*',
+      environment: principal.environments?.[0] ?? 'production',
+    },
   );
   const { project, environment } = patterns;
 

@@ -19,10 +19,7 @@ export function FreezesPage(): ReactNode {
 
   return (
     <>
-      <PageHeader
-        title="Freezes"
-        about="A freeze refuses new deploys: now, for a period, or every week."
-      >
+      <PageHeader title="Freezes" about="A freeze refuses new deploys: now, for a period, or every week.">
         {mayDeploy && (
           <button className="primary" onClick={() => setIsAdding(true)}>
             <Snowflake /> New freeze
@@ -46,7 +43,7 @@ export function FreezesPage(): ReactNode {
                   <Badge state={freeze.active ? 'frozen' : 'scheduled'} />
                 </td>
                 <td>
-<Coverage freeze={freeze} />
+                  <Coverage freeze={freeze} />
                 </td>
                 <td>
                   <Period freeze={freeze} />

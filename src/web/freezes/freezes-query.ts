@@ -3,5 +3,9 @@ import type { ListedFreeze } from '../../client/index.js';
 import { useLiveQuery } from '../live/live-query.js';
 
 export function useFreezes(): UseQueryResult<ListedFreeze[]> {
-  return useLiveQuery({ key: ['freezes'], read: (api, options) => api.listFreezes(options), concerns: () => false });
+  return useLiveQuery({
+    key: ['freezes'],
+    read: (api, options) => api.listFreezes(options),
+    concerns: () => false,
+  });
 }

@@ -14,25 +14,31 @@ export function LiftDialog({ freeze, onClose }: { freeze: Freeze; onClose: () =>
       await api.liftFreeze(name);
       return 'done';
     } catch (error) {
-      if (hasCode(error, 'not_found')) return { report: 'This freeze has already been lifted, or has ended.' };
+      if (hasCode(error, 'not_found'))
+        return { report: 'This freeze has already been lifted, or has ended.' };
       throw error;
     }
   };
   return (
     <ActionDialog title={`Lift ${name}`} verb="Lift the freeze" risky act={lift} onClose={onClose}>
       <Facts
-        facts={{ Reason: reason, 'Set by': by, Covers: <Coverage freeze={freeze} />, When: <Period freeze={freeze} /> }}
+        facts={{
+          Reason: reason,
+          'Set by': by,
+          Covers: <Coverage freeze={freeze} />,
+          When: <Period freeze={freeze} />,
+        }}
       />
       {`${project}${environment}`.includes('*') && (
         <Notice tone="warning">
           This lifts it from{' '}
-          <strong>every {project.includes('*') ? 'project' : 'environment'} that it covers</strong>. To let one
-          deploy pass, an admin can publish with a reason instead.
+          <strong>every {project.includes('*') ? 'project' : 'environment'} that it covers</strong>. To let
+          one deploy pass, an admin can publish with a reason instead.
         </Notice>
       )}
       <p>
-        It is removed for good{weekly && ', and does not come back next week'}. Waiting deployments may start at
-        once.
+        It is removed for good{weekly && ', and does not come back next week'}. Waiting deployments may start
+        at once.
       </p>
     </ActionDialog>
   );

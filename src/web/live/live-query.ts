@@ -33,7 +33,8 @@ export function useLiveQuery<Answer>(query: LiveQuery<Answer>): UseQueryResult<A
     placeholderData: keepsPrevious ? keepPreviousData : undefined,
     meta: {
       concerns,
-      isInDoubt: (answer, now) => deploymentsIn(answer as Answer).some((each) => isSilenceUnconfirmed(each, now)),
+      isInDoubt: (answer, now) =>
+        deploymentsIn(answer as Answer).some((each) => isSilenceUnconfirmed(each, now)),
     },
   });
 }

@@ -45,7 +45,9 @@ function lastHeard(deployment: Deployment): { heardAt: number; heartbeat?: Heart
 
 function seemsSilent(deployment: Deployment, at: number): boolean {
   const { status, leaseSeconds } = deployment;
-  return status === 'running' && !wasHeartbeating(lastHeard(deployment).heardAt, at - TRANSIT_MS, leaseSeconds);
+  return (
+    status === 'running' && !wasHeartbeating(lastHeard(deployment).heardAt, at - TRANSIT_MS, leaseSeconds)
+  );
 }
 
 /** A feed that hangs looks just like a holder that is silent, so only a read can show that one is. */

@@ -3,7 +3,16 @@ import { type Liveness, livenessOf } from '../live/liveness.js';
 import type { State } from '../ui/badge.js';
 
 /** What needs a person comes first. */
-const URGENCY: State[] = ['silent', 'held', 'unattended', 'stopping', 'running', 'backlogged', 'claimed', 'queued'];
+const URGENCY: State[] = [
+  'silent',
+  'held',
+  'unattended',
+  'stopping',
+  'running',
+  'backlogged',
+  'claimed',
+  'queued',
+];
 
 export interface BusyRow {
   readonly environment: Environment;

@@ -20,15 +20,16 @@ export function FirstDeploy(): ReactNode {
         <>
           <h2>Nothing matches this token’s scope</h2>
           <p className="muted">
-            The token <code>{name}</code> sees only {limits.join(' and ')}. Deploys elsewhere are hidden from it.
+            The token <code>{name}</code> sees only {limits.join(' and ')}. Deploys elsewhere are hidden from
+            it.
           </p>
         </>
       ) : (
         <>
           <h2>Nothing has been deployed yet</h2>
           <p className="muted">
-            Put <code>shiplock run</code> in front of any deploy command. The project appears here as it starts.
-            On another machine, set <code>SHIPLOCK_TOKEN</code> too.
+            Put <code>shiplock run</code> in front of any deploy command. The project appears here as it
+            starts. On another machine, set <code>SHIPLOCK_TOKEN</code> too.
           </p>
           <CliCommand words="run shop --version v1 -- sleep 20" />
         </>
@@ -44,14 +45,23 @@ export function FirstDeploy(): ReactNode {
 
 function OpenProject(): ReactNode {
   return (
-    <form className="stack tight" onSubmit={onSubmit(({ project = '' }) => navigate(projectAddress(project)))}>
+    <form
+      className="stack tight"
+      onSubmit={onSubmit(({ project = '' }) => navigate(projectAddress(project)))}
+    >
       <p className="muted">
         To publish with a button, open a project. A worker must be running to do the deploy, and the project’s
         page shows how to start one.
       </p>
       <div className="filters">
         <Field label="Project">
-          <input name="project" {...REQUIRED} placeholder="shop" maxLength={LIMITS.nameLength} autoCapitalize="off" />
+          <input
+            name="project"
+            {...REQUIRED}
+            placeholder="shop"
+            maxLength={LIMITS.nameLength}
+            autoCapitalize="off"
+          />
         </Field>
         <button>Open</button>
       </div>

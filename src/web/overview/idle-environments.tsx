@@ -51,7 +51,12 @@ function IdleRow({ environment }: { environment: Environment }): ReactNode {
         {liveUncertain ? (
           <Uncertainty environment={environment} />
         ) : (
-          (freezes[0]?.reason ?? (live?.url && <div className="clip"><OutsideLink url={live.url} /></div>))
+          (freezes[0]?.reason ??
+          (live?.url && (
+            <div className="clip">
+              <OutsideLink url={live.url} />
+            </div>
+          )))
         )}
       </td>
     </tr>

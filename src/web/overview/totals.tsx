@@ -4,7 +4,13 @@ import { useNow } from '../live/clock.js';
 import { type State, STATES } from '../ui/badge.js';
 import { mostUrgentFirst } from './busy-rows.js';
 
-export function Totals({ busy, needingAttention }: { busy: Page<Environment>; needingAttention: number }): ReactNode {
+export function Totals({
+  busy,
+  needingAttention,
+}: {
+  busy: Page<Environment>;
+  needingAttention: number;
+}): ReactNode {
   const rows = mostUrgentFirst(busy.items, useNow());
   const those = (...states: State[]): number => rows.filter(({ state }) => states.includes(state)).length;
   const waiters = busy.items.reduce((sum, { queue }) => sum + queue.length, 0);

@@ -104,7 +104,13 @@ function JoinedNotice({ deployment, joined }: { deployment: Deployment; joined: 
   return (
     <Notice tone="warning" action={publishMine}>
       <strong>
-        {version ? <>Your version, <code>{version}</code>, was not started.</> : 'Your publish was not started.'}
+        {version ? (
+          <>
+            Your version, <code>{version}</code>, was not started.
+          </>
+        ) : (
+          'Your publish was not started.'
+        )}
       </strong>{' '}
       You are following <code>{subject(deployment)}</code> by {who(deployment)}, which was in its way.
     </Notice>
@@ -130,7 +136,8 @@ function Stages({
 }
 
 function Details({ deployment }: { deployment: Deployment }): ReactNode {
-  const { project, id, version, sequence, counter, url, runUrl, supersededBy, metadata, status, stoppedBy } = deployment;
+  const { project, id, version, sequence, counter, url, runUrl, supersededBy, metadata, status, stoppedBy } =
+    deployment;
   const facts = {
     Id: <code>{id}</code>,
     Version: version && <code>{version}</code>,
@@ -144,7 +151,8 @@ function Details({ deployment }: { deployment: Deployment }): ReactNode {
     URL: url && <OutsideLink url={url} />,
     Run: runUrl && <OutsideLink url={runUrl} />,
     'Why rolled back': deployment.rollbackReason,
-    [status === 'abandoned' ? 'Released by' : 'Cancel asked by']: stoppedBy && `${stoppedBy.principal}: ${stoppedBy.reason}`,
+    [status === 'abandoned' ? 'Released by' : 'Cancel asked by']:
+      stoppedBy && `${stoppedBy.principal}: ${stoppedBy.reason}`,
     Override: deployment.override,
     'Replaced by': supersededBy && (
       <Link href={deploymentAddress(project, supersededBy)}>{supersededBy}</Link>

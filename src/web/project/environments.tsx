@@ -38,7 +38,10 @@ async function readListing(
     cursor || environment ? undefined : list({ search, destroyed, environment: MAIN }),
     list({ destroyed: true, limit: 1 }),
   ]);
-  const items = [...(main?.items ?? []), ...page.items.filter((each) => environment || each.environment !== MAIN)];
+  const items = [
+    ...(main?.items ?? []),
+    ...page.items.filter((each) => environment || each.environment !== MAIN),
+  ];
   const hasOthers = Boolean(search || cursor || page.next || gone.items[0]);
   return items.length > 0 || hasOthers || environment ? { items, next: page.next, hasOthers } : only(MAIN);
 }
@@ -58,7 +61,11 @@ export function Environments({ project }: { project: string }): ReactNode {
     <div className="stack">
       {(hasOthers || items.length > 3) && (
         <div className="actions">
-          <Search label="Search environments" placeholder="Environment, version or person" resets={['environments']} />
+          <Search
+            label="Search environments"
+            placeholder="Environment, version or person"
+            resets={['environments']}
+          />
           <DestroyedSwitch pager="environments" />
         </div>
       )}

@@ -50,7 +50,8 @@ export function SignsOfLife({ deployment }: { deployment: Deployment }): ReactNo
       <Heartbeat liveness={liveness} />
       {deployment.cancelRequested && (
         <p className="muted">
-          {deployment.stoppedBy ? `${deployment.stoppedBy.principal} has asked it` : 'It has been asked'} to stop: {deployment.reason}
+          {deployment.stoppedBy ? `${deployment.stoppedBy.principal} has asked it` : 'It has been asked'} to
+          stop: {deployment.reason}
         </p>
       )}
       {state === 'backlogged' && <p className="muted">{whyWaiting(deployment)}</p>}

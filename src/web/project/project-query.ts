@@ -7,7 +7,11 @@ export function useProjectQuery<Answer>(
   project: string,
   query: Omit<LiveQuery<Answer>, 'concerns'>,
 ): UseQueryResult<Answer> {
-  return useLiveQuery({ ...query, key: ['project', project, ...query.key], concerns: (name) => name === project });
+  return useLiveQuery({
+    ...query,
+    key: ['project', project, ...query.key],
+    concerns: (name) => name === project,
+  });
 }
 
 export function useEnvironment(project: string, environment: string): UseQueryResult<Environment> {

@@ -41,7 +41,10 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
       const body = { ...FROM_DASHBOARD, version, slug, override, onConflict: onConflict as OnConflict };
       const result = await api.publish(project, name, body, { idempotencyKey });
       const deploymentId = result.deployment.id;
-      follow(deploymentId, result.inProgress ? { deploymentId, sameVersion: result.sameVersion, version } : undefined);
+      follow(
+        deploymentId,
+        result.inProgress ? { deploymentId, sameVersion: result.sameVersion, version } : undefined,
+      );
       return 'done';
     } catch (error) {
       const freeze = hasCode(error, 'environment_frozen') && error.problem?.freeze;

@@ -16,14 +16,20 @@ export function Rejections({ project, environment }: { project: string; environm
     key: ['rejections', environment],
     read: (api, options) => {
       const since = new Date(serverTime() - DAY_MS).toISOString();
-      return api.listAudit({ project, environment, since, type: ['PublishRejected'], limit: MOST_COUNTED }, options);
+      return api.listAudit(
+        { project, environment, since, type: ['PublishRejected'], limit: MOST_COUNTED },
+        options,
+      );
     },
   });
   const latest = data?.items[0];
   if (!latest) return null;
   const links = (
     <div className="actions">
-      <Link className="button" href={timelineAddress(project, latest.at, { environment, request: latest.requestId })}>
+      <Link
+        className="button"
+        href={timelineAddress(project, latest.at, { environment, request: latest.requestId })}
+      >
         See in the timeline
       </Link>
       <Link className="button" href={address('/audit', { project, environment, type: latest.type })}>

@@ -21,7 +21,11 @@ interface Props {
 }
 
 /** The newest success of each version that is neither live nor among `suggested`. */
-function otherVersions(successes: Deployment[], suggested: RollbackTarget[], { live }: Environment): Deployment[] {
+function otherVersions(
+  successes: Deployment[],
+  suggested: RollbackTarget[],
+  { live }: Environment,
+): Deployment[] {
   const nameOf = ({ id, version, rollbackTo }: RollbackTarget & Partial<Deployment>): string =>
     version ?? rollbackTo ?? id;
   const listed = new Set([...suggested, ...(live ? [live] : [])].map(nameOf));
@@ -52,7 +56,13 @@ export function RollbackDialog({ environment: opened, follow, onClose }: Props):
 
   const rollBack = async (fields: Params, idempotencyKey: string): Promise<ActionResult> => {
     const { to, reason, override, stopHolder } = fields;
-    const body = { ...FROM_DASHBOARD, to, reason, override, onConflict: stopHolder ? 'cancel' : 'queue' } as const;
+    const body = {
+      ...FROM_DASHBOARD,
+      to,
+      reason,
+      override,
+      onConflict: stopHolder ? 'cancel' : 'queue',
+    } as const;
     follow((await api.rollback(project, name, body, { idempotencyKey })).deployment.id);
     return 'done';
   };
@@ -78,12 +88,20 @@ export function RollbackDialog({ environment: opened, follow, onClose }: Props):
       ) : (
         rollbackChoices.length > 0 && (
           <Notice tone="neutral">
-            {current ? <><code>{subject(current)}</code> is running</> : 'History may have been lost'}, so Shiplock
-            cannot tell which version is the bad one. Choose where to go back to.
+            {current ? (
+              <>
+                <code>{subject(current)}</code> is running
+              </>
+            ) : (
+              'History may have been lost'
+            )}
+            , so Shiplock cannot tell which version is the bad one. Choose where to go back to.
           </Notice>
         )
       )}
-      {hasChanged && <Notice tone="warning">The environment has changed since you opened this. Choose again.</Notice>}
+      {hasChanged && (
+        <Notice tone="warning">The environment has changed since you opened this. Choose again.</Notice>
+      )}
       {successes.data && !hasTargets && <Notice tone="neutral">No earlier version succeeded here.</Notice>}
       {hasTargets && (
         <Field label="Roll back to">

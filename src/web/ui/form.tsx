@@ -23,7 +23,11 @@ export function Field({
 }
 
 /** For a field that must hold more than spaces. */
-export const REQUIRED = { required: true, pattern: '.*\\S.*', title: 'Spaces alone are not enough.' } as const;
+export const REQUIRED = {
+  required: true,
+  pattern: '.*\\S.*',
+  title: 'Spaces alone are not enough.',
+} as const;
 
 export function ReasonField(): ReactNode {
   return (

@@ -24,9 +24,10 @@ export function Heartbeat({ liveness: { state, quietMs, leftMs } }: { liveness: 
         {!isFading && !isUnstarted && leftMs !== null && <span>lease {span(leftMs)}</span>}
       </div>
       {state !== 'backlogged' && (
-      <div className="meter" title="The lease that is left">
-        <div style={{ width: `${100 * share}%` }} />
-      </div>)}
+        <div className="meter" title="The lease that is left">
+          <div style={{ width: `${100 * share}%` }} />
+        </div>
+      )}
     </div>
   );
 }

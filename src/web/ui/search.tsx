@@ -57,7 +57,10 @@ export function Search({ label, placeholder, resets }: Props): ReactNode {
   const search = (text: string): void => {
     const firstPages = Object.fromEntries(resets.map((name) => [name, undefined]));
     clearTimeout(typing.current);
-    typing.current = setTimeout(() => setParams({ q: text, ...firstPages }, { replace: true }), TYPING_PAUSE_MS);
+    typing.current = setTimeout(
+      () => setParams({ q: text, ...firstPages }, { replace: true }),
+      TYPING_PAUSE_MS,
+    );
   };
   return (
     <div className="search" role="search">
