@@ -156,11 +156,11 @@ describeWithChromium('the timeline', () => {
     await shows(later, 'Lanes 1 to 10 of 13');
   });
 
-  it('cuts off no text on a laptop, a tablet or a phone', async () => {
+  it('cuts off no text on a laptop, a tablet, a phone or a phone with large text', async () => {
     const page = await browser.open(`/timeline?project=${project}&policy=latest`);
     await page.getByRole('button', { name: /^#14 / }).click();
     await region(page, POLICIES).waitFor();
-    for (const width of [1280, 900, 375]) {
+    for (const width of [1280, 900, 375, 280]) {
       await page.setViewportSize({ width, height: 800 });
       await page.evaluate(
         () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
