@@ -8,6 +8,7 @@ import {
   of,
   running,
   spell,
+  succeeded,
   testCatches,
   testPasses,
 } from './planted-faults.js';
@@ -60,6 +61,14 @@ testCatches('Safe recovery', [
         { ...grantOfB(12), sentAt: 0, reply: { ...grantOfB(12).reply, at: 1 } },
         { ...granted, sentAt: 70 },
       ],
+    },
+  ],
+  [
+    'certainty after a forgotten deploy',
+    [],
+    {
+      losses,
+      calls: [grantOfB(2), call('getEnvironment', 80, 200, { live: succeeded, liveUncertain: null })],
     },
   ],
   ['a forgotten start made again', [], { losses, calls: [startOfA(0), startOfA(70)] }],

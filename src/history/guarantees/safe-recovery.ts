@@ -1,11 +1,8 @@
-import type { Deployment } from '../../contract/index.js';
 import type { EventOf } from '../../domain/index.js';
 import { placeOf } from '../incident.js';
-import { type CheckerFactory, type Finding, firstFault, type LogEntry } from './checker.js';
-import { type Call, inRealTime, shownBy } from './client-history.js';
+import type { CheckerFactory, LogEntry } from './checker.js';
 import { type OpenDeployment, steadyTime } from './ledger.js';
-import { firstOverlap } from './one-holder.js';
-import { firstSecondStart } from './one-start.js';
+import { firstHarmOfLoss } from './lost-history.js';
 
 /** What the log shows of the latest recovery. */
 interface Recovery {
@@ -16,7 +13,7 @@ interface Recovery {
 }
 
 /** When the store loses history, two holders never work at once and no fence repeats. */
-export const safeRecovery: CheckerFactory = (ledger, { calls, work, losses = [] }) => {
+export const safeRecovery: CheckerFactory = (ledger, history) => {
   let recovery: Recovery | undefined;
   /** As they stood at that recovery. */
   const longestLeases = new WeakMap<object, number>();
@@ -63,14 +60,7 @@ export const safeRecovery: CheckerFactory = (ledger, { calls, work, losses = [] 
           return undefined;
       }
     },
-    // Only the clients remember what the log has forgotten.
-    end: () =>
-      losses.length === 0
-        ? undefined
-        : (firstOverlap(work) ??
-          firstRepeatedFence(calls) ??
-          firstFallingFence(calls) ??
-          firstSecondStart(calls)),
+    end: () => (history.losses?.length ? firstHarmOfLoss(history) : undefined),
   };
 };
 
@@ -78,39 +68,4 @@ export const safeRecovery: CheckerFactory = (ledger, { calls, work, losses = [] 
 function mayMatch(pattern: string, name: string): boolean {
   const [start = '', ...rest] = pattern.split('*');
   return rest.length === 0 ? name === pattern : name.startsWith(start) && name.endsWith(rest.at(-1) ?? '');
-}
-
-function firstRepeatedFence(calls: readonly Call[] | undefined): Finding | undefined {
-  const owners = new Map<string, string>();
-  return firstFault(calls, (call) => {
-    for (const deployment of shownBy(call)) {
-      const { id, fence } = deployment;
-      if (fence === null) continue;
-      const key = `${placeOf(deployment)} ${fence}`;
-      const owner = owners.get(key) ?? id;
-      if (owner !== id) return `${owner} and ${id} were both given fence ${fence}.`;
-      owners.set(key, id);
-    }
-    return undefined;
-  });
-}
-
-/** A request that was sent after a fence had been given must get a higher one. */
-function firstFallingFence(calls: readonly Call[] = []): Finding | undefined {
-  const highest = new Map<string, number>();
-  const learn = (deployment: Deployment): void => {
-    const place = placeOf(deployment);
-    highest.set(place, Math.max(deployment.fence ?? 0, highest.get(place) ?? 0));
-  };
-  const keys = new Set<string>();
-  return inRealTime(calls, learn, ({ route, idempotencyKey, reply }) => {
-    const isRepeat = idempotencyKey !== undefined && keys.has(idempotencyKey);
-    if (idempotencyKey !== undefined) keys.add(idempotencyKey);
-    const { granted, deployment } = reply?.body ?? {};
-    if (isRepeat || !granted || !deployment || (route !== 'publish' && route !== 'rollback'))
-      return undefined;
-    const given = highest.get(placeOf(deployment)) ?? 0;
-    if ((deployment.fence ?? 0) > given) return undefined;
-    return `${deployment.id} was given fence ${deployment.fence}, after fence ${given} had been given.`;
-  });
 }
