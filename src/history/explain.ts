@@ -15,7 +15,7 @@ export function wasHeartbeating(
   return heardAt === undefined ? null : at - heardAt <= leaseSeconds * 150;
 }
 
-const timeOrNull = (at: number | undefined): string | null => (at === undefined ? null : isoTime(at));
+export const timeOrNull = (at: number | undefined): string | null => (at === undefined ? null : isoTime(at));
 
 /** `windowEnd` is set where it comes from a recording, which knows nothing of later times. */
 export type ExplanationInWindow = Explanation & { readonly windowEnd?: string };

@@ -133,3 +133,32 @@ test('an export is recognised with its keys in another order', async () => {
   );
   expect(readIncident(reordered)).toEqual(readIncident(file));
 });
+
+test.each([
+  [1, []],
+  [
+    60,
+    [
+      {
+        recorded: expect.stringMatching(/^DeploymentClaimed/),
+        replayed: expect.stringContaining('environment_frozen'),
+      },
+    ],
+  ],
+])(
+  'a claim %i s after a freeze is a difference only if the replica must have known of it',
+  async (seconds, expected) => {
+    const { events, now } = World.after([wait(seconds), publish()]);
+    const [frozen] = World.after([{ step: 'freeze', name: 'a', environment: 'production' }]).events;
+    expect(
+      replay(readIncident(await exportOf(PROJECT, [frozen!, ...events], now))).differences,
+    ).toMatchObject(expected);
+  },
+);
+
+test('an explanation does not say that a deploy still runs, when the export only ends before it does', async () => {
+  const result = await play([publish(), wait(1), publish()]);
+  expect(describeExplanation(explain(result, result.lanes[1]!)!).at(-1)).toMatch(
+    /it was running when the window ends/,
+  );
+});

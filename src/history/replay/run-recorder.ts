@@ -1,5 +1,5 @@
 import { ERRORS } from '../../contract/errors.js';
-import type { DeploymentState, EnvironmentEvent, EventOf } from '../../domain/index.js';
+import { type DeploymentState, type EnvironmentEvent, type EventOf, steadyTime } from '../../domain/index.js';
 import { ENDINGS } from '../guarantees/ledger.js';
 import type { Run } from '../incident.js';
 
@@ -8,6 +8,7 @@ interface Tracked {
   readonly deploymentId: string;
   readonly run: Run;
   readonly leaseMs: number;
+  /** In steady time, so that a step of the clock is not taken for silence. */
   heardAt: number;
 }
 
@@ -29,16 +30,19 @@ export class RunRecorder {
     const run: Run = { status, claimedAt: instant(claimedAt), startedAt: instant(startedAt) };
     if (rollbackTo) run.rollbackTarget = { id: rollbackTo, version };
     if (status === 'queued') run.queuedAt = Date.parse(requestedAt);
-    const tracked = this.track(number, id, run, leaseSeconds, lastHeartbeatAt ?? requestedAt);
+    const heard = { at: lastHeartbeatAt ?? requestedAt, clockShiftMs: deployment.internal.shifts?.expiresAt };
+    const tracked = this.track(number, id, run, leaseSeconds, steadyTime(heard));
     if (status !== 'queued') this.holders.set(deployment.environment, tracked);
     return run;
   }
 
   /** Begins the run of a request. The events that follow fill it in. */
-  open({ at, data }: EventOf<'PublishRequested'>, number: number): Run {
+  open(event: EventOf<'PublishRequested'>, number: number): Run {
+    const { data } = event;
     this.latest = { status: 'queued' };
     if (data.rollbackTo) this.latest.rollbackTarget = { id: data.rollbackTo, version: data.version ?? null };
-    if (data.deploymentId !== null) this.track(number, data.deploymentId, this.latest, data.leaseSeconds, at);
+    if (data.deploymentId !== null)
+      this.track(number, data.deploymentId, this.latest, data.leaseSeconds, steadyTime(event));
     return this.latest;
   }
 
@@ -48,6 +52,7 @@ export class RunRecorder {
     const tracked = this.deployments.get(event.data.deploymentId);
     if (!tracked) return;
     const { run } = tracked;
+    const { clockShiftMs = 0 } = event;
     switch (event.type) {
       case 'DeploymentQueued': {
         const holder = this.holders.get(event.environment);
@@ -59,7 +64,7 @@ export class RunRecorder {
             deploymentId,
             number,
             status: holder.run.startedAt ? 'running' : 'claimed',
-            heardAt,
+            heardAt: heardAt + clockShiftMs,
           };
         }
         break;
@@ -77,13 +82,14 @@ export class RunRecorder {
         break;
       case 'DeploymentStarted':
         run.status = 'running';
-        run.startedAt = tracked.heardAt = at;
+        run.startedAt = at;
+        tracked.heardAt = steadyTime(event);
         break;
       case 'DeploymentHeartbeat': {
-        const from = Math.max(tracked.heardAt, run.startedAt ?? at);
+        const from = Math.max(tracked.heardAt + clockShiftMs, run.startedAt ?? at);
         if (at - from > tracked.leaseMs * STALL && !event.resumedAt)
           (run.stalls ??= []).push({ from, until: at });
-        tracked.heardAt = at;
+        tracked.heardAt = steadyTime(event);
         break;
       }
       case 'CancellationRequested':
@@ -103,7 +109,8 @@ export class RunRecorder {
         if ('error' in event.data) run.error = event.data.error;
         if ('supersededBy' in event.data)
           run.supersededBy = this.deployments.get(event.data.supersededBy)?.number;
-        if (run.status === 'abandoned' && run.reason === 'silent') run.silentFrom = tracked.heardAt;
+        if (run.status === 'abandoned' && run.reason === 'silent')
+          run.silentFrom = tracked.heardAt + clockShiftMs;
         if (this.holders.get(event.environment) === tracked) this.holders.delete(event.environment);
     }
   }
@@ -113,7 +120,7 @@ export class RunRecorder {
     return this.deployments.get(deploymentId)?.run;
   }
 
-  private reject({ data }: EventOf<'PublishRejected'>, at: number): void {
+  private reject({ data, clockShiftMs = 0 }: EventOf<'PublishRejected'>, at: number): void {
     const { latest: run } = this;
     if (!run) return;
     run.status = 'rejected';
@@ -126,8 +133,9 @@ export class RunRecorder {
     const deploymentId = data.blockedBy?.deploymentId ?? data.outdated?.deploymentId;
     if (deploymentId === undefined) return;
     const { status, lastHeartbeatAt = null } = data.blockedBy ?? {};
-    const number = this.deployments.get(deploymentId)?.number;
-    run.blocker = { deploymentId, number, status, heardAt: instant(lastHeartbeatAt) };
+    const tracked = this.deployments.get(deploymentId);
+    const heardAt = lastHeartbeatAt !== null && tracked ? tracked.heardAt + clockShiftMs : undefined;
+    run.blocker = { deploymentId, number: tracked?.number, status, heardAt };
   }
 
   private track(
@@ -135,9 +143,9 @@ export class RunRecorder {
     deploymentId: string,
     run: Run,
     leaseSeconds: number,
-    heardAt: string,
+    heardAt: number,
   ): Tracked {
-    const tracked = { number, deploymentId, run, leaseMs: leaseSeconds * 1000, heardAt: Date.parse(heardAt) };
+    const tracked = { number, deploymentId, run, leaseMs: leaseSeconds * 1000, heardAt };
     this.deployments.set(deploymentId, tracked);
     return tracked;
   }

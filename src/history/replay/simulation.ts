@@ -173,7 +173,9 @@ export class Simulation {
     if (deployment.status === 'running') {
       this.work(client, deployment);
     } else if (deployment.status === 'claimed' && observed.reason !== 'never_started') {
-      const delayMs = (observed.startedAt ?? NaN) - (observed.claimedAt ?? NaN) || 0;
+      // One that ended before its start had not been started by then.
+      const delayMs =
+        (observed.startedAt ?? (observed.endedAt ?? NaN) + 1) - (observed.claimedAt ?? NaN) || 0;
       const at =
         Date.parse(deployment.claimedAt ?? '') -
         this.setting.circumstances.at(this.now).clockShiftMs +

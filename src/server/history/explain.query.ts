@@ -18,8 +18,9 @@ import {
   type EnvironmentEventData,
   type EventOf,
   SYSTEM_PRINCIPAL,
+  withDeadlinesOn,
 } from '../../domain/index.js';
-import { wasHeartbeating } from '../../history/explain.js';
+import { timeOrNull, wasHeartbeating } from '../../history/explain.js';
 import { type FreezeChange, withEnding } from '../../history/freezes.js';
 import { FREEZE_EVENT_TYPES, isRollback } from '../../history/incident.js';
 import { Clock } from '../../runtime/clock.js';
@@ -145,21 +146,35 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     };
   }
 
-  private async waitedFor({ project, environment, revision }: Requested): Promise<BlockerThen | undefined> {
-    const state = await this.past.environmentAt({ project, environment }, revision);
-    return state?.holder ? { ...state.holder, deploymentId: state.holder.id } : undefined;
+  private async waitedFor({
+    id,
+    project,
+    environment,
+    revision,
+  }: Requested): Promise<BlockerThen | undefined> {
+    const { holder } = (await this.past.environmentAt({ project, environment }, revision)) ?? {};
+    if (!holder) return undefined;
+    const clockShiftMs = (await this.past.clockHistory()).shiftAt(id);
+    return { ...withDeadlinesOn({ clockShiftMs }, holder), deploymentId: holder.id };
   }
 
   private async followUp(
     blocker: BlockerThen,
     { project, at }: Requested,
   ): Promise<Explanation['blockedBy']> {
-    const { deploymentId, status, lastHeartbeatAt = null } = blocker;
+    const { deploymentId, status, lastHeartbeatAt, expiresAt } = blocker;
     const deployment = await loadDeployment(this.database, project, deploymentId);
     if (!deployment) return null;
-    const heardAt = lastHeartbeatAt === null ? undefined : Date.parse(lastHeartbeatAt);
+    // The end of the lease is by the clock of the request. The last heartbeat may be from before a step of it.
+    const heardAt =
+      lastHeartbeatAt && expiresAt ? Date.parse(expiresAt) - 1000 * deployment.leaseSeconds : undefined;
     const heartbeating = wasHeartbeating(heardAt, Date.parse(at), deployment.leaseSeconds);
-    return { ...fateOf(deployment), statusThen: status ?? deployment.status, lastHeartbeatAt, heartbeating };
+    return {
+      ...fateOf(deployment),
+      statusThen: status ?? deployment.status,
+      lastHeartbeatAt: timeOrNull(heardAt),
+      heartbeating,
+    };
   }
 
   private async withEnding(freeze: ActiveFreeze, requested: Requested): Promise<Explanation['freeze']> {

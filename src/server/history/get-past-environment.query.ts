@@ -36,6 +36,7 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
     return publicEnvironment(state, {
       now: then,
       resumedAt: 0,
+      clockShiftMs: clocks.shiftAtTime(then),
       ...freezeEvents.reduce(restrictionsAfter, NO_RESTRICTIONS),
     });
   }
