@@ -1,8 +1,9 @@
 import { surviving } from '../../src/history/guarantees/client-history.js';
 import type { LogEntry, Work } from '../../src/history/guarantees/index.js';
 import { placeOf } from '../../src/history/incident.js';
+import { Meddler } from './meddler.js';
 import type { Random } from './random.js';
-import { type Answer, Recorder, type Transport } from './recorder.js';
+import type { Answer, Transport } from './recorder.js';
 import { Requests } from './requests.js';
 import { sleep } from './world.js';
 
@@ -21,11 +22,10 @@ const ENVIRONMENTS = ['production', 'fix/#42-größe'];
 const MARGIN_MS = 100;
 
 /** Deployers, orchestrators and a meddler, which keep a history of all they see. The chaos run uses them too. */
-export class Clients extends Recorder {
+export class Clients extends Meddler {
   private readonly work: Work[] = [];
   private readonly places: Place[];
   private readonly requests: Requests;
-  private readonly claims: any[] = [];
   private running: Promise<unknown> | undefined;
   private isStopping = false;
 
@@ -167,37 +167,6 @@ export class Clients extends Recorder {
     const until = Math.min(performance.now(), safeUntil);
     if (from < until) this.work.push({ project, environment, deploymentId: id, from, until });
     if (until < safeUntil) await this.complete(claim, outcome);
-  }
-
-  /** Interferes with recent deployments, and comes back with tokens that are wrong or of claims that have ended. */
-  private async meddle() {
-    const { random } = this;
-    const [claim, other] = [random.pick(this.claims), random.pick(this.claims)];
-    if (!claim) return;
-    const { project, id } = claim.deployment;
-    const impostor = { ...claim, claimToken: other === claim ? 'slc_wrong' : other.claimToken };
-    const slug = { project, slug: `link-${random.whole(0, 3)}` };
-    await random.pick<() => Promise<unknown>>([
-      () => this.heartbeat(impostor),
-      () => this.complete(impostor, 'succeeded'),
-      () => this.heartbeat(claim),
-      async () => {
-        const seen = await this.send({ route: 'getDeployment', params: { project, id } });
-        if (seen?.body.deployment?.endedAt) await this.complete(claim, random.pick(['succeeded', 'failed']));
-      },
-      () => this.intervene(random.chance(0.3) ? 'forceRelease' : 'cancel', { project, id }),
-      () => this.send({ route: random.pick(['reserveSlug', 'releaseSlug'] as const), params: slug }),
-      () => this.freezeOrLift(project),
-    ])();
-  }
-
-  private freezeOrLift(project: string) {
-    const { random } = this;
-    const freeze = { params: { name: 'release' }, asDeployer: random.chance(0.3) };
-    const body = { reason: 'release day', project, allowRollbacks: random.chance(0.5) };
-    return this.send(
-      random.chance(0.15) ? { ...freeze, route: 'setFreeze', body } : { ...freeze, route: 'liftFreeze' },
-    );
   }
 
   /** One project's worker has a backlog, so its claims outlast their start timeouts. */

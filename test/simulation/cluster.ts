@@ -78,11 +78,15 @@ export class Cluster {
     this.replicas[index] = this.startReplica();
   }
 
+  private noteError(error: unknown) {
+    // That is how a replica which has missed the loss of history learns to follow the log anew.
+    const isTrue = this.postgres.hasGoneBack && /The views have gone back/.test(`${error}`);
+    if (!isTrue) this.errors.push(error);
+  }
+
   private startReplica() {
     const link = new Link(this.world, this.postgres, this.latencyMs);
-    return new Replica(this.world, link, this.options.defaultLeaseSeconds, (error) =>
-      this.errors.push(error),
-    );
+    return new Replica(this.world, link, this.options.defaultLeaseSeconds, (error) => this.noteError(error));
   }
 
   private readonly kinds: Record<string, (index: number, ms: number) => Promise<unknown>> = {

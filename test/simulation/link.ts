@@ -1,5 +1,6 @@
 import { Database, DatabaseUnavailableError, type Queryable } from '../../dist/src/database/database.js';
-import { BLOCKED, type Postgres, Session } from './postgres.js';
+import type { Postgres } from './postgres.js';
+import { BLOCKED, Session } from './statement.js';
 import type { World } from './world.js';
 
 // The time limits of the real connection pool and its sessions.

@@ -1,3 +1,4 @@
+import { CurrentConditions } from '../../dist/src/server/conditions/current-conditions.js';
 import { Projects } from '../../dist/src/server/publishing/projects.js';
 import { StreamWriter } from '../../dist/src/server/streams/stream-writer.js';
 import { Postgres } from './postgres.js';
@@ -24,6 +25,14 @@ export const MUTATIONS: Record<string, () => void> = {
     wrap(StreamWriter.prototype, 'append', async (append, stream, known, batch) =>
       batch.events.length === 0 ? 'confirmed' : append(stream, known, batch),
     ),
+
+  /** After lost history, claims are granted at once. */
+  'recovery-pause': () =>
+    wrap(CurrentConditions.prototype, 'get', (get) => {
+      const { recovery, ...conditions } = get();
+      const pauseEndedFor = [{ project: '*', environment: '*' }];
+      return { ...conditions, recovery: recovery && { ...recovery, pauseEndedFor } };
+    }),
 
   /** Every claim token is as good as any other. */
   'token-check': () =>

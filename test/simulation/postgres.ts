@@ -1,6 +1,8 @@
 import { DatabaseUnavailableError } from '../../dist/src/database/database.js';
 import { groupBy } from '../../src/history/group-by.js';
 import { HistoryRecord } from './history-record.js';
+import { BLOCKED, lines, type Row, type Session, type Statement } from './statement.js';
+import { ViewTables } from './view-tables.js';
 import { EPOCH, Process, type World } from './world.js';
 
 export interface EventRow {
@@ -14,54 +16,23 @@ export interface EventRow {
   readonly committedAt: number;
 }
 
-/** A transaction's writes, which others see once it commits. */
-export class Session {
-  readonly writes: (() => void)[] = [];
-  isOpen = true;
-}
-
-type Row = Record<string, any>;
-
-class Views {
-  checkpoint = { position: '0', seq: 0 };
-  readonly environments = new Map<string, Row>();
-  readonly deployments = new Map<string, Row>();
-  readonly milestones = new Map<string, Row>();
-  readonly audit = new Map<string, Row>();
-
-  copy(): Views {
-    const tables = Object.entries(this).map(([name, table]) => [
-      name,
-      table instanceof Map ? new Map(table) : table,
-    ]);
-    return Object.assign(new Views(), Object.fromEntries(tables));
-  }
-}
-
 /** All that the database held at one moment. */
 export type Copy = ReturnType<Postgres['copy']>;
 
-/** The answer to a statement that must wait for a lock. */
-export const BLOCKED = Symbol('blocked');
-
-type Statement = (values: any[], session: Session, schema: string, sql: string) => object[] | typeof BLOCKED;
-
-const copyOfViews = (schemas: Map<string, Views>) =>
-  new Map([...schemas].map(([name, views]) => [name, views.copy()]));
-const lines = (text: string) => (text ? text.split('\n') : []);
 const elements = (array: string) => (array === '{}' ? [] : array.slice(1, -1).split(','));
 
 /** Stands in for PostgreSQL, by knowing each statement that the replicas send. Any other fails the run. */
 export class Postgres {
   readonly process = new Process();
   readonly history = new HistoryRecord();
+  readonly viewTables = new ViewTables();
   log: EventRow[] = [];
   isDown = false;
+  hasGoneBack = false;
   /** The log cannot grow, while rows that are updated in place still find room. */
   isFull = false;
   clockSkewMs = 0;
   private streams = new Map<string, EventRow[]>();
-  private schemas = new Map<string, Views>();
   private snapshots = new Map<string, { revision: number; event_id: string; state: string }>();
   private readonly workers = new Map<string, Row>();
   private readonly locks = new Map<string, Session>();
@@ -82,10 +53,6 @@ export class Postgres {
     return this.clock() - this.uptime.shiftMs;
   }
 
-  views(schema: string) {
-    return this.schemas.get(schema) ?? this.schemas.set(schema, new Views()).get(schema)!;
-  }
-
   crash() {
     this.isDown = true;
     this.history.restarts++;
@@ -94,15 +61,16 @@ export class Postgres {
   }
 
   copy() {
-    const { log, schemas, snapshots, uptime, history, world } = this;
-    const tables = { log: [...log], schemas: copyOfViews(schemas), snapshots: new Map(snapshots) };
+    const { log, viewTables, snapshots, uptime, history, world } = this;
+    const tables = { log: [...log], schemas: viewTables.copy(), snapshots: new Map(snapshots) };
     return { ...tables, uptime: structuredClone(uptime), history: history.row, takenAt: world.now };
   }
 
   goBackTo(copy: Copy) {
+    this.hasGoneBack = true;
     this.log = [...copy.log];
     this.streams = groupBy(this.log, ({ stream }) => stream);
-    this.schemas = copyOfViews(copy.schemas);
+    this.viewTables.goBackTo(copy.schemas);
     this.snapshots = new Map(copy.snapshots);
     this.uptime = structuredClone(copy.uptime);
     this.history.row = copy.history;
@@ -211,41 +179,8 @@ export class Postgres {
     return [{ resumedAt: this.uptime.resumedAt }];
   };
 
-  private write(change: (views: Views, values: any[], sql: string) => void): Statement {
-    return (values, session, schema, sql) => {
-      session.writes.push(() => change(this.views(schema), values, sql));
-      return [];
-    };
-  }
-
-  /** `merge` gives the row that results where one with the same key exists. */
-  private insert(
-    table: Exclude<keyof Views, 'checkpoint'>,
-    key: string[],
-    merge: (old: Row, row: Row) => Row,
-  ) {
-    return this.write((views, values, sql) => {
-      const names = /\((.*?)\)/.exec(sql)![1]!.split(', ');
-      const columns = values.map((value) => (Array.isArray(value) ? value : value.split('\n')));
-      columns[0]!.forEach((_: unknown, n: number) => {
-        const row = Object.fromEntries(names.map((name, column) => [name, columns[column][n]]));
-        const id = key.map((name) => row[name]).join(' ');
-        const old = views[table].get(id);
-        views[table].set(id, old ? merge(old, row) : row);
-      });
-    });
-  }
-
-  private wholeEnvironment(schema: string, place: string) {
-    const { environments, deployments } = this.views(schema);
-    const row = environments.get(place);
-    if (!row) return [];
-    const ids: string[] = row.deployment_ids.split(' ').filter(Boolean);
-    return [{ body: `[${[row.body.slice(1, -1), ...ids.map((id) => deployments.get(id)?.body)].join()}]` }];
-  }
-
   private checkpoint(schema: string) {
-    return [{ ...this.views(schema).checkpoint, version: this.viewsVersion }];
+    return [{ ...this.viewTables.views(schema).checkpoint, version: this.viewsVersion }];
   }
 
   private readonly statements: [RegExp, Statement][] = [
@@ -268,6 +203,8 @@ export class Postgres {
     ],
     [/set pending_loss = null/, ([lostAt]) => this.history.noteRecovered(lostAt)],
     [/set pending_loss = \$1/, ([loss, last]) => this.history.noteLoss(JSON.parse(loss), this.clock(), last)],
+    // Replicas are listed only under synchronous replication.
+    [/from shiplock\.witnesses/, () => []],
     [/into shiplock\.workers/, this.announceWorker],
     [/from shiplock\.workers/, () => [...this.workers.values()]],
     [/join shiplock\.uptime/, () => [{ now: Math.floor(this.clock()), ...this.uptime }]],
@@ -300,47 +237,6 @@ export class Postgres {
       (_, session, schema) => this.lock(schema, session, () => this.checkpoint(schema)),
     ],
     [/from \w+\.checkpoint/, (_, _session, schema) => this.checkpoint(schema)],
-    [
-      /update \w+\.checkpoint/,
-      this.write((views, [position, seq]) => (views.checkpoint = { position, seq })),
-    ],
-    // An event written twice must show.
-    [/into \w+\.audit/, this.insert('audit', ['seq'], (old) => ({ ...old, isDoubled: true }))],
-    [
-      /into \w+\.deployments/,
-      this.insert('deployments', ['id'], (old, { status, body }) => ({ ...old, status, body })),
-    ],
-    [/into \w+\.milestones/, this.insert('milestones', ['project', 'environment', 'stretch'], (old) => old)],
-    [/into \w+\.environments/, this.insert('environments', ['project', 'environment'], (_, row) => row)],
-    [
-      /\.deployments where id = any/,
-      ([ids], _, schema) => ids.flatMap((id: string) => this.views(schema).deployments.get(id) ?? []),
-    ],
-    [
-      /\.deployments\s+where project = \$1 and environment = \$2 and version/,
-      ([project, environment, version], _, schema) => {
-        const wanted = Object.entries({ project, environment, version, kind: 'deploy', status: 'succeeded' });
-        const rows = [...this.views(schema).deployments.values()];
-        return rows.filter((row) => wanted.every(([column, value]) => row[column] === value)).slice(-1);
-      },
-    ],
-    [
-      /\.environments where project = place\.project/,
-      ([projects, names], _, schema, sql) =>
-        lines(projects).flatMap((project, n) => {
-          const place = `${project} ${lines(names)[n]}`;
-          const isOutline = sql.startsWith('select found.body ');
-          return isOutline
-            ? (this.views(schema).environments.get(place) ?? [])
-            : this.wholeEnvironment(schema, place);
-        }),
-    ],
-    [
-      /\.environments where due_at <=/,
-      ([now], _, schema) =>
-        [...this.views(schema).environments]
-          .filter(([, row]) => Date.parse(row.due_at) <= (now === 'infinity' ? Infinity : Date.parse(now)))
-          .flatMap(([place]) => this.wholeEnvironment(schema, place)),
-    ],
+    ...this.viewTables.statements,
   ];
 }

@@ -3,12 +3,7 @@ import { inspect } from 'node:util';
 import { Projector } from '../../dist/projections/projector.js';
 import { readCheckpoint } from '../../dist/projections/schema.js';
 import { VIEWS } from '../../dist/projections/view.js';
-import {
-  checkGuarantees,
-  describeViolation,
-  type Interval,
-  type LogEntry,
-} from '../../src/history/guarantees/index.js';
+import { checkGuarantees, describeViolation, type LogEntry } from '../../src/history/guarantees/index.js';
 import { readIncident, replay } from '../../src/history/index.js';
 import { exportOf } from '../history/export-of.js';
 import { Clients } from './clients.js';
@@ -22,7 +17,7 @@ const RUN_MS = 60_000;
 const REBUILT = 'shiplock_rebuilt';
 /** After an outage this long, no decision that was made before it was noticed can still be on its way. */
 const LONG_OUTAGE_MS = 8000;
-/** Within the least grace, and within the shortest lease, which after a clock was set back may be all there is. */
+/** Well within the least grace, since a full disk is noticed only while writes are tried. */
 const SURE_GRACE_MS = 1900;
 
 export interface Run {
@@ -110,7 +105,10 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
   await projector.apply({ events, position: BigInt(events.length) });
   return (['audit', 'deployments', 'environments', 'milestones'] as const).map((name) => {
     const rows = (schema: string) =>
-      [...postgres.views(schema)[name].values()].map((row) => ({ ...row, body: JSON.parse(row.body) }));
+      [...postgres.viewTables.views(schema)[name].values()].map((row) => ({
+        ...row,
+        body: JSON.parse(row.body),
+      }));
     return { name, kept: rows(VIEWS), rebuilt: rows(REBUILT) };
   });
 }
@@ -129,14 +127,8 @@ async function replayDifferences(log: readonly LogEntry[], now: number, random: 
 
 /** The log's checker knows only of outages that the replicas noticed. This one knows of them all. */
 function abandonedWithoutGrace({ postgres, faults }: Cluster, log: readonly LogEntry[]) {
-  const overlaps = (outage: Interval, kind: string) =>
-    faults.some(({ name, from, until }) => name === kind && from <= outage.until && until >= outage.from);
-  // A new replica cannot tell that the database's clock has left an outage out. No lease was the shorter for it.
-  const mayBeHidden = (outage: Interval) =>
-    overlaps(outage, 'database clock') && overlaps(outage, 'replica crash');
   return faults
     .filter(({ name, from, until }) => /database crash|full disk/.test(name) && until - from > LONG_OUTAGE_MS)
-    .filter((outage) => !mayBeHidden(outage))
     .flatMap(({ name, until }) => {
       const hasty = log.find(({ event }, index) => {
         const afterMs = postgres.log[index]!.committedAt - until;

@@ -28,6 +28,7 @@ test.each([
   ['revision-check', /^One holder: /m],
   ['token-check', /^Only the holder finishes: /m],
   ['head-check', /^True answers: /m],
+  ['recovery-pause', /^Safe recovery: /m],
 ])(
   'without the %s it fails, and names its seed',
   async (safeguard, guarantee) => {
