@@ -1,7 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database, Queryable } from '../src/database/database.js';
 import { CONTROL_STREAM } from '../src/domain/index.js';
-import type { LogPage, StoredEvent } from '../src/store/event-store.js';
+import {
+  type EventStore,
+  type LogPage,
+  type StoredEvent,
+  StoreUnavailableError,
+} from '../src/store/event-store.js';
 import type { Statement } from './columns.js';
 import { Fold } from './fold.js';
 import { isCausedByEvents } from './quarantine.js';
@@ -29,6 +34,8 @@ export class Projector {
     private readonly database: Database,
     private readonly schema: string,
     public checkpoint: Checkpoint,
+    /** For views that are served: each page is checked against it, since a failover may have come after the reading. */
+    private readonly store?: EventStore,
   ) {
     this.fold = new Fold(schema);
   }
@@ -65,6 +72,9 @@ export class Projector {
     const found = await this.lockCheckpoint(transaction);
     if (page.position <= found.position) return found;
     const unwritten = page.events.filter((event) => event.position > found.position);
+    const last = unwritten.at(-1);
+    if (last && this.store && !(await this.store.holds(last, transaction)))
+      throw new StoreUnavailableError('The log has lost events since they were read for the views.');
     const quarantine = culprit
       ? await addToQuarantine(transaction, this.schema, unwritten[0]!.stream, culprit.cause)
       : found.quarantine;

@@ -132,7 +132,7 @@ export class ViewRunner {
     const endRound = (): void => round.abort();
     stopping.addEventListener('abort', endRound);
     try {
-      const projector = new Projector(this.database, VIEWS, await ensureViews(this.database));
+      const projector = new Projector(this.database, VIEWS, await ensureViews(this.database), this.store);
       if (round.signal.aborted) return;
       this.projector = projector;
       this.noteQuarantine(projector.checkpoint.quarantine);

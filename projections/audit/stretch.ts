@@ -51,3 +51,9 @@ export async function readStretch(
 export async function lastAuditId(database: Queryable): Promise<number> {
   return (await readCheckpoint(database, VIEWS)).seq;
 }
+
+/** The number of the last event before the latest recovery, if there has been one. */
+export async function lastAuditIdBeforeRecovery(database: Queryable): Promise<number | undefined> {
+  const sql = `select max(seq) - 1 as seq from ${VIEWS}.audit where type = 'RecoveryStarted'`;
+  return (await database.query<{ seq: number | null }>(sql))[0]?.seq ?? undefined;
+}

@@ -1,4 +1,4 @@
-import type { Database } from '../database/database.js';
+import type { Database, Queryable } from '../database/database.js';
 import type { LossDetector } from './loss/loss-detector.js';
 
 /** A place in the log of all streams. Positions rise in commit order but need not be contiguous. */
@@ -73,6 +73,11 @@ export abstract class EventStore {
   /** As `read`, for readers of the past: it never uses the connections that commands wait on. */
   readHistory(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
     return this.read(stream, fromRevision, limit);
+  }
+
+  /** Whether the log still has `event`. A log in the database is asked through `transaction`, so on the same server. */
+  async holds({ stream, revision, id }: StoredEvent, _transaction: Queryable): Promise<boolean> {
+    return (await this.read(stream, revision, 1))[0]?.id === id;
   }
 
   /**

@@ -72,6 +72,7 @@ describeWithPostgresPrograms('a PostgreSQL database is taken for a copy', () => 
     await runSql(url.href, `truncate ${tables.map(({ name }) => name).join()}`);
     await loadInto(storage, '--data-only');
     expect(await recoveriesAtStart(storage)).toEqual(RECOVERED);
+    expect(site.warnings('withholds its timeline')).toHaveLength(2);
   });
 
   test('when events that a replica confirmed vanish under a healthy connection', async () => {

@@ -1,3 +1,4 @@
+import { openFeed } from '../delivery/open-feed.js';
 import { startReceiver, webhooksTo } from '../delivery/test-receiver.js';
 import { describeWithPostgres, runSql } from '../support/database.js';
 import { Log } from '../support/eventstoredb/log.js';
@@ -65,6 +66,9 @@ describeWithPostgres('an EventStoreDB server', () => {
         ({ payload }) => payload.deployment?.version ?? payload.type,
       );
       expect(announced).toEqual(['v1', 'v2', 'RecoveryStarted', 'v3']);
+      const feed = await openFeed(api, { after: 500 });
+      site.cleanUp(feed.close);
+      expect((await feed.read(1))[0].type).toBe('RecoveryStarted');
     },
   );
 

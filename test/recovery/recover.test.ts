@@ -48,7 +48,7 @@ describeWithPostgres('a recovery on a serving system', () => {
     expect(answers.map(({ status }) => status)).toEqual([423, 423]);
     expect((await replicas[1].api.heartbeat(holder)).status).toBe(200);
     expect(await recoveries(replicas[0].api)).toEqual(['operator']);
-    expect(site.warnings()).toHaveLength(1);
+    expect(site.warnings('a recovery has started')).toHaveLength(1);
   });
 
   test('is announced by a default webhook and a metric', async () => {

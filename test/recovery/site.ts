@@ -19,7 +19,7 @@ export function useSite() {
   return {
     cleanUp,
     clock,
-    warnings: () => logged.filter((line) => line.includes('a recovery has started')),
+    warnings: (text: string) => logged.filter((line) => line.includes(text)),
 
     async newStorage(options: Parameters<typeof createTestStorage>[0] = { eventStoreServer: '' }) {
       const { settings, drop } = await createTestStorage(options);

@@ -18,6 +18,7 @@ const RETRY_MS = 100;
 export class HistoryGate implements OnApplicationShutdown {
   readonly detector: LossDetector;
   private readonly loop: Loop;
+  private hasWarned = false;
 
   constructor(
     private readonly database: Database,
@@ -34,6 +35,13 @@ export class HistoryGate implements OnApplicationShutdown {
       onError: logFailures(log, 'cannot check the log for lost history'),
     });
     this.detector.onDoubt(() => this.loop.wake());
+    this.detector.onTrust(() => {
+      if (this.hasWarned || !this.detector.missesPromotions) return;
+      this.hasWarned = true;
+      log.warn(
+        'the database withholds its timeline, so run "shiplock recover" after a failover that may lose commits',
+      );
+    });
   }
 
   /** Nothing is decided before this. */

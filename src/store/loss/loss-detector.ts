@@ -80,6 +80,11 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
     }
   }
 
+  /** Whether the log is in a database that does not say when a standby has been promoted. */
+  get missesPromotions(): boolean {
+    return false;
+  }
+
   /** Call it when the replica has answered its last request. */
   abstract close(): Promise<void>;
 

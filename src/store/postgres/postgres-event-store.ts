@@ -1,4 +1,4 @@
-import type { Database } from '../../database/database.js';
+import type { Database, Queryable } from '../../database/database.js';
 import { Alarm } from '../../runtime/alarm.js';
 import {
   EMPTY_STREAM,
@@ -54,6 +54,10 @@ export class PostgresEventStore extends EventStore {
 
   override readHistory(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
     return readStream(this.database.searches, stream, fromRevision, limit);
+  }
+
+  override async holds({ stream, revision, id }: StoredEvent, transaction: Queryable): Promise<boolean> {
+    return (await readStream(transaction, stream, revision, 1))[0]?.id === id;
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {

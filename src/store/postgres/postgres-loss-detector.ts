@@ -30,6 +30,10 @@ export class PostgresLossDetector extends LossDetector<Found> {
     return this.epoch === undefined ? undefined : { version: this.lastTrusted!.version, known: this.known };
   }
 
+  override get missesPromotions(): boolean {
+    return this.lastTrusted?.timeline === null;
+  }
+
   /** Takes in the reply to a commit. It throws if the reply comes too late to count: a check has begun without it. */
   noteConfirmed({ version }: Checked, last: KnownEvent, now: number): void {
     if (version !== this.checked?.version)

@@ -1,6 +1,8 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Controller } from '@nestjs/common';
+import { lastAuditIdBeforeRecovery } from '../../../../projections/audit/stretch.js';
 import { ViewRunner } from '../../../../projections/runner.js';
+import { Database } from '../../../database/database.js';
 import { auditScope } from '../../access/scope.js';
 import { byDeadline } from '../../deadline.js';
 import { type Call, Endpoint } from '../../http/endpoint.js';
@@ -12,6 +14,7 @@ import { Reader } from './reader.js';
 @Controller()
 export class FeedController {
   constructor(
+    private readonly database: Database,
     private readonly views: ViewRunner,
     private readonly feeds: Feeds,
     private readonly shutdown: Shutdown,
@@ -23,6 +26,8 @@ export class FeedController {
     const after = readLastEventId(request.headers['last-event-id']) ?? query.after;
     this.feeds.admit(principal.name, reply.raw);
     const { seq: head } = await byDeadline(this.views.catchUp(), deadline);
+    // An id beyond the end is from history that has been lost. Waiting for it would hide the events since.
+    const start = (after ?? 0) > head ? await lastAuditIdBeforeRecovery(this.database) : after;
 
     reply.hijack();
     reply.raw.writeHead(200, {
@@ -39,8 +44,7 @@ export class FeedController {
       auditScope(principal),
       this.feeds,
     );
-    // An id beyond the end is from another log, such as the one before a restore. Waiting for it would hide events.
-    reader.begin(Math.min(after ?? head, head));
+    reader.begin(Math.min(start ?? head, head));
     await this.feeds.serve(reader, head, this.shutdown.signalFor(reply.raw));
   }
 }

@@ -7,6 +7,7 @@ import { Authenticator } from '../../access/authenticator.js';
 import { Control } from '../../access/control.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Metrics } from '../../observability/metrics.js';
+import { HistoryGate } from '../../recovery/history-gate.js';
 import { FairQueue } from '../../shares/fair-queue.js';
 import { SHARED_LIMITS } from '../../shares/limits.js';
 import { overShare, Shares } from '../../shares/shares.js';
@@ -33,10 +34,13 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly authenticator: Authenticator,
     private readonly log: Log,
     metrics: Metrics,
+    { detector }: HistoryGate,
   ) {
     metrics.gauge('shiplock_open_feeds', 'Live feeds open on this replica.', () => this.count);
     // The events may live elsewhere and still confirm tokens. A feed that stayed open would look current while it is not.
     database.onConnectionLost(() => this.endAll());
+    // Their positions may lie in history that has been lost.
+    detector.onDoubt(() => this.endAll());
     this.tokenChecks = new Loop({
       intervalMs: CHECK_TOKENS_MS,
       run: () => this.checkTokens(),

@@ -10,6 +10,8 @@ export interface Cursor {
   readonly sinceShiftMs: number;
   /** Every event up to this one has been delivered, passed over or set aside. */
   readonly sentThrough: number;
+  /** After a failover or a loss, the numbers that were read with this cursor may belong to other events. */
+  readonly historyVersion: string;
 }
 
 export interface Retry {
@@ -36,13 +38,16 @@ export class Outbox {
   }
 
   async cursor(): Promise<Cursor | undefined> {
-    const sql = `select since, since_shift_ms as "sinceShiftMs", sent_through as "sentThrough"
-                 from shiplock.webhook_cursors where receiver = $1`;
+    const sql = `select since, since_shift_ms as "sinceShiftMs", sent_through as "sentThrough",
+                   version as "historyVersion"
+                 from shiplock.webhook_cursors, shiplock.history_version where receiver = $1`;
     return (await this.run<Cursor>(sql))[0];
   }
 
-  async moveTo(seq: number): Promise<void> {
-    await this.run('update shiplock.webhook_cursors set sent_through = $2 where receiver = $1', seq);
+  async moveTo(seq: number, from: Cursor): Promise<void> {
+    const sql = `update shiplock.webhook_cursors set sent_through = $2
+                 where receiver = $1 and (select version from shiplock.history_version) = $3`;
+    await this.run(sql, seq, from.historyVersion);
   }
 
   async setAside({ seq, attempts }: Retry, dueAt: number): Promise<void> {

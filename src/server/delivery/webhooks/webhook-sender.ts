@@ -74,16 +74,16 @@ export class WebhookSender extends Sender {
     const cursor = await this.outbox.cursor();
     if (!cursor) return this.outbox.open(clock);
     const head = await lastAuditId(database);
-    if (cursor.sentThrough > head) return this.returnToLog(cursor.sentThrough);
+    if (cursor.sentThrough > head) return this.returnToLog(cursor);
 
     const { items, through } = await this.readPage(cursor, cursor.sentThrough, head);
     for (const item of items) {
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
       if (!(await this.sendInPlace(item))) return;
-      await this.outbox.moveTo(item.id);
+      await this.outbox.moveTo(item.id, cursor);
     }
-    if (through > cursor.sentThrough) await this.outbox.moveTo(through);
+    if (through > cursor.sentThrough) await this.outbox.moveTo(through, cursor);
     if (through < head) this.loop.wake();
     else report.delayed(this.receiver, 0);
   }
@@ -138,7 +138,7 @@ export class WebhookSender extends Sender {
     if (failure && !isRefusal(failure)) return void this.failing.set(projectOf(item), true);
     await this.outbox.setAsideBefore(item.id, this.types, around.clock.steadyNow() + FIRST_RETRY_MS);
     if (failure) await this.setAside(item.id, 1);
-    await this.outbox.moveTo(item.id);
+    await this.outbox.moveTo(item.id, cursor);
     this.noteAnswer(item);
   }
 
@@ -215,10 +215,10 @@ export class WebhookSender extends Sender {
   }
 
   /** Either the views are being filled anew and will get there, or the log has been replaced by a shorter one. */
-  private async returnToLog(sentThrough: number): Promise<void> {
+  private async returnToLog(cursor: Cursor): Promise<void> {
     await byDeadline(this.around.views.catchUp(), newDeadline());
     const head = await lastAuditId(this.around.database);
-    if (sentThrough > head) await this.outbox.moveTo(head);
+    if (cursor.sentThrough > head) await this.outbox.moveTo(head, cursor);
   }
 }
 
