@@ -23,7 +23,7 @@ const setLimit = useSmallLimits();
 const app = () => server.replicas[0]!.app;
 const PAGE = '/v1/audit?project=large&limit=1000';
 const EXPORT = `${projectPath('large')}/export`;
-const ENVIRONMENTS = 500;
+const ENVIRONMENTS = 490;
 let greedy: Api;
 let greedyName: string;
 
@@ -124,12 +124,17 @@ test('a token that leaves its exports unread is refused another, and others are 
 });
 
 test('an export starts with every environment, when they take many pages', async () => {
-  await server.api.claim('large', { environment: 'a-late-one' });
-  server.clock.advance(1);
-  const header = JSON.parse(bodyOf(await greedy.get(`${EXPORT}?since=${server.clock.iso()}`)).split('\n')[0]);
-  const held = header.environments.map(({ holder }: any) => holder.environment);
+  const heldAtStart = async () => {
+    server.clock.advance(1);
+    const [header] = bodyOf(await greedy.get(`${EXPORT}?since=${server.clock.iso()}`)).split('\n');
+    return JSON.parse(header).environments.map(({ holder }: any) => holder.environment);
+  };
   const names = Array.from({ length: ENVIRONMENTS }, (_, n) => `e-${n}`);
-  expect(held).toEqual(['a-late-one', ...names].sort());
+  // First they come from the events alone, and past the thousandth event from the views.
+  expect(await heldAtStart()).toEqual(names.sort());
+  const later = Array.from({ length: 20 }, (_, n) => `later-${n}`);
+  for (const environment of later) await server.api.claim('large', { environment });
+  expect(await heldAtStart()).toEqual([...names, ...later].sort());
 });
 
 test('more reads than a token may have at once wait for their turn', async () => {

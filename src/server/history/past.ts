@@ -21,11 +21,13 @@ import {
   readEvent,
 } from '../../domain/index.js';
 import { FREEZE_EVENT_TYPES, type FreezeEvent } from '../../history/incident.js';
+import { footprint } from '../../runtime/footprint.js';
 import { EventStore } from '../../store/event-store.js';
 import { covers } from '../access/scope.js';
 
 /** With the largest metadata, a page is about a megabyte of text. */
 const EVENTS_PER_PAGE = 125;
+const MOST_FOLDED_BYTES = 6 * 1024 * 1024;
 
 /** One environment of a project, or all of them that the reader's scope allows. */
 export interface Part {
@@ -89,17 +91,14 @@ export class Past {
     await this.views.catchUp();
     const stretch = Math.floor(revision / STRETCH);
     for await (const known of environmentsAtStretch(this.database.searches, part, part.scope, stretch)) {
-      const states = new Map(known.map((state) => [state.name, state]));
-      for await (const page of this.events(part, stretch * STRETCH, revision)) {
-        for (const { event, revision } of page) {
-          const before = states.get(event.environment);
-          if (before) states.set(event.environment, evolveEnvironment(before, event, revision).environment);
-        }
+      while (known.length > 0) {
+        const states = await foldWithinBytes(known, this.events(part, stretch * STRETCH, revision));
+        known.splice(0, states.length);
+        // A milestone can be that of an environment which was not used until later.
+        yield* states.filter(
+          (state) => state.fence > 0 || state.queue.length > 0 || state.counters.length > 0,
+        );
       }
-      // A milestone can be that of an environment which was not used until later.
-      yield* [...states.values()].filter(
-        (state) => state.fence > 0 || state.queue.length > 0 || state.counters.length > 0,
-      );
     }
   }
 
@@ -143,6 +142,31 @@ export class Past {
     }
     return items;
   }
+}
+
+/** Applies the events to as many of the first environments as can take them within the bound, and at least to one. */
+async function foldWithinBytes(
+  environments: readonly EnvironmentState[],
+  pages: AsyncIterable<PastEvent[]>,
+): Promise<EnvironmentState[]> {
+  const folding = new Map(environments.map((state) => [state.name, { state, bytes: 0 }]));
+  let bytes = 0;
+  for await (const page of pages) {
+    for (const { event, revision } of page) {
+      const entry = folding.get(event.environment);
+      if (!entry) continue;
+      const added = footprint(event.data);
+      entry.state = evolveEnvironment(entry.state, event, revision).environment;
+      entry.bytes += added;
+      bytes += added;
+      while (bytes > MOST_FOLDED_BYTES && folding.size > 1) {
+        const { name } = environments[folding.size - 1]!;
+        bytes -= folding.get(name)!.bytes;
+        folding.delete(name);
+      }
+    }
+  }
+  return [...folding.values()].map(({ state }) => state);
 }
 
 function asFreezeEvent({ type, at, requestId, principal, data }: AuditItem): FreezeEvent {
