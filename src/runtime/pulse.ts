@@ -33,6 +33,7 @@ export interface OffsetRange {
 export interface ReplicaState {
   readonly offset: OffsetRange | undefined;
   readonly shiftMs: number;
+  readonly isStale: boolean;
   readonly writesFailed: boolean;
 }
 
@@ -51,7 +52,10 @@ export function recordAfterPulse(
   // Where no one has counted the time, a gap may be an outage or a step, and is treated as both.
   const isUnexplained = gapMs < -DRIFT_MS || (measuredMs === undefined && gapMs > OUTAGE_MS);
   const stepMs = Math.round(measuredMs || (isUnexplained ? gapMs : 0));
-  const isOutage = replica.writesFailed || gapMs - stepMs > OUTAGE_MS || (isUnexplained && !measuredMs);
+  // A clock that stood still, or went back, can hide a gap from all but a replica that has been without a pulse.
+  const mayHideGap = measuredMs === undefined && replica.offset !== undefined && replica.isStale;
+  const isOutage =
+    replica.writesFailed || gapMs - stepMs > OUTAGE_MS || (isUnexplained && !measuredMs) || mayHideGap;
   const shiftMs = record.shiftMs + stepMs;
   return {
     aliveAt: reading.now,
@@ -73,11 +77,10 @@ function measureStep(record: UptimeRecord, reading: ClockReading, replica: Repli
   const isBehind = most < replica.offset.least - DRIFT_MS;
   if (stepMs <= DRIFT_MS && !isBehind) return 0;
   const gapMs = reading.now - record.aliveAt;
-  const countedMs = gapMs - stepMs;
-  // If the others have counted far more time than this machine, it was suspended.
-  if (countedMs < -OUTAGE_MS) return undefined;
+  // Far from the last pulse, this count proves nothing: the machine was suspended, or others have gone on without it.
+  if (Math.abs(gapMs - stepMs) > OUTAGE_MS) return undefined;
   if (record.shiftMs === replica.shiftMs) return stepMs;
-  // Another replica has changed the shift, and may have held steady time back. Undoing that would shorten its leases.
-  const mayUndoIt = countedMs > OUTAGE_MS || (isBehind && gapMs >= -DRIFT_MS);
-  return mayUndoIt ? undefined : stepMs;
+  // Another replica has changed the shift, and may have held steady time back. Going by this count would undo that
+  // and shorten the leases set since, so steady time goes on from the last pulse.
+  return !isBehind && gapMs <= OUTAGE_MS ? gapMs : undefined;
 }

@@ -102,7 +102,12 @@ export class Uptime {
     }
     // A record that is gone was removed with the history that this replica's count belongs to.
     const offset = record && clock.offset;
-    const next = recordAfterPulse(before, reading, { offset, shiftMs: clock.shiftMs(), writesFailed });
+    const next = recordAfterPulse(before, reading, {
+      offset,
+      shiftMs: clock.shiftMs(),
+      isStale: clock.isStale(),
+      writesFailed,
+    });
     const stored = await writeUptime(this.database.urgent, next, record?.shiftMs);
     if (!stored) {
       this.writesFailed ||= writesFailed;

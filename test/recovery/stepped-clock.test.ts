@@ -1,3 +1,4 @@
+import { environmentPath } from '../support/api.js';
 import { describeWithPostgres } from '../support/database.js';
 import { runShiplock, serverVariables } from '../support/process.js';
 import { firstDecision, PAUSE_SECONDS, useSite } from './site.js';
@@ -16,6 +17,8 @@ describeWithPostgres("a recovery's pause", () => {
     await firstDecision(api, 'shop');
 
     clock.advance(PAUSE_SECONDS - 1);
+    const past = await api.get(`${environmentPath('shop')}?at=${clock.iso(-1)}`);
+    expect(past.body.freezes).toMatchObject([{ name: 'recovery', until: clock.iso(1) }]);
     for (const seconds of [600, -2 * DAY]) {
       clock.step(seconds);
       expect((await api.publish('shop')).body).toMatchObject({
