@@ -23,6 +23,7 @@ export function define(command: Command): void {
   withConnection(command).action(async (options: Options) => {
     const { reason, project, environment } = options;
     const recovery = await connect(options).endRecoveryPause({ project, environment, reason });
-    printResult({ recovery }, options, `The recovery's pause has ended for ${place(options)}.`);
+    const where = project === '*' && environment === '*' ? 'everywhere' : `for ${place(options)}`;
+    printResult({ recovery }, options, `The recovery's pause has ended ${where}.`);
   });
 }
