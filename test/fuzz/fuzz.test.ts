@@ -137,6 +137,7 @@ test(
     const files = [
       ...exports,
       ...exports,
+      readFileSync('test/format/release-0.1.partial-export.jsonl', 'utf8'),
       rows.join('\n'),
       ...examples.map((name) => readFileSync(`examples/${name}`, 'utf8')),
     ];

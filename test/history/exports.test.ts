@@ -117,6 +117,15 @@ test.each<[string, (lines: string[]) => string[], RegExp]>([
     /^Line 2: "data.leaseSeconds"/,
   ],
   [
+    'with a refusal of nothing',
+    (lines) =>
+      lines.with(
+        2,
+        lines[2]!.replace(/DeploymentClaimed(.*"data":\{)/, 'PublishRejected$1"code":"outdated",'),
+      ),
+    /^Line 3: A PublishRejected must directly follow/,
+  ],
+  [
     'of a later format',
     (lines) => lines.with(0, lines[0]!.replace('"v":2', '"v":3')),
     /^Line 1: .*upgrade Shiplock/,

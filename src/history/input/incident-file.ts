@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { EventType } from '../../contract/index.js';
-import { type DeploymentState, type EnvironmentState, FORMAT_VERSION } from '../../domain/index.js';
+import { activeIn, type DeploymentState, type EnvironmentState, FORMAT_VERSION } from '../../domain/index.js';
 import type { IncidentEvent, Recording, Restrictions } from '../incident.js';
+import { quoted } from '../wording.js';
 import { Format1Environment } from './format-1-environment.js';
 import { eventSchema, headerFields, StoredEnvironment, Versioned } from './incident-schemas.js';
 import { InputError, parseJson } from './input-error.js';
@@ -87,5 +88,40 @@ export function readIncidentFile(file: string): Recording {
     checked(eventSchema(checked(Typed, event, line).type), event, line);
     return event as IncidentEvent;
   });
+  const ids = openDeploymentIds(header.environments, first.line);
+  for (const [index, event] of events.entries()) {
+    const fault = faultOf(event, events[index - 1], ids);
+    if (fault) throw new InputError(fault, rest[index]?.line);
+  }
   return { ...header, since: Date.parse(header.since), until: Date.parse(header.until), events };
+}
+
+function openDeploymentIds(environments: readonly EnvironmentState[], line: number): Set<string> {
+  if (new Set(environments.map(({ name }) => name)).size < environments.length)
+    throw new InputError('An environment is listed twice.', line);
+  const ids = new Set<string>();
+  for (const state of environments) {
+    for (const { id, environment } of activeIn(state)) {
+      if (ids.has(id) || environment !== state.name)
+        throw new InputError(`Deployment ${quoted(id)} is listed twice, or in another's environment.`, line);
+      ids.add(id);
+    }
+  }
+  return ids;
+}
+
+/** What no server could have written, and the rules take for granted. It adds a new deployment to `ids`. */
+function faultOf(
+  event: IncidentEvent,
+  previous: IncidentEvent | undefined,
+  ids: Set<string>,
+): string | undefined {
+  const wasRefused = previous?.type === 'PublishRequested' && previous.data.deploymentId === null;
+  if (wasRefused !== (event.type === 'PublishRejected'))
+    return 'A PublishRejected must directly follow each request that was refused, and no other.';
+  const id = event.type === 'PublishRequested' ? event.data.deploymentId : null;
+  if (id === null) return undefined;
+  if (ids.has(id)) return `Deployment ${quoted(id)} is requested twice.`;
+  ids.add(id);
+  return undefined;
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import {
+  ActiveFreeze,
   Deployment,
+  DeploymentStatus,
   Environment,
   type EventType,
   Freeze,
@@ -162,6 +164,8 @@ const EVENTS: Partial<Record<EventType, z.ZodType>> = {
   PublishRejected: inEnvironment(
     z.object({
       code: z.enum(['publish_in_progress', 'slug_taken', 'outdated', 'environment_frozen', 'queue_full']),
+      blockedBy: z.object({ deploymentId: z.string(), status: DeploymentStatus }).optional(),
+      freeze: ActiveFreeze.optional(),
       outdated: Outdated.optional(),
     }),
   ),

@@ -30,7 +30,7 @@ export interface Behaviour {
 
 /** Whether the input shows how the deploy goes when it is left to run. */
 function ranItsCourse({ status, startedAt, endedAt, cancelRequestedAt }: Run): boolean {
-  const cutShort = status === 'cancelled' && cancelRequestedAt !== undefined;
+  const cutShort = status === 'superseded' || (status === 'cancelled' && cancelRequestedAt !== undefined);
   return startedAt !== undefined && endedAt !== undefined && !cutShort;
 }
 
