@@ -51,22 +51,19 @@ describeWithChromium('the project page', () => {
     expect(await page.getByRole('heading', { level: 1 }).innerText()).toBe('100%');
   });
 
-  it.each(['fix/#42-login', 'a&b=c+100%,d', '<b>größe</b>'])(
-    'keeps the branch name %s whole',
-    async (environment) => {
-      const project = newProject();
-      await server.api.deploy(project, { environment });
-      await server.api.deploy(project);
-      const page = await browser.open(`/?q=${project}`);
-      await page.getByRole('link', { name: environment, exact: true }).click();
-      await region(page, environment).waitFor();
-      expect(await cards(page)).toEqual([environment]);
+  it.each(['fix/#42-a&b=c+100%,<b>größe</b>'])('keeps the branch name %s whole', async (environment) => {
+    const project = newProject();
+    await server.api.deploy(project, { environment });
+    await server.api.deploy(project);
+    const page = await browser.open(`/?q=${project}`);
+    await page.getByRole('link', { name: environment, exact: true }).click();
+    await region(page, environment).waitFor();
+    expect(await cards(page)).toEqual([environment]);
 
-      await button(page, 'Publish').click();
-      await button(page.getByRole('dialog'), 'Publish').click();
-      await until(async () => (await server.api.environment(project, environment)).current);
-      await page.getByRole('main').getByRole('link', { name: 'Audit' }).click();
-      await until(async () => (await page.locator('tbody tr', { hasText: environment }).count()) === 5);
-    },
-  );
+    await button(page, 'Publish').click();
+    await button(page.getByRole('dialog'), 'Publish').click();
+    await until(async () => (await server.api.environment(project, environment)).current);
+    await page.getByRole('main').getByRole('link', { name: 'Audit' }).click();
+    await until(async () => (await page.locator('tbody tr', { hasText: environment }).count()) === 5);
+  });
 });

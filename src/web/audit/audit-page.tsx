@@ -140,7 +140,8 @@ function Row({ item }: { item: AuditItem }): ReactNode {
         <Signature item={item} />
       </td>
       <td title={facts.map((fact) => fact.join(': ')).join('\n')}>
-        <div className="clamp">
+        {/* An error may be a whole log, which the deployment's page shows. */}
+        <div className={item.data.error ? 'clamp' : undefined}>
           {facts.map(([name, value]) => (
             <span key={name} className="fact">
               <span className="muted">{name}</span> {value}{' '}

@@ -106,8 +106,8 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
           ))}
         </select>
       </Field>
-      <WorkersNotice project={project} workers={environment?.workers ?? null} />
       <OverrideField freezes={freezes} />
+      <WorkersNotice project={project} workers={environment?.workers ?? null} />
     </ActionDialog>
   );
 }

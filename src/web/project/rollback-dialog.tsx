@@ -134,8 +134,8 @@ export function RollbackDialog({ environment: opened, follow, onClose }: Props):
         <Checkbox name="stopHolder" label={`Ask ${subject(current)} to stop, rather than wait for it`} />
       )}
       <ReasonField />
-      <WorkersNotice project={project} workers={workers} />
       <OverrideField freezes={freezes.filter((freeze) => !freeze.allowRollbacks)} />
+      <WorkersNotice project={project} workers={workers} />
     </ActionDialog>
   );
 }

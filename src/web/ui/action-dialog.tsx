@@ -74,13 +74,13 @@ export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }
         <fieldset className="stack" disabled={unanswered !== undefined}>
           {children}
         </fieldset>
-        {error && (
-          <Notice tone="danger">
-            {error.message}
-            {unanswered && ' The request may have arrived. Sending it again is safe: it takes effect once.'}
-          </Notice>
-        )}
         <footer className="actions">
+          {error && (
+            <Notice tone="danger">
+              {error.message}
+              {unanswered && ' The request may have arrived. Sending it again is safe: it takes effect once.'}
+            </Notice>
+          )}
           {isPending && (
             <span className="muted grow" role="status">
               Waiting for the answer…
