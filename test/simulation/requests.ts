@@ -48,7 +48,7 @@ export class Requests {
       onConflict: random.pick(['reject', 'reject', 'reject', 'queue', 'latest', 'cancel']),
       leaseSeconds: random.pick(this.leaseSeconds),
       runBy,
-      startTimeoutSeconds: runBy && this.sometimes(0.2, 1),
+      startTimeoutSeconds: runBy && this.sometimes(0.2, 2),
       slug: this.sometimes(0.1, `link-${random.whole(0, 3)}`),
       holdOnAbandon: this.sometimes(0.03, true),
       maxRunSeconds: this.sometimes(0.05, 1),

@@ -17,7 +17,7 @@ const RUN_MS = 60_000;
 const REBUILT = 'shiplock_rebuilt';
 /** After an outage this long, no decision that was made before it was noticed can still be on its way. */
 const LONG_OUTAGE_MS = 8000;
-/** Well within the least grace, since a full disk is noticed only while writes are tried. */
+/** Within the least grace, and within the shortest lease, which is all that a claim made after the outage gets. */
 const SURE_GRACE_MS = 1900;
 
 export interface Run {
