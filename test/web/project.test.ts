@@ -51,7 +51,8 @@ describeWithChromium('the project page', () => {
     expect(await page.getByRole('heading', { level: 1 }).innerText()).toBe('100%');
   });
 
-  it.each(['fix/#42-a&b=c+100%,<b>größe</b>'])('keeps the branch name %s whole', async (environment) => {
+  it('keeps any branch name whole, in addresses and as text', async () => {
+    const environment = 'fix/#42-a&b=c+100%,<b>größe</b>';
     const project = newProject();
     await server.api.deploy(project, { environment });
     await server.api.deploy(project);
