@@ -1,12 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database, Queryable } from '../src/database/database.js';
 import { CONTROL_STREAM } from '../src/domain/index.js';
-import {
-  type EventStore,
-  type LogPage,
-  type StoredEvent,
-  StoreUnavailableError,
-} from '../src/store/event-store.js';
+import { type EventStore, type LogPage, StoreUnavailableError } from '../src/store/event-store.js';
 import type { Statement } from './columns.js';
 import { Fold } from './fold.js';
 import { isCausedByEvents } from './quarantine.js';
