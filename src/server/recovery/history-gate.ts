@@ -28,11 +28,16 @@ export class HistoryGate implements OnApplicationShutdown {
     private readonly log: Log,
   ) {
     this.detector = store.detectLosses(database);
+    const logFailure = logFailures(log, 'cannot check the log for lost history');
     this.loop = new Loop({
       intervalMs: CHECK_INTERVAL_MS,
       maxBackoffMs: 2 * RETRY_MS,
       run: (signal) => this.check(signal),
-      onError: logFailures(log, 'cannot check the log for lost history'),
+      onError: (error, failuresInARow) => {
+        // No holder is heard until the recovery is written, which a full disk can prevent while the pulse goes on.
+        if (this.detector.epoch === undefined) this.uptime.noteFailingWrites();
+        logFailure(error, failuresInARow);
+      },
     });
     this.detector.onDoubt(() => this.loop.wake());
     this.detector.onTrust(() => {
