@@ -4,6 +4,7 @@ import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.
 import { ViewRunner } from '../../../../projections/runner.js';
 import { LIMITS } from '../../../contract/index.js';
 import { Database } from '../../../database/database.js';
+import { groupBy } from '../../../history/group-by.js';
 import { Alarm } from '../../../runtime/alarm.js';
 import { Loop } from '../../../runtime/loop.js';
 import { Log, logFailures } from '../../observability/log.js';
@@ -80,7 +81,7 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
    * behind or many gets batches of its own, and slows only itself.
    */
   private groupFollowers(): { shared: Reader[]; separate: Reader[][] } {
-    const byToken = groupBy([...this.followers.keys()], ({ token }) => [token.name]);
+    const byToken = groupBy([...this.followers.keys()], ({ token }) => token.name);
     const shared: Reader[] = [];
     const separate: Reader[][] = [];
     for (const readers of byToken.values()) {
@@ -100,7 +101,10 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     }
     if (after === head) return { through: head, writes: 0 };
 
-    const byProject = groupBy(readers, ({ projects }) => projects ?? []);
+    const byProject = groupBy(
+      readers.flatMap((reader) => (reader.projects ?? []).map((project) => ({ project, reader }))),
+      ({ project }) => project,
+    );
     const others = readers.filter(({ projects }) => !projects);
     const isNarrow = others.length === 0 && byProject.size <= MOST_PROJECTS_NAMED;
     let widest = others.length;
@@ -115,7 +119,7 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     });
     for (const item of items) {
       const message = new Message(item);
-      for (const reader of byProject.get(item.project ?? '') ?? []) reader.offer(message);
+      for (const { reader } of byProject.get(item.project ?? '') ?? []) reader.offer(message);
       for (const reader of others) reader.offer(message);
     }
 
@@ -127,20 +131,4 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     }
     return { through, writes };
   }
-}
-
-/** A reader is in the group of each of its keys. */
-function groupBy(
-  readers: readonly Reader[],
-  keysOf: (reader: Reader) => readonly string[],
-): Map<string, Reader[]> {
-  const groups = new Map<string, Reader[]>();
-  for (const reader of readers) {
-    for (const key of keysOf(reader)) {
-      const group = groups.get(key);
-      if (group) group.push(reader);
-      else groups.set(key, [reader]);
-    }
-  }
-  return groups;
 }
