@@ -11,6 +11,8 @@ fi
 encode() { jq -rn --arg name "$1" '$name | @uri'; }
 project=$(encode "$1") environment=$(encode "$environment") version=$2 lease=${LEASE_SECONDS:-300}
 shift 2
+# Under a claim, a mistyped command would count as a failed deploy and make what is live uncertain.
+command -v -- "$1" >/dev/null || { echo "Cannot run $1. Nothing was claimed." >&2 && exit 127; }
 
 # The token goes through a pipe and the body through standard input, since any user can see a command line.
 post() {
@@ -67,6 +69,8 @@ done
 
 wait "$command" && status=0 outcome=succeeded || status=$? outcome=failed
 if [[ $stopped ]]; then status=$stopped outcome=cancelled; fi
-answer=$(jq --arg outcome "$outcome" '{claimToken, outcome: $outcome}' <<<"$claim" | post "$deployment/complete")
+answer=$(jq --arg outcome "$outcome" --arg error "The command exited with code $status." \
+  '{claimToken, outcome: $outcome} + if $outcome == "failed" then {error: $error} else {} end' <<<"$claim" |
+  post "$deployment/complete")
 holds "$answer" '.code == null and .deployment != null' || { complain "$answer" || true; exit 76; }
 exit "$status"

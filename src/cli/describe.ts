@@ -130,7 +130,14 @@ export function outcome(deployment: Deployment): string {
 
 export function freezePeriod({ from, until, weekly, allowRollbacks }: Freeze): string {
   const exception = allowRollbacks ? ', except for rollbacks' : '';
-  if (weekly) return `weekly ${weekly.from} to ${weekly.until} ${weekly.timeZone}${exception}`;
+  if (weekly) return `weekly ${weekly.from} to ${weekly.until} ${zoneName(weekly.timeZone)}${exception}`;
   const end = `until ${until ? shortTime(until) : 'lifted'}${exception}`;
   return from ? `from ${shortTime(from)} ${end}` : end;
+}
+
+/** A freeze that release 0.1 stored may have an abbreviation, which need not mean the zone that its author meant. */
+function zoneName(timeZone: string): string {
+  if (timeZone.includes('/')) return timeZone;
+  const readAs = new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  return readAs.includes('/') ? `${timeZone} (read as ${readAs})` : timeZone;
 }

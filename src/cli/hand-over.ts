@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import type { PublishBody } from '../client/index.js';
 import { connect, withConnection } from './connect.js';
-import { summary } from './describe.js';
-import { EXIT } from './exit.js';
+import { place, summary, what } from './describe.js';
+import { CliError, EXIT } from './exit.js';
 import { exitCodeOfEnding, follow, lose } from './follow.js';
 import { seconds } from './options.js';
 import { print, printJson, tell } from './output.js';
 import type { RequestOptions } from './request-options.js';
 import { watchCommand } from './suggestions.js';
+import { findEnclosingClaim } from './supervise/enclosing-claim.js';
 
 export interface HandOverOptions extends RequestOptions {
   readonly startTimeout?: number;
@@ -32,6 +33,7 @@ export async function handOver(
   options: HandOverOptions,
 ): Promise<number> {
   const { environment, startTimeout, idempotencyKey, json } = options;
+  await refuseAgainstEnclosingClaim(call, project, options);
   const shiplock = connect(options);
   const body = { ...request, runBy: 'orchestrator', startTimeoutSeconds: startTimeout } as const;
   const result = await shiplock[call](project, environment, body, { idempotencyKey });
@@ -53,4 +55,23 @@ export async function handOver(
     if (!deployment.endedAt) print(`Follow it with: ${watchCommand(deployment)}`, 'dim');
   }
   return deployment.endedAt ? exitCodeOfEnding(deployment) : EXIT.ok;
+}
+
+/** A deploy command must not wait for its own deployment to end, or replace it. It may undo it with a rollback. */
+async function refuseAgainstEnclosingClaim(
+  call: 'publish' | 'rollback',
+  project: string,
+  options: HandOverOptions,
+): Promise<void> {
+  const replaces = call === 'publish' && options.onConflict === 'cancel';
+  if (!options.follow && !replaces) return;
+  const enclosing = await findEnclosingClaim(project, options.environment, options);
+  if (!enclosing) return;
+  const { deployment } = enclosing;
+  const problem = replaces
+    ? '--on-conflict cancel would stop that. Use --on-conflict queue, without --follow'
+    : '--follow would wait for ever. Leave it out and use --on-conflict queue';
+  throw new CliError(
+    `This command is part of ${what(deployment)}, which holds ${place(deployment)}, so ${problem}. Nothing was requested.`,
+  );
 }

@@ -1,7 +1,7 @@
 import type { ActiveFreeze, Deployment, Environment, Shiplock, UncertaintyCause } from '../client/index.js';
 import { ago, note, place, shortTime, statusCell, what, who, WORKER_STATES } from './describe.js';
 import { type Cell, print, printTable, type Style } from './output.js';
-import { hasOrchestrator, rollbackCommand } from './suggestions.js';
+import { hasOrchestrator, rollbackCommand, stepsBeforeRollback } from './suggestions.js';
 
 type Line = string | false | null | undefined;
 
@@ -104,13 +104,19 @@ function failureSection(failure: Deployment, now: number): Cell[][] {
     headline(failure, 'ended', failure.endedAt, now),
     ...details(
       failure,
-      error !== note(failure) && error,
+      !repeatsNote(failure) && error,
       stoppedBy &&
         `stopped by ${stoppedBy.principal}${stoppedBy.reason === failure.reason ? '' : `: ${stoppedBy.reason}`}`,
       progress && `last progress: ${progress}`,
       runUrl,
     ),
   ]);
+}
+
+/** The error of a holder that was asked to stop ends with the reason that it was given. */
+function repeatsNote(failure: Deployment): boolean {
+  const text = note(failure);
+  return failure.error === text || (failure.error?.endsWith(`: ${text}`) ?? false);
 }
 
 function holderSection(current: Deployment, now: number): Cell[][] {
@@ -133,13 +139,15 @@ function freezeLine({ name, reason, by, until, allowRollbacks }: ActiveFreeze): 
 
 function rollbackLines(state: Environment, isPast: boolean): Line[] {
   const { rollbackTarget: target, rollbackChoices: choices } = state;
+  const steps = isPast ? [] : stepsBeforeRollback(state);
   if (target) {
     const name = target.version ? `version ${target.version}` : `deployment ${target.id}`;
-    return [`would go to ${name}`, !isPast && rollbackCommand(state, target)];
+    return [`would go to ${name}`, ...steps, !isPast && rollbackCommand(state, target)];
   }
   if (choices.length === 0) return [];
   return [
     'has no default, since it is unclear which version is the bad one',
+    ...steps,
     ...choices.map((choice) => !isPast && rollbackCommand(state, choice)),
   ];
 }

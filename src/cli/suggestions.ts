@@ -22,3 +22,16 @@ export function rollbackCommand(state: Environment, target: RollbackTarget): str
     ? `shiplock rollback ${words}`
     : `shiplock run ${words} --rollback -- YOUR_DEPLOY_COMMAND`;
 }
+
+/** What would refuse a rollback, and the command that ends each. */
+export function stepsBeforeRollback({ project, environment, freezes }: Environment): string[] {
+  return freezes
+    .filter(({ allowRollbacks }) => !allowRollbacks)
+    .map(({ name, deploymentId, recovery }) => {
+      if (recovery)
+        return `first wait for the pause to end, or: shiplock end-pause -p ${shellWord(project)} -e ${shellWord(environment)} --reason TEXT`;
+      if (deploymentId)
+        return `first check the target, then: shiplock force-release ${shellWord(project)} ${deploymentId} --reason TEXT`;
+      return `first set the freeze ${name} again with --allow-rollbacks, or have an admin add --override REASON`;
+    });
+}

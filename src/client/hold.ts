@@ -92,7 +92,9 @@ export async function hold<Value>(
 
   const stopped = lease.outcomeKept && !lease.forgotten ? undefined : lease.stopped;
   const started = ending !== undefined;
-  const body = { claimToken, url: lease.url?.slice(0, LIMITS.urlLength), ...outcomeOf(stopped, ending) };
+  // Plain JavaScript may set a URL object, which must not keep a finished deploy from being reported.
+  const url = lease.url?.toString().slice(0, LIMITS.urlLength);
+  const body = { claimToken, url, ...outcomeOf(stopped, ending) };
   const report: Report =
     !started && lease.deployment.endedAt
       ? { deployment: lease.deployment }

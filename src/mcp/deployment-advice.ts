@@ -29,7 +29,10 @@ function nounFor({ kind, rollbackTo }: Deployment): string {
 }
 
 function relation(deployment: Deployment, request: AgentRequest): string {
-  if (delivers(deployment, request)) return 'It has your version, so there is no need to publish again.';
+  if (delivers(deployment, request))
+    return deployment.cancelRequested
+      ? 'It has your version, but was asked to stop, so your version may not go out with it.'
+      : 'It has your version, so there is no need to publish again.';
   if (mayDeliver(deployment, request)) return 'Whether it has your changes is unknown.';
   const why = deployment.kind === 'deploy' ? 'It has a different version' : 'It publishes nothing';
   return `${why}, so your version will not go out with it.`;

@@ -1,3 +1,4 @@
+import { until } from '../support/until.js';
 import { useServer } from './fixture.js';
 
 const t = useServer();
@@ -34,6 +35,20 @@ describe('status', () => {
     expect(await status()).toMatch(/a worker is ready[^]*shiplock rollback \S+ -e production --to v1\n/);
   });
 
+  test('says what must end before a rollback can pass', async () => {
+    await t.api.deploy(t.project, { version: 'v1' });
+    const claim = await t.api.claim(t.project, { version: 'v2', leaseSeconds: 1, holdOnAbandon: true });
+    await until(async () => (await t.latest()).status === 'abandoned');
+    const freeze = (allowRollbacks: boolean) =>
+      t.api.send('PUT', `/v1/freezes/${t.project}`, { project: t.project, reason: 'down', allowRollbacks });
+    await freeze(false);
+    const text = await status();
+    expect(text).toContain(`then: shiplock force-release ${t.project} ${claim.deployment.id} --reason`);
+    expect(text).toContain(`first set the freeze ${t.project} again with --allow-rollbacks`);
+    await freeze(true);
+    expect(await status()).not.toContain('first set the freeze');
+  });
+
   test('shows a failed task until something succeeds, and not before it failed', async () => {
     const task = await t.api.claim(t.project, { kind: 'task', version: 'migrate' });
     await t.api.heartbeat(task);
@@ -47,7 +62,8 @@ describe('status', () => {
   test('says who cancelled a deploy that had started', async () => {
     const claim = await t.api.claim(t.project, { version: 'v1' });
     await t.api.cancel(claim, 'wrong branch');
-    await t.api.complete(claim, 'cancelled');
+    await t.api.complete(claim, 'cancelled', { error: 'It was asked to stop: wrong branch' });
+    expect((await status()).match(/wrong branch/g)).toHaveLength(1);
     expect(await status()).toMatch(
       /was cancelled after it had started[^]*wrong branch\n +stopped by admin\n/,
     );

@@ -26,7 +26,15 @@ describeIf(hasTools, 'curl.sh', () => {
     [3, 'failed'],
   ])('reports exit code %d as %s', async (code, status) => {
     expect((await deploy(`exit ${code}`)).code).toBe(code);
-    expect((await t.latest()).status).toBe(status);
+    expect(await t.latest()).toMatchObject({
+      status,
+      error: code ? `The command exited with code ${code}.` : null,
+    });
+  });
+
+  test('claims nothing for a command that does not exist', async () => {
+    expect((await curl([t.project, '1.0', './no-such-command'])).code).toBe(127);
+    expect(await t.latest()).toBeUndefined();
   });
 
   test('keeps a rival out, and stops on a cancel with one signal', async () => {

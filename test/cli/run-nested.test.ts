@@ -7,6 +7,27 @@ const inner = (options: string, script: string) =>
 const deployments = async () =>
   (await t.api.get(`/v1/deployments?project=${t.project}&order=asc`)).body.items;
 
+describe('a request for an orchestrator from inside a run', () => {
+  const ask = (call: string, options: string) => t.run(`${SHIPLOCK} ${call} ${t.project} ${options}`).exited;
+
+  test.each([
+    ['publish', '--follow'],
+    ['rollback', '--follow'],
+    ['publish', '--on-conflict cancel'],
+  ])('is refused as %s %s, which would wait for that run or stop it', async (call, options) => {
+    expect(await ask(call, options)).toMatchObject({
+      code: 64,
+      stderr: expect.stringContaining('Nothing was requested'),
+    });
+    expect(await deployments()).toMatchObject([{ cancelRequested: false }]);
+  });
+
+  test('is accepted for another environment', async () => {
+    expect((await ask('publish', '-e staging --on-conflict cancel')).code).toBe(0);
+    expect(await deployments()).toMatchObject([{ status: 'succeeded' }, { status: 'claimed' }]);
+  });
+});
+
 describe('a run inside a run of the same environment', () => {
   test.each(['reject', 'queue', 'cancel'])('runs under its claim with --on-conflict %s', async (policy) => {
     const script = `echo $SHIPLOCK_DEPLOYMENT_ID $SHIPLOCK_VERSION; ${SHIPLOCK} progress inside; exit 3`;

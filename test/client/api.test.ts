@@ -54,6 +54,13 @@ test('the feed says when it is connected, and resumes with no gap and no repeat'
 });
 
 describe('withClaim', () => {
+  test('reports a success whose URL is an object', async () => {
+    const result = await connect().withClaim(t.project, 'production', {}, async (claim) => {
+      claim.url = new URL('https://shop.example.com/') as any;
+    });
+    expect(result.deployment).toMatchObject({ status: 'succeeded', url: 'https://shop.example.com/' });
+  });
+
   test('reports a success with its progress and URL', async () => {
     const result = await connect().withClaim(t.project, 'production', {}, async (claim) => {
       await claim.progress('uploading');

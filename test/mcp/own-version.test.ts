@@ -42,6 +42,13 @@ describe('an agent that lost with v9', () => {
     expect(await wait(loss)).toMatchObject({ result, nextAction, published });
   });
 
+  test('to a deploy of v9 that is being stopped is not told to rely on it', async () => {
+    await t.api.cancel(await t.api.claim(t.project, { version: 'v9' }));
+    const { text } = await call('publish', { version: 'v9' });
+    expect(text).toContain('was asked to stop');
+    expect(text).not.toContain('no need');
+  });
+
   test('to a deploy with no version is not told either way', async () => {
     const other = await t.api.claim(t.project);
     const loss = await call('publish', { version: 'v9' });
