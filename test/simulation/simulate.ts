@@ -85,7 +85,8 @@ export function simulate(seed: number): Promise<Run> {
       failures: [
         ...violations.map(describeViolation),
         ...abandonedWithoutGrace(cluster, log),
-        ...(await replayDifferences(log, postgres.clock(), random)),
+        // A log that breaks a guarantee may not even fold.
+        ...(violations.length > 0 ? [] : await replayDifferences(log, postgres.clock(), random)),
         ...clients.surprises.slice(0, 1),
         ...stuck.map((place) => `${place} is stuck.`),
         ...errors.slice(0, 1).map((error) => `A replica failed: ${inspect(error)}`),
