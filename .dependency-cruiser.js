@@ -1,17 +1,20 @@
-/** Each folder, and the folders of ours that it may import besides itself. */
+/** Each folder, and the folders of ours that it may import besides itself and `src/collections`. */
 const layers = {
+  'src/collections': [],
   'src/contract': [],
   'src/domain': ['src/contract'],
-  'src/history': ['src/domain', 'src/contract'],
+  'src/wording': ['src/contract'],
+  'src/guarantees': ['src/(contract|domain|wording)'],
+  'src/replay': ['src/(contract|domain|wording|guarantees)'],
   'src/runtime': [],
   'src/database': [],
   'src/store': ['src/database', 'src/runtime'],
-  projections: ['src/contract', 'src/domain', 'src/history', 'src/runtime', 'src/database', 'src/store'],
-  'src/server': ['src/(contract|domain|history|runtime|database|store)', 'projections'],
+  projections: ['src/(contract|domain|runtime|database|store)'],
+  'src/server': ['src/(contract|domain|wording|guarantees|replay|runtime|database|store)', 'projections'],
   'src/client': ['src/contract'],
-  'src/mcp': ['src/client', 'src/contract', 'src/history'],
-  'src/web': ['src/client', 'src/contract', 'src/history'],
-  'src/cli': ['src/client', 'src/contract', 'src/history', 'src/mcp', 'src/server'],
+  'src/mcp': ['src/client', 'src/contract', 'src/(wording|replay)'],
+  'src/web': ['src/client', 'src/contract', 'src/(wording|replay)'],
+  'src/cli': ['src/client', 'src/contract', 'src/(wording|replay)', 'src/mcp', 'src/server'],
 };
 
 export default {
@@ -22,7 +25,7 @@ export default {
       from: { path: `^${folder}/` },
       to: {
         path: '^(src|projections|test|bench)/',
-        pathNot: [folder, ...allowed].map((path) => `^${path}/`),
+        pathNot: [folder, 'src/collections', ...allowed].map((path) => `^${path}/`),
       },
     })),
     {
@@ -40,7 +43,7 @@ export default {
     {
       name: 'pure-code-has-no-io',
       severity: 'error',
-      from: { path: '^src/(contract|domain|history)/' },
+      from: { path: '^src/(contract|domain|wording|guarantees|replay)/' },
       to: { dependencyTypes: ['core'] },
     },
     {

@@ -11,7 +11,6 @@ import {
   followsTheEnd,
   isEnvironmentEvent,
   noteFailures,
-  readEvent,
 } from '../src/domain/index.js';
 import { footprint } from '../src/runtime/footprint.js';
 import type { StoredEvent } from '../src/store/event-store.js';
@@ -19,6 +18,7 @@ import { actorOf } from './audit/actor.js';
 import { loadDeployments } from './deployments/queries.js';
 import { loadEnvironments } from './environments/queries.js';
 import type { Quarantine } from './quarantine.js';
+import { readEvent } from './read-event.js';
 import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
 
 const CACHED_DEPLOYMENTS = 12_000;

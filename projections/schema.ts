@@ -3,8 +3,8 @@ import type { Position } from '../src/store/event-store.js';
 import { auditView } from './audit/view.js';
 import { deploymentsView } from './deployments/view.js';
 import { environmentsView } from './environments/view.js';
-import { milestonesView } from './milestones/view.js';
 import type { Quarantine } from './quarantine.js';
+import { milestonesView } from './snapshots/view.js';
 import { type View, VIEWS } from './view.js';
 
 export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];

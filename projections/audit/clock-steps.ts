@@ -1,5 +1,5 @@
 import type { Queryable } from '../../src/database/database.js';
-import { isoTime, msOf } from '../../src/domain/index.js';
+import { isoTime } from '../../src/domain/index.js';
 import type { Conditions } from '../conditions.js';
 import { type FoldedEvent, VIEWS } from '../view.js';
 import { ClockHistory, type ClockStep, COMMIT_DELAY_MS, type MisdatedRange } from './clock-history.js';
@@ -24,7 +24,7 @@ export interface Stamp {
 }
 
 export function stampOf({ event }: FoldedEvent): Stamp {
-  return { at: msOf(event.at), shift: event.clockShiftMs ?? 0 };
+  return { at: Date.parse(event.at), shift: event.clockShiftMs ?? 0 };
 }
 
 /** The events of a page that may follow a step: its first, and those at odds with the one before. */

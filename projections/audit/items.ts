@@ -19,7 +19,7 @@ export const auditItems: Shape<AuditRow, AuditItem> = {
   bytes: `${FRAME_BYTES} + octet_length(body) + octet_length(concat(project, environment, principal, actor))`,
   item: ({ seq, type, ms, project, environment, revision, principal, actor, requestId, body }) => {
     const data = JSON.parse(body) as AuditItem['data'];
-    const deploymentId = (data.deploymentId ?? null) as string | null;
+    const deploymentId = 'deploymentId' in data ? data.deploymentId : null;
     const at = isoTime(ms);
     return {
       id: seq,
@@ -33,6 +33,6 @@ export const auditItems: Shape<AuditRow, AuditItem> = {
       requestId,
       deploymentId,
       data,
-    };
+    } as AuditItem;
   },
 };

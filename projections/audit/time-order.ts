@@ -1,5 +1,5 @@
 import type { Queryable } from '../../src/database/database.js';
-import { isoTime, msOf } from '../../src/domain/index.js';
+import { isoTime } from '../../src/domain/index.js';
 import type { Statement } from '../columns.js';
 import { Conditions } from '../conditions.js';
 import { type FoldedEvent, VIEWS } from '../view.js';
@@ -30,9 +30,9 @@ export function createTimeOrder(schema: string): string {
 export function writeTimeOrder(schema: string, events: readonly FoldedEvent[]): Statement {
   let [earliest, latest, disorder] = [Infinity, 0, 0];
   for (const { event } of events) {
-    const at = msOf(event.at);
+    const at = Date.parse(event.at);
     // Deployments are listed by when their requests arrived.
-    const arrivedAt = event.type === 'PublishRequested' ? msOf(event.data.arrivedAt) : at;
+    const arrivedAt = event.type === 'PublishRequested' ? Date.parse(event.data.arrivedAt) : at;
     earliest = Math.min(earliest, at, arrivedAt);
     latest = Math.max(latest, at, arrivedAt);
     disorder = Math.max(disorder, latest - Math.min(at, arrivedAt));

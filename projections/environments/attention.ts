@@ -4,11 +4,11 @@ import type { WatchedEnvironment } from '../../src/domain/index.js';
 import { Conditions, type Scope } from '../conditions.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
 import { VIEWS } from '../view.js';
-import type { Place } from './queries.js';
+import type { EnvironmentRef } from './queries.js';
 import { isLiveFromBefore, narrowToSearch, type Present } from './search.js';
 import { readWhole, wholeSql } from './stored.js';
 
-type Row = Place & { readonly age: number; readonly body: string };
+type Row = EnvironmentRef & { readonly age: number; readonly body: string };
 
 /** The environments that need attention, the latest first. */
 export async function listAttention(

@@ -8,17 +8,17 @@ import { VIEWS } from '../view.js';
 import { narrowToSearch, type Present } from './search.js';
 import { readOutline, readWhole, wholeSql } from './stored.js';
 
-export interface Place {
+export interface EnvironmentRef {
   readonly project: string;
   readonly environment: string;
 }
 
-const PLACE: Columns<Place> = {
+const PLACE: Columns<EnvironmentRef> = {
   project: ['text', ({ project }) => project],
   environment: ['text', ({ environment }) => environment],
 };
 
-const environmentStates: Shape<Place & { body: string }, EnvironmentState> = {
+const environmentStates: Shape<EnvironmentRef & { body: string }, EnvironmentState> = {
   table: `${VIEWS}.environments`,
   columns: 'project, environment',
   ...wholeSql(VIEWS, 'page'),
@@ -28,7 +28,7 @@ const environmentStates: Shape<Place & { body: string }, EnvironmentState> = {
 /** Those of the given environments that have ever been used. */
 export async function loadEnvironments(
   database: Queryable,
-  places: readonly Place[],
+  places: readonly EnvironmentRef[],
   schema = VIEWS,
 ): Promise<EnvironmentState[]> {
   return (await selectBodies(database, places, schema, wholeSql(schema, 'found').body)).map(readWhole);
@@ -37,8 +37,8 @@ export async function loadEnvironments(
 /** Gives each place's environment without its deployments, which is enough to say what holds a waiter back. */
 export async function loadHolds(
   database: Queryable,
-  places: readonly Place[],
-): Promise<(place: Place) => EnvironmentState> {
+  places: readonly EnvironmentRef[],
+): Promise<(place: EnvironmentRef) => EnvironmentState> {
   const distinct = new Map(places.map((place) => [`${place.project},${place.environment}`, place]));
   const found = (await selectBodies(database, [...distinct.values()], VIEWS, 'found.body')).map(readOutline);
   const byPlace = new Map(found.map((state) => [`${state.project},${state.name}`, state]));
@@ -48,7 +48,7 @@ export async function loadHolds(
 
 function selectBodies(
   database: Queryable,
-  places: readonly Place[],
+  places: readonly EnvironmentRef[],
   schema: string,
   body: string,
 ): Promise<{ body: string }[]> {
@@ -85,7 +85,7 @@ export async function listEnvironments(
 
 const DUE_PAGE_SIZE = 500;
 
-type DueRow = Place & { readonly due_at: Date; readonly body: string };
+type DueRow = EnvironmentRef & { readonly due_at: Date; readonly body: string };
 
 /** The environments with a deadline up to `dueBy`, or with any. A damaged one holds up no other, and goes to `onDamage`. */
 export async function* dueEnvironments(

@@ -18,23 +18,25 @@ export const Pattern = shortName.regex(
 );
 
 // macOS writes an accent as a character of its own, and Linux does not. Both must name one environment.
-const branchName = canonical.normalize().max(LIMITS.environmentLength, tooLong(LIMITS.environmentLength));
+const branchName = canonical
+  .normalize()
+  .max(LIMITS.environmentLength, tooLong(LIMITS.environmentLength))
+  .refine((name) => name.isWellFormed(), 'holds half a surrogate pair');
 
-/* eslint-disable no-control-regex -- they are what git refuses */
+/** What git refuses in a branch's name, as the inside of a character class. */
+const NOT_IN_BRANCH = String.raw`\x00-\x20\x7f~^?\[\\`;
 
 /** Any name that git allows for a branch, trimmed and lower-cased. It may also hold `:`. */
 export const EnvironmentName = branchName.regex(
-  /^(?![.\-/])[^\p{Cs}\0- \x7f~^?[\\*]+$/u,
+  new RegExp(`^[^${NOT_IN_BRANCH}*./-][^${NOT_IN_BRANCH}*]*$`),
   'may not hold spaces, control characters or any of ~ ^ ? [ \\ *, and may not start with . - or /',
 );
 
 /** An environment's name in which `*` stands for any run of characters. */
 export const EnvironmentPattern = branchName.regex(
-  /^[^\p{Cs}\0- \x7f~^?[\\]+$/u,
+  new RegExp(`^[^${NOT_IN_BRANCH}]+$`),
   'may not hold spaces, control characters or any of ~ ^ ? [ \\; use * for any text',
 );
-
-/* eslint-enable no-control-regex */
 
 export const Slug = shortName.regex(
   /^[a-z0-9][a-z0-9._-]*$/,

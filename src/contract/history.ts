@@ -43,7 +43,7 @@ export type ExplainQuery = z.infer<typeof ExplainQuery>;
 
 const text = z.string().nullable();
 
-const Fate = z.object({
+const DeploymentOutcome = z.object({
   deploymentId: z.string(),
   version: text,
   actor: text,
@@ -53,7 +53,7 @@ const Fate = z.object({
   startedAt: Time.nullable(),
   endedAt: Time.nullable(),
 });
-export type Fate = z.infer<typeof Fate>;
+export type DeploymentOutcome = z.infer<typeof DeploymentOutcome>;
 
 /** What a publish or rollback request was told, and why. */
 export const Explanation = z
@@ -67,8 +67,8 @@ export const Explanation = z
     principal: text,
     status: z.int().describe('The HTTP status of the answer.'),
     code: z.string().describe('The error code, or `granted` or `queued`.'),
-    deployment: Fate.nullable().describe('The deployment that it made, if it was accepted.'),
-    blockedBy: Fate.extend({
+    deployment: DeploymentOutcome.nullable().describe('The deployment that it made, if it was accepted.'),
+    blockedBy: DeploymentOutcome.extend({
       statusThen: DeploymentStatus,
       lastHeartbeatAt: Time.nullable().describe('Its last sign of life before the request.'),
       heartbeating: z.boolean().nullable().describe('Null if no heartbeats were due from it.'),

@@ -2,6 +2,7 @@ export * from './attention.js';
 export * from './commands.js';
 export * from './deployment.js';
 export * from './errors.js';
+export * from './events.js';
 export * from './fields.js';
 export * from './freezes.js';
 export * from './history.js';

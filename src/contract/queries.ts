@@ -7,61 +7,10 @@ import {
   RunBy,
   WorkerAvailability,
 } from './deployment.js';
-import { EnvironmentPattern, Id, Label, Pattern, queryList, queryNumber, Time, TimeInput } from './fields.js';
+import { EventType } from './events.js';
+import { EnvironmentPattern, Id, Label, Pattern, queryList, queryNumber, TimeInput } from './fields.js';
 import { ActiveFreeze } from './freezes.js';
 import { LIMITS } from './limits.js';
-
-export const EventType = z.enum([
-  'PublishRequested',
-  'PublishRejected',
-  'DeploymentQueued',
-  'DeploymentClaimed',
-  'StartPostponed',
-  'DeploymentStarted',
-  'DeploymentHeartbeat',
-  'DeploymentSucceeded',
-  'DeploymentFailed',
-  'DeploymentAbandoned',
-  'CancellationRequested',
-  'DeploymentCancelled',
-  'DeploymentSuperseded',
-  'LateResultReported',
-  'HoldReleased',
-  'SlugRetired',
-  'SlugReserved',
-  'SlugReleased',
-  'FreezeSet',
-  'FreezeLifted',
-  'TokenCreated',
-  'TokenRevoked',
-  'RecoveryStarted',
-  'RecoveryPauseEnded',
-]);
-export type EventType = z.infer<typeof EventType>;
-
-export const AuditItem = z
-  .object({
-    id: z
-      .int()
-      .describe('Its number in the log of all events, from 1. The live feed uses it as the event id.'),
-    type: EventType,
-    at: Time,
-    project: z.string().nullable(),
-    environment: z.string().nullable(),
-    revision: z.int(),
-    principal: z.string(),
-    actor: z
-      .string()
-      .nullable()
-      .describe(
-        'The actor of the request or deployment that the event is about. If a caller stopped or replaced it, that caller’s.',
-      ),
-    requestId: z.string(),
-    deploymentId: z.string().nullable(),
-    data: z.record(z.string(), z.unknown()),
-  })
-  .meta({ id: 'AuditItem' });
-export type AuditItem = z.infer<typeof AuditItem>;
 
 export const UncertaintyCause = z.enum(['failed', 'cancelled', 'abandoned', 'late_result', 'recovery']);
 export type UncertaintyCause = z.infer<typeof UncertaintyCause>;

@@ -18,6 +18,7 @@ import {
   HeartbeatAnswer,
   InterventionAnswer,
 } from './deployment.js';
+import { AuditItem } from './events.js';
 import { EnvironmentName, Id, Name, Slug } from './fields.js';
 import { FreezeAnswer, FreezeBody, FreezeList, FreezeName } from './freezes.js';
 import {
@@ -29,7 +30,6 @@ import {
   VerificationProgress,
 } from './history.js';
 import {
-  AuditItem,
   AuditQuery,
   DeploymentQuery,
   DeploymentsQuery,

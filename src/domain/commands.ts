@@ -1,35 +1,19 @@
 import type {
   ActiveFreeze,
-  Freeze,
   Outcome,
   Outdated,
+  PublishRequest,
+  RejectionCode,
   RollbackTarget,
-  WorkerAvailability,
 } from '../contract/index.js';
+import type { Conditions } from './conditions.js';
 import type { DeploymentState } from './deployment.js';
-import type { PublishRequest, RejectionCode } from './events.js';
-import type { Occasion } from './occasion.js';
-import type { Recovery } from './recovery.js';
+import type { CommandContext } from './events.js';
 import type { PresentedKey, UsedKey } from './request-keys.js';
-import type { ClockShift } from './steady-time.js';
 
-/** What a decision depends on besides its stream. */
-export interface Conditions extends ClockShift {
-  readonly now: number;
-  /** When the control plane last came back from an outage; 0 for never. */
-  readonly resumedAt: number;
-  readonly freezes: readonly Freeze[];
-  readonly recovery?: Recovery | null;
-  /** Absent where it is not known, as for a past time. */
-  readonly workersFor?: (environment: {
-    readonly project: string;
-    readonly name: string;
-  }) => WorkerAvailability;
-}
-
-export interface Context extends Occasion, Conditions {
-  /** The ended deployment that a `recall` answer asked for, or null if there is none. */
-  readonly recalled?: DeploymentState | null;
+export interface ProjectContext extends CommandContext, Conditions {
+  /** Gives an ended deployment that the state no longer holds: null if there is none, undefined if that is not known yet. */
+  readonly findEnded: (wanted: WantedDeployment) => DeploymentState | null | undefined;
   /** The bytes of a project's state that one principal may fill. Default, no limit. */
   readonly memoryPerPrincipal?: number;
 }
@@ -87,14 +71,14 @@ export interface Advance {
 }
 
 /** `retireSlug` gives up a reservation; `checkSlug` only asks whether it has been given up. */
-export interface SlugCommand {
+export interface SlugUse {
   readonly type: 'retireSlug' | 'checkSlug';
   readonly slug: string;
   readonly generation: number;
 }
 
 export type DeploymentCommand = Start | Heartbeat | Complete | Intervention;
-export type Command = Publish | Rollback | DeploymentCommand | Advance | SlugCommand;
+export type Command = Publish | Rollback | DeploymentCommand | Advance | SlugUse;
 
 export type RefusalCode =
   | RejectionCode
@@ -139,8 +123,8 @@ export type Answer =
   | Accepted
   | Refused
   | { readonly kind: 'done' }
-  /** The stream's state no longer holds this deployment. Decide again with `Context.recalled`. */
-  | { readonly kind: 'recall'; readonly wanted: WantedDeployment }
+  /** Look this deployment up, and decide again with a `findEnded` that gives it. */
+  | { readonly kind: 'needsDeployment'; readonly wanted: WantedDeployment }
   /** The slug's reservation has been given up. Finish releasing it, reserve it anew and decide again. */
   | { readonly kind: 'slugRetired' };
 

@@ -1,8 +1,9 @@
 import { Map } from 'immutable';
 import type { Freeze, TokenInfo } from '../contract/index.js';
+import { type Recovery } from './conditions.js';
 import type { ControlEvent, EventOf } from './events.js';
 import { spanOf } from './freezes.js';
-import { evolveRecovery, type Recovery } from './recovery.js';
+import { evolveRecovery } from './recovery.js';
 
 /** A freeze that looks over may only seem so, while the clock is ahead. So the latest of them are kept. */
 const FINISHED_FREEZES_KEPT = 200;
@@ -18,10 +19,11 @@ export const EMPTY_CONTROL: ControlState = { tokensByHash: Map(), freezes: [], r
 
 export function evolveControl(state: ControlState, event: ControlEvent): ControlState {
   switch (event.type) {
-    case 'TokenCreated': {
-      const token = { ...event.data, createdBy: event.principal, createdAt: event.at };
-      return { ...state, tokensByHash: state.tokensByHash.set(event.secrets?.tokenHash ?? '', token) };
-    }
+    case 'TokenCreated':
+      return {
+        ...state,
+        tokensByHash: state.tokensByHash.set(event.secrets?.tokenHash ?? '', tokenOf(event)),
+      };
     case 'TokenRevoked': {
       const hash = state.tokensByHash.findKey((token) => token.name === event.data.name);
       return { ...state, tokensByHash: state.tokensByHash.delete(hash ?? '') };
@@ -33,6 +35,10 @@ export function evolveControl(state: ControlState, event: ControlEvent): Control
     case 'RecoveryPauseEnded':
       return { ...state, recovery: evolveRecovery(state.recovery, event) };
   }
+}
+
+export function tokenOf({ data, principal, at }: EventOf<'TokenCreated'>): TokenInfo {
+  return { ...data, createdBy: principal, createdAt: at };
 }
 
 export function freezeOf({ data, principal, at }: EventOf<'FreezeSet'>): Freeze {

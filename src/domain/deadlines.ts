@@ -1,10 +1,11 @@
-import type { Conditions } from './commands.js';
+import type { EventData } from '../contract/index.js';
+import type { Conditions } from './conditions.js';
 import { type DeploymentState, heartbeatSeconds } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
-import type { EnvironmentEventData } from './events.js';
+import { type ClockShift } from './events.js';
 import { findOutdated } from './order.js';
 import { mayHaveRunUnrecorded, nextFence } from './recovery.js';
-import { type ClockShift, shifted } from './steady-time.js';
+import { shifted } from './steady-time.js';
 import { nextWaiter, readyAt } from './waiting.js';
 
 const MIN_GRACE_MS = 5_000;
@@ -43,7 +44,7 @@ type DueType =
   | 'CancellationRequested'
   | 'DeploymentSuperseded'
   | 'DeploymentClaimed';
-export type DueEvent = { [Type in DueType]: { type: Type; data: EnvironmentEventData[Type] } }[DueType];
+export type DueEvent = { [Type in DueType]: { type: Type; data: EventData<Type> } }[DueType];
 
 /**
  * The next event that no command causes, if one is due. The deployment `spared` is never expired: its holder is
@@ -128,7 +129,7 @@ export function claimFor(
   { id, runBy }: Pick<DeploymentState, 'id' | 'runBy'>,
   environment: EnvironmentForRules,
   { recovery }: Conditions,
-): EnvironmentEventData['DeploymentClaimed'] {
+): EventData<'DeploymentClaimed'> {
   return { deploymentId: id, fence: nextFence(environment, recovery), runBy };
 }
 

@@ -1,62 +1,58 @@
-import { type Answer, type Command, type Context, type DeploymentCommand, refused } from './commands.js';
-import { Deliberation, type ProjectDecision, recalled, recallOr } from './deliberation.js';
+import {
+  type Answer,
+  type Command,
+  type DeploymentCommand,
+  type ProjectContext,
+  refused,
+} from './commands.js';
+import type { Decider } from './decider.js';
+import { DecisionBuilder, type ProjectDecision, whenMissing } from './decision-builder.js';
 import type { DeploymentState } from './deployment.js';
+import type { ProjectEvent } from './events.js';
 import { complete, heartbeat, start } from './hold-claim.js';
 import { cancel, forceRelease } from './intervene.js';
-import { findDeployment, type ProjectState } from './project.js';
+import { emptyProject, evolve, findDeployment, type ProjectState } from './project.js';
 import { publish } from './publish.js';
 import { decideSlugUse } from './slugs.js';
 
-/** Every rule of a project: from its state, a command and the time, the events to append and the answer. */
-export function decide(project: ProjectState, command: Command, context: Context): ProjectDecision {
-  switch (command.type) {
-    case 'publish':
-    case 'rollback': {
-      const deliberation = new Deliberation(project, command.environment, context);
-      return deliberation.conclude(publish(deliberation, command));
-    }
-    case 'advance':
-      return advance(project, command.environment, context);
-    case 'checkSlug':
-    case 'retireSlug':
-      return decideSlugUse(project, command, context);
-    default: {
-      const { deploymentId } = command;
-      const deployment = findDeployment(project, deploymentId) ?? recalled(context, deploymentId);
-      if (!deployment)
-        return {
-          events: [],
-          state: project,
-          answer: recallOr(context, { id: deploymentId }, refused('not_found')),
-        };
-      const deliberation = new Deliberation(project, deployment.environment, context);
-      return deliberation.conclude(decideFor(deployment, deliberation, command));
-    }
-  }
-}
+export const projectDecider: Decider<ProjectState, Command, ProjectEvent, Answer, ProjectContext> = {
+  initialState: emptyProject,
+  evolve,
+  decide,
+};
 
-/** All that time causes in one environment: expiry, run limits, the end of a debounce, the next waiter's turn. */
-export function advance(project: ProjectState, environment: string, context: Context): ProjectDecision {
-  const deliberation = new Deliberation(project, environment, context);
-  deliberation.advance();
-  return deliberation.conclude({ kind: 'done' });
+/** Every rule of a project: from its state, a command and the time, the events to append and the answer. */
+export function decide(project: ProjectState, command: Command, context: ProjectContext): ProjectDecision {
+  if ('slug' in command) return decideSlugUse(project, command, context);
+  if ('environment' in command) {
+    const decision = new DecisionBuilder(project, command.environment, context);
+    if (command.type !== 'advance') return decision.build(publish(decision, command));
+    decision.advance();
+    return decision.build({ kind: 'done' });
+  }
+  const id = command.deploymentId;
+  const deployment = findDeployment(project, id) ?? context.findEnded({ id });
+  if (!deployment)
+    return { events: [], state: project, answer: whenMissing(deployment, { id }, refused('not_found')) };
+  const decision = new DecisionBuilder(project, deployment.environment, context);
+  return decision.build(decideFor(deployment, decision, command));
 }
 
 function decideFor(
   deployment: DeploymentState,
-  deliberation: Deliberation,
+  decision: DecisionBuilder,
   command: DeploymentCommand,
 ): Answer {
   switch (command.type) {
     case 'start':
-      return start(deliberation, command);
+      return start(decision, command);
     case 'heartbeat':
-      return heartbeat(deliberation, command, deployment);
+      return heartbeat(decision, command, deployment);
     case 'complete':
-      return complete(deliberation, command, deployment);
+      return complete(decision, command, deployment);
     case 'cancel':
-      return cancel(deliberation, command, deployment);
+      return cancel(decision, command, deployment);
     case 'forceRelease':
-      return forceRelease(deliberation, command, deployment);
+      return forceRelease(decision, command, deployment);
   }
 }

@@ -1,8 +1,20 @@
 import type { Deployment, DeploymentStatus } from '../contract/index.js';
-import type { EnvironmentEvent, EventOf, FormatVersion } from './events.js';
-import type { ShownNumber } from './order.js';
-import { type DeploymentShifts, noteShift } from './steady-time.js';
+import type { ClockShift, EnvironmentEvent, EventOf, FormatVersion } from './events.js';
 import { secondsAfter } from './time.js';
+
+/** The shift with which each of a deployment's times was set. `notBefore` shares that of `waitingSince`. */
+interface DeploymentShifts {
+  readonly expiresAt?: number;
+  readonly startedAt?: number;
+  readonly waitingSince?: number;
+}
+
+export interface ShownNumber {
+  /** Its counter. */
+  readonly name: string | null;
+  /** The highest that any request has carried, whatever became of it. */
+  readonly highestShown: number;
+}
 
 /** A deployment with what only decisions need. It leaves the server through `publicDeployment` alone. */
 export interface DeploymentState extends Readonly<Deployment> {
@@ -213,4 +225,18 @@ export function followsTheEnd(event: {
   type: string;
 }): event is EventOf<'LateResultReported' | 'HoldReleased'> {
   return event.type === 'LateResultReported' || event.type === 'HoldReleased';
+}
+
+/** The deployment with the shift of an event noted for the times that it has set. */
+function noteShift(
+  deployment: DeploymentState,
+  set: Partial<Record<keyof DeploymentShifts, string | null>>,
+  { clockShiftMs }: ClockShift,
+): DeploymentState {
+  let { shifts } = deployment.internal;
+  for (const field of ['expiresAt', 'startedAt', 'waitingSince'] as const) {
+    if (set[field] && shifts?.[field] !== clockShiftMs) shifts = { ...shifts, [field]: clockShiftMs };
+  }
+  const { internal } = deployment;
+  return shifts === internal.shifts ? deployment : { ...deployment, internal: { ...internal, shifts } };
 }

@@ -116,7 +116,17 @@ export function evolveEnvironment<Live extends LiveSummary>(
     case 'LateResultReported':
       if (changesTarget(event.data)) doubtLive(environment, event.data.deploymentId, 'late_result');
       return { environment };
-    default: {
+    case 'DeploymentQueued':
+    case 'DeploymentClaimed':
+    case 'StartPostponed':
+    case 'DeploymentStarted':
+    case 'DeploymentHeartbeat':
+    case 'CancellationRequested':
+    case 'DeploymentSucceeded':
+    case 'DeploymentFailed':
+    case 'DeploymentCancelled':
+    case 'DeploymentSuperseded':
+    case 'DeploymentAbandoned': {
       const id = event.data.deploymentId;
       const subject = findActive(before, id) ?? accept(environment, before.undecided, event, id);
       const deployment = evolveDeployment(subject, event, revision);

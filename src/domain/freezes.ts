@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { ActiveFreeze, Freeze, WeeklyWindow } from '../contract/index.js';
-import type { Conditions } from './commands.js';
+import type { Conditions } from './conditions.js';
 import type { EnvironmentForRules } from './environment.js';
 import { SYSTEM_PRINCIPAL } from './events.js';
 import { matchesPattern } from './patterns.js';

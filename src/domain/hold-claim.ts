@@ -1,5 +1,5 @@
 import { type Answer, type Complete, type Heartbeat, refused, type Start } from './commands.js';
-import type { Deliberation } from './deliberation.js';
+import type { DecisionBuilder } from './decision-builder.js';
 import { type DeploymentState, hasEnded } from './deployment.js';
 import { findKey, type UsedKey } from './request-keys.js';
 
@@ -11,62 +11,62 @@ const ENDING_EVENTS = {
 
 /** A sign of life from whoever runs the deployment. It counts even when overdue, until the abandonment is written. */
 export function renew(
-  deliberation: Deliberation,
+  decision: DecisionBuilder,
   id: string,
   { progress, repeats }: { progress?: string; repeats?: UsedKey },
 ): Answer {
-  deliberation.advance(id);
-  const deployment = deliberation.current(id);
+  decision.advance(id);
+  const deployment = decision.current(id);
   if (hasEnded(deployment)) return refused('claim_lost', deployment);
-  deliberation.emit('DeploymentHeartbeat', { deploymentId: id, progress });
-  return { ...deliberation.accepted(id), repeats };
+  decision.emit('DeploymentHeartbeat', { deploymentId: id, progress });
+  return { ...decision.accepted(id), repeats };
 }
 
-export function start(deliberation: Deliberation, { deploymentId, holder, tokenHash, key }: Start): Answer {
-  const used = findKey(deliberation.project.keys, key, deliberation.context);
+export function start(decision: DecisionBuilder, { deploymentId, holder, tokenHash, key }: Start): Answer {
+  const used = findKey(decision.project.keys, key, decision.context);
   if (used) {
     return used.fingerprint === key?.stored.fingerprint
-      ? renew(deliberation, deploymentId, { repeats: used })
+      ? renew(decision, deploymentId, { repeats: used })
       : refused('idempotency_key_reused');
   }
-  deliberation.advance();
-  const deployment = deliberation.current(deploymentId);
+  decision.advance();
+  const deployment = decision.current(deploymentId);
   if (deployment.startedAt !== null) return refused('already_started', deployment);
   if (deployment.status !== 'claimed')
     return refused(hasEnded(deployment) ? 'claim_lost' : 'not_claimed', deployment);
-  deliberation.emit('DeploymentStarted', { deploymentId, holder }, { tokenHash, key: key?.stored });
-  return deliberation.accepted(deploymentId);
+  decision.emit('DeploymentStarted', { deploymentId, holder }, { tokenHash, key: key?.stored });
+  return decision.accepted(deploymentId);
 }
 
 export function heartbeat(
-  deliberation: Deliberation,
+  decision: DecisionBuilder,
   command: Heartbeat,
   deployment: DeploymentState,
 ): Answer {
   if (deployment.internal.tokenHash !== command.tokenHash) return refused('claim_lost', deployment);
-  return renew(deliberation, deployment.id, command);
+  return renew(decision, deployment.id, command);
 }
 
-export function complete(deliberation: Deliberation, command: Complete, deployment: DeploymentState): Answer {
+export function complete(decision: DecisionBuilder, command: Complete, deployment: DeploymentState): Answer {
   const { deploymentId, outcome, error, url } = command;
   if (deployment.internal.tokenHash !== command.tokenHash) return refused('claim_lost', deployment);
-  if (deployment.status === outcome) return deliberation.accepted(deploymentId);
+  if (deployment.status === outcome) return decision.accepted(deploymentId);
   if (hasEnded(deployment)) {
     if (
       deployment.status === 'abandoned' &&
       deployment.startedAt !== null &&
       deployment.lateResult === null
     ) {
-      deliberation.emit('LateResultReported', { deploymentId, outcome, kind: deployment.kind, error, url });
+      decision.emit('LateResultReported', { deploymentId, outcome, kind: deployment.kind, error, url });
       // The state cannot be asked for it: a recalled deployment is not part of the state.
-      const { revision } = deliberation.project;
+      const { revision } = decision.project;
       return refused('claim_lost', { ...deployment, lateResult: outcome, revision });
     }
     return refused('claim_lost', deployment);
   }
   // Time advances only afterwards: a waiter that is leaving must not be granted the claim on its way out.
   if (deployment.status === 'queued' && outcome !== 'cancelled') return refused('not_claimed', deployment);
-  deliberation.emit(ENDING_EVENTS[outcome], { deploymentId, error, url });
-  deliberation.advance();
-  return deliberation.accepted(deploymentId);
+  decision.emit(ENDING_EVENTS[outcome], { deploymentId, error, url });
+  decision.advance();
+  return decision.accepted(deploymentId);
 }

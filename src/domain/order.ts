@@ -1,5 +1,5 @@
 import type { Outdated } from '../contract/index.js';
-import { changesTarget, type DeploymentState } from './deployment.js';
+import { changesTarget, type DeploymentState, type ShownNumber } from './deployment.js';
 import type { EventOf, FormatVersion } from './events.js';
 
 /*
@@ -23,12 +23,6 @@ interface Floor {
   readonly isRollback: boolean;
   /** The latest other deployment that has started since. The number can then not be run again. */
   readonly overtakenBy: string | null;
-}
-
-export interface ShownNumber {
-  readonly name: string | null;
-  /** The highest that any request has carried, whatever became of it. */
-  readonly highestShown: number;
 }
 
 export interface Counter extends ShownNumber {

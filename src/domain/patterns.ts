@@ -21,6 +21,19 @@ export function covers(patterns: readonly string[] | null, name: string): boolea
   return patterns === null || patterns.some((pattern) => matchesPattern(pattern, name));
 }
 
+/** The projects and environments that a token may reach, as patterns. Null means all. */
+export interface Scope {
+  readonly projects: readonly string[] | null;
+  readonly environments: readonly string[] | null;
+}
+
+export function isInScope(
+  { projects, environments }: Scope,
+  place: { project: string; environment: string },
+): boolean {
+  return covers(projects, place.project) && covers(environments, place.environment);
+}
+
 /** Whether some name fits both patterns. */
 export function patternsOverlap(left: string, right: string): boolean {
   if (!left.includes('*')) return matchesPattern(right, left);

@@ -1,9 +1,9 @@
+import type { Blocker, PublishRequest, RejectionCode } from '../contract/index.js';
 import { type Answer, type Publish, type Refused, refused, type Rollback } from './commands.js';
 import { claimFor } from './deadlines.js';
-import { type Deliberation, recallOr } from './deliberation.js';
+import { type DecisionBuilder, whenMissing } from './decision-builder.js';
 import { type DeploymentState, isPlainDeploy } from './deployment.js';
 import { findActive } from './environment.js';
-import type { Blocker, PublishRequest, RejectionCode } from './events.js';
 import { activeFreezes } from './freezes.js';
 import { renew } from './hold-claim.js';
 import { stop } from './intervene.js';
@@ -21,88 +21,85 @@ const SHARE_FOR_NEW_ENVIRONMENTS = 2 / 3;
 
 type Rejection = Omit<Refused, 'kind' | 'code'> & { readonly code: RejectionCode };
 
-export function publish(deliberation: Deliberation, command: Publish | Rollback): Answer {
-  const { project, context } = deliberation;
+export function publish(decision: DecisionBuilder, command: Publish | Rollback): Answer {
+  const { project, context } = decision;
   const used = findKey(project.keys, command.key, context);
   if (used && used.fingerprint !== command.key?.stored.fingerprint) return refused('idempotency_key_reused');
-  if (used) return repeat(deliberation, used);
+  if (used) return repeat(decision, used);
 
   const { slug, slugGeneration } = command.request;
   if (slug && slugGeneration && isRetired(project, slug, slugGeneration)) return { kind: 'slugRetired' };
-  if (isOverMemoryLimit(deliberation, command.environment)) return refused('memory_limit');
+  if (isOverMemoryLimit(decision, command.environment)) return refused('memory_limit');
 
-  deliberation.advance();
-  if (command.type === 'publish') return consider(deliberation, command, command);
-  const resolved = resolveRollback(deliberation, command);
-  if ('request' in resolved) return consider(deliberation, command, resolved);
-  // What time has caused is decided again along with the rollback, so that the two stay one append.
-  if (resolved.kind === 'recall') deliberation.discard();
-  return resolved;
+  decision.advance();
+  if (command.type === 'publish') return consider(decision, command, command);
+  const resolved = resolveRollback(decision, command);
+  return 'request' in resolved ? consider(decision, command, resolved) : resolved;
 }
 
-function repeat(deliberation: Deliberation, key: UsedKey): Answer {
+function repeat(decision: DecisionBuilder, key: UsedKey): Answer {
   const id = key.deploymentId;
-  const deployment = deliberation.find(id);
-  if (!deployment) return recallOr(deliberation.context, { id }, refused('not_found'));
-  if (deployment.runBy === 'caller') return renew(deliberation, id, { repeats: key });
-  deliberation.advance();
-  return deliberation.accepted(id);
+  const deployment = decision.find(id);
+  if (!deployment) return whenMissing(deployment, { id }, refused('not_found'));
+  if (deployment.runBy === 'caller') return renew(decision, id, { repeats: key });
+  decision.advance();
+  return decision.accepted(id);
 }
 
-function isOverMemoryLimit({ project, context }: Deliberation, environment: string): boolean {
+function isOverMemoryLimit({ project, context }: DecisionBuilder, environment: string): boolean {
   const { principal, memoryPerPrincipal = Infinity } = context;
   const share = project.environments.has(environment) ? 1 : SHARE_FOR_NEW_ENVIRONMENTS;
   return project.bytesByPrincipal.get(principal, 0) >= share * memoryPerPrincipal;
 }
 
 function consider(
-  deliberation: Deliberation,
+  decision: DecisionBuilder,
   command: Publish | Rollback,
   resolved: ResolvedRollback,
 ): Answer {
-  const { environment, context } = deliberation;
+  const { environment, context } = decision;
   const request = { ...resolved.request, afterRecovery: context.recovery?.fenceFloor };
   const replaced = canReplace(request) ? environment.queue.filter(canBeReplaced) : [];
   // Waiters that a freeze holds back are not in the way of a request that passes it.
   const inTheWay = environment.holder ?? nextWaiter(environment, context);
 
-  const rejection = findRejection(deliberation, resolved, inTheWay, replaced);
+  const rejection = findRejection(decision, resolved, inTheWay, replaced);
   if (rejection) {
     const { code, deployment, freeze, outdated } = rejection;
-    deliberation.emit('PublishRequested', { deploymentId: null, ...request });
-    deliberation.emit('PublishRejected', {
+    decision.emit('PublishRequested', { deploymentId: null, ...request });
+    decision.emit('PublishRejected', {
       code,
       blockedBy: deployment && asBlocker(withDeadlinesOn(context, deployment)),
       freeze,
       outdated,
     });
-    return { kind: 'refused', ...rejection, deployment: deployment && deliberation.current(deployment.id) };
+    return { kind: 'refused', ...rejection, deployment: deployment && decision.current(deployment.id) };
   }
 
   const { deploymentId, tokenHash, key } = command;
   const secrets = tokenHash || key ? { tokenHash, key: key?.stored } : undefined;
-  deliberation.emit('PublishRequested', { deploymentId, ...request });
+  decision.emit('PublishRequested', { deploymentId, ...request });
   if (!inTheWay && !request.debounceSeconds && replaced.length === 0) {
     const claim = claimFor({ id: deploymentId, runBy: request.runBy }, environment, context);
-    deliberation.emit('DeploymentClaimed', claim, secrets);
+    decision.emit('DeploymentClaimed', claim, secrets);
   } else {
     const first = replaced[0]?.internal;
     const waitingSince = first?.waitingSince
       ? isoTime(shifted(first.waitingSince, first.shifts?.waitingSince, context))
-      : deliberation.at;
-    deliberation.emit('DeploymentQueued', { deploymentId, waitingSince }, secrets);
+      : isoTime(context.now);
+    decision.emit('DeploymentQueued', { deploymentId, waitingSince }, secrets);
   }
   for (const { id } of replaced)
-    deliberation.emit('DeploymentSuperseded', {
+    decision.emit('DeploymentSuperseded', {
       deploymentId: id,
       reason: 'replaced',
       supersededBy: deploymentId,
     });
   // A task, a destroy or a rollback that is stopped half-way leaves a worse state than either end.
   if (request.onConflict === 'cancel' && environment.holder && isPlainDeploy(environment.holder))
-    stop(deliberation, environment.holder, `Deployment ${deploymentId} is to replace it.`);
-  deliberation.advance();
-  return deliberation.accepted(deploymentId);
+    stop(decision, environment.holder, `Deployment ${deploymentId} is to replace it.`);
+  decision.advance();
+  return decision.accepted(deploymentId);
 }
 
 function wantsLatest({ onConflict }: Pick<PublishRequest, 'onConflict'>): boolean {
@@ -119,7 +116,7 @@ function canBeReplaced(waiter: DeploymentState): boolean {
 
 /** What waiting cannot cure comes first, so that no one is told to wait in vain. */
 function findRejection(
-  { environment, context }: Deliberation,
+  { environment, context }: DecisionBuilder,
   { request, undecidable }: ResolvedRollback,
   inTheWay: DeploymentState | undefined,
   replaced: readonly DeploymentState[],

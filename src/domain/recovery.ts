@@ -1,9 +1,8 @@
 import type { ActiveFreeze, RecoveryCause } from '../contract/index.js';
-import type { Conditions } from './commands.js';
+import type { Conditions, Recovery } from './conditions.js';
 import type { DeploymentState } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
-import { type EventOf, SYSTEM_PRINCIPAL } from './events.js';
-import { eventOn, type Occasion } from './occasion.js';
+import { type CommandContext, createEvent, type EventOf, SYSTEM_PRINCIPAL } from './events.js';
 import { matchesPattern } from './patterns.js';
 import { shifted } from './steady-time.js';
 import { isoTime } from './time.js';
@@ -17,14 +16,6 @@ const LEAST_FENCE_GAP = 1000;
 
 export type RecoveryEvent = EventOf<'RecoveryStarted' | 'RecoveryPauseEnded'>;
 
-/** The latest recovery. */
-export type Recovery = EventOf<'RecoveryStarted'>['data'] & {
-  readonly at: string;
-  readonly clockShiftMs?: number;
-  /** The patterns for which an admin has ended the pause. */
-  readonly pauseEndedFor: readonly { readonly project: string; readonly environment: string }[];
-};
-
 export function evolveRecovery(recovery: Recovery | null, event: RecoveryEvent): Recovery | null {
   if (event.type === 'RecoveryStarted')
     return { ...event.data, at: event.at, clockShiftMs: event.clockShiftMs, pauseEndedFor: [] };
@@ -36,19 +27,12 @@ export function evolveRecovery(recovery: Recovery | null, event: RecoveryEvent):
 export function startRecovery(
   previous: Recovery | null,
   facts: { readonly cause: RecoveryCause; readonly detail: string; readonly pauseSeconds: number },
-  occasion: Occasion,
+  context: CommandContext,
 ): EventOf<'RecoveryStarted'> {
   // The clock may be behind the last floor, so the time since then counts as well.
-  const sincePrevious = previous ? Math.max(occasion.now - Date.parse(previous.at), LEAST_FENCE_GAP) : 0;
-  const fenceFloor = Math.max(occasion.now, (previous?.fenceFloor ?? 0) + sincePrevious);
-  return eventOn(occasion, 'RecoveryStarted', null, { ...facts, fenceFloor });
-}
-
-export function endRecoveryPause(
-  where: EventOf<'RecoveryPauseEnded'>['data'],
-  occasion: Occasion,
-): EventOf<'RecoveryPauseEnded'> {
-  return eventOn(occasion, 'RecoveryPauseEnded', null, where);
+  const sincePrevious = previous ? Math.max(context.now - Date.parse(previous.at), LEAST_FENCE_GAP) : 0;
+  const fenceFloor = Math.max(context.now, (previous?.fenceFloor ?? 0) + sincePrevious);
+  return createEvent(context, 'RecoveryStarted', { ...facts, fenceFloor });
 }
 
 /** The pause in which holders that the log has forgotten come to a stop, while it lasts. */

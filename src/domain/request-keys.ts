@@ -1,6 +1,5 @@
 import { List, Map } from 'immutable';
-import type { RequestKey } from './events.js';
-import type { Occasion } from './occasion.js';
+import type { CommandContext, RequestKey } from './events.js';
 
 const KEY_LIFETIME_MS = 24 * 3600 * 1000;
 /** In each project. One principal's burst therefore pushes out no other's keys. */
@@ -35,7 +34,7 @@ const hasExpired = (key: UsedKey, now: number): boolean => now - key.usedAt >= K
 export function findKey(
   keys: RequestKeys,
   key: PresentedKey | undefined,
-  { principal, now, clockShiftMs = 0 }: Occasion,
+  { principal, now, clockShiftMs = 0 }: CommandContext,
 ): UsedKey | undefined {
   const byHash = key && keys.get(principal)?.byHash;
   const used = byHash && (byHash.get(key.stored.hash) ?? byHash.get(key.formerHash ?? ''));
@@ -49,7 +48,7 @@ export function rememberKey(keys: RequestKeys, key: UsedKey): RequestKeys {
     if (byHash.get(oldest.hash) === oldest) byHash = byHash.delete(oldest.hash);
     oldestFirst = oldestFirst.shift();
   }
-  // Principals come and go, so a new one is the occasion to drop those whose keys have all expired.
+  // Principals come and go, so a new one is the context to drop those whose keys have all expired.
   const current = keys.has(key.principal)
     ? keys
     : keys.filter((own) => own.oldestFirst.some((used) => !hasExpired(used, key.usedAt)));

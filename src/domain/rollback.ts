@@ -1,9 +1,9 @@
-import type { RollbackTarget } from '../contract/index.js';
-import type { Answer, Conditions, Refused, Rollback } from './commands.js';
-import { type Deliberation, recallOr } from './deliberation.js';
+import type { PublishRequest, RollbackTarget } from '../contract/index.js';
+import type { Answer, Refused, Rollback } from './commands.js';
+import type { Conditions } from './conditions.js';
+import { type DecisionBuilder, whenMissing } from './decision-builder.js';
 import { type DeploymentState, isPlainDeploy } from './deployment.js';
 import { activeIn, type EnvironmentForRules } from './environment.js';
-import type { PublishRequest } from './events.js';
 import { isLiveFromBeforeRecovery } from './recovery.js';
 import { findVersion, lastGoodVersion, versionOf } from './versions.js';
 
@@ -47,8 +47,8 @@ export interface ResolvedRollback {
   readonly undecidable?: Required<Pick<DefaultTarget, 'inTheWay' | 'choices'>>;
 }
 
-export function resolveRollback(deliberation: Deliberation, command: Rollback): ResolvedRollback | Answer {
-  const { environment, context } = deliberation;
+export function resolveRollback(decision: DecisionBuilder, command: Rollback): ResolvedRollback | Answer {
+  const { environment, context } = decision;
   const { to, toVersion } = command;
   const noTarget: Refused = { kind: 'refused', code: 'no_rollback_target' };
   const isNamed = to !== undefined || toVersion !== undefined;
@@ -67,11 +67,9 @@ export function resolveRollback(deliberation: Deliberation, command: Rollback): 
   }
 
   // The state keeps no metadata, so the target always comes from the views.
-  const target = context.recalled;
-  if (!target || (id === undefined ? target.version !== toVersion : target.id !== id)) {
-    const wanted = id === undefined ? { environment: environment.name, version: toVersion ?? '' } : { id };
-    return recallOr(context, wanted, noTarget);
-  }
+  const wanted = id === undefined ? { environment: environment.name, version: toVersion ?? '' } : { id };
+  const target = context.findEnded(wanted);
+  if (!target) return whenMissing(target, wanted, noTarget);
   if (target.environment !== environment.name || target.status !== 'succeeded' || target.kind !== 'deploy')
     return noTarget;
   return {

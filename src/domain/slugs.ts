@@ -1,7 +1,7 @@
-import { type Answer, refused, type SlugCommand } from './commands.js';
+import { type Answer, refused, type SlugUse } from './commands.js';
+import type { Decider, Decision } from './decider.js';
 import { activeIn } from './environment.js';
-import type { ProjectEvent, SlugEvent } from './events.js';
-import { type Decision, eventOn, type Occasion } from './occasion.js';
+import { type CommandContext, createEvent, type ProjectEvent, type SlugEvent } from './events.js';
 import { evolve, type ProjectState } from './project.js';
 
 /*
@@ -17,41 +17,39 @@ export interface SlugState {
   readonly generation: number;
 }
 
-export function emptySlug(slug: string): SlugState {
-  return { slug, owner: null, generation: 0 };
+export type SlugCommand =
+  /** Reserves the slug if it is free. */
+  | { readonly type: 'reserve'; readonly project: string }
+  /** Frees a reservation that its project has retired, unless that has been done. */
+  | { readonly type: 'release'; readonly generation: number }
+  | { readonly type: 'read' };
+
+function evolveSlug({ slug }: SlugState, { type, project, data }: SlugEvent): SlugState {
+  return { slug, owner: type === 'SlugReserved' ? project : null, generation: data.generation };
 }
 
-export function evolveSlug({ slug }: SlugState, event: SlugEvent): SlugState {
-  return {
-    slug,
-    owner: event.type === 'SlugReserved' ? event.project : null,
-    generation: event.data.generation,
-  };
-}
-
-export type SlugDecision = Decision<SlugState, SlugEvent, SlugState>;
-
-function slugDecision(before: SlugState, events: SlugEvent[]): SlugDecision {
-  const state = events.reduce(evolveSlug, before);
-  return { events, state, answer: state };
-}
-
-/** Reserves the slug if it is free. The answer names its owner either way. */
-export function reserveSlug(state: SlugState, project: string, occasion: Occasion): SlugDecision {
-  const reservation = { slug: state.slug, generation: state.generation + 1 };
-  return slugDecision(
-    state,
-    state.owner === null ? [eventOn(occasion, 'SlugReserved', project, reservation)] : [],
-  );
-}
-
-/** Frees a reservation that its project has retired, unless that has been done. */
-export function releaseSlug(state: SlugState, generation: number, occasion: Occasion): SlugDecision {
-  if (state.owner === null || state.generation !== generation) return slugDecision(state, []);
-  return slugDecision(state, [
-    eventOn(occasion, 'SlugReleased', state.owner, { slug: state.slug, generation }),
-  ]);
-}
+/** Every command is answered with the slug's state after it, which names the owner. */
+export const slugDecider: Decider<SlugState, SlugCommand, SlugEvent, SlugState> = {
+  initialState: (slug) => ({ slug, owner: null, generation: 0 }),
+  evolve: evolveSlug,
+  decide(before, command, context) {
+    const { slug, owner, generation } = before;
+    const events: SlugEvent[] = [];
+    if (command.type === 'reserve' && owner === null)
+      events.push(
+        createEvent(
+          context,
+          'SlugReserved',
+          { slug, generation: generation + 1 },
+          { project: command.project },
+        ),
+      );
+    if (command.type === 'release' && owner !== null && generation === command.generation)
+      events.push(createEvent(context, 'SlugReleased', { slug, generation }, { project: owner }));
+    const state = events.reduce(evolveSlug, before);
+    return { events, state, answer: state };
+  },
+};
 
 export function isRetired(project: ProjectState, slug: string, generation: number): boolean {
   return (project.retiredSlugs.get(slug) ?? 0) >= generation;
@@ -60,8 +58,8 @@ export function isRetired(project: ProjectState, slug: string, generation: numbe
 /** The project's side of a reservation. A slug is in use while a waiter, a holder or a live deployment has it. */
 export function decideSlugUse(
   project: ProjectState,
-  { type, slug, generation }: SlugCommand,
-  occasion: Occasion,
+  { type, slug, generation }: SlugUse,
+  context: CommandContext,
 ): Decision<ProjectState, ProjectEvent, Answer> {
   const unchanged = { events: [], state: project };
   if (isRetired(project, slug, generation)) return { ...unchanged, answer: { kind: 'slugRetired' } };
@@ -72,6 +70,6 @@ export function decideSlugUse(
     if (environment.live?.slug === slug)
       return { ...unchanged, answer: { ...refused('slug_in_use'), liveId: environment.live.id } };
   }
-  const retired = eventOn(occasion, 'SlugRetired', project.name, { slug, generation });
+  const retired = createEvent(context, 'SlugRetired', { slug, generation }, { project: project.name });
   return { events: [retired], state: evolve(project, retired), answer: { kind: 'slugRetired' } };
 }

@@ -1,5 +1,5 @@
 import type { Deployment, Environment } from '../contract/index.js';
-import type { Conditions } from './commands.js';
+import type { Conditions } from './conditions.js';
 import { type DeploymentState, publicDeployment } from './deployment.js';
 import type { EnvironmentState } from './environment.js';
 import { activeFreezes } from './freezes.js';

@@ -1,9 +1,10 @@
 import type { ActiveFreeze, WaitingFor } from '../contract/index.js';
-import type { Conditions } from './commands.js';
+import type { Conditions } from './conditions.js';
 import { type DeploymentState, hasEnded } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
+import { type ClockShift } from './events.js';
 import { activeFreezes } from './freezes.js';
-import { type ClockShift, shifted, withDeadlinesOn } from './steady-time.js';
+import { shifted, withDeadlinesOn } from './steady-time.js';
 
 /** A request or a waiter, as far as freezes look at it. */
 interface Applicant {

@@ -6,9 +6,11 @@ import { Clock } from '../runtime/clock.js';
 import { EventStore } from '../store/event-store.js';
 import { AccessModule } from './access/access.module.js';
 import { AdminToken } from './access/admin-token.js';
+import { Uptime } from './clock/uptime.js';
 import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
 import { HistoryModule } from './history/history.module.js';
+import { Shutdown } from './lifecycle/shutdown.js';
 import { Log } from './observability/log.js';
 import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
@@ -19,12 +21,10 @@ import { RecoveryModule } from './recovery/recovery.module.js';
 import { Settings } from './settings.js';
 import { Reads } from './shares/reads.js';
 import { UnreadAnswers } from './shares/unread-answers.js';
-import { Shutdown } from './shutdown.js';
 import { Writers } from './streams/writers.js';
-import { Uptime } from './uptime.js';
 
 /** What is opened before the app and closed after it. Any module can inject these. */
-export interface Foundation {
+export interface Infrastructure {
   readonly settings: Settings;
   readonly adminToken: AdminToken;
   readonly log: Log;
@@ -50,17 +50,17 @@ export interface Foundation {
   ],
 })
 export class AppModule {
-  static on(foundation: Foundation): DynamicModule {
+  static on(infrastructure: Infrastructure): DynamicModule {
     const providers = [
-      { provide: Settings, useValue: foundation.settings },
-      { provide: AdminToken, useValue: foundation.adminToken },
-      { provide: Log, useValue: foundation.log },
-      { provide: Database, useValue: foundation.database },
-      { provide: EventStore, useValue: foundation.store },
-      { provide: Clock, useValue: foundation.clock },
-      { provide: Uptime, useValue: foundation.uptime },
-      { provide: ViewRunner, useValue: foundation.views },
-      { provide: Shutdown, useValue: foundation.shutdown },
+      { provide: Settings, useValue: infrastructure.settings },
+      { provide: AdminToken, useValue: infrastructure.adminToken },
+      { provide: Log, useValue: infrastructure.log },
+      { provide: Database, useValue: infrastructure.database },
+      { provide: EventStore, useValue: infrastructure.store },
+      { provide: Clock, useValue: infrastructure.clock },
+      { provide: Uptime, useValue: infrastructure.uptime },
+      { provide: ViewRunner, useValue: infrastructure.views },
+      { provide: Shutdown, useValue: infrastructure.shutdown },
       RecoveryRecorder,
       HistoryGate,
       Writers,

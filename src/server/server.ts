@@ -1,8 +1,8 @@
-import 'reflect-metadata';
-import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance } from 'fastify';
+import type { AddressInfo } from 'node:net';
+import 'reflect-metadata';
 import { upgradeViews } from '../../projections/rebuild.js';
 import { ViewRunner } from '../../projections/runner.js';
 import { ensureViews, VIEWS_VERSION } from '../../projections/schema.js';
@@ -10,22 +10,19 @@ import type { Clock } from '../runtime/clock.js';
 import { openStorage, type Storage } from '../store/open-storage.js';
 import { AdminTokenAgreement } from './access/admin-token-agreement.js';
 import { type AdminToken, loadAdminToken } from './access/admin-token.js';
-import { Authenticator } from './access/authenticator.js';
-import { AppModule, type Foundation } from './app.module.js';
-import { ANSWER_WITHIN_MS } from './deadline.js';
+import { AppModule, type Infrastructure } from './app.module.js';
+import { Uptime } from './clock/uptime.js';
+import { ANSWER_WITHIN_MS } from './http/deadline.js';
 import { createAdapter } from './http/fastify-adapter.js';
-import { gatherRequests } from './http/gather-requests.js';
 import { serveOpenApi } from './http/openapi.js';
 import { ProblemFilter } from './http/problem.filter.js';
-import { serveEndpoints } from './http/serve-endpoints.js';
+import { Shutdown } from './lifecycle/shutdown.js';
 import { createLog, type Log, logFailures, nestLogger } from './observability/log.js';
 import { logRequests } from './observability/request-log.js';
 import { RequestMetrics } from './observability/request-metrics.js';
 import { HistoryGate } from './recovery/history-gate.js';
 import { type Settings, StartError } from './settings.js';
 import { UnreadAnswers } from './shares/unread-answers.js';
-import { Shutdown } from './shutdown.js';
-import { Uptime } from './uptime.js';
 
 export interface Server {
   readonly url: string;
@@ -103,20 +100,17 @@ async function prepareViews(storage: Storage, log: Log): Promise<void> {
   }
 }
 
-async function createApp(foundation: Foundation): Promise<NestFastifyApplication> {
-  const problems = new ProblemFilter(foundation.log);
+async function createApp(infrastructure: Infrastructure): Promise<NestFastifyApplication> {
+  const problems = new ProblemFilter(infrastructure.log);
   const adapter = createAdapter(problems);
-  const app = await NestFactory.create<NestFastifyApplication>(AppModule.on(foundation), adapter, {
-    logger: nestLogger(foundation.log),
+  const app = await NestFactory.create<NestFastifyApplication>(AppModule.on(infrastructure), adapter, {
+    logger: nestLogger(infrastructure.log),
     bodyParser: false,
     abortOnError: false,
   });
   const fastify = adapter.getInstance<FastifyInstance>();
-  app.get(Authenticator).guard(fastify);
-  gatherRequests(fastify);
   app.get(UnreadAnswers).watch(fastify);
-  serveEndpoints(fastify, app, problems);
-  logRequests(fastify, foundation.log);
+  logRequests(fastify, infrastructure.log);
   app.get(RequestMetrics).watch(fastify);
   app.useGlobalFilters(problems);
   serveOpenApi(app);

@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readEvent } from '../../src/domain/index.js';
+import { readEvent } from '../../projections/read-event.js';
 import {
   checkGuarantees,
   describeViolation,
   type Interval,
   type LogEntry,
-} from '../../src/history/guarantees/index.js';
+} from '../../src/guarantees/index.js';
 import { openStorage, type StorageSettings } from '../../src/store/open-storage.js';
 import { readWholeLog } from '../../src/store/whole-log.js';
 import { Clients } from '../simulation/clients.js';

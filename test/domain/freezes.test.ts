@@ -1,6 +1,6 @@
 import {
+  createEvent,
   EMPTY_CONTROL,
-  eventOn,
   evolveControl,
   isInForce,
   isoTime,
@@ -91,7 +91,7 @@ describe('a freeze that seems over', () => {
     };
     return evolveControl(
       state,
-      eventOn({ now: at, requestId: 'req', principal: 'admin' }, 'FreezeSet', null, data),
+      createEvent({ now: at, requestId: 'req', principal: 'admin' }, 'FreezeSet', data),
     );
   };
   const HOUR = 3_600_000;

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
-import { ERRORS } from '../../src/contract/index.js';
+import { ERRORS, type PublishRequest } from '../../src/contract/index.js';
 import {
   type Answer,
   type Command,
   type Conditions,
+  createEvent,
   decide,
   type DeploymentState,
   EMPTY_CONTROL,
   emptyProject,
   environmentOf,
-  eventOn,
   evolveControl,
   evolveDeployment,
   evolveEnvironment,
@@ -20,10 +20,9 @@ import {
   type ProjectState,
   publicDeployment,
   publicEnvironment,
-  type PublishRequest,
 } from '../../src/domain/index.js';
-import type { Call, LogEntry } from '../../src/history/guarantees/index.js';
-import type { FreezeEvent, IncidentEvent } from '../../src/history/incident.js';
+import type { Call, LogEntry } from '../../src/guarantees/index.js';
+import type { FreezeEvent, IncidentEvent } from '../../src/replay/incident.js';
 
 export const PROJECT = 'shop';
 export const ENVIRONMENTS = ['production', 'staging'];
@@ -41,7 +40,7 @@ const choices = {
   leaseSeconds: fc.constantFrom(5, 60, 300, 300),
   override: rarely(fc.constant('urgent'), 10),
   maxRunSeconds: rarely(fc.constantFrom(3, 100), 8),
-  holdOnAbandon: rarely(fc.constant(true), 6),
+  holdOnAbandon: rarely(fc.constant(true), 4),
 };
 const kindOf = (weight: number, step: string, fields: Record<string, fc.Arbitrary<unknown>>) => ({
   weight,
@@ -69,7 +68,7 @@ export const steps: fc.Arbitrary<Step[]> = fc.array(
       wrongToken: rarely(fc.constant(true), 10),
     }),
     kindOf(1, 'cancel', target),
-    kindOf(1, 'forceRelease', { ...target, open: fc.boolean() }),
+    kindOf(2, 'forceRelease', { ...target, open: fc.boolean() }),
     kindOf(5, 'wait', { ms: fc.constantFrom(1, 41, 1000, 2000, 4999, 5000, 30_000, 60_000, 300_000) }),
     kindOf(2, 'saga', { environment }),
     kindOf(1, 'outage', { ms: fc.constantFrom(6000, 400_000) }),
@@ -199,8 +198,8 @@ export class World {
     const freeze = { name, reason: 'release', project: '*', environment, from: null, until, weekly: null };
     const event: FreezeEvent =
       step === 'freeze'
-        ? eventOn(occasion, 'FreezeSet', null, freeze)
-        : eventOn(occasion, 'FreezeLifted', null, { name });
+        ? createEvent(occasion, 'FreezeSet', freeze)
+        : createEvent(occasion, 'FreezeLifted', { name });
     this.control = evolveControl(this.control, event);
     this.events.push(event);
   }
@@ -208,12 +207,8 @@ export class World {
   private send(command: Command) {
     const { state: before, conditions } = this;
     const requestId = `req-${this.requests++}`;
-    const context = { ...conditions, requestId, principal: 'ci' };
-    let decision = decide(before, command, context);
-    if (decision.answer.kind === 'recall') {
-      const recalled = this.deployments.get((decision.answer.wanted as { id: string }).id) ?? null;
-      decision = decide(before, command, { ...context, recalled });
-    }
+    const findEnded = ({ id }: any) => this.deployments.get(id) ?? null;
+    const decision = decide(before, command, { ...conditions, requestId, principal: 'ci', findEnded });
     for (const stored of decision.events) this.append(JSON.parse(JSON.stringify(stored)), before);
     this.state = decision.state;
     this.turns.push({ before, command, conditions, decision });
@@ -238,7 +233,10 @@ export class World {
 
   private record(command: any, answer: Answer, requestId: string) {
     if (answer.kind !== 'accepted' && answer.kind !== 'refused') return;
-    const deployment = answer.deployment && publicDeployment(answer.deployment);
+    const newer =
+      answer.kind === 'refused' ? this.deployments.get(answer.outdated?.deploymentId ?? '') : undefined;
+    const about = answer.deployment ?? newer;
+    const deployment = about && publicDeployment(about);
     const asks = command.type === 'publish' || command.type === 'rollback';
     const givesToken = command.type === 'start' || (asks && deployment?.runBy === 'caller');
     const reply =

@@ -1,6 +1,6 @@
 import {
   activeFreezes,
-  advance,
+  decide,
   environmentOf,
   evolve,
   fromSnapshot,
@@ -10,7 +10,7 @@ import {
   type ProjectState,
   toSnapshot,
 } from '../../src/domain/index.js';
-import { checkGuarantees, describeViolation } from '../../src/history/guarantees/index.js';
+import { checkGuarantees, describeViolation } from '../../src/guarantees/index.js';
 import { ENVIRONMENTS, forAnyHistory, World } from './properties-world.js';
 
 const asStored = (value: unknown) => JSON.parse(JSON.stringify(value));
@@ -73,7 +73,8 @@ describe('over any history of mixed policies, rollbacks, freezes, keys, outages 
         for (const [name, { state: environment }] of decision.state.environments) {
           const dueAt = nextDueAt(environment);
           const dueBy = (now: number, under = conditions) =>
-            advance(decision.state, name, { ...under, ...occasion, now }).events;
+            decide(decision.state, { type: 'advance', environment: name }, { ...under, ...occasion, now })
+              .events;
           const justBefore = dueAt === null ? conditions.now + 1e9 : dueAt - 1;
           if (justBefore >= conditions.now) expect(dueBy(justBefore)).toEqual([]);
           const postponed =

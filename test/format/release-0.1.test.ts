@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Database } from '../../src/database/database.js';
-import { comparePolicies, readIncident, replay } from '../../src/history/index.js';
+import { comparePolicies, readIncident, replay } from '../../src/replay/index.js';
 import { verifyStorage } from '../../src/server/maintenance/verify.js';
 import { restoreBackup } from '../../src/store/backup/restore-backup.js';
 import { EventStore } from '../../src/store/event-store.js';

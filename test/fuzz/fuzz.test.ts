@@ -7,7 +7,7 @@ import {
   replay,
   stateAt,
   stepsOf,
-} from '../../src/history/index.js';
+} from '../../src/replay/index.js';
 import { Random } from '../simulation/random.js';
 import { ADMIN_TOKEN, bodyOf } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';

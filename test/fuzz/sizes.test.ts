@@ -1,8 +1,5 @@
 import { LIMITS } from '../../src/contract/index.js';
 import { Database } from '../../src/database/database.js';
-import { emptyProject, evolve, fromSnapshot, projectStream, toSnapshot } from '../../src/domain/index.js';
-import { StreamReader } from '../../src/server/streams/stream-reader.js';
-import { EventStore } from '../../src/store/event-store.js';
 import { bodyOf } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 
@@ -15,12 +12,12 @@ test('metadata may hold only so many values', async () => {
   expect((await publish(LIMITS.metadataValues)).status).toBe(201);
 });
 
-test('a stream that is read from the store weighs what its metadata takes in memory', async () => {
-  await fixture.api.claim('heavy', { metadata: emptyObjects(LIMITS.metadataValues) });
-  const { app } = fixture.replicas[0]!;
-  const kind: any = { stream: projectStream, empty: emptyProject, evolve, toSnapshot, fromSnapshot };
-  const reader = new StreamReader(kind, app.get(EventStore), app.get(Database), () => {});
-  expect((await reader.latest('heavy')).heaviestItem).toBeGreaterThan(50 * LIMITS.metadataValues);
+test('an answer has the metadata that the state leaves out, on a replica that never saw the request', async () => {
+  const metadata = emptyObjects(LIMITS.metadataValues);
+  const claim = await fixture.api.claim('heavy', { metadata });
+  await fixture.restart();
+  expect((await fixture.api.heartbeat(claim)).body.deployment.metadata).toEqual(metadata);
+  expect((await fixture.api.publish('heavy')).body.deployment.metadata).toEqual(metadata);
 });
 
 test("a waiter's heartbeat rewrites none of the other waiters' metadata", async () => {

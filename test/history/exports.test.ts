@@ -6,7 +6,7 @@ import {
   replay,
   stepsOf,
   type WhatIf,
-} from '../../src/history/index.js';
+} from '../../src/replay/index.js';
 import { forAnyHistory, PROJECT, type Step, World } from '../domain/properties-world.js';
 import { exportOf } from './export-of.js';
 

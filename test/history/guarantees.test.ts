@@ -3,7 +3,7 @@ import {
   describeViolation,
   type Guarantee,
   GuaranteeCheck,
-} from '../../src/history/guarantees/index.js';
+} from '../../src/guarantees/index.js';
 import {
   asked,
   byWorker,

@@ -1,4 +1,4 @@
-import { decodeText, readIncident, type ReadOptions } from '../../src/history/index.js';
+import { decodeText, readIncident, type ReadOptions } from '../../src/replay/index.js';
 
 const AT = '2026-03-04T10:15:00Z';
 /** How each deploy ended, in a log with these further columns. */

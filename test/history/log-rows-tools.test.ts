@@ -1,5 +1,5 @@
-import { CSV_HEADING } from '../../src/history/audit-rows.js';
-import { readIncident } from '../../src/history/index.js';
+import { readIncident } from '../../src/replay/index.js';
+import { CSV_HEADING } from '../../src/wording/audit-rows.js';
 
 const time = (minute: number) => `2026-03-04T10:${String(minute).padStart(2, '0')}:00Z`;
 const minuteOf = (at?: number) => (at! - Date.parse(time(0))) / 60_000;

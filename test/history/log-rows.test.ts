@@ -1,4 +1,4 @@
-import { INPUT_LIMITS, readIncident, type ReadOptions } from '../../src/history/index.js';
+import { INPUT_LIMITS, readIncident, type ReadOptions } from '../../src/replay/index.js';
 
 const HEADER = 'at,project,environment,actor,version,endedAt,outcome';
 const ROWS = [

@@ -1,4 +1,4 @@
-import { type ClientHistory, checkGuarantees, type Guarantee } from '../../src/history/guarantees/index.js';
+import { checkGuarantees, type ClientHistory, type Guarantee } from '../../src/guarantees/index.js';
 
 /* Short ways to write a log and what clients saw, for the tests of the checkers. */
 

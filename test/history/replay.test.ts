@@ -8,7 +8,7 @@ import {
   replay,
   stateAt,
   stepsOf,
-} from '../../src/history/index.js';
+} from '../../src/replay/index.js';
 
 const example = (name: string) => readIncident(readFileSync(`examples/${name}.csv`, 'utf8'));
 const START = 1_772_619_300;

@@ -6,8 +6,8 @@ import {
   replay,
   stepsOf,
   type WhatIf,
-} from '../../src/history/index.js';
-import { asRehearsal } from '../../src/history/replay/rehearsal.js';
+} from '../../src/replay/index.js';
+import { asRehearsal } from '../../src/replay/rehearsal.js';
 import { bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';

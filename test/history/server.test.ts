@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Database } from '../../src/database/database.js';
-import { readIncident, replay } from '../../src/history/index.js';
+import { readIncident, replay } from '../../src/replay/index.js';
 import { verifyStorage } from '../../src/server/maintenance/verify.js';
 import { EventStore } from '../../src/store/event-store.js';
 import { ADMIN_TOKEN, bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';

@@ -54,7 +54,7 @@ describeWithPostgres('metrics', () => {
       'http_problems_total{code="unauthenticated"}': 1,
       'http_requests_total{route="publish",status="202"}': 3,
       'http_request_duration_seconds_count{route="publish"}': 10,
-      'http_request_duration_seconds_bucket{route="publish",le="+Inf"}': 10,
+      'http_request_duration_seconds_bucket{le="+Inf",route="publish"}': 10,
       queue_depth: 3,
       longest_queue: 2,
       deployments_unstarted: 1,

@@ -1,6 +1,6 @@
-import { surviving } from '../../src/history/guarantees/client-history.js';
-import type { LogEntry, Work } from '../../src/history/guarantees/index.js';
-import { placeOf } from '../../src/history/incident.js';
+import { placeOf } from '../../src/collections/environment-key.js';
+import { surviving } from '../../src/guarantees/client-history.js';
+import type { LogEntry, Work } from '../../src/guarantees/index.js';
 import { Meddler } from './meddler.js';
 import type { Random } from './random.js';
 import type { Answer, Transport } from './recorder.js';

@@ -1,8 +1,8 @@
 import { VIEWS_VERSION } from '../../dist/projections/schema.js';
-import type { Interval } from '../../src/history/guarantees/index.js';
-import type { Answer, Transport } from './recorder.js';
+import type { Interval } from '../../src/guarantees/index.js';
 import { Link, MISHAPS } from './link.js';
 import { Postgres } from './postgres.js';
+import type { Answer, Transport } from './recorder.js';
 import { Replica } from './replica.js';
 import { sleep, type World } from './world.js';
 

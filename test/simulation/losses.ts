@@ -1,4 +1,4 @@
-import type { Interval } from '../../src/history/guarantees/index.js';
+import type { Interval } from '../../src/guarantees/index.js';
 import type { Cluster } from './cluster.js';
 import type { Copy } from './postgres.js';
 import { sleep, type World } from './world.js';

@@ -1,7 +1,7 @@
 import { CurrentConditions } from '../../dist/src/server/conditions/current-conditions.js';
 import { Projects } from '../../dist/src/server/publishing/projects.js';
 import { StreamWriter } from '../../dist/src/server/streams/stream-writer.js';
-import { Postgres } from './postgres.js';
+import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
 
 function wrap(
   prototype: any,
@@ -11,14 +11,23 @@ function wrap(
   const original = prototype[method];
   if (!original) throw new Error(`${prototype.constructor.name} has no ${method} to mutate.`);
   prototype[method] = function (...args: unknown[]) {
-    return around(original.bind(this), ...args);
+    return around.call(this, original.bind(this), ...args);
   };
 }
 
 /** Each takes one safeguard out for the rest of the process, to show that the simulation would notice. */
 export const MUTATIONS: Record<string, () => void> = {
-  /** An append is stored whatever revision it expects. */
-  'revision-check': () => wrap(Postgres.prototype, 'isHead', () => true),
+  /** After a conflict the same events are appended at the stream's new head, and not decided again. */
+  'revision-check': () =>
+    wrap(PostgresEventStore.prototype, 'append', async function (this: PostgresEventStore, append, request) {
+      let { expected } = request;
+      while ((await append({ ...request, expected })) === 'conflict') {
+        const last = (await this.read(request.stream, Math.max(expected.revision, 0), 1000)).at(-1);
+        if (!last || request.events.length === 0) return 'conflict';
+        expected = { revision: last.revision, eventId: last.id };
+      }
+      return 'confirmed';
+    }),
 
   /** A decision that appends nothing is answered from the cache. */
   'head-check': () =>
@@ -36,7 +45,7 @@ export const MUTATIONS: Record<string, () => void> = {
 
   /** Every claim token is as good as any other. */
   'token-check': () =>
-    wrap(Projects.prototype, 'decide', (decide, caller, project, command, recalled) =>
-      decide(caller, project, command.tokenHash ? { ...command, tokenHash: 'any' } : command, recalled),
+    wrap(Projects.prototype, 'decide', (decide, caller, project, command, options) =>
+      decide(caller, project, command.tokenHash ? { ...command, tokenHash: 'any' } : command, options),
     ),
 };

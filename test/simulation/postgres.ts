@@ -1,5 +1,5 @@
 import { DatabaseUnavailableError } from '../../dist/src/database/database.js';
-import { groupBy } from '../../src/history/group-by.js';
+import { groupBy } from '../../src/collections/group-by.js';
 import { HistoryRecord } from './history-record.js';
 import { BLOCKED, lines, type Row, type Session, type Statement } from './statement.js';
 import { ViewTables } from './view-tables.js';

@@ -1,6 +1,6 @@
 import type { Routes } from '../../src/contract/index.js';
-import { shownBy, surviving } from '../../src/history/guarantees/client-history.js';
-import type { Call, Interval } from '../../src/history/guarantees/index.js';
+import { shownBy, surviving } from '../../src/guarantees/client-history.js';
+import type { Call, Interval } from '../../src/guarantees/index.js';
 import type { Random } from './random.js';
 import { sleep } from './world.js';
 

@@ -1,32 +1,33 @@
-import 'reflect-metadata';
-import { EventEmitter } from 'node:events';
 import type { INestApplicationContext } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
+import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
+import { ExternalContextCreator, NestFactory } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
+import { EventEmitter } from 'node:events';
+import 'reflect-metadata';
 import { ViewRunner } from '../../dist/projections/runner.js';
 import { type Route, routes } from '../../dist/src/contract/index.js';
 import { DatabaseUnavailableError } from '../../dist/src/database/database.js';
 import { SharedClock } from '../../dist/src/runtime/clock.js';
+import { newId } from '../../dist/src/runtime/ids.js';
 import { AccessModule } from '../../dist/src/server/access/access.module.js';
 import { ADMIN } from '../../dist/src/server/access/authenticator.js';
-import { FreezesController } from '../../dist/src/server/access/freezes.controller.js';
 import { AppModule } from '../../dist/src/server/app.module.js';
+import { Uptime } from '../../dist/src/server/clock/uptime.js';
+import { FreezesController } from '../../dist/src/server/control/freezes.controller.js';
+import { newDeadline } from '../../dist/src/server/http/deadline.js';
 import { ProblemFilter } from '../../dist/src/server/http/problem.filter.js';
-import { handlerFor } from '../../dist/src/server/http/serve-endpoints.js';
-import { newId } from '../../dist/src/server/ids.js';
+import { Shutdown } from '../../dist/src/server/lifecycle/shutdown.js';
 import { PublishingController } from '../../dist/src/server/publishing/publishing.controller.js';
 import { PublishingModule } from '../../dist/src/server/publishing/publishing.module.js';
 import { QueriesController } from '../../dist/src/server/queries/queries.controller.js';
 import { QueriesModule } from '../../dist/src/server/queries/queries.module.js';
 import { HistoryGate } from '../../dist/src/server/recovery/history-gate.js';
 import { readSettings } from '../../dist/src/server/settings.js';
-import { Shutdown } from '../../dist/src/server/shutdown.js';
-import { Uptime } from '../../dist/src/server/uptime.js';
 import { WorkersController } from '../../dist/src/server/workers/workers.controller.js';
 import { StoreUnavailableError } from '../../dist/src/store/event-store.js';
 import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
-import type { Answer, Request } from './recorder.js';
 import type { Link } from './link.js';
+import type { Answer, Request } from './recorder.js';
 import { Process, sleep, type World } from './world.js';
 
 const DEPLOYER = { ...ADMIN, name: 'ci', role: 'deployer' };
@@ -36,7 +37,13 @@ export class Replica {
   readonly process: Process;
   /** Requests under way. Each is told if the process dies. */
   private readonly connections = new Set<() => void>();
-  private running: { handlers: Map<string, (request: any, reply: any) => void>; uptime: Uptime } | undefined;
+  private running:
+    | {
+        handlers: Map<string, (request: any, reply: any) => Promise<unknown>>;
+        uptime: Uptime;
+        problems: ProblemFilter;
+      }
+    | undefined;
 
   /** `onFault` hears of every error that the server logs and no outage explains. */
   constructor(
@@ -74,7 +81,7 @@ export class Replica {
     const store = new PostgresEventStore(database);
     const views = new ViewRunner(database, store, report);
     const uptime = new Uptime(database, store, log, new SharedClock(() => performance.now()));
-    const foundation = {
+    const infrastructure = {
       settings: readSettings({ SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}` }),
       log,
       database,
@@ -95,7 +102,7 @@ export class Replica {
       await sleep(500);
     const app: INestApplicationContext = await NestFactory.createApplicationContext(
       {
-        ...AppModule.on({ ...foundation, adminToken: { secret: 'secret' } } as any),
+        ...AppModule.on({ ...infrastructure, adminToken: { secret: 'secret' } } as any),
         module: class Simulated {},
         imports: [CqrsModule.forRoot(), AccessModule, PublishingModule, QueriesModule],
       },
@@ -108,27 +115,45 @@ export class Replica {
       FreezesController,
       WorkersController,
     ].map((type) => app.get(type));
-    const problems = new ProblemFilter(log);
-    const handlers = Object.entries(routes).flatMap(([name, route]) => {
-      const method = name.replace(/Freeze$/, '');
-      const controller = controllers.find((each) => method in each);
-      return controller
-        ? [[name, handlerFor(route, controller[method].bind(controller), problems)] as const]
-        : [];
+    // Nest's own pipes and interceptors run. The guard does not, since `handle` says who is calling.
+    const creator = app.get(ExternalContextCreator, { strict: false });
+    const handlers = Object.keys(routes).flatMap((name) => {
+      const controller = controllers.find((each) => name in each);
+      if (!controller) return [];
+      const [key, factory] = [ROUTE_ARGS_METADATA, { exchangeKeyForValue: () => undefined }];
+      const handler = creator.create(controller, controller[name], name, key, factory, undefined, undefined, {
+        interceptors: true,
+      });
+      return [[name, handler] as const];
     });
-    this.running = { handlers: new Map(handlers), uptime };
+    this.running = { handlers: new Map(handlers), uptime, problems: new ProblemFilter(log) };
   }
 
-  /** Does what Fastify and the authenticator would. */
+  /** Does what Fastify and the guard would. */
   private handle({ route: name, params, body, key, asDeployer }: Request, respond: (answer: Answer) => void) {
-    const { handlers, uptime } = this.running!;
+    const { handlers, uptime, problems } = this.running!;
     const route: Route = routes[name];
+    const id = newId('req');
+    const principal = asDeployer ? DEPLOYER : ADMIN;
     const request = {
-      ...{ id: newId('req'), method: route.method, url: route.path, params, query: {}, body },
-      ...{ headers: { 'idempotency-key': key }, principal: asDeployer ? DEPLOYER : ADMIN, bearer: 'secret' },
-      ...{ arrivedAt: uptime.clock.now(), waitedMs: 0 },
+      ...{
+        id,
+        method: route.method,
+        url: route.path,
+        params,
+        query: {},
+        body: Buffer.from(JSON.stringify(body ?? {})),
+        headers: { 'idempotency-key': key },
+      },
+      caller: {
+        principal,
+        bearer: 'secret',
+        requestId: id,
+        deadline: newDeadline(),
+        arrivedAt: uptime.clock.now(),
+      },
     };
-    let status = 0;
+    let status = route.statuses?.[0] ?? 200;
     const reply: any = {
       request,
       raw: new EventEmitter(),
@@ -139,6 +164,9 @@ export class Replica {
         respond({ status, body: JSON.parse(json) });
       },
     };
-    handlers.get(name)!(request, reply);
+    handlers.get(name)!(request, reply).then(
+      (answer) => reply.send(JSON.stringify(answer)),
+      (error) => problems.answer(error, reply),
+    );
   }
 }

@@ -1,5 +1,5 @@
-import { readEvent } from '../../src/domain/index.js';
-import { checkGuarantees, describeViolation } from '../../src/history/guarantees/index.js';
+import { readEvent } from '../../projections/read-event.js';
+import { checkGuarantees, describeViolation } from '../../src/guarantees/index.js';
 import type { EventStore, StoredEvent } from '../../src/store/event-store.js';
 import { readWholeLog } from '../../src/store/whole-log.js';
 

@@ -51,8 +51,7 @@ describeWithChromium('the project page', () => {
     expect(await page.getByRole('heading', { level: 1 }).innerText()).toBe('100%');
   });
 
-  it('keeps any branch name whole, in addresses and as text', async () => {
-    const environment = 'fix/#42-a&b=c+100%,<b>größe</b>';
+  it.each(['fix/#42-a&b=c+100%,<b>größe</b>'])('keeps the branch name %s whole', async (environment) => {
     const project = newProject();
     await server.api.deploy(project, { environment });
     await server.api.deploy(project);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { AuditItem, AuditQuery, EventsQuery, EventType, Shiplock } from '../../client/index.js';
-import { CSV_HEADING, CSV_OPTIONS, csvCells, tellingFacts } from '../../history/audit-rows.js';
+import { CSV_HEADING, CSV_OPTIONS, csvCells, tellingFacts } from '../../wording/audit-rows.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place } from '../describe.js';
 import { listAll } from '../list-all.js';

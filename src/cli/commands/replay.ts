@@ -10,8 +10,8 @@ import {
   type ReadOptions,
   replay,
   type WhatIf,
-} from '../../history/index.js';
-import { plain } from '../../history/input/reading.js';
+} from '../../replay/index.js';
+import { plain } from '../../replay/input/reading.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { repeatable, seconds, wholeNumber, withExamples } from '../options.js';

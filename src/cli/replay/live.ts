@@ -1,12 +1,12 @@
 import { hash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { REHEARSAL_PREFIX, type Shiplock } from '../../client/index.js';
+import { groupBy } from '../../collections/group-by.js';
 import { Name } from '../../contract/fields.js';
-import { groupBy } from '../../history/group-by.js';
-import { duration, type Incident, type Lane, replay, type WhatIf } from '../../history/index.js';
-import { behaviourOf, requestUnder } from '../../history/replay/behaviour.js';
-import { asRehearsal } from '../../history/replay/rehearsal.js';
-import { count } from '../../history/wording.js';
+import { behaviourOf, requestUnder } from '../../replay/behaviour.js';
+import { duration, type Incident, type Lane, replay, type WhatIf } from '../../replay/index.js';
+import { asRehearsal } from '../../replay/rehearsal.js';
+import { count } from '../../wording/index.js';
 import { CliError } from '../exit.js';
 import { print, printJson, printTable, tell } from '../output.js';
 import { bar, withProgress } from '../progress.js';

@@ -7,7 +7,7 @@ import {
   InputError,
   readIncident,
   type ReadOptions,
-} from '../../history/index.js';
+} from '../../replay/index.js';
 import { CliError, EXIT } from '../exit.js';
 import { tell } from '../output.js';
 

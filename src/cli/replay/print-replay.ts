@@ -1,3 +1,4 @@
+import { isRollback } from '../../replay/incident.js';
 import {
   type Comparison,
   type Lane,
@@ -7,11 +8,10 @@ import {
   stepsOf,
   type StepType,
   type Summary,
-} from '../../history/index.js';
-import { isRollback } from '../../history/incident.js';
-import { describeReading } from '../../history/input/describe-reading.js';
-import { summaryTable } from '../../history/summary-table.js';
-import { count } from '../../history/wording.js';
+} from '../../replay/index.js';
+import { describeReading } from '../../replay/input/describe-reading.js';
+import { summaryTable } from '../../replay/summary-table.js';
+import { count } from '../../wording/index.js';
 import { place } from '../describe.js';
 import { inertJson, print, printTable, type Style, write } from '../output.js';
 

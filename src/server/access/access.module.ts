@@ -1,23 +1,15 @@
 import { Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+import { ControlModule } from '../control/control.module.js';
+import { AccessGuard } from './access.guard.js';
 import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { Authenticator } from './authenticator.js';
-import { Control } from './control.js';
-import { LiftFreezeHandler, SetFreezeHandler } from './freezes.commands.js';
-import { FreezesController } from './freezes.controller.js';
-import { CreateTokenHandler, RevokeTokenHandler } from './tokens.commands.js';
 import { TokensController } from './tokens.controller.js';
 
 @Module({
-  controllers: [FreezesController, TokensController],
-  providers: [
-    AdminTokenAgreement,
-    Authenticator,
-    Control,
-    SetFreezeHandler,
-    LiftFreezeHandler,
-    CreateTokenHandler,
-    RevokeTokenHandler,
-  ],
-  exports: [AdminTokenAgreement, Authenticator, Control],
+  imports: [ControlModule],
+  controllers: [TokensController],
+  providers: [AdminTokenAgreement, Authenticator, { provide: APP_GUARD, useClass: AccessGuard }],
+  exports: [AdminTokenAgreement, Authenticator, ControlModule],
 })
 export class AccessModule {}

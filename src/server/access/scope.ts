@@ -6,7 +6,7 @@ import { Refusal } from '../http/refusal.js';
 export { covers };
 
 /** Refuses a project or an environment, or a pattern of them, that reaches outside the token's scope. */
-export function requirePlace(principal: Principal, project?: string, environment?: string): void {
+export function assertInScope(principal: Principal, project?: string, environment?: string): void {
   if (project !== undefined && !covers(principal.projects, project)) throw outOfScope(principal, 'projects');
   if (environment !== undefined && !covers(principal.environments, environment))
     throw outOfScope(principal, 'environments');

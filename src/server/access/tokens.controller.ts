@@ -1,11 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { CreatedToken, Principal, TokenInfo, TokenList } from '../../contract/index.js';
-import { type Call, Endpoint } from '../http/endpoint.js';
+import { ChangeControl } from '../control/change-control.command.js';
+import { Control } from '../control/control.js';
+import { type Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
-import { Control } from './control.js';
+import { createToken } from './create-token.js';
 import { managesTokens } from './scope.js';
-import { CreateToken, RevokeToken } from './tokens.commands.js';
 
 export function requireTokenManager(principal: Principal): void {
   if (!managesTokens(principal))
@@ -37,14 +39,14 @@ export class TokensController {
   }
 
   @Endpoint('createToken')
-  create(call: Call<'createToken'>): Promise<CreatedToken | Refusal> {
+  create(call: Call<'createToken'>): Promise<CreatedToken> {
     requireTokenManager(call.principal);
-    return this.commands.execute(new CreateToken(call, call.body));
+    return createToken(this.commands, call, call.body);
   }
 
   @Endpoint('revokeToken')
-  revoke(call: Call<'revokeToken'>): Promise<TokenInfo | Refusal> {
+  revoke(call: Call<'revokeToken'>): Promise<TokenInfo> {
     requireTokenManager(call.principal);
-    return this.commands.execute(new RevokeToken(call, call.params.name));
+    return this.commands.execute(new ChangeControl(call, { type: 'revokeToken', name: call.params.name }));
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Conditions } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
-import { Control } from '../access/control.js';
+import { Control } from '../control/control.js';
 import { Workers } from '../workers/workers.js';
 
 /** What the rules need besides a project's own stream: the time, freezes, a recovery and the workers. */

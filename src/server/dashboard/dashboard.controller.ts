@@ -4,7 +4,7 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { CreatedToken } from '../../contract/index.js';
 import { Clock } from '../../runtime/clock.js';
-import { validate } from '../http/validate.js';
+import { readBody, validate } from '../http/validate.js';
 import { cliCommand } from './cli-command.js';
 import { SignInLink } from './sign-in-link.js';
 
@@ -36,7 +36,7 @@ export class DashboardController {
   @Post('sign-in')
   @Header('cache-control', 'no-store')
   signIn(@Req() request: FastifyRequest): Promise<CreatedToken> {
-    const { code } = validate(SignInBody, request.body, 'body') as z.infer<typeof SignInBody>;
+    const { code } = validate(SignInBody, readBody(request), 'body') as z.infer<typeof SignInBody>;
     return this.link.redeem(code, request.id);
   }
 }

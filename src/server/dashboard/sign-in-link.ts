@@ -1,21 +1,21 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
+import { createHmac, randomBytes } from 'node:crypto';
 import { wasTokenRevoked } from '../../../projections/audit/queries.js';
-import { lastAuditId } from '../../../projections/audit/stretch.js';
+import { lastAuditId } from '../../../projections/audit/range.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { type CreatedToken, LIMITS, type Principal, type SignInCode } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { findToken, isoTime } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
+import { hashSecret } from '../../runtime/ids.js';
 import { AdminToken } from '../access/admin-token.js';
 import { ADMIN } from '../access/authenticator.js';
-import { Control } from '../access/control.js';
+import { createToken } from '../access/create-token.js';
 import { managesTokens } from '../access/scope.js';
-import { CreateToken } from '../access/tokens.commands.js';
-import { byDeadline, newDeadline } from '../deadline.js';
+import { Control } from '../control/control.js';
+import { byDeadline, newDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
-import { hashSecret } from '../ids.js';
 
 const SESSION_MS = 30 * 24 * 3600 * 1000;
 
@@ -80,9 +80,9 @@ export class SignInLink {
     if (await wasTokenRevoked(this.database, name)) throw spent();
 
     const body = { name, role: 'admin', expiresAt: isoTime(now + SESSION_MS) } as const;
-    const created = await this.commands.execute(new CreateToken({ principal, requestId, deadline }, body));
-    if (created instanceof Refusal) throw created.code === 'name_taken' ? spent() : created;
-    return created;
+    return createToken(this.commands, { principal, requestId, deadline }, body).catch((error: unknown) => {
+      throw error instanceof Refusal ? spent() : error;
+    });
   }
 
   private signed(payload: string): string {

@@ -1,7 +1,8 @@
 import { Controller } from '@nestjs/common';
 import type { SignInCode } from '../../contract/index.js';
 import { requireTokenManager } from '../access/tokens.controller.js';
-import { type Call, Endpoint } from '../http/endpoint.js';
+import { type Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
 import { SignInLink } from './sign-in-link.js';
 
 @Controller()

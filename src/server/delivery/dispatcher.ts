@@ -4,11 +4,11 @@ import { quarantinedProjects } from '../../../projections/quarantine.js';
 import type { Deployment } from '../../contract/index.js';
 import { type EventOf, SYSTEM_PRINCIPAL } from '../../domain/index.js';
 import type { StoredEvent } from '../../store/event-store.js';
-import { byDeadline, newDeadline } from '../deadline.js';
+import { byDeadline, newDeadline } from '../http/deadline.js';
 import type { Workers } from '../workers/workers.js';
 import { backoffMs } from './outbound/backoff.js';
 import type { Failure, Receiver } from './outbound/receiver.js';
-import { Sender, type Surroundings } from './outbound/sender.js';
+import { Sender, type SenderDependencies } from './outbound/sender.js';
 
 const FIRST_REPEAT_MS = 2000;
 const LONGEST_REPEAT_MS = 30_000;
@@ -36,7 +36,7 @@ export class Dispatcher extends Sender {
   constructor(
     receiver: Receiver,
     private readonly workers: Workers,
-    around: Surroundings,
+    around: SenderDependencies,
   ) {
     super(receiver, around);
   }

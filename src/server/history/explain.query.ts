@@ -5,27 +5,22 @@ import { loadDeployment, loadDeployments } from '../../../projections/deployment
 import {
   type ActiveFreeze,
   type AuditItem,
+  type Blocker,
   type Deployment,
+  type DeploymentOutcome,
   ERRORS,
   type ExplainQuery,
   type Explanation,
   type ExplanationList,
-  type Fate,
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import {
-  type Blocker,
-  type EnvironmentEventData,
-  type EventOf,
-  SYSTEM_PRINCIPAL,
-  withDeadlinesOn,
-} from '../../domain/index.js';
-import { timeOrNull, wasHeartbeating } from '../../history/explain.js';
-import { type FreezeChange, withEnding } from '../../history/freezes.js';
-import { FREEZE_EVENT_TYPES, isRollback } from '../../history/incident.js';
+import { SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
+import { timeOrNull, wasHeartbeating } from '../../replay/explain.js';
+import { type FreezeChange, withEnding } from '../../replay/freezes.js';
+import { FREEZE_EVENT_TYPES, isRollback } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
-import { Past } from './past.js';
+import { HistoryReader } from './history-reader.js';
 
 export class Explain extends Query<ExplanationList> {
   constructor(
@@ -36,14 +31,14 @@ export class Explain extends Query<ExplanationList> {
   }
 }
 
-type Requested = EventOf<'PublishRequested'> & Pick<AuditItem, 'id' | 'revision'>;
+type Requested = AuditItem<'PublishRequested'> & { project: string; environment: string };
 /** With only its id, it had ended before the request came. */
 type BlockerThen = Pick<Blocker, 'deploymentId'> & Partial<Blocker>;
 
 @QueryHandler(Explain)
 export class ExplainHandler implements IQueryHandler<Explain> {
   constructor(
-    private readonly past: Past,
+    private readonly past: HistoryReader,
     private readonly database: Database,
     private readonly clock: Clock,
   ) {}
@@ -112,12 +107,9 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 
   private async explain([first, outcome, ...rest]: AuditItem[]): Promise<Explanation> {
-    const requested = first as unknown as Requested;
+    const requested = first as Requested;
     const { requestId, project, environment, principal, data } = requested;
-    const rejection =
-      outcome?.type === 'PublishRejected'
-        ? (outcome.data as EnvironmentEventData['PublishRejected'])
-        : undefined;
+    const rejection = outcome?.type === 'PublishRejected' ? outcome.data : undefined;
     const granted = [outcome, ...rest].some(
       (item) => item?.type === 'DeploymentClaimed' && item.deploymentId === data.deploymentId,
     );
@@ -189,6 +181,15 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 }
 
-function fateOf({ id, version, actor, status, reason, error, startedAt, endedAt }: Deployment): Fate {
+function fateOf({
+  id,
+  version,
+  actor,
+  status,
+  reason,
+  error,
+  startedAt,
+  endedAt,
+}: Deployment): DeploymentOutcome {
   return { deploymentId: id, version, actor, status, reason, error, startedAt, endedAt };
 }

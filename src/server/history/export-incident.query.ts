@@ -1,14 +1,15 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { isoTime, projectStream, readEvent, steadyTime } from '../../domain/index.js';
-import { concerning, mergeByTime } from '../../history/export-events.js';
-import { NO_RESTRICTIONS, restrictionsAfter } from '../../history/freezes.js';
-import { FREEZE_LAG_MS, type FreezeEvent } from '../../history/incident.js';
-import { writeIncidentFile } from '../../history/input/incident-file.js';
+import { readEvent } from '../../../projections/read-event.js';
+import { isoTime, projectStream, steadyTime } from '../../domain/index.js';
+import { concerning, mergeByTime } from '../../replay/export-events.js';
+import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
+import { FREEZE_LAG_MS, type FreezeEvent } from '../../replay/incident.js';
+import { writeIncidentFile } from '../../replay/input/incident-file.js';
 import { Clock } from '../../runtime/clock.js';
 import { EventStore } from '../../store/event-store.js';
 import { Refusal } from '../http/refusal.js';
+import { HistoryReader, type Part } from './history-reader.js';
 import { pastInstant } from './past-instant.js';
-import { type Part, Past } from './past.js';
 
 /** The text of an incident file, in pieces. All that could refuse it has been done before the first. */
 export class ExportIncident extends Query<AsyncIterable<string>> {
@@ -23,7 +24,7 @@ export class ExportIncident extends Query<AsyncIterable<string>> {
 @QueryHandler(ExportIncident)
 export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
   constructor(
-    private readonly past: Past,
+    private readonly past: HistoryReader,
     private readonly store: EventStore,
     private readonly clock: Clock,
   ) {}

@@ -1,16 +1,16 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Place } from '../../../projections/environments/queries.js';
+import type { EnvironmentRef } from '../../../projections/environments/queries.js';
 import type { Environment } from '../../contract/index.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
-import { NO_RESTRICTIONS, restrictionsAfter } from '../../history/freezes.js';
+import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
 import { Clock } from '../../runtime/clock.js';
+import { HistoryReader } from './history-reader.js';
 import { pastInstant } from './past-instant.js';
-import { Past } from './past.js';
 
 /** An environment once all that happened up to and at `at` had happened. */
 export class GetPastEnvironment extends Query<Environment> {
   constructor(
-    readonly place: Place,
+    readonly place: EnvironmentRef,
     readonly at: string,
   ) {
     super();
@@ -20,7 +20,7 @@ export class GetPastEnvironment extends Query<Environment> {
 @QueryHandler(GetPastEnvironment)
 export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironment> {
   constructor(
-    private readonly past: Past,
+    private readonly past: HistoryReader,
     private readonly clock: Clock,
   ) {}
 

@@ -1,16 +1,17 @@
-import type { ServerResponse } from 'node:http';
-import { pipeline } from 'node:stream/promises';
 import { Controller } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
+import type { ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import { type ExplanationList, routes } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { EventStore } from '../../store/event-store.js';
-import { requirePlace } from '../access/scope.js';
-import { type Call, Endpoint } from '../http/endpoint.js';
+import { assertInScope } from '../access/scope.js';
+import { type Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
+import { Shutdown } from '../lifecycle/shutdown.js';
 import { verifyStorage } from '../maintenance/verify.js';
 import { Reads } from '../shares/reads.js';
-import { Shutdown } from '../shutdown.js';
 import { Explain } from './explain.query.js';
 import { ExportIncident } from './export-incident.query.js';
 
@@ -27,7 +28,7 @@ export class HistoryController {
   @Endpoint('exportIncident')
   exportIncident(call: Call<'exportIncident'>): Promise<void> {
     const { principal, params, query, reply } = call;
-    requirePlace(principal, params.project, query.environment);
+    assertInScope(principal, params.project, query.environment);
     const part = { project: params.project, environment: query.environment, scope: principal };
     return this.reads.export(
       call,
@@ -40,7 +41,7 @@ export class HistoryController {
   @Endpoint('explain')
   async explain(call: Call<'explain'>): Promise<ExplanationList> {
     const { principal, query } = call;
-    requirePlace(principal, query.project, query.environment);
+    assertInScope(principal, query.project, query.environment);
     const answer = await this.reads.run(call, query.project, () =>
       this.queries.execute(new Explain(principal, query)),
     );
@@ -51,7 +52,7 @@ export class HistoryController {
 
   @Endpoint('verify')
   async verify({ principal, reply }: Call<'verify'>): Promise<void> {
-    requirePlace(principal, '*', '*');
+    assertInScope(principal, '*', '*');
     await this.stream(reply, async (response, signal) => {
       const send = (line: object): void => void response.write(`${JSON.stringify(line)}\n`);
       const storage = { database: this.database, store: this.store };

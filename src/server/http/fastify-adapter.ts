@@ -1,9 +1,9 @@
-import { maxHeaderSize, type ServerResponse, STATUS_CODES } from 'node:http';
-import type { Socket } from 'node:net';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { maxHeaderSize, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { Socket } from 'node:net';
 import { LIMITS } from '../../contract/index.js';
-import { newId } from '../ids.js';
+import { newId } from '../../runtime/ids.js';
 import type { ProblemFilter } from './problem.filter.js';
 import { asProblem, PROBLEM_TYPE, Refusal } from './refusal.js';
 
@@ -11,7 +11,6 @@ import { asProblem, PROBLEM_TYPE, Refusal } from './refusal.js';
 const REQUEST_TIMEOUT_MS = 30_000;
 /** Longer than any wait. It ends a connection whose client has stopped taking its answer. */
 const IDLE_TIMEOUT_MS = (LIMITS.waitSeconds + 15) * 1000;
-const utf8 = new TextDecoder();
 
 export function createAdapter(problems: ProblemFilter): FastifyAdapter {
   const adapter = new FastifyAdapter({
@@ -31,29 +30,23 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
       problems.answer(error, reply),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
-  fastify.decorateRequest('refusal', null);
+  fastify.decorateRequest('caller', null).decorateRequest('refusal', null);
   fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-request-id', request.id);
     if (!reply.raw.socket) closeWithConnection(reply.raw, request.raw.socket);
     done();
   });
 
-  // Every body is JSON whatever its label says, so `curl -d` works. No cookie signs a request in, so a form cannot abuse this.
+  // Other routes would pass the guard unchecked.
+  fastify.addHook('onRoute', ({ url, config = {} }) => {
+    if (url.startsWith('/v1') && !('route' in config))
+      throw new Error(`${url} is not a route of the contract.`);
+  });
+
+  // No cookie signs a request in, so a form cannot abuse a body's label being ignored.
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser<Buffer>(
-    ['application/json', '*'],
-    { parseAs: 'buffer' },
-    (_request, body, done) => {
-      let parsed: unknown;
-      try {
-        parsed = body.length === 0 ? undefined : JSON.parse(utf8.decode(body));
-      } catch (error) {
-        return done(
-          new Refusal('invalid_request', `The body is not valid JSON: ${(error as Error).message}.`),
-        );
-      }
-      done(null, parsed);
-    },
+  fastify.addContentTypeParser(['application/json', '*'], { parseAs: 'buffer' }, (_request, body, done) =>
+    done(null, body),
   );
   return adapter;
 }

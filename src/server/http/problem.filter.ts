@@ -1,8 +1,8 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { UnreadableEventError } from '../../../projections/read-event.js';
 import { LIMITS } from '../../contract/index.js';
 import { DatabaseUnavailableError } from '../../database/database.js';
-import { UnreadableEventError } from '../../domain/index.js';
 import { StoreUnavailableError } from '../../store/event-store.js';
 import type { Log } from '../observability/log.js';
 import { Refusal, refuse } from './refusal.js';

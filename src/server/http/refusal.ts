@@ -10,7 +10,7 @@ declare module 'fastify' {
   }
 }
 
-/** A "no" for the caller. Throw it, or, on a busy path, return it. */
+/** A "no" for the caller. It is always thrown, and `ProblemFilter` turns it into the answer. */
 export class Refusal extends Error {
   constructor(
     readonly code: ErrorCode,

@@ -1,5 +1,17 @@
 import type { z } from 'zod';
-import { invalid } from './refusal.js';
+import { invalid, Refusal } from './refusal.js';
+
+const utf8 = new TextDecoder();
+
+/** Every body is JSON whatever its label says, so `curl -d` works. It is parsed only after the guard has let it in. */
+export function readBody({ body }: { body: unknown }): unknown {
+  if (!Buffer.isBuffer(body)) return body === undefined ? {} : body;
+  try {
+    return body.length === 0 ? {} : JSON.parse(utf8.decode(body));
+  } catch (error) {
+    throw new Refusal('invalid_request', `The body is not valid JSON: ${(error as Error).message}.`);
+  }
+}
 
 /** The parsed value, or a 400 that names the first field at fault. `whole` names the value itself. */
 export function validate(schema: z.ZodType | undefined, value: unknown, whole: string): unknown {

@@ -1,7 +1,7 @@
 import { type ProgressListener, rebuildViews } from '../../../projections/rebuild.js';
 import { readCheckpoint } from '../../../projections/schema.js';
 import { VIEWS } from '../../../projections/view.js';
-import { keepHeapSmall } from '../heap.js';
+import { keepHeapSmall } from '../lifecycle/heap.js';
 import { withStorage } from './with-storage.js';
 
 /** A rebuild holds little but the pages under way, so 50 MB more saves a sixth of its work in collections. */

@@ -1,6 +1,6 @@
 import { openStorage, type Storage } from '../../store/open-storage.js';
 import type { ReadingOptions } from '../../store/postgres/postgres-event-store.js';
-import { keepHeapSmall } from '../heap.js';
+import { keepHeapSmall } from '../lifecycle/heap.js';
 import { readSettings } from '../settings.js';
 
 /** Opens the storage that `shiplock serve` would use with these variables, for the length of `work`. */

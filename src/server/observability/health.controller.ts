@@ -2,9 +2,9 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiOperation } from '@nestjs/swagger';
 import { ViewRunner } from '../../../projections/runner.js';
 import { AdminTokenAgreement } from '../access/admin-token-agreement.js';
-import { byDeadline, newDeadline } from '../deadline.js';
+import { byDeadline, newDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
-import { Shutdown } from '../shutdown.js';
+import { Shutdown } from '../lifecycle/shutdown.js';
 import { WriteCheck } from './write-check.js';
 
 @Controller()

@@ -27,27 +27,15 @@ export class Metrics {
     });
   }
 
-  /**
-   * A counter with one label, as plain numbers to add to: the library would check and hash the label every time.
-   * All start at zero, so that their first rise shows.
-   */
-  tally<Value extends string>(
+  /** Gives the function that adds one to a counter with one label. All values start at zero, so that their first rise shows. */
+  counter<Value extends string>(
     name: string,
     help: string,
     label: string,
     values: readonly Value[],
-  ): Record<Value, number> {
-    const counts = Object.fromEntries(values.map((value) => [value, 0])) as Record<Value, number>;
-    new Counter({
-      name,
-      help,
-      labelNames: [label],
-      registers: [this.registry],
-      collect() {
-        this.reset();
-        for (const value of values) this.labels(value).inc(counts[value]);
-      },
-    });
-    return counts;
+  ): (value: Value) => void {
+    const counter = new Counter({ name, help, labelNames: [label], registers: [this.registry] });
+    for (const value of values) counter.inc({ [label]: value }, 0);
+    return (value) => counter.inc({ [label]: value });
   }
 }

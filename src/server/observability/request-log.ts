@@ -4,7 +4,7 @@ import type { Log } from './log.js';
 /** One line per answer. What succeeds all day, heartbeats and probes, is logged only at debug level. */
 export function logRequests(fastify: FastifyInstance, log: Log): void {
   fastify.addHook('onResponse', (request, reply, done) => {
-    const { id: requestId, method, url, principal, refusal } = request;
+    const { id: requestId, method, url, caller, refusal } = request;
     const status = reply.statusCode;
     const isRoutine = status < 400 && (url.endsWith('/heartbeat') || !url.startsWith('/v1/'));
     log[isRoutine ? 'debug' : 'info'](
@@ -15,7 +15,7 @@ export function logRequests(fastify: FastifyInstance, log: Log): void {
         path: url.split('?', 1)[0],
         status,
         code: refusal?.code,
-        principal: principal?.name,
+        principal: caller?.principal.name,
         ms: Math.round(reply.elapsedTime),
       },
       'request',

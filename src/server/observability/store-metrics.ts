@@ -3,7 +3,7 @@ import { countUnfinished, type Unfinished } from '../../../projections/deploymen
 import { ViewRunner } from '../../../projections/runner.js';
 import { Database } from '../../database/database.js';
 import { EventStore } from '../../store/event-store.js';
-import { byDeadline } from '../deadline.js';
+import { byDeadline } from '../http/deadline.js';
 import { Metrics } from './metrics.js';
 
 /** A scrape waits no longer than this for the store, and then reports what it knows. */

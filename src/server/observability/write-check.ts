@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
 import { probeWrite } from '../../store/postgres/probe-write.js';
-import { Uptime } from '../uptime.js';
+import { Uptime } from '../clock/uptime.js';
 
 /** Anyone may ask whether a replica is ready, so asking often must not mean writing often. */
 const TRUSTED_FOR_MS = 500;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { footprint } from '../../runtime/footprint.js';
-import type { Caller } from '../http/endpoint.js';
+import type { Caller } from '../http/call.js';
 import { Refusal } from '../http/refusal.js';
 import { Settings } from '../settings.js';
 import { FairQueue } from '../shares/fair-queue.js';
@@ -37,11 +37,11 @@ export class Admission {
     { principal: { name }, deadline }: Caller,
     { type, project, body }: Publish,
     decide: () => Promise<Answer>,
-  ): Promise<Answer | Refusal> {
+  ): Promise<Answer> {
     const overloaded = (): Refusal => overShare(name, 'undecided publishes');
-    if (!this.undecided.hasRoom(name)) return overloaded();
+    if (!this.undecided.hasRoom(name)) throw overloaded();
     // Rollbacks have an allowance of their own, so that a runaway pipeline cannot keep out its cure.
-    if (!this.takeToken(`${name} ${project} ${type}`)) return this.tooFast(name);
+    if (!this.takeToken(`${name} ${project} ${type}`)) throw this.tooFast(name);
 
     const amount = Math.max(footprint(body), LEAST_BYTES);
     const release = this.undecided.take(name, amount);

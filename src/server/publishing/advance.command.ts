@@ -1,10 +1,10 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Principal } from '../../contract/index.js';
 import { SYSTEM_PRINCIPAL } from '../../domain/index.js';
-import { newDeadline } from '../deadline.js';
-import { newId } from '../ids.js';
+import { newId } from '../../runtime/ids.js';
+import { newDeadline } from '../http/deadline.js';
 import { Log } from '../observability/log.js';
-import type { DeadlineReached } from './deadline-watch.js';
+import { type DeadlineReached, DeadlineWatch } from './deadline-watch.js';
 import { Projects } from './projects.js';
 
 const SYSTEM: Principal = {
@@ -26,10 +26,12 @@ export class AdvanceEnvironment extends Command<void> {
 export class AdvanceEnvironmentHandler implements ICommandHandler<AdvanceEnvironment> {
   constructor(
     private readonly projects: Projects,
+    private readonly watch: DeadlineWatch,
     private readonly log: Log,
   ) {}
 
-  async execute({ reached: { project, environment, settled } }: AdvanceEnvironment): Promise<void> {
+  async execute({ reached }: AdvanceEnvironment): Promise<void> {
+    const { project, environment } = reached;
     const caller = { principal: SYSTEM, requestId: newId('req'), deadline: newDeadline() };
     try {
       await this.projects.decide(caller, project, { type: 'advance', environment });
@@ -39,7 +41,7 @@ export class AdvanceEnvironmentHandler implements ICommandHandler<AdvanceEnviron
         'could not act on a deadline; it will be tried again',
       );
     } finally {
-      settled();
+      this.watch.settle(reached);
     }
   }
 }

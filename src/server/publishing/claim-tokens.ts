@@ -1,12 +1,12 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import stableStringify from 'safe-stable-stringify';
 import type { Accepted, PresentedKey } from '../../domain/index.js';
-import { hashSecret } from '../ids.js';
+import { hashSecret } from '../../runtime/ids.js';
 
 /** What makes a request repeatable: its `Idempotency-Key`, if it has one, and the API token that sent it. */
-export interface Repeatable {
+interface Repeatable {
   readonly bearer: string;
-  readonly key: string | undefined;
+  readonly idempotencyKey: string | undefined;
 }
 
 /**
@@ -20,7 +20,7 @@ export class ClaimSecrets {
 
   /** `request` is all that must be the same for a second request to be a repeat. */
   key(request: object): PresentedKey | undefined {
-    const { bearer, key } = this.from;
+    const { bearer, idempotencyKey: key } = this.from;
     if (key === undefined) return undefined;
     return {
       stored: { hash: hashSecret(key), fingerprint: hashSecret(stableStringify(request)), salt: this.random },
@@ -29,7 +29,7 @@ export class ClaimSecrets {
   }
 
   token(deploymentId: string, repeats?: Accepted['repeats']): string {
-    const { bearer, key } = this.from;
+    const { bearer, idempotencyKey: key } = this.from;
     if (key === undefined) return `slc_${this.random}`;
     const salt = repeats ? (repeats.salt ?? bearer) : this.random;
     return `slc_${createHmac('sha256', salt).update(`${deploymentId} ${key}`).digest('base64url')}`;

@@ -3,6 +3,7 @@ import { EventBus } from '@nestjs/cqrs';
 import { dueEnvironments } from '../../../projections/environments/queries.js';
 import { DamagedViewError } from '../../../projections/quarantine.js';
 import { ViewRunner } from '../../../projections/runner.js';
+import { environmentKey } from '../../collections/environment-key.js';
 import { Database } from '../../database/database.js';
 import { dueEvent } from '../../domain/index.js';
 import { Alarm } from '../../runtime/alarm.js';
@@ -14,12 +15,11 @@ const INTERVAL_MS = 400;
 /** Enough to share commits, and few enough that heartbeats do not queue behind a mass expiry. */
 const MOST_UNDER_WAY = 500;
 
-/** The table says that time has something to do in an environment. Call `settled` once that has been tried. */
+/** The table says that time has something to do in an environment. */
 export class DeadlineReached {
   constructor(
     readonly project: string,
     readonly environment: string,
-    readonly settled: () => void,
   ) {}
 }
 
@@ -89,14 +89,15 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private announce(project: string, environment: string): void {
-    const key = `${project},${environment}`;
+    const key = environmentKey({ project, environment });
     if (this.underWay.has(key)) return;
     this.underWay.add(key);
-    this.events.publish(
-      new DeadlineReached(project, environment, () => {
-        this.underWay.delete(key);
-        this.oneSettled.ring();
-      }),
-    );
+    this.events.publish(new DeadlineReached(project, environment));
+  }
+
+  /** Says that a deadline has been acted on, or that this has failed, so that it can be announced again. */
+  settle(reached: DeadlineReached): void {
+    this.underWay.delete(environmentKey(reached));
+    this.oneSettled.ring();
   }
 }

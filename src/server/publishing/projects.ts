@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import { findWanted } from '../../../projections/deployments/queries.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { LIMITS } from '../../contract/index.js';
@@ -6,14 +7,13 @@ import { Database } from '../../database/database.js';
 import {
   type Answer,
   type Command,
-  decide,
   type DeploymentState,
-  emptyProject,
-  evolve,
   fromSnapshot,
   hasEnded,
   isHeldWith,
   projectBytes,
+  type ProjectContext,
+  projectDecider,
   type ProjectEvent,
   type ProjectSnapshot,
   type ProjectState,
@@ -22,33 +22,32 @@ import {
   type WantedDeployment,
 } from '../../domain/index.js';
 import { hasExpired, unknownToken } from '../access/authenticator.js';
-import { requirePlace } from '../access/scope.js';
+import { assertInScope } from '../access/scope.js';
+import { Uptime } from '../clock/uptime.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
-import type { Caller } from '../http/endpoint.js';
+import type { Caller } from '../http/call.js';
 import { Reads } from '../shares/reads.js';
-import type { StreamKind } from '../streams/stream-kind.js';
+import type { StreamDefinition } from '../streams/stream-definition.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
-import { Uptime } from '../uptime.js';
 import { RequestMetadata } from './request-metadata.js';
 
 const CACHE_BYTES = 80 * 1024 * 1024;
 
-const projectKind: StreamKind<ProjectState, ProjectEvent> = {
+const projectStreams: StreamDefinition<ProjectState, ProjectEvent> = {
   stream: projectStream,
-  empty: emptyProject,
-  evolve,
+  ...projectDecider,
   bytes: projectBytes,
   toSnapshot,
   fromSnapshot: (snapshot) => fromSnapshot(snapshot as ProjectSnapshot),
 };
 
-export type FinalAnswer = Exclude<Answer, { kind: 'recall' }>;
+const notLookedUp = (): undefined => undefined;
 
 interface DecideOptions {
   /** Only asks what the answer would be, and appends nothing. */
   readonly isTrial?: boolean;
-  readonly recalled?: DeploymentState | null;
+  readonly findEnded?: ProjectContext['findEnded'];
 }
 
 /** Runs the domain's commands on projects' streams. Every handler of this folder goes through it. */
@@ -67,7 +66,7 @@ export class Projects {
     private readonly reads: Reads,
   ) {
     this.writer = writers.create({
-      kind: projectKind,
+      definition: projectStreams,
       cacheBytes: CACHE_BYTES,
       prepare: () => conditions.whenFresh()?.then(() => uptime.whenFresh()) ?? uptime.whenFresh(),
       onConfirmed: (events) => this.listeners.forEach((listener) => listener(events)),
@@ -84,40 +83,42 @@ export class Projects {
     caller: Caller,
     project: string,
     command: Command,
-    { isTrial, recalled }: DecideOptions = {},
-  ): Promise<FinalAnswer> {
+    { isTrial, findEnded = notLookedUp }: DecideOptions = {},
+  ): Promise<Answer> {
     const { principal, requestId, deadline } = caller;
     const answer = await this.writer.execute(project, deadline, (state) => {
       const context = {
-        ...this.conditions.get(),
         requestId,
         principal: principal.name,
-        recalled,
+        findEnded,
         memoryPerPrincipal: LIMITS.projectBytesPerToken,
+        ...this.conditions.get(),
       };
-      const decision = decide(state, command, context);
+      const decision = projectDecider.decide(state, command, context);
       requireAccess(caller, command, decision.answer, context.now);
       return isTrial ? { events: [], state, answer: decision.answer } : decision;
     });
-    if (answer.kind !== 'recall') return this.withWholeDeployment(project, answer);
+    if (answer.kind !== 'needsDeployment') return this.withWholeDeployment(project, answer);
 
     // The stream has confirmed that the deployment is not active, and an ended one never comes back to life.
-    const found = await this.recall(project, answer.wanted);
+    const found = await this.lookUp(project, answer.wanted);
     // Views that have stopped cannot say that there is no such deployment.
     if (!found || !hasEnded(found)) this.reads.refuseIfQuarantined(project);
+    const ended = found && hasEnded(found) ? found : null;
+    // By then the rules may want another: a rollback's default target moves with each success.
     return this.decide(caller, project, command, {
       isTrial,
-      recalled: found && hasEnded(found) ? found : null,
+      findEnded: (wanted) => (isDeepStrictEqual(wanted, answer.wanted) ? ended : undefined),
     });
   }
 
-  private async recall(project: string, wanted: WantedDeployment): Promise<DeploymentState | undefined> {
+  private async lookUp(project: string, wanted: WantedDeployment): Promise<DeploymentState | undefined> {
     await this.views.catchUp();
     return findWanted(this.database, project, wanted);
   }
 
   /** The state keeps only what decisions need, and the caller is told more. */
-  private async withWholeDeployment(project: string, answer: FinalAnswer): Promise<FinalAnswer> {
+  private async withWholeDeployment(project: string, answer: Answer): Promise<Answer> {
     if (answer.kind !== 'accepted' && answer.kind !== 'refused') return answer;
     const { deployment } = answer;
     const metadataAt = deployment?.internal.metadataAt;
@@ -125,7 +126,7 @@ export class Projects {
       return { ...answer, deployment: await this.metadata.restore(deployment, metadataAt) };
     if (deployment || answer.kind === 'accepted') return answer;
     const id = answer.outdated?.deploymentId ?? answer.liveId;
-    return id === undefined ? answer : { ...answer, deployment: await this.recall(project, { id }) };
+    return id === undefined ? answer : { ...answer, deployment: await this.lookUp(project, { id }) };
   }
 }
 
@@ -133,8 +134,8 @@ export class Projects {
 function requireAccess({ principal }: Caller, command: Command, answer: Answer, now: number): void {
   const deployment = 'deployment' in answer ? answer.deployment : undefined;
   const isHolderCommand = command.type === 'heartbeat' || command.type === 'complete';
-  if (isHolderCommand && answer.kind !== 'recall' && hasExpired(principal, now)) {
+  if (isHolderCommand && answer.kind !== 'needsDeployment' && hasExpired(principal, now)) {
     if (!deployment || !isHeldWith(deployment, principal.name, command.tokenHash)) throw unknownToken();
   }
-  requirePlace(principal, undefined, deployment?.environment);
+  assertInScope(principal, undefined, deployment?.environment);
 }

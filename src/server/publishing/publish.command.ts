@@ -1,30 +1,28 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { ClaimAnswer, PublishBody, RollbackBody } from '../../contract/index.js';
-import { isoTime, type PublishRequest } from '../../domain/index.js';
-import type { Caller } from '../http/endpoint.js';
+import type { ClaimAnswer, PublishBody, PublishRequest, RollbackBody } from '../../contract/index.js';
+import { type Answer, isoTime } from '../../domain/index.js';
+import { hashSecret, newId } from '../../runtime/ids.js';
+import type { AuthenticatedCaller } from '../http/call.js';
 import { Refusal } from '../http/refusal.js';
-import { hashSecret, newId } from '../ids.js';
 import { Settings } from '../settings.js';
 import { Admission } from './admission.js';
-import { answerWith, claimAnswer } from './answers.js';
-import { ClaimSecrets, type Repeatable } from './claim-tokens.js';
-import { type FinalAnswer, Projects } from './projects.js';
+import { claimAnswer, requireAccepted } from './answers.js';
+import { ClaimSecrets } from './claim-tokens.js';
+import { Projects } from './projects.js';
 import { explainRefusal } from './refusals.js';
 import { Slugs } from './slugs.js';
 
-export interface PublishWish extends Repeatable {
-  readonly type: 'publish' | 'rollback';
-  readonly project: string;
-  readonly environment: string;
+export interface PublishInput extends AuthenticatedCaller {
+  readonly params: { readonly project: string; readonly environment: string };
   readonly body: PublishBody & RollbackBody;
-  readonly arrivedAt: number;
+  readonly idempotencyKey: string | undefined;
 }
 
 /** A publish or a rollback: both ask for an environment's claim. */
-export class RequestPublish extends Command<ClaimAnswer | Refusal> {
+export class RequestPublish extends Command<ClaimAnswer> {
   constructor(
-    readonly caller: Caller,
-    readonly wish: PublishWish,
+    readonly type: 'publish' | 'rollback',
+    readonly input: PublishInput,
   ) {
     super();
   }
@@ -39,81 +37,52 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     private readonly settings: Settings,
   ) {}
 
-  async execute({ caller, wish }: RequestPublish): Promise<ClaimAnswer | Refusal> {
-    const { type, project, environment, body } = wish;
-    if (body.override !== undefined && caller.principal.role !== 'admin') {
-      return new Refusal('forbidden', 'Only an admin may use "override".');
-    }
+  async execute({ type, input }: RequestPublish): Promise<ClaimAnswer> {
+    const { body } = input;
+    const { project, environment } = input.params;
+    const { to, toVersion, ...choices } = body;
+    if (body.override !== undefined && input.principal.role !== 'admin')
+      throw new Refusal('forbidden', 'Only an admin may use "override".');
+
     const deploymentId = newId('dep');
-    const secrets = new ClaimSecrets(wish);
+    const secrets = new ClaimSecrets(input);
     const isForCaller = body.runBy !== 'orchestrator';
     const tokenHash = isForCaller ? hashSecret(secrets.token(deploymentId)) : undefined;
     const key = secrets.key({ type, environment, body });
-    const targetField = body.toVersion === undefined ? 'to' : 'toVersion';
-    const decide = (slugGeneration?: number, isTrial = false): Promise<FinalAnswer> => {
-      const request = this.fixChoices(wish, slugGeneration);
-      return this.projects.decide(
-        caller,
-        project,
-        {
-          type,
-          environment,
-          request,
-          deploymentId,
-          tokenHash,
-          key,
-          to: body.to,
-          toVersion: body.toVersion,
-        },
-        { isTrial },
-      );
+    const decide = (slugGeneration?: number, isTrial = false): Promise<Answer> => {
+      const request = { slugGeneration, ...this.applyDefaults(type, choices, input.arrivedAt) };
+      const command = { type, environment, request, deploymentId, tokenHash, key, to, toVersion };
+      return this.projects.decide(input, project, command, { isTrial });
     };
 
-    return this.admission.run(caller, { type, project, body }, async () => {
+    const targetField = toVersion === undefined ? 'to' : 'toVersion';
+    const answer = await this.admission.run(input, { type, project, body }, async () => {
+      if (!body.slug) return decide();
       // A reservation is never undone, so a rollback with nothing to go back to must not get that far.
-      const tried = type === 'rollback' && body.slug ? await decide(undefined, true) : undefined;
+      const tried = type === 'rollback' ? await decide(undefined, true) : undefined;
       if (tried?.kind === 'refused' && tried.code === 'no_rollback_target')
-        return explainRefusal(tried, targetField);
-      const answer = await (body.slug
-        ? this.slugs.withReservation(caller, project, body.slug, decide)
-        : decide());
-      return answerWith(
-        answer,
-        (accepted) =>
-          claimAnswer(
-            accepted,
-            isForCaller ? secrets.token(accepted.deployment.id, accepted.repeats) : undefined,
-          ),
-        targetField,
-      );
+        throw explainRefusal(tried, targetField);
+      return this.slugs.withReservation(input, project, body.slug, decide);
     });
+    const accepted = requireAccepted(answer, targetField);
+    return claimAnswer(
+      accepted,
+      isForCaller ? secrets.token(accepted.deployment.id, accepted.repeats) : undefined,
+    );
   }
 
-  private fixChoices(
-    { type, body, arrivedAt }: PublishWish,
-    slugGeneration: number | undefined,
+  private applyDefaults(
+    type: RequestPublish['type'],
+    choices: Partial<PublishRequest>,
+    arrivedAt: number,
   ): PublishRequest {
     return {
       arrivedAt: isoTime(arrivedAt),
-      runBy: body.runBy ?? 'caller',
-      kind: body.kind ?? 'deploy',
-      onConflict: body.onConflict ?? (type === 'rollback' ? 'queue' : 'reject'),
-      leaseSeconds: body.leaseSeconds ?? this.settings.leaseSeconds,
-      version: body.version,
-      actor: body.actor,
-      source: body.source,
-      runUrl: body.runUrl,
-      slug: body.slug,
-      slugGeneration,
-      metadata: body.metadata,
-      sequence: body.sequence,
-      counter: body.counter,
-      reason: body.reason,
-      override: body.override,
-      debounceSeconds: body.debounceSeconds,
-      maxRunSeconds: body.maxRunSeconds,
-      startTimeoutSeconds: body.startTimeoutSeconds,
-      holdOnAbandon: body.holdOnAbandon,
+      runBy: 'caller',
+      kind: 'deploy',
+      onConflict: type === 'rollback' ? 'queue' : 'reject',
+      leaseSeconds: this.settings.leaseSeconds,
+      ...choices,
     };
   }
 }

@@ -2,18 +2,15 @@ import { Module } from '@nestjs/common';
 import { ConditionsModule } from '../conditions/conditions.module.js';
 import { Admission } from './admission.js';
 import { AdvanceEnvironmentHandler } from './advance.command.js';
-import { CompleteDeploymentHandler } from './complete.command.js';
+import { ChangeDeploymentHandler } from './change-deployment.command.js';
 import { DeadlineWatch } from './deadline-watch.js';
 import { DeadlineSaga } from './deadline.saga.js';
-import { SendHeartbeatHandler } from './heartbeat.command.js';
-import { InterveneHandler } from './intervene.command.js';
 import { Projects } from './projects.js';
 import { RequestPublishHandler } from './publish.command.js';
 import { PublishingController } from './publishing.controller.js';
 import { RequestMetadata } from './request-metadata.js';
 import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
 import { Slugs } from './slugs.js';
-import { StartDeploymentHandler } from './start.command.js';
 
 @Module({
   imports: [ConditionsModule],
@@ -26,13 +23,10 @@ import { StartDeploymentHandler } from './start.command.js';
     DeadlineWatch,
     DeadlineSaga,
     AdvanceEnvironmentHandler,
-    CompleteDeploymentHandler,
-    InterveneHandler,
+    ChangeDeploymentHandler,
     ReleaseSlugHandler,
     RequestPublishHandler,
     ReserveSlugHandler,
-    SendHeartbeatHandler,
-    StartDeploymentHandler,
   ],
   exports: [Projects],
 })

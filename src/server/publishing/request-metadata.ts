@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { readEvent } from '../../../projections/read-event.js';
 import type { Metadata } from '../../contract/index.js';
-import { type DeploymentState, type ProjectEvent, projectStream, readEvent } from '../../domain/index.js';
+import { type DeploymentState, type ProjectEvent, projectStream } from '../../domain/index.js';
 import { footprint } from '../../runtime/footprint.js';
 import { EventStore, StoreUnavailableError } from '../../store/event-store.js';
 

@@ -1,14 +1,14 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { SlugAnswer } from '../../contract/index.js';
 import { refused } from '../../domain/index.js';
-import { requirePlace } from '../access/scope.js';
-import type { Caller } from '../http/endpoint.js';
+import { assertInScope } from '../access/scope.js';
+import type { Caller } from '../http/call.js';
 import { Refusal } from '../http/refusal.js';
 import { Projects } from './projects.js';
 import { explainRefusal } from './refusals.js';
 import { Slugs } from './slugs.js';
 
-abstract class SlugCommand extends Command<SlugAnswer | Refusal> {
+abstract class SlugCommand extends Command<SlugAnswer> {
   constructor(
     readonly caller: Caller,
     readonly project: string,
@@ -16,7 +16,7 @@ abstract class SlugCommand extends Command<SlugAnswer | Refusal> {
   ) {
     super();
     // A slug belongs to all of a project's environments.
-    requirePlace(caller.principal, project, '*');
+    assertInScope(caller.principal, project, '*');
   }
 }
 
@@ -30,13 +30,14 @@ export class ReserveSlugHandler implements ICommandHandler<ReserveSlug> {
     private readonly projects: Projects,
   ) {}
 
-  async execute({ caller, project, slug }: ReserveSlug): Promise<SlugAnswer | Refusal> {
+  async execute({ caller, project, slug }: ReserveSlug): Promise<SlugAnswer> {
     const answer = await this.slugs.withReservation(caller, project, slug, async (generation) =>
       generation === undefined
         ? refused('slug_taken')
         : this.projects.decide(caller, project, { type: 'checkSlug', slug, generation }),
     );
-    return answer.kind === 'refused' ? explainRefusal(answer) : { slug, project, reserved: true };
+    if (answer.kind === 'refused') throw explainRefusal(answer);
+    return { slug, project, reserved: true };
   }
 }
 
@@ -47,13 +48,13 @@ export class ReleaseSlugHandler implements ICommandHandler<ReleaseSlug> {
     private readonly projects: Projects,
   ) {}
 
-  async execute({ caller, project, slug }: ReleaseSlug): Promise<SlugAnswer | Refusal> {
-    const { owner, generation } = await this.slugs.read(caller, slug);
+  async execute({ caller, project, slug }: ReleaseSlug): Promise<SlugAnswer> {
+    const { owner, generation } = await this.slugs.decide(caller, slug, { type: 'read' });
     if (owner !== project)
-      return new Refusal('not_found', `The project ${project} does not own the slug ${slug}.`);
+      throw new Refusal('not_found', `The project ${project} does not own the slug ${slug}.`);
     const answer = await this.projects.decide(caller, project, { type: 'retireSlug', slug, generation });
-    if (answer.kind === 'refused') return explainRefusal(answer);
-    await this.slugs.release(caller, slug, generation);
+    if (answer.kind === 'refused') throw explainRefusal(answer);
+    await this.slugs.decide(caller, slug, { type: 'release', generation });
     return { slug, project, reserved: false };
   }
 }

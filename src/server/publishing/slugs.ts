@@ -1,26 +1,21 @@
 import { Injectable } from '@nestjs/common';
 import {
-  emptySlug,
-  evolveSlug,
-  type Occasion,
-  releaseSlug,
-  reserveSlug,
-  type SlugDecision,
+  type Answer,
+  type SlugCommand,
+  slugDecider,
   type SlugEvent,
   type SlugState,
   slugStream,
 } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
-import type { Caller } from '../http/endpoint.js';
-import type { StreamKind } from '../streams/stream-kind.js';
+import { type Caller, commandContext } from '../http/call.js';
+import type { StreamDefinition } from '../streams/stream-definition.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
 import { Writers } from '../streams/writers.js';
-import type { FinalAnswer } from './projects.js';
 
-const slugKind: StreamKind<SlugState, SlugEvent> = {
+const slugStreams: StreamDefinition<SlugState, SlugEvent> = {
   stream: slugStream,
-  empty: emptySlug,
-  evolve: evolveSlug,
+  ...slugDecider,
   bytes: () => 500,
   toSnapshot: (state) => state,
   fromSnapshot: (snapshot) => snapshot as SlugState,
@@ -35,7 +30,7 @@ export class Slugs {
     writers: Writers,
     private readonly clock: Clock,
   ) {
-    this.writer = writers.create({ kind: slugKind, cacheBytes: 16 * 1024 * 1024 });
+    this.writer = writers.create({ definition: slugStreams, cacheBytes: 16 * 1024 * 1024 });
   }
 
   /**
@@ -46,38 +41,19 @@ export class Slugs {
     caller: Caller,
     project: string,
     slug: string,
-    use: (generation: number | undefined) => Promise<FinalAnswer>,
-  ): Promise<FinalAnswer> {
+    use: (generation: number | undefined) => Promise<Answer>,
+  ): Promise<Answer> {
     for (;;) {
-      const { owner, generation } = await this.decide(caller, slug, (state, occasion) =>
-        reserveSlug(state, project, occasion),
-      );
+      const { owner, generation } = await this.decide(caller, slug, { type: 'reserve', project });
       const answer = await use(owner === project ? generation : undefined);
       if (answer.kind !== 'slugRetired') return answer;
-      await this.release(caller, slug, generation);
+      await this.decide(caller, slug, { type: 'release', generation });
     }
   }
 
-  read(caller: Caller, slug: string): Promise<SlugState> {
-    return this.decide(caller, slug, (state) => ({ events: [], state, answer: state }));
-  }
-
-  release(caller: Caller, slug: string, generation: number): Promise<SlugState> {
-    return this.decide(caller, slug, (state, occasion) => releaseSlug(state, generation, occasion));
-  }
-
-  private decide(
-    { deadline, requestId, principal }: Caller,
-    slug: string,
-    rule: (state: SlugState, occasion: Occasion) => SlugDecision,
-  ): Promise<SlugState> {
-    return this.writer.execute(slug, deadline, (state) =>
-      rule(state, {
-        now: this.clock.now(),
-        clockShiftMs: this.clock.shiftMs(),
-        requestId,
-        principal: principal.name,
-      }),
+  decide(caller: Caller, slug: string, command: SlugCommand): Promise<SlugState> {
+    return this.writer.execute(slug, caller.deadline, (state) =>
+      slugDecider.decide(state, command, commandContext(caller, this.clock)),
     );
   }
 }

@@ -2,9 +2,9 @@ import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { ViewRunner } from '../../../projections/runner.js';
 import type { Deployment, DeploymentAnswer, DeploymentQuery } from '../../contract/index.js';
 import { hasEnded } from '../../domain/index.js';
-import { requirePlace } from '../access/scope.js';
-import { byDeadline } from '../deadline.js';
-import type { Caller } from '../http/endpoint.js';
+import { assertInScope } from '../access/scope.js';
+import type { Caller } from '../http/call.js';
+import { byDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
 import { Reads } from '../shares/reads.js';
 import { DeploymentChanges } from './deployment-changes.js';
@@ -57,7 +57,7 @@ export class GetDeploymentHandler implements IQueryHandler<GetDeployment> {
     this.reads.refuseIfQuarantined(target.project);
     if (deployment?.project !== target.project)
       throw new Refusal('not_found', `The project ${target.project} has no deployment ${target.id}.`);
-    requirePlace(caller.principal, undefined, deployment.environment);
+    assertInScope(caller.principal, undefined, deployment.environment);
     return deployment;
   }
 }

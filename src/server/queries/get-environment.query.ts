@@ -1,12 +1,12 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { loadEnvironments, type Place } from '../../../projections/environments/queries.js';
+import { type EnvironmentRef, loadEnvironments } from '../../../projections/environments/queries.js';
 import type { Environment } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 
 export class GetEnvironment extends Query<Environment> {
-  constructor(readonly place: Place) {
+  constructor(readonly place: EnvironmentRef) {
     super();
   }
 }

@@ -10,9 +10,10 @@ import type {
 } from '../../contract/index.js';
 import { Authenticator } from '../access/authenticator.js';
 import { GetPastEnvironment } from '../history/get-past-environment.query.js';
-import { type Call, Endpoint } from '../http/endpoint.js';
+import { type Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
+import { Shutdown } from '../lifecycle/shutdown.js';
 import { Reads } from '../shares/reads.js';
-import { Shutdown } from '../shutdown.js';
 import { GetDeployment } from './get-deployment.query.js';
 import { GetEnvironment } from './get-environment.query.js';
 import { ListAttention } from './list-attention.query.js';
@@ -32,7 +33,7 @@ export class QueriesController {
     const answer = await this.queries.execute(
       new GetDeployment(call, call.params, call.query, this.shutdown.signalFor(call.reply.raw)),
     );
-    if (call.query.wait) await this.authenticator.requireStillValid(call.request.bearer);
+    if (call.query.wait) await this.authenticator.requireStillValid(call.bearer);
     return answer;
   }
 

@@ -1,8 +1,9 @@
-import { lastAuditId, readStretch } from '../../../projections/audit/stretch.js';
+import { lastAuditId, readRange } from '../../../projections/audit/range.js';
+import { readEvent } from '../../../projections/read-event.js';
 import { emptyViews, lockViewsSchema } from '../../../projections/schema.js';
 import type { AuditItem } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
-import { CONTROL_STREAM, projectStream, readEvent, slugStream } from '../../domain/index.js';
+import { CONTROL_STREAM, projectStream, slugStream } from '../../domain/index.js';
 import type { EventStore } from '../../store/event-store.js';
 
 /** Empties views that are ahead of the log, and takes webhooks back to the last event that the two share. */
@@ -23,7 +24,7 @@ async function lastSharedEvent(transaction: Queryable, store: EventStore): Promi
   let lost = (await lastAuditId(transaction)) + 1;
   while (lost - shared > 1) {
     const middle = Math.floor((shared + lost) / 2);
-    const [item] = (await readStretch(transaction, { after: middle - 1, head: middle, limit: 1 })).items;
+    const [item] = (await readRange(transaction, { after: middle - 1, head: middle, limit: 1 })).items;
     if (item && (await isInLog(item, store))) shared = middle;
     else lost = middle;
   }
@@ -36,6 +37,6 @@ async function isInLog(item: AuditItem, store: EventStore): Promise<boolean> {
 }
 
 function streamOf({ type, project, data }: AuditItem): string {
-  if (type === 'SlugReserved' || type === 'SlugReleased') return slugStream(data.slug as string);
+  if (type === 'SlugReserved' || type === 'SlugReleased') return slugStream(data.slug);
   return project === null ? CONTROL_STREAM : projectStream(project);
 }

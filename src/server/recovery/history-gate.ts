@@ -5,9 +5,9 @@ import { Loop } from '../../runtime/loop.js';
 import { EventStore } from '../../store/event-store.js';
 import { type Loss, noteLoss } from '../../store/loss/history-record.js';
 import type { LossDetector } from '../../store/loss/loss-detector.js';
-import { byDeadline, newDeadline } from '../deadline.js';
+import { Uptime } from '../clock/uptime.js';
+import { byDeadline, newDeadline } from '../http/deadline.js';
 import { Log, logFailures } from '../observability/log.js';
-import { Uptime } from '../uptime.js';
 import { RecoveryRecorder } from './recovery-recorder.js';
 
 const CHECK_INTERVAL_MS = 1000;

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { readEvent } from '../../../projections/read-event.js';
 import type { Queryable } from '../../database/database.js';
 import {
   CONTROL_STREAM,
   evolveRecovery,
-  readEvent,
   type Recovery,
   startRecovery,
   SYSTEM_PRINCIPAL,
@@ -12,11 +13,10 @@ import { Clock } from '../../runtime/clock.js';
 import { EMPTY_STREAM, EventStore, type StreamHead } from '../../store/event-store.js';
 import type { Loss } from '../../store/loss/history-record.js';
 import type { RecoverySteps } from '../../store/loss/loss-detector.js';
-import { ANSWER_WITHIN_MS } from '../deadline.js';
-import { newEventId } from '../ids.js';
+import { Uptime } from '../clock/uptime.js';
+import { ANSWER_WITHIN_MS } from '../http/deadline.js';
 import { Log } from '../observability/log.js';
 import { Settings } from '../settings.js';
-import { Uptime } from '../uptime.js';
 import { discardViews } from './discard-views.js';
 
 const PAGE_SIZE = 1000;
@@ -51,7 +51,7 @@ export class RecoveryRecorder implements RecoverySteps {
         now: this.clock.now(),
         clockShiftMs: this.clock.shiftMs(),
       });
-      const events = [{ id: newEventId(), type: event.type, json: JSON.stringify(event) }];
+      const events = [{ id: randomUUID(), type: event.type, json: JSON.stringify(event) }];
       const append = { stream: CONTROL_STREAM, expected, events, timeoutMs: ANSWER_WITHIN_MS };
       if ((await this.store.append(append)) === 'confirmed')
         return this.log.warn(event.data, 'the log may have lost history, so a recovery has started');

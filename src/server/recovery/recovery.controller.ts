@@ -1,9 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { RecoveryAnswer } from '../../contract/index.js';
-import { type Call, Endpoint } from '../http/endpoint.js';
-import type { Refusal } from '../http/refusal.js';
-import { EndRecoveryPause, Recover } from './recovery.commands.js';
+import { assertInScope } from '../access/scope.js';
+import { ChangeControl } from '../control/change-control.command.js';
+import { type Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
+import { Recover, recoveryAnswer } from './recovery.commands.js';
 
 @Controller()
 export class RecoveryController {
@@ -15,7 +17,11 @@ export class RecoveryController {
   }
 
   @Endpoint('endRecoveryPause')
-  endRecoveryPause(call: Call<'endRecoveryPause'>): Promise<RecoveryAnswer | Refusal> {
-    return this.commands.execute(new EndRecoveryPause(call, call.body));
+  async endRecoveryPause(call: Call<'endRecoveryPause'>): Promise<RecoveryAnswer> {
+    const { principal, body } = call;
+    assertInScope(principal, body.project, body.environment);
+    return recoveryAnswer(
+      await this.commands.execute(new ChangeControl(call, { type: 'endRecoveryPause', body })),
+    );
   }
 }

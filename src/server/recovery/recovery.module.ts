@@ -1,15 +1,15 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
-import { Control } from '../access/control.js';
+import { Control } from '../control/control.js';
 import { Metrics } from '../observability/metrics.js';
 import { ObservabilityModule } from '../observability/observability.module.js';
-import { EndRecoveryPauseHandler, RecoverHandler } from './recovery.commands.js';
+import { RecoverHandler } from './recovery.commands.js';
 import { RecoveryController } from './recovery.controller.js';
 
 @Module({
   imports: [AccessModule, ObservabilityModule],
   controllers: [RecoveryController],
-  providers: [RecoverHandler, EndRecoveryPauseHandler],
+  providers: [RecoverHandler],
 })
 export class RecoveryModule {
   constructor(control: Control, metrics: Metrics) {

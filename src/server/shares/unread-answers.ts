@@ -21,7 +21,8 @@ export class UnreadAnswers {
   }
 
   watch(fastify: FastifyInstance): void {
-    fastify.addHook('onSend', ({ principal, raw: request }, { raw: response }, payload, done) => {
+    fastify.addHook('onSend', ({ caller, raw: request }, { raw: response }, payload, done) => {
+      const principal = caller?.principal;
       const isPipelined = !response.socket;
       const mayStay = typeof payload === 'string' && (isPipelined || payload.length > BUFFERED_BY_SYSTEM);
       if (principal && mayStay && !response.destroyed) {

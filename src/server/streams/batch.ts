@@ -1,6 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import type { AnyEvent, Decision } from '../../domain/index.js';
 import { MAX_APPEND_BYTES, type NewEvent, StoreUnavailableError } from '../../store/event-store.js';
-import { newEventId } from '../ids.js';
 
 const MOST_COMMANDS = 256;
 /** With less time than this left, an append would more likely end in doubt than in an answer. */
@@ -45,7 +45,7 @@ export function decideBatch<State, Event extends AnyEvent>(
         throw new StoreUnavailableError('The store is too slow to take this request.');
       const decision = command.decide(batch.state);
       const encoded = decision.events.map((event) => ({
-        id: newEventId(),
+        id: randomUUID(),
         type: event.type,
         json: JSON.stringify(event),
         body: event,

@@ -1,7 +1,8 @@
+import { readEvent } from '../../../projections/read-event.js';
 import type { Database } from '../../database/database.js';
-import { type AnyEvent, readEvent } from '../../domain/index.js';
+import { type AnyEvent } from '../../domain/index.js';
 import { EMPTY_STREAM, type EventStore } from '../../store/event-store.js';
-import type { Known, StreamKind } from './stream-kind.js';
+import type { StreamDefinition, VersionedState } from './stream-definition.js';
 
 /** Raise it when a state changes shape: snapshots of another format are ignored and written anew. */
 const SNAPSHOT_FORMAT = 2;
@@ -14,16 +15,16 @@ const PAGE_SIZE = 1000;
 /** Folds streams into state, by way of snapshots when they are long. Snapshots are checked against the log and may be lost at no cost. */
 export class StreamReader<State, Event extends AnyEvent> {
   constructor(
-    private readonly kind: StreamKind<State, Event>,
+    private readonly definition: StreamDefinition<State, Event>,
     private readonly store: EventStore,
     private readonly database: Database,
     private readonly onSnapshotError: (error: unknown) => void,
   ) {}
 
   /** The stream as it is now, read on from `known` where that is still part of its history. */
-  async latest(name: string, known?: Known<State>): Promise<Known<State>> {
-    const stream = this.kind.stream(name);
-    const empty = { state: this.kind.empty(name), head: EMPTY_STREAM, snapshotRevision: -1 };
+  async latest(name: string, known?: VersionedState<State>): Promise<VersionedState<State>> {
+    const stream = this.definition.stream(name);
+    const empty = { state: this.definition.initialState(name), head: EMPTY_STREAM, snapshotRevision: -1 };
     // Most streams are short, or nearly known, and one small read settles them.
     const firstPage = await this.readOn(stream, known ?? empty, FIRST_PAGE_SIZE);
     if (firstPage?.isComplete) return firstPage.known;
@@ -36,11 +37,11 @@ export class StreamReader<State, Event extends AnyEvent> {
   }
 
   /** Saves a snapshot in the background once reading the events since the last would cost more than reading it. */
-  snapshotIfDue(name: string, known: Known<State>): Known<State> {
+  snapshotIfDue(name: string, known: VersionedState<State>): VersionedState<State> {
     const { state, head, snapshotRevision } = known;
     if (
       head.revision - snapshotRevision <
-      Math.max(MIN_EVENTS_BETWEEN_SNAPSHOTS, this.kind.bytes(state) / BYTES_PER_EVENT)
+      Math.max(MIN_EVENTS_BETWEEN_SNAPSHOTS, this.definition.bytes(state) / BYTES_PER_EVENT)
     )
       return known;
     this.database
@@ -49,29 +50,32 @@ export class StreamReader<State, Event extends AnyEvent> {
          on conflict (stream) do update
          set format = excluded.format, revision = excluded.revision, event_id = excluded.event_id, state = excluded.state`,
         [
-          this.kind.stream(name),
+          this.definition.stream(name),
           SNAPSHOT_FORMAT,
           head.revision,
           head.eventId,
-          JSON.stringify(this.kind.toSnapshot(state)),
+          JSON.stringify(this.definition.toSnapshot(state)),
         ],
       )
       .catch(this.onSnapshotError);
     return { ...known, snapshotRevision: head.revision };
   }
 
-  private async loadSnapshot(stream: string, newerThan: number): Promise<Known<State> | undefined> {
+  private async loadSnapshot(stream: string, newerThan: number): Promise<VersionedState<State> | undefined> {
     const [row] = await this.database.urgent.query<{ revision: number; event_id: string; state: string }>(
       'select revision, event_id, state from shiplock.snapshots where stream = $1 and format = $2 and revision > $3',
       [stream, SNAPSHOT_FORMAT, newerThan],
     );
     if (!row) return undefined;
     const head = { revision: row.revision, eventId: row.event_id };
-    const state = this.kind.fromSnapshot(JSON.parse(row.state));
+    const state = this.definition.fromSnapshot(JSON.parse(row.state));
     return { state, head, snapshotRevision: head.revision };
   }
 
-  private async readToEnd(stream: string, from: Known<State>): Promise<Known<State> | undefined> {
+  private async readToEnd(
+    stream: string,
+    from: VersionedState<State>,
+  ): Promise<VersionedState<State> | undefined> {
     let page = await this.readOn(stream, from, PAGE_SIZE);
     while (page && !page.isComplete) page = await this.readOn(stream, page.known, PAGE_SIZE);
     return page?.known;
@@ -80,9 +84,9 @@ export class StreamReader<State, Event extends AnyEvent> {
   /** Folds one more page. Gives nothing if the log no longer has the event that `from` ends with. */
   private async readOn(
     stream: string,
-    from: Known<State>,
+    from: VersionedState<State>,
     limit: number,
-  ): Promise<{ known: Known<State>; isComplete: boolean } | undefined> {
+  ): Promise<{ known: VersionedState<State>; isComplete: boolean } | undefined> {
     const { revision, eventId } = from.head;
     const page = await this.store.read(stream, Math.max(revision, 0), limit);
     if (eventId !== null && page[0]?.id !== eventId) return undefined;
@@ -90,7 +94,7 @@ export class StreamReader<State, Event extends AnyEvent> {
     for (const stored of page) {
       if (stored.revision <= revision) continue;
       const event = readEvent(stored) as Event;
-      state = this.kind.evolve(state, event);
+      state = this.definition.evolve(state, event);
     }
     const last = page.at(-1);
     const head = last ? { revision: last.revision, eventId: last.id } : from.head;

@@ -7,9 +7,9 @@ import {
   StoreUnavailableError,
 } from '../../store/event-store.js';
 import { type Batch, decideBatch, type Waiting } from './batch.js';
-import type { Known, StreamKind } from './stream-kind.js';
+import type { StreamFairnessLock } from './fairness-lock.js';
+import type { StreamDefinition, VersionedState } from './stream-definition.js';
 import type { StreamReader } from './stream-reader.js';
-import type { Turns } from './turns.js';
 
 /** One conflict is only a stale cache. */
 const CONFLICTS_BEFORE_TURN = 2;
@@ -21,16 +21,16 @@ const RESEND_PAUSE_MS = 100;
 const RESENDS_BEFORE_OUTAGE = 3;
 
 interface Cached<State> {
-  readonly known: Known<State>;
+  readonly known: VersionedState<State>;
   readonly appendedAt: number;
   readonly streak: number;
 }
 
 export interface WriterOptions<State, Event extends AnyEvent> {
-  readonly kind: StreamKind<State, Event>;
+  readonly definition: StreamDefinition<State, Event>;
   readonly store: EventStore;
   readonly reader: StreamReader<State, Event>;
-  readonly turns: Turns;
+  readonly turns: StreamFairnessLock;
   readonly cacheBytes: number;
   /** The log's epoch, which changes when it loses history. It is a promise while that is being found out. */
   readonly epoch: (deadline?: number) => number | Promise<number>;
@@ -56,7 +56,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
       maxSize: options.cacheBytes,
       // A stream too large for the cache still has to fit, or each of its commands would read it anew.
       sizeCalculation: ({ known }) =>
-        Math.min(options.kind.bytes(known.state), Math.ceil(0.75 * options.cacheBytes)),
+        Math.min(options.definition.bytes(known.state), Math.ceil(0.75 * options.cacheBytes)),
     });
     options.store.onConnectionLost(() => this.cache.clear());
   }
@@ -76,8 +76,8 @@ export class StreamWriter<State, Event extends AnyEvent> {
   }
 
   private async drain(name: string, lane: Waiting<State, Event>[]): Promise<void> {
-    const { kind, reader, turns, prepare } = this.options;
-    const stream = kind.stream(name);
+    const { definition, reader, turns, prepare } = this.options;
+    const stream = definition.stream(name);
     this.lanes.set(name, lane);
     let conflicts = 0;
     while (lane.length > 0) {
@@ -113,7 +113,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
   /** An append in doubt is sent again as it was, never decided again: it may have been stored. */
   private async append(
     stream: string,
-    known: Known<State>,
+    known: VersionedState<State>,
     { encoded: events, deadline }: Batch<State, Event>,
     epoch: number,
   ): Promise<AppendResult> {
@@ -141,7 +141,12 @@ export class StreamWriter<State, Event extends AnyEvent> {
     }
   }
 
-  private confirm(name: string, before: Known<State>, batch: Batch<State, Event>, streak: number): void {
+  private confirm(
+    name: string,
+    before: VersionedState<State>,
+    batch: Batch<State, Event>,
+    streak: number,
+  ): void {
     const last = batch.encoded.at(-1);
     const head = last
       ? { revision: before.head.revision + batch.encoded.length, eventId: last.id }

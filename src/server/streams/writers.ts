@@ -2,17 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
 import type { AnyEvent } from '../../domain/index.js';
 import { EventStore } from '../../store/event-store.js';
+import { Uptime } from '../clock/uptime.js';
 import { Log } from '../observability/log.js';
 import { HistoryGate } from '../recovery/history-gate.js';
-import { Uptime } from '../uptime.js';
+import { StreamFairnessLock } from './fairness-lock.js';
 import { StreamReader } from './stream-reader.js';
 import { StreamWriter, type WriterOptions } from './stream-writer.js';
-import { Turns } from './turns.js';
 
 /** Makes the writer of each kind of stream, on this replica's store. */
 @Injectable()
 export class Writers {
-  private readonly turns: Turns;
+  private readonly turns: StreamFairnessLock;
 
   constructor(
     private readonly store: EventStore,
@@ -21,13 +21,13 @@ export class Writers {
     private readonly gate: HistoryGate,
     private readonly log: Log,
   ) {
-    this.turns = new Turns(database);
+    this.turns = new StreamFairnessLock(database);
   }
 
   create<State, Event extends AnyEvent>(
     options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns' | 'epoch' | 'onFailingWrites'>,
   ): StreamWriter<State, Event> {
-    const reader = new StreamReader(options.kind, this.store, this.database, (err) =>
+    const reader = new StreamReader(options.definition, this.store, this.database, (err) =>
       this.log.warn({ err }, 'could not save a snapshot'),
     );
     return new StreamWriter({

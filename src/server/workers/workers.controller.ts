@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { LIMITS, type WorkerAnswer } from '../../contract/index.js';
-import { type Call, Endpoint } from '../http/endpoint.js';
+import { type Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
 import { FairQueue } from '../shares/fair-queue.js';
 import { SHARED_LIMITS } from '../shares/limits.js';
 import { overShare } from '../shares/shares.js';

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { groupBy } from '../../collections/group-by.js';
 import { LIMITS, type Principal, type WorkerAvailability, type WorkerBody } from '../../contract/index.js';
 import { Database, type Queryable } from '../../database/database.js';
 import { covers, matchesPattern } from '../../domain/index.js';
-import { groupBy } from '../../history/group-by.js';
 import { Clock } from '../../runtime/clock.js';
 import { FreshCopy } from '../../runtime/fresh-copy.js';
-import { byDeadline, newDeadline } from '../deadline.js';
+import { byDeadline, newDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
 import { Settings } from '../settings.js';
 

@@ -1,9 +1,9 @@
-import { DatabaseUnavailableError, type Database } from '../../database/database.js';
+import { type Database, DatabaseUnavailableError } from '../../database/database.js';
 import {
-  HistoryInDoubtError,
-  StoreUnavailableError,
   type Append,
   type AppendResult,
+  HistoryInDoubtError,
+  StoreUnavailableError,
 } from '../event-store.js';
 import { appendBatch, sizeOf } from './append-batch.js';
 import type { LogTail } from './log-tail.js';
@@ -50,8 +50,8 @@ export class GroupCommit {
       if (deadline < this.timerDueAt) this.setTimer(deadline);
       if (!this.busy) {
         this.busy = true;
-        // Requests come gathered, so all that can join have done so once the promises under way have run.
-        process.nextTick(this.sendNext);
+        // Requests that have arrived together are all read before then, and so share the commit.
+        setImmediate(this.sendNext);
       }
     });
   }

@@ -3,7 +3,7 @@ import { Download, Pause, Play } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import type { AuditItem } from '../../client/index.js';
-import { tellingFacts } from '../../history/audit-rows.js';
+import { tellingFacts } from '../../wording/audit-rows.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress, projectAddress, setParams, useParams } from '../ui/address.js';
 import { hasEdits } from '../ui/form.js';
@@ -141,7 +141,7 @@ function Row({ item }: { item: AuditItem }): ReactNode {
       </td>
       <td title={facts.map((fact) => fact.join(': ')).join('\n')}>
         {/* An error may be a whole log, which the deployment's page shows. */}
-        <div className={item.data.error ? 'clamp' : undefined}>
+        <div className={'error' in item.data ? 'clamp' : undefined}>
           {facts.map(([name, value]) => (
             <span key={name} className="fact">
               <span className="muted">{name}</span> {value}{' '}

@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { AuditItem, AuditQuery } from '../../client/index.js';
-import { CSV_HEADING, CSV_OPTIONS, csvCells } from '../../history/audit-rows.js';
-import { count } from '../../history/wording.js';
+import { CSV_HEADING, CSV_OPTIONS, csvCells } from '../../wording/audit-rows.js';
+import { count } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import type { Params } from '../ui/address.js';
 import { closeDialogOf, Dialog } from '../ui/dialog.js';

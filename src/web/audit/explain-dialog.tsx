@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { describeExplanation } from '../../history/explain.js';
+import { describeExplanation } from '../../replay/explain.js';
 import { useSession } from '../session/session.js';
 import { timelineAddress } from '../ui/address.js';
+import { CopyButton } from '../ui/copy.js';
 import { Dialog } from '../ui/dialog.js';
 import { ExplanationFacts } from '../ui/explanation.js';
-import { CopyButton } from '../ui/copy.js';
 import { Pending } from '../ui/notice.js';
 
 export function ExplainDialog({ requestId, onClose }: { requestId: string; onClose: () => void }): ReactNode {

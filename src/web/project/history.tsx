@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type Deployment, type DeploymentStatus, hasCode } from '../../client/index.js';
-import { duration } from '../../history/wording.js';
+import { duration } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
 import { setParams, useParams } from '../ui/address.js';

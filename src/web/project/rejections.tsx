@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { count } from '../../history/wording.js';
+import { count } from '../../wording/index.js';
 import { serverTime } from '../live/clock.js';
 import { address, timelineAddress } from '../ui/address.js';
 import { Notice } from '../ui/notice.js';

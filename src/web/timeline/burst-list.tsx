@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Lane } from '../../history/index.js';
-import { count, duration } from '../../history/wording.js';
+import type { Lane } from '../../replay/index.js';
+import { count, duration } from '../../wording/index.js';
 import { TIME_FORMATS } from '../ui/words.js';
 import { arrivalsOf } from './scale.js';
 import type { View } from './use-view.js';

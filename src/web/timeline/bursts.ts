@@ -1,5 +1,5 @@
-import { byPlace } from '../../history/incident.js';
-import type { Lane } from '../../history/index.js';
+import { byPlace } from '../../replay/incident.js';
+import type { Lane } from '../../replay/index.js';
 
 /** Requests further apart than this belong to different bursts. */
 const LONGEST_GAP_MS = 60_000;

@@ -1,18 +1,18 @@
 import { ArrowLeft, ArrowRight, ZoomIn, ZoomOut } from 'lucide-react';
 import { type CSSProperties, type ReactNode, useMemo } from 'react';
-import type { Replay } from '../../history/index.js';
-import { groupBy } from '../../history/group-by.js';
-import { count, duration } from '../../history/wording.js';
+import { groupBy } from '../../collections/group-by.js';
+import type { Replay } from '../../replay/index.js';
+import { count, duration } from '../../wording/index.js';
 import { Card } from '../ui/page.js';
 import { TIME_FORMATS, TIME_ZONE } from '../ui/words.js';
 import { BurstList } from './burst-list.js';
+import './chart.css';
 import { LaneRow, Legend } from './lane.js';
 import { type Moments, Tally } from './moment.js';
 import { arrivalsOf, shareOf, shifted, type Span, ticksOf, widthOf, zoomed } from './scale.js';
 import { useGestures } from './use-gestures.js';
 import { LANES_A_PAGE } from './use-paging.js';
 import type { View } from './use-view.js';
-import './chart.css';
 
 const ZOOM_STEP = 3;
 

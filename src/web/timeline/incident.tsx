@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Replay } from '../../history/index.js';
-import { count } from '../../history/wording.js';
+import type { Replay } from '../../replay/index.js';
+import { count } from '../../wording/index.js';
 import { Notice } from '../ui/notice.js';
 import { Chart } from './chart.js';
 import { LaneDetails } from './lane-details.js';

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
-import { explain } from '../../history/explain.js';
-import type { Lane, Replay } from '../../history/index.js';
-import { stepsOf } from '../../history/replay/steps.js';
+import { explain } from '../../replay/explain.js';
+import type { Lane, Replay } from '../../replay/index.js';
+import { stepsOf } from '../../replay/steps.js';
 import { deploymentAddress, useParams } from '../ui/address.js';
 import { ExplanationFacts } from '../ui/explanation.js';
 import { Card } from '../ui/page.js';

@@ -1,11 +1,11 @@
 import { memo, type ReactNode } from 'react';
-import type { Lane, Run, Side } from '../../history/index.js';
-import { isRollback } from '../../history/incident.js';
-import { stepsOf } from '../../history/replay/steps.js';
+import { isRollback } from '../../replay/incident.js';
+import type { Lane, Run, Side } from '../../replay/index.js';
+import { stepsOf } from '../../replay/steps.js';
 import { STATES } from '../ui/badge.js';
 import { shortVersion } from '../ui/words.js';
-import { clamp, offset, shareOf, type Span } from './scale.js';
 import './marks.css';
+import { clamp, offset, shareOf, type Span } from './scale.js';
 
 export const SIDES: Record<Side, string> = { observed: 'Observed', replayed: 'Replayed' };
 export const sides = Object.keys(SIDES) as Side[];

@@ -1,7 +1,7 @@
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
-import type { EnvironmentMoment, Lane, Replay, Side } from '../../history/index.js';
-import { stateAt, statusAt } from '../../history/replay/moment.js';
-import { count } from '../../history/wording.js';
+import type { EnvironmentMoment, Lane, Replay, Side } from '../../replay/index.js';
+import { stateAt, statusAt } from '../../replay/moment.js';
+import { count } from '../../wording/index.js';
 import { Badge, type State } from '../ui/badge.js';
 import { Card } from '../ui/page.js';
 import { TIME_FORMATS } from '../ui/words.js';

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
-import type { Comparison, Replay, Summary, WhatIf } from '../../history/index.js';
-import { summaryTable } from '../../history/summary-table.js';
-import { count } from '../../history/wording.js';
+import type { Comparison, Replay, Summary, WhatIf } from '../../replay/index.js';
+import { summaryTable } from '../../replay/summary-table.js';
+import { count } from '../../wording/index.js';
 import { Card } from '../ui/page.js';
 import { shortVersion } from '../ui/words.js';
 import { SIDES } from './lane.js';

@@ -1,5 +1,4 @@
 // A large incident takes seconds to replay, so it is done off the page's thread.
-import './no-eval.js';
 import {
   comparePolicies,
   type Comparison,
@@ -10,7 +9,8 @@ import {
   replay,
   type Replay,
   type WhatIf,
-} from '../../history/index.js';
+} from '../../replay/index.js';
+import './no-eval.js';
 import { markOpenSilence } from './open-silence.js';
 
 export interface ReplayJob {

@@ -1,7 +1,7 @@
 import type { Shiplock } from '../../client/index.js';
-import { EXAMPLES } from '../../history/examples.js';
-import { decodeText } from '../../history/input/decode.js';
-import { checkSize } from '../../history/input/limits.js';
+import { EXAMPLES } from '../../replay/examples.js';
+import { decodeText } from '../../replay/input/decode.js';
+import { checkSize } from '../../replay/input/limits.js';
 import { serverTime } from '../live/clock.js';
 import type { Params } from '../ui/address.js';
 

@@ -1,5 +1,5 @@
 import { useCallback, useMemo } from 'react';
-import type { Lane } from '../../history/index.js';
+import type { Lane } from '../../replay/index.js';
 import { setParams, useParams } from '../ui/address.js';
 import { burstsOf } from './bursts.js';
 import { clamp, type Span } from './scale.js';

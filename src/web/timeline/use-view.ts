@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { Replay } from '../../history/index.js';
+import type { Replay } from '../../replay/index.js';
 import { setParams, useParams } from '../ui/address.js';
 import { clamp, type Span, within, withMargin } from './scale.js';
 import { type Paging, usePaging } from './use-paging.js';

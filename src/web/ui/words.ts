@@ -1,5 +1,5 @@
 import type { Deployment, Environment, UncertaintyCause, WaitingFor } from '../../client/index.js';
-import { duration } from '../../history/wording.js';
+import { duration } from '../../wording/index.js';
 
 const DAY_MS = 86_400_000;
 

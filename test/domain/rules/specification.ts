@@ -1,14 +1,13 @@
 import {
   type Answer,
   type Command,
+  createEvent,
   decide,
   type DeploymentState,
   EMPTY_CONTROL,
   emptyEnvironment,
   emptyProject,
-  endRecoveryPause,
   type EnvironmentState,
-  eventOn,
   evolve,
   evolveControl,
   evolveEnvironment,
@@ -36,7 +35,7 @@ class World {
   readonly deployments = new Map<string, DeploymentState>();
   eventTypes: string[] = [];
 
-  get occasion() {
+  get context() {
     return { now: this.now, requestId: 'req', principal: 'ci' };
   }
 
@@ -46,15 +45,16 @@ class World {
   }
 
   send(command: Command, overrides: Options = {}): Answer {
-    const context = { ...this.conditions, ...this.occasion, ...overrides };
-    let { answer, events } = decide(this.project, command, context);
-    if (answer.kind === 'recall') {
-      const { id, version } = answer.wanted as Options;
-      const recalled = [...this.deployments.values()].findLast((each) =>
+    const findEnded = ({ id, version }: Options) =>
+      [...this.deployments.values()].findLast((each) =>
         id ? each.id === id : each.version === version && each.status === 'succeeded',
-      );
-      ({ answer, events } = decide(this.project, command, { ...context, recalled: recalled ?? null }));
-    }
+      ) ?? null;
+    const { answer, events } = decide(this.project, command, {
+      ...this.conditions,
+      ...this.context,
+      findEnded,
+      ...overrides,
+    });
     events.forEach((event) => this.store(event));
     return answer;
   }
@@ -191,7 +191,7 @@ const control =
     void (world.control = evolveControl(world.control, event(world)));
 
 export const freeze = (options: Options = {}) =>
-  control(({ occasion }) => {
+  control(({ context }) => {
     const always = {
       name: 'freeze',
       reason: 'release',
@@ -200,20 +200,22 @@ export const freeze = (options: Options = {}) =>
       from: null,
       until: null,
     };
-    return eventOn(occasion, 'FreezeSet', null, { ...always, weekly: null, ...options });
+    return createEvent(context, 'FreezeSet', { ...always, weekly: null, ...options });
   });
 export const unfreeze = () =>
-  control(({ occasion }) => eventOn(occasion, 'FreezeLifted', null, { name: 'freeze' }));
+  control(({ context }) => createEvent(context, 'FreezeLifted', { name: 'freeze' }));
 export const recovery = () =>
-  control(({ control, occasion }) =>
+  control(({ control, context }) =>
     startRecovery(
       control.recovery,
       { cause: 'restored', detail: 'A backup was restored.', pauseSeconds: 300 },
-      occasion,
+      context,
     ),
   );
 export const endPause = (project = '*') =>
-  control(({ occasion }) => endRecoveryPause({ project, environment: '*', reason: 'checked' }, occasion));
+  control(({ context }) =>
+    createEvent(context, 'RecoveryPauseEnded', { project, environment: '*', reason: 'checked' }),
+  );
 export const workersAre =
   (availability: World['workers']): Step =>
   (world) =>

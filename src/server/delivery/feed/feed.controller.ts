@@ -1,13 +1,14 @@
-import type { OutgoingHttpHeaders } from 'node:http';
 import { Controller } from '@nestjs/common';
-import { lastAuditIdBeforeRecovery } from '../../../../projections/audit/stretch.js';
+import type { OutgoingHttpHeaders } from 'node:http';
+import { lastAuditIdBeforeRecovery } from '../../../../projections/audit/range.js';
 import { ViewRunner } from '../../../../projections/runner.js';
 import { Database } from '../../../database/database.js';
 import { auditScope } from '../../access/scope.js';
-import { byDeadline } from '../../deadline.js';
-import { type Call, Endpoint } from '../../http/endpoint.js';
+import { type Call } from '../../http/call.js';
+import { byDeadline } from '../../http/deadline.js';
+import { Endpoint } from '../../http/endpoint.js';
 import { invalid } from '../../http/refusal.js';
-import { Shutdown } from '../../shutdown.js';
+import { Shutdown } from '../../lifecycle/shutdown.js';
 import { Feeds } from './feeds.js';
 import { Reader } from './reader.js';
 
@@ -21,7 +22,7 @@ export class FeedController {
   ) {}
 
   @Endpoint('events')
-  async events({ principal, query, request, reply, deadline }: Call<'events'>): Promise<void> {
+  async events({ principal, bearer, query, request, reply, deadline }: Call<'events'>): Promise<void> {
     // A browser reconnects to the address it first used, so the header is the later word.
     const after = readLastEventId(request.headers['last-event-id']) ?? query.after;
     this.feeds.admit(principal.name, reply.raw);
@@ -39,7 +40,7 @@ export class FeedController {
     });
     const reader = new Reader(
       reply.raw,
-      { name: principal.name, bearer: request.bearer },
+      { name: principal.name, bearer },
       query,
       auditScope(principal),
       this.feeds,

@@ -1,10 +1,10 @@
-import type { ServerResponse } from 'node:http';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
+import type { ServerResponse } from 'node:http';
+import { lastAuditId, readRange } from '../../../../projections/audit/range.js';
 import { Database } from '../../../database/database.js';
 import { Loop } from '../../../runtime/loop.js';
 import { Authenticator } from '../../access/authenticator.js';
-import { Control } from '../../access/control.js';
+import { Control } from '../../control/control.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Metrics } from '../../observability/metrics.js';
 import { HistoryGate } from '../../recovery/history-gate.js';
@@ -93,7 +93,7 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     const { filters, scope, position: after } = reader;
     const head = await lastAuditId(this.database);
     const stretch = { ...filters, scope, after, head, limit: PAGE_SIZE, bytes: reader.room };
-    const { items, through } = await readStretch(this.database, stretch);
+    const { items, through } = await readRange(this.database, stretch);
     for (const item of items) reader.offer(new Message(item));
     reader.flush(through);
     return head;

@@ -1,10 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
+import { setImmediate } from 'node:timers/promises';
+import { lastAuditId, readRange } from '../../../../projections/audit/range.js';
 import { ViewRunner } from '../../../../projections/runner.js';
+import { groupBy } from '../../../collections/group-by.js';
 import { LIMITS } from '../../../contract/index.js';
 import { Database } from '../../../database/database.js';
-import { groupBy } from '../../../history/group-by.js';
 import { Alarm } from '../../../runtime/alarm.js';
 import { Loop } from '../../../runtime/loop.js';
 import { Log, logFailures } from '../../observability/log.js';
@@ -109,7 +109,7 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     const isNarrow = others.length === 0 && byProject.size <= MOST_PROJECTS_NAMED;
     let widest = others.length;
     for (const group of byProject.values()) widest = Math.max(widest, others.length + group.length);
-    const { items, through } = await readStretch(this.database, {
+    const { items, through } = await readRange(this.database, {
       after,
       head,
       limit: BATCH_SIZE,

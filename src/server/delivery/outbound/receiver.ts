@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { type IncomingMessage, request as requestHttp } from 'node:http';
 import { request as requestHttps } from 'node:https';
 import { Webhook } from 'standardwebhooks';
-import { hashSecret } from '../../ids.js';
+import { hashSecret } from '../../../runtime/ids.js';
 
 const TIMEOUT_MS = 15_000;
 /** A stopping server waits this long for answers, so that a restart seldom repeats a message. */

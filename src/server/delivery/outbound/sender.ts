@@ -6,12 +6,12 @@ import type { StoredEvent } from '../../../store/event-store.js';
 import { type Log, logFailures } from '../../observability/log.js';
 import type { WaitingReasons } from '../../queries/waiting-reasons.js';
 import type { DeliveryReport } from './delivery-report.js';
+import { LeaderLease } from './leader-lease.js';
 import type { Failure, Message, Receiver } from './receiver.js';
-import { Turn } from './turn.js';
 
 const INTERVAL_MS = 500;
 
-export interface Surroundings {
+export interface SenderDependencies {
   readonly database: Database;
   readonly views: ViewRunner;
   readonly clock: Clock;
@@ -23,14 +23,14 @@ export interface Surroundings {
 /** The background work for one receiver. Every replica has one, and only the one whose turn it is sends. */
 export abstract class Sender {
   protected readonly loop: Loop;
-  protected readonly turn: Turn;
+  protected readonly turn: LeaderLease;
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(
     protected readonly receiver: Receiver,
-    protected readonly around: Surroundings,
+    protected readonly around: SenderDependencies,
   ) {
-    this.turn = new Turn(around.database, receiver.key, around.log);
+    this.turn = new LeaderLease(around.database, receiver.key, around.log);
     this.loop = new Loop({
       intervalMs: INTERVAL_MS,
       run: async (signal) => (this.turn.isOurs ? this.sendDue(signal) : this.standBy()),

@@ -1,5 +1,4 @@
 import { type AuditItem, type Deployment, shorten } from '../../../contract/index.js';
-import type { AnyEvent, EventOf } from '../../../domain/index.js';
 
 const LONGEST_QUOTE = 300;
 const ZERO_WIDTH_SPACE = '\u200B';
@@ -21,15 +20,14 @@ function quote(text: string): string {
 const because = (text: string | undefined): string => (text ? `: ${quote(text)}` : '');
 
 /** One line for a chat channel. It calls nothing a failure but a deployment that failed. */
-export function noticeText(item: AuditItem, deployment: Deployment | null): string {
-  const event = item as unknown as AnyEvent;
-  const place = [item.project, item.environment].flatMap((name) => (name ? quote(name) : [])).join(' in ');
+export function noticeText(event: AuditItem, deployment: Deployment | null): string {
+  const place = [event.project, event.environment].flatMap((name) => (name ? quote(name) : [])).join(' in ');
   // The item's actor can be whoever stopped or replaced the deployment.
-  const actor = deployment ? deployment.actor : item.actor;
+  const actor = deployment ? deployment.actor : event.actor;
   const by = actor ? ` by ${quote(actor)}` : '';
   const version = deployment?.version ? ` ${quote(deployment.version)}` : '';
   const subject = `${deployment ? nounFor(deployment) : 'Publish'}${version} of ${place}${by}`;
-  const principal = quote(item.principal);
+  const principal = quote(event.principal);
 
   switch (event.type) {
     case 'PublishRequested':
@@ -94,7 +92,7 @@ const REJECTIONS = {
   queue_full: 'the queue is full',
 };
 
-function rejection({ data: { code, outdated } }: EventOf<'PublishRejected'>): string {
+function rejection({ data: { code, outdated } }: AuditItem<'PublishRejected'>): string {
   if (!outdated) return REJECTIONS[code];
   const { cause, sequence, newerSequence } = outdated;
   if (cause === 'rollback') return `there has been a rollback since number ${sequence}`;
@@ -114,7 +112,7 @@ function nounFor({ kind, rollbackTo }: Deployment): string {
   return rollbackTo ? 'Rollback' : { deploy: 'Deploy', task: 'Task', destroy: 'Teardown' }[kind];
 }
 
-function abandonment(event: EventOf<'DeploymentAbandoned'>, deployment: Deployment | null): string {
+function abandonment(event: AuditItem<'DeploymentAbandoned'>, deployment: Deployment | null): string {
   const { reason, note } = event.data;
   if (reason === 'forced')
     return `was force-released by ${quote(event.principal)}${because(note)}${afterInterruption(deployment)}`;

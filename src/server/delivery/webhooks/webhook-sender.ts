@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { readClockHistory } from '../../../../projections/audit/clock-steps.js';
-import { lastAuditId, readStretch } from '../../../../projections/audit/stretch.js';
+import { lastAuditId, readRange } from '../../../../projections/audit/range.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
 import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
+import { hashSecret } from '../../../runtime/ids.js';
 import type { StoredEvent } from '../../../store/event-store.js';
-import { byDeadline, newDeadline } from '../../deadline.js';
-import { hashSecret } from '../../ids.js';
+import { byDeadline, newDeadline } from '../../http/deadline.js';
 import { backoffMs } from '../outbound/backoff.js';
 import type { Failure, Receiver } from '../outbound/receiver.js';
-import { Sender, type Surroundings } from '../outbound/sender.js';
+import { Sender, type SenderDependencies } from '../outbound/sender.js';
 import type { WebhookEventType } from '../settings.js';
 import { noticeText } from './notice-text.js';
 import { type Cursor, Outbox } from './outbox.js';
@@ -39,7 +39,7 @@ export class WebhookSender extends Sender {
   constructor(
     receiver: Receiver,
     private readonly types: readonly WebhookEventType[],
-    around: Surroundings,
+    around: SenderDependencies,
   ) {
     super(receiver, around);
     this.outbox = new Outbox(around.database, receiver.key);
@@ -100,7 +100,7 @@ export class WebhookSender extends Sender {
       type: this.types,
       since: { at: since, shiftMs: sinceShiftMs },
     };
-    const { items, through } = await readStretch(this.around.database, wanted);
+    const { items, through } = await readRange(this.around.database, wanted);
     return { items: items.filter((item) => !isRehearsal(item)), through };
   }
 
@@ -154,7 +154,7 @@ export class WebhookSender extends Sender {
     const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
     const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
-    const [item] = (await readStretch(database, only)).items;
+    const [item] = (await readRange(database, only)).items;
     const failure = item && !isRehearsal(item) ? await this.send(item) : undefined;
     if (failure) return this.setAside(retry.seq, retry.attempts + 1);
     await this.outbox.forget(retry);
@@ -228,8 +228,8 @@ function projectOf({ project }: AuditItem): string {
 
 /** A freeze belongs to no project, but names those that it covers. */
 function isRehearsal({ project, data }: AuditItem): boolean {
-  const name = project ?? data.project;
-  return typeof name === 'string' && name.startsWith(REHEARSAL_PREFIX);
+  const name = project ?? ('project' in data ? data.project : '');
+  return name.startsWith(REHEARSAL_PREFIX);
 }
 
 /** The receiver is up and will not have this message, so the next need not wait for it. */

@@ -1,0 +1,189 @@
+import { z } from 'zod';
+import { PublishBody, RollbackBody } from './commands.js';
+import { Deployment, DeploymentStatus, Kind, OnConflict, Outcome, Outdated, RunBy } from './deployment.js';
+import { Time } from './fields.js';
+import { ActiveFreeze, Freeze, WeeklyWindow } from './freezes.js';
+import { RecoveryCause } from './recovery.js';
+import { Principal } from './tokens.js';
+
+/* The one definition of each event's data. The domain's types, the API's and the reader of exports all come from it. */
+
+const instant = z.iso.datetime();
+const text = z.string().optional();
+const leaseSeconds = PublishBody.shape.leaseSeconds.unwrap();
+
+/** A publish or a rollback, with its defaults filled in. */
+export const PublishRequest = z.object({
+  ...PublishBody.shape,
+  arrivedAt: instant,
+  runBy: RunBy,
+  kind: Kind,
+  onConflict: OnConflict,
+  leaseSeconds,
+  slugGeneration: z
+    .int()
+    .optional()
+    .describe('The reservation of `slug`. Absent when another project owns it.'),
+  rollback: z
+    .enum(['default', 'named'])
+    .optional()
+    .describe('For a rollback: whether it named its target. Format 1 has only `rollbackTo`.'),
+  rollbackTo: text.describe('Absent from a rollback that was rejected before it had a target.'),
+  reason: RollbackBody.shape.reason,
+  afterRecovery: z
+    .int()
+    .optional()
+    .describe('The `fenceFloor` of the latest recovery before it, if there was one.'),
+});
+export type PublishRequest = z.infer<typeof PublishRequest>;
+
+export const RejectionCode = z.enum([
+  'publish_in_progress',
+  'slug_taken',
+  'outdated',
+  'environment_frozen',
+  'queue_full',
+]);
+export type RejectionCode = z.infer<typeof RejectionCode>;
+
+export const AbandonReason = z.enum(['silent', 'never_started', 'forced']);
+export type AbandonReason = z.infer<typeof AbandonReason>;
+
+const about = z.object({ deploymentId: z.string() });
+const result = about.extend({ error: text, url: text });
+const reservation = z.object({ slug: z.string(), generation: z.int() });
+const named = z.object({ name: z.string() });
+
+/** The deployment in a rejected request's way, as it was at that moment. */
+const Blocker = about.extend({
+  status: DeploymentStatus,
+  ...Deployment.pick({ version: true, actor: true, lastHeartbeatAt: true, expiresAt: true }).shape,
+});
+export type Blocker = z.infer<typeof Blocker>;
+
+/** Events about one environment, in its project's stream. */
+const ENVIRONMENT_EVENTS = {
+  PublishRequested: PublishRequest.extend({
+    deploymentId: z
+      .string()
+      .nullable()
+      .describe('Null when it is rejected. Its outcome is always the next event.'),
+  }),
+  PublishRejected: z.object({
+    code: RejectionCode,
+    blockedBy: Blocker.optional(),
+    freeze: ActiveFreeze.optional(),
+    outdated: Outdated.optional(),
+  }),
+  DeploymentQueued: about.extend({
+    waitingSince: instant.describe(
+      'When the first of the waiters that it replaces came, which starts its debounce.',
+    ),
+  }),
+  DeploymentClaimed: about.extend({ fence: z.int(), runBy: RunBy }),
+  StartPostponed: about.describe(
+    'A worker that covers it is alive and only busy, so its start timeout begins again.',
+  ),
+  DeploymentStarted: about.extend({ holder: z.string() }),
+  DeploymentHeartbeat: about.extend({ progress: text }),
+  DeploymentSucceeded: result,
+  DeploymentFailed: result,
+  DeploymentAbandoned: about.extend({ reason: AbandonReason, note: text }),
+  CancellationRequested: about.extend({ reason: z.string() }),
+  DeploymentCancelled: result.extend({
+    reason: text.describe(
+      'Present if it was cancelled before anyone ran it, and absent if its holder reported this.',
+    ),
+  }),
+  DeploymentSuperseded: about.extend({ reason: z.enum(['replaced', 'outdated']), supersededBy: z.string() }),
+  LateResultReported: result.extend({ outcome: Outcome, kind: Kind }),
+  HoldReleased: about.extend({ note: z.string() }),
+};
+
+/** Events about slugs. The first is in the project's stream, and the others are in the slug's. */
+const SLUG_EVENTS = {
+  SlugRetired: reservation.describe('The project promises not to use the reservation again.'),
+  SlugReserved: reservation,
+  SlugReleased: reservation,
+};
+
+/** Events about no one project, in the control stream. */
+const CONTROL_EVENTS = {
+  FreezeSet: Freeze.omit({ by: true, setAt: true }).extend({
+    from: instant.nullable(),
+    until: instant.nullable(),
+    // Format 1 took time zones, such as BST, that a new freeze may not have.
+    weekly: z.object({ ...WeeklyWindow.shape, timeZone: z.string() }).nullable(),
+    allowRollbacks: z.boolean().optional(),
+  }),
+  FreezeLifted: named,
+  TokenCreated: Principal,
+  TokenRevoked: named,
+  RecoveryStarted: z.object({
+    cause: RecoveryCause,
+    detail: z.string().describe("What was noticed, or the operator's reason."),
+    fenceFloor: z.int().describe('The lowest fence from now on.'),
+    pauseSeconds: leaseSeconds.describe('The shortest pause, which is the default lease.'),
+  }),
+  RecoveryPauseEnded: z
+    .object({ project: z.string(), environment: z.string(), reason: z.string() })
+    .describe('The project and the environment are patterns.'),
+};
+
+export const EVENT_DATA = { ...ENVIRONMENT_EVENTS, ...SLUG_EVENTS, ...CONTROL_EVENTS };
+
+export type EventType = keyof typeof EVENT_DATA;
+export const EventType = z.enum(Object.keys(EVENT_DATA) as EventType[]);
+export type EnvironmentEventType = keyof typeof ENVIRONMENT_EVENTS;
+export type ControlEventType = keyof typeof CONTROL_EVENTS;
+export type EventData<Type extends EventType> = Readonly<z.infer<(typeof EVENT_DATA)[Type]>>;
+
+export function isEnvironmentEventType(type: EventType): type is EnvironmentEventType {
+  return type in ENVIRONMENT_EVENTS;
+}
+
+const AuditFields = z.object({
+  id: z.int().describe('Its number in the log of all events, from 1. The live feed uses it as the event id.'),
+  at: Time,
+  project: z.string().nullable(),
+  environment: z.string().nullable(),
+  revision: z.int(),
+  principal: z.string(),
+  actor: z
+    .string()
+    .nullable()
+    .describe(
+      'The actor of the request or deployment that the event is about. If a caller stopped or replaced it, that caller’s.',
+    ),
+  requestId: z.string(),
+  deploymentId: z.string().nullable(),
+});
+
+/** An event as readers see it. Checking its `type` narrows its `data`. */
+export type AuditItem<Types extends EventType = EventType> = {
+  [Type in Types]: z.infer<typeof AuditFields> & { type: Type; data: EventData<Type> };
+}[Types];
+export const AuditItem = z
+  .union(
+    EventType.options.map((type) => AuditFields.extend({ type: z.literal(type), data: EVENT_DATA[type] })),
+  )
+  .meta({ id: 'AuditItem' }) as z.ZodType as z.ZodType<AuditItem>;
+
+/** The body of a webhook. */
+export type WebhookMessage<Types extends EventType = EventType> = {
+  [Type in Types]: {
+    readonly type: Type;
+    readonly timestamp: string;
+    /** One line for a chat channel. */
+    readonly text: string;
+    readonly data: AuditItem<Type>;
+    readonly deployment: Deployment | null;
+  };
+}[Types];
+
+/** The body of a dispatch to an HTTP orchestrator. */
+export interface DispatchMessage {
+  readonly type: 'DeploymentDispatched';
+  readonly timestamp: string;
+  readonly deployment: Deployment;
+}

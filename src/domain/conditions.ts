@@ -1,0 +1,23 @@
+import type { EventData, Freeze, WorkerAvailability } from '../contract/index.js';
+import type { ClockShift } from './events.js';
+
+/** The latest recovery. See `recovery.ts`. */
+export interface Recovery extends EventData<'RecoveryStarted'>, ClockShift {
+  readonly at: string;
+  /** The patterns for which an admin has ended the pause. */
+  readonly pauseEndedFor: readonly { readonly project: string; readonly environment: string }[];
+}
+
+/** What a decision depends on besides its stream. */
+export interface Conditions extends ClockShift {
+  readonly now: number;
+  /** When the control plane last came back from an outage; 0 for never. */
+  readonly resumedAt: number;
+  readonly freezes: readonly Freeze[];
+  readonly recovery?: Recovery | null;
+  /** Absent where it is not known, as for a past time. */
+  readonly workersFor?: (environment: {
+    readonly project: string;
+    readonly name: string;
+  }) => WorkerAvailability;
+}

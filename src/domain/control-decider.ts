@@ -1,0 +1,178 @@
+import type { EventData, Freeze, FreezeBody, Principal, TokenBody, TokenInfo } from '../contract/index.js';
+import type { Recovery } from './conditions.js';
+import {
+  type ControlState,
+  EMPTY_CONTROL,
+  evolveControl,
+  findToken,
+  freezeOf,
+  tokenOf,
+  unfinishedFreezes,
+} from './control.js';
+import type { Decider } from './decider.js';
+import { type CommandContext, type ControlEvent, createEvent, SYSTEM_PRINCIPAL } from './events.js';
+import { isInScope } from './patterns.js';
+
+/** The principal of the admin token, which is a setting of the server and not part of the log. */
+export const ADMIN_PRINCIPAL = 'admin';
+export const FREEZES_PER_DEPLOYER = 20;
+
+interface ControlCommands {
+  setFreeze: { command: { by: Principal; name: string; body: FreezeBody }; result: Freeze };
+  liftFreeze: { command: { by: Principal; name: string }; result: Freeze };
+  createToken: { command: { body: TokenBody; tokenHash: string }; result: TokenInfo };
+  revokeToken: { command: { name: string }; result: TokenInfo };
+  endRecoveryPause: { command: { body: EventData<'RecoveryPauseEnded'> }; result: Recovery };
+}
+
+export type ControlCommandType = keyof ControlCommands;
+export type ControlCommand<Types extends ControlCommandType = ControlCommandType> = {
+  [Type in Types]: Readonly<{ type: Type } & ControlCommands[Type]['command']>;
+}[Types];
+export type ControlResult<Type extends ControlCommandType = ControlCommandType> =
+  ControlCommands[Type]['result'];
+
+export type ControlRefusal =
+  | 'freeze_out_of_scope'
+  | 'freeze_of_another'
+  | 'freeze_name_has_slash'
+  | 'freeze_in_the_past'
+  | 'too_many_freezes'
+  | 'no_such_freeze'
+  | 'token_in_the_past'
+  | 'token_name_reserved'
+  | 'token_name_taken'
+  | 'admin_token_is_a_setting'
+  | 'no_such_token'
+  | 'no_recovery';
+
+type Outcome = ControlRefusal | { readonly event?: ControlEvent; readonly result: ControlResult };
+
+/** The rules of API tokens, freezes and a recovery's pause. A refusal is answered by its name. */
+export const controlDecider: Decider<
+  ControlState,
+  ControlCommand,
+  ControlEvent,
+  ControlResult | ControlRefusal
+> = {
+  initialState: () => EMPTY_CONTROL,
+  evolve: evolveControl,
+  decide(state, command, context) {
+    const outcome = outcomeOf(state, command, context);
+    if (typeof outcome === 'string') return { events: [], state, answer: outcome };
+    const events = outcome.event ? [outcome.event] : [];
+    return { events, state: events.reduce(evolveControl, state), answer: outcome.result };
+  },
+};
+
+function outcomeOf(state: ControlState, command: ControlCommand, context: CommandContext): Outcome {
+  switch (command.type) {
+    case 'setFreeze':
+      return setFreeze(state, command, context);
+    case 'liftFreeze':
+      return liftFreeze(state, command, context);
+    case 'createToken':
+      return createToken(state, command, context);
+    case 'revokeToken':
+      return revokeToken(state, command, context);
+    case 'endRecoveryPause':
+      return endRecoveryPause(state, command, context);
+  }
+}
+
+/** In an incident, anyone who can deploy can stop deploys. A deployer's freezes are its own, under its name. */
+function isOwn(principal: Principal, { name, by }: Freeze): boolean {
+  return by === principal.name && name.startsWith(`${by}/`);
+}
+
+/** A deployer may give the name with its own prefix, as lists show it, or without. */
+function storedName({ role, name: owner }: Principal, name: string): string {
+  return role === 'admin' || name.startsWith(`${owner}/`) ? name : `${owner}/${name}`;
+}
+
+/** Whether the principal may replace or lift the freeze. */
+export function mayChangeFreeze(principal: Principal, freeze: Freeze): boolean {
+  if (principal.role === 'admin') return isInScope(principal, freeze);
+  return principal.role === 'deployer' && isOwn(principal, freeze);
+}
+
+function whyNot({ role }: Principal): ControlRefusal {
+  return role === 'admin' ? 'freeze_out_of_scope' : 'freeze_of_another';
+}
+
+function setFreeze(
+  state: ControlState,
+  { by, name: givenName, body }: ControlCommand<'setFreeze'>,
+  context: CommandContext,
+): Outcome {
+  const name = storedName(by, givenName);
+  const unfinished = unfinishedFreezes(state, context.now);
+  const replaced = unfinished.find((freeze) => freeze.name === name);
+  if (!isInScope(by, body)) return 'freeze_out_of_scope';
+  if (body.until && Date.parse(body.until) <= context.now) return 'freeze_in_the_past';
+  if (replaced && !mayChangeFreeze(by, replaced)) return whyNot(by);
+  if (by.role !== 'admin') {
+    // A token's name may hold a slash, so with one here the token `a` could take a name that belongs to `a/b`.
+    if (!/^[^/]+$/.test(name.slice(by.name.length + 1))) return 'freeze_name_has_slash';
+    if (!replaced && unfinished.filter((freeze) => isOwn(by, freeze)).length >= FREEZES_PER_DEPLOYER)
+      return 'too_many_freezes';
+  }
+  const event = createEvent(context, 'FreezeSet', {
+    name,
+    from: null,
+    until: null,
+    weekly: null,
+    allowRollbacks: false,
+    ...body,
+  });
+  return { event, result: freezeOf(event) };
+}
+
+function liftFreeze(
+  state: ControlState,
+  { by, name }: ControlCommand<'liftFreeze'>,
+  context: CommandContext,
+): Outcome {
+  const unfinished = unfinishedFreezes(state, context.now);
+  const named = (wanted: string): Freeze | undefined => unfinished.find((freeze) => freeze.name === wanted);
+  const freeze = named(storedName(by, name)) ?? named(name);
+  if (!freeze) return 'no_such_freeze';
+  if (!mayChangeFreeze(by, freeze)) return whyNot(by);
+  return { event: createEvent(context, 'FreezeLifted', { name: freeze.name }), result: freeze };
+}
+
+function createToken(
+  state: ControlState,
+  { body, tokenHash }: ControlCommand<'createToken'>,
+  context: CommandContext,
+): Outcome {
+  const { name, expiresAt } = body;
+  if (expiresAt && Date.parse(expiresAt) <= context.now) return 'token_in_the_past';
+  if (name === ADMIN_PRINCIPAL || name === SYSTEM_PRINCIPAL) return 'token_name_reserved';
+  if (findToken(state, name)) return 'token_name_taken';
+  const token = { projects: null, environments: null, expiresAt: null, ...body };
+  const event = createEvent(context, 'TokenCreated', token, { secrets: { tokenHash } });
+  return { event, result: tokenOf(event) };
+}
+
+function revokeToken(
+  state: ControlState,
+  { name }: ControlCommand<'revokeToken'>,
+  context: CommandContext,
+): Outcome {
+  if (name === ADMIN_PRINCIPAL) return 'admin_token_is_a_setting';
+  const token = findToken(state, name);
+  return token ? { event: createEvent(context, 'TokenRevoked', { name }), result: token } : 'no_such_token';
+}
+
+function endRecoveryPause(
+  { recovery }: ControlState,
+  { body }: ControlCommand<'endRecoveryPause'>,
+  context: CommandContext,
+): Outcome {
+  if (!recovery) return 'no_recovery';
+  const hasEnded = recovery.pauseEndedFor.some(
+    ({ project, environment }) => project === body.project && environment === body.environment,
+  );
+  return { event: hasEnded ? undefined : createEvent(context, 'RecoveryPauseEnded', body), result: recovery };
+}

@@ -1,0 +1,60 @@
+import type { AnyEvent, EventOf } from '../domain/index.js';
+import { type CheckerFactory, firstFault } from './checker.js';
+import { type Call, isAcknowledged } from './client-history.js';
+import { subjectOf } from './ledger.js';
+
+const RECORDED_REFUSALS = [
+  'publish_in_progress',
+  'slug_taken',
+  'outdated',
+  'environment_frozen',
+  'queue_full',
+];
+
+/** What was acknowledged is durable. Every publish request that was decided is in the log with its outcome. */
+export const nothingLost: CheckerFactory = (ledger, { calls = [] }) => {
+  const missing = new Set(calls.flatMap((call) => receipt(call) ?? []));
+  return {
+    event(entry) {
+      const { event, revision } = entry;
+      if (missing.size > 0) {
+        missing.delete(`${subjectOf(event)} at revision ${revision}`);
+        if (event.type === 'PublishRejected') missing.delete(`the refusal of request ${event.requestId}`);
+      }
+      const previous = ledger.previous(entry);
+      const expected = (previous?.revision ?? -1) + 1;
+      if (revision !== expected) return `Revision ${revision} stands where revision ${expected} should.`;
+      if (previous?.event.type === 'PublishRequested') {
+        return isOutcomeOf(previous.event, event)
+          ? undefined
+          : { message: 'The request is not followed by its outcome.', entry: previous };
+      }
+      const isOutcome = event.type === 'PublishRejected' || event.type === 'DeploymentQueued';
+      return isOutcome ? 'The outcome follows no request.' : undefined;
+    },
+    end() {
+      for (const { last } of ledger.streams.values()) {
+        if (last.event.type === 'PublishRequested')
+          return { message: 'The stream ends with a request that has no outcome.', entry: last };
+      }
+      return firstFault(calls, (call) => {
+        const promised = receipt(call);
+        return promised && missing.has(promised) ? `The log lacks ${promised}.` : undefined;
+      });
+    },
+  };
+};
+
+/** What the log must hold, given the reply. */
+function receipt(call: Call): string | undefined {
+  const { deployment, code = '', requestId } = call.reply?.body ?? {};
+  if (isAcknowledged(call)) return deployment && `${deployment.id} at revision ${deployment.revision}`;
+  return RECORDED_REFUSALS.includes(code) ? `the refusal of request ${requestId}` : undefined;
+}
+
+function isOutcomeOf(request: EventOf<'PublishRequested'>, event: AnyEvent): boolean {
+  if (event.requestId !== request.requestId || event.environment !== request.environment) return false;
+  if (request.data.deploymentId === null) return event.type === 'PublishRejected';
+  const accepts = event.type === 'DeploymentClaimed' || event.type === 'DeploymentQueued';
+  return accepts && event.data.deploymentId === request.data.deploymentId;
+}

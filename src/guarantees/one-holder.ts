@@ -1,0 +1,74 @@
+import { groupBy } from '../collections/group-by.js';
+import type { CheckerFactory, Finding, LogEntry } from './checker.js';
+import type { Work } from './client-history.js';
+import { followsCurrentRules, kindOf, subjectOf } from './ledger.js';
+
+/** At every point in the log an environment has at most one claim. A publish never fails a running one, and stops only a deploy. */
+export const oneHolder: CheckerFactory = (ledger, { work }) => {
+  /** The stream's latest request and failure, while they belong to the decision being read. */
+  const decisions = new Map<string, LogEntry>();
+
+  function failedByPublish(entry: LogEntry): string | undefined {
+    const { event } = entry;
+    const other = decisions.get(entry.stream)?.event;
+    decisions.set(entry.stream, entry);
+    if (!other || other.type === event.type || other.requestId !== event.requestId) return undefined;
+    if (other.at !== event.at || subjectOf(other) === subjectOf(event)) return undefined;
+    return `Publish request ${event.requestId} failed a deployment that was running.`;
+  }
+
+  function stoppedByPublish(entry: LogEntry): string | undefined {
+    const { event } = entry;
+    const request = decisions.get(entry.stream)?.event;
+    const holder = ledger.place(entry)?.holder;
+    const isByPublish =
+      request?.type === 'PublishRequested' &&
+      request.requestId === event.requestId &&
+      request.principal === event.principal;
+    if (!isByPublish || !followsCurrentRules(event) || !holder || holder.id !== subjectOf(event))
+      return undefined;
+    const kind = kindOf(holder);
+    return kind === 'deploy'
+      ? undefined
+      : `Publish request ${event.requestId} stopped ${holder.id}, a ${kind}.`;
+  }
+
+  return {
+    event(entry) {
+      const { event } = entry;
+      switch (event.type) {
+        case 'DeploymentClaimed': {
+          const { holder, fence = 0 } = ledger.place(entry) ?? {};
+          if (holder) return `${event.data.deploymentId} got the claim while ${holder.id} held it.`;
+          return event.data.fence > fence ? undefined : `Fence ${event.data.fence} follows fence ${fence}.`;
+        }
+        case 'DeploymentSuperseded':
+          if (ledger.subject(entry)?.status !== 'running') return undefined;
+          return `${event.data.deploymentId} was superseded while it was running.`;
+        case 'PublishRequested':
+        case 'DeploymentFailed':
+          return failedByPublish(entry);
+        case 'CancellationRequested':
+        case 'DeploymentCancelled':
+          return stoppedByPublish(entry);
+        default:
+          return undefined;
+      }
+    },
+    end: () => firstOverlap(work),
+  };
+};
+
+export function firstOverlap(work: readonly Work[] | undefined): Finding | undefined {
+  for (const [place, spells] of groupBy(work, ({ project, environment }) => `${project} ${environment}`)) {
+    let longest: Work | undefined;
+    for (const spell of spells.sort((left, right) => left.from - right.from)) {
+      if (longest && longest.deploymentId !== spell.deploymentId && spell.from < longest.until) {
+        const both = `${longest.deploymentId} and ${spell.deploymentId}`;
+        return { message: `${both} both worked on ${place} at ${spell.from}.` };
+      }
+      if (!longest || spell.until > longest.until) longest = spell;
+    }
+  }
+  return undefined;
+}

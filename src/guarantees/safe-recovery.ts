@@ -1,0 +1,71 @@
+import { environmentKey } from '../collections/environment-key.js';
+import type { EventOf } from '../domain/index.js';
+import type { CheckerFactory, LogEntry } from './checker.js';
+import { type OpenDeployment, steadyTime } from './ledger.js';
+import { firstHarmOfLoss } from './lost-history.js';
+
+/** What the log shows of the latest recovery. */
+interface Recovery {
+  readonly event: EventOf<'RecoveryStarted'>;
+  readonly pauseEndings: EventOf<'RecoveryPauseEnded'>['data'][];
+  /** The environments that have had a claim since. */
+  readonly resumed: Set<string>;
+}
+
+/** When the store loses history, two holders never work at once and no fence repeats. */
+export const safeRecovery: CheckerFactory = (ledger, history) => {
+  let recovery: Recovery | undefined;
+  /** As they stood at that recovery. */
+  const longestLeases = new WeakMap<object, number>();
+  /** What was open at a recovery, and so may have been started in the lost part. */
+  const doubtful = new WeakSet<OpenDeployment>();
+
+  function unsafeClaim(entry: LogEntry, claim: EventOf<'DeploymentClaimed'>): string | undefined {
+    if (!recovery || recovery.resumed.has(environmentKey(claim))) return undefined;
+    recovery.resumed.add(environmentKey(claim));
+    const { deploymentId, fence } = claim.data;
+    const { fenceFloor, pauseSeconds } = recovery.event.data;
+    if (fence < fenceFloor) return `${deploymentId} got fence ${fence}, below the recovery's ${fenceFloor}.`;
+    const wasEnded = recovery.pauseEndings.some(
+      ({ project, environment }) =>
+        mayMatch(project, claim.project) && mayMatch(environment, claim.environment),
+    );
+    const pausedMs = steadyTime(claim) - steadyTime(recovery.event);
+    const dueMs = 1000 * Math.max(pauseSeconds, longestLeases.get(ledger.place(entry) ?? {}) ?? 0);
+    if (wasEnded || pausedMs >= dueMs) return undefined;
+    return `${deploymentId} got the claim ${pausedMs} ms after a recovery, within its pause of ${dueMs} ms.`;
+  }
+
+  return {
+    event(entry) {
+      const { event } = entry;
+      switch (event.type) {
+        case 'RecoveryStarted':
+          recovery = { event, pauseEndings: [], resumed: new Set() };
+          for (const place of ledger.places()) {
+            longestLeases.set(place, place.longestLeaseSeconds);
+            for (const open of place.open.values()) doubtful.add(open);
+          }
+          return undefined;
+        case 'RecoveryPauseEnded':
+          return void recovery?.pauseEndings.push(event.data);
+        case 'DeploymentClaimed':
+          return unsafeClaim(entry, event);
+        case 'DeploymentStarted': {
+          const started = ledger.subject(entry);
+          if (!started || !doubtful.has(started)) return undefined;
+          return `${started.id} was started after a recovery, although it may have run before.`;
+        }
+        default:
+          return undefined;
+      }
+    },
+    end: () => (history.losses?.length ? firstHarmOfLoss(history) : undefined),
+  };
+};
+
+/** Looks only at the two ends of a pattern, so it errs towards a match, and raises no false alarm. */
+function mayMatch(pattern: string, name: string): boolean {
+  const [start = '', ...rest] = pattern.split('*');
+  return rest.length === 0 ? name === pattern : name.startsWith(start) && name.endsWith(rest.at(-1) ?? '');
+}

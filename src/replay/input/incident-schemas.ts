@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import {
+  Deployment,
+  Environment,
+  EVENT_DATA,
+  EventType,
+  Freeze,
+  isEnvironmentEventType,
+  LIMITS,
+  PublishBody,
+  RollbackTarget,
+  TimeInput,
+} from '../../contract/index.js';
+import { type DeploymentState, type EnvironmentState, FORMAT_VERSION } from '../../domain/index.js';
+
+/* What the lines of an incident file must look like, so that the rules can be run on them. */
+
+export const instant = z.iso.datetime();
+const text = z.string().optional();
+const leaseSeconds = PublishBody.shape.leaseSeconds.unwrap();
+/** A century either way keeps every shifted time a valid date. */
+const clockShiftMs = z.number().min(-3.2e12).max(3.2e12).optional();
+
+export const Versioned = z.object({
+  v: z.literal([1, FORMAT_VERSION], `is later than format ${FORMAT_VERSION}; upgrade Shiplock`),
+});
+
+const StoredFreeze = Freeze.extend({
+  ...EVENT_DATA.FreezeSet.shape,
+  allowRollbacks: z.boolean().default(false),
+});
+const ShownNumber = z.object({ name: z.string().nullable(), highestShown: z.int() });
+
+export const deploymentFields = {
+  ...Deployment.shape,
+  leaseSeconds,
+  startTimeoutSeconds: PublishBody.shape.startTimeoutSeconds.unwrap().nullable(),
+  requestedAt: instant,
+  notBefore: instant.nullable(),
+  claimedAt: instant.nullable(),
+  startedAt: instant.nullable(),
+  lastHeartbeatAt: instant.nullable(),
+  expiresAt: instant.nullable(),
+};
+
+const StoredDeployment: z.ZodType<DeploymentState> = z
+  .object({
+    ...deploymentFields,
+    internal: z.object({
+      startedBy: text,
+      format: Versioned.shape.v.optional(),
+      slugGeneration: z.int().optional(),
+      hasOwnStartTimeout: z.literal(true).optional(),
+      afterRecovery: z.int().optional(),
+      waitingSince: instant.optional(),
+      shifts: z
+        .object({ expiresAt: clockShiftMs, startedAt: clockShiftMs, waitingSince: clockShiftMs })
+        .optional(),
+      outdates: z.object({ numbers: z.array(ShownNumber), waiterIds: z.array(z.string()) }).optional(),
+    }),
+  })
+  .refine(
+    ({ status, runBy, startTimeoutSeconds }) =>
+      startTimeoutSeconds !== null || (status !== 'claimed' && runBy === 'caller'),
+    { path: ['startTimeoutSeconds'], error: "is missing from an orchestrator's deployment" },
+  );
+
+export const environmentFields = {
+  project: z.string(),
+  name: z.string(),
+  fence: z.int(),
+  liveUncertain: z.string().nullable(),
+  holds: z.array(z.string()),
+  undecided: z.null(),
+};
+
+export const StoredEnvironment: z.ZodType<EnvironmentState> = z.object({
+  ...environmentFields,
+  holder: StoredDeployment.nullable(),
+  queue: z.array(StoredDeployment),
+  live: StoredDeployment.nullable(),
+  liveUncertainBecause: Environment.shape.liveUncertainBecause,
+  destroyed: z.boolean(),
+  counters: z.array(
+    ShownNumber.extend({
+      floor: z
+        .object({
+          sequence: z.int(),
+          setBy: z.string(),
+          isRollback: z.boolean(),
+          overtakenBy: z.string().nullable(),
+        })
+        .nullable(),
+    }),
+  ),
+  versions: z.object({
+    succeeded: z.array(RollbackTarget.extend({ isLeftBehind: z.literal(true).optional() })),
+    lastTried: RollbackTarget.nullable(),
+  }),
+  superseding: z.object({ rollbackId: z.string(), waiterIds: z.array(z.string()) }).nullable(),
+  longestLeaseSeconds: z.int().min(0).max(LIMITS.leaseSeconds),
+  afterRecovery: z.int().optional(),
+});
+
+export const headerFields = {
+  project: z.string(),
+  since: TimeInput,
+  until: TimeInput,
+  freezes: z.array(StoredFreeze),
+  recovery: EVENT_DATA.RecoveryStarted.extend({
+    at: instant,
+    clockShiftMs,
+    pauseEndedFor: z.array(EVENT_DATA.RecoveryPauseEnded.omit({ reason: true })),
+  })
+    .nullable()
+    .default(null),
+};
+
+const envelope = {
+  ...Versioned.shape,
+  at: instant,
+  clockShiftMs,
+  requestId: z.string(),
+  principal: z.string(),
+};
+const inControl = z.object({ ...envelope, environment: z.null() });
+const inEnvironment = z.object({ ...envelope, environment: z.string(), resumedAt: instant.optional() });
+
+/** For each type of event, its line. */
+export const EVENT_LINES = Object.fromEntries(
+  EventType.options.map((type) => [
+    type,
+    (isEnvironmentEventType(type) ? inEnvironment : inControl).extend({ data: EVENT_DATA[type] }),
+  ]),
+) as Record<string, z.ZodType> as Record<EventType, z.ZodType>;

@@ -1,0 +1,37 @@
+import { environmentKey } from '../collections/environment-key.js';
+import { groupBy } from '../collections/group-by.js';
+import { type Run } from './incident.js';
+import type { Replay } from './replay.js';
+import { type Lane, liveAt, type LiveVersion, type Side } from './summary.js';
+
+/** Where a run stood at a time; null before its request was decided. */
+export function statusAt(run: Run, time: number): Run['status'] | null {
+  const reached = (at: number | undefined): boolean => at !== undefined && at <= time;
+  if (reached(run.endedAt)) return run.status;
+  if (reached(run.startedAt)) return 'running';
+  if (reached(run.claimedAt)) return 'claimed';
+  return reached(run.queuedAt) ? 'queued' : null;
+}
+
+export interface EnvironmentMoment {
+  readonly project: string;
+  readonly environment: string;
+  /** Those that are deploying or hold the claim. More than one is an overlap. */
+  readonly running: readonly Lane[];
+  readonly waiting: readonly Lane[];
+  readonly live: LiveVersion | null;
+}
+
+/** Each environment of a replay at one instant. */
+export function stateAt({ lanes, recording }: Replay, side: Side, time: number): EnvironmentMoment[] {
+  const live = new Map(
+    liveAt(lanes, side, time, recording).map((version) => [environmentKey(version), version]),
+  );
+  return [...groupBy(lanes, environmentKey)].map(([place, neighbours]) => {
+    const [{ project, environment }] = neighbours as [Lane];
+    const those = (...statuses: (Run['status'] | null)[]): Lane[] =>
+      neighbours.filter((lane) => statuses.includes(statusAt(lane[side], time)));
+    const running = those('claimed', 'running');
+    return { project, environment, running, waiting: those('queued'), live: live.get(place) ?? null };
+  });
+}

@@ -1,0 +1,119 @@
+import { groupBy } from '../collections/group-by.js';
+import { OnConflict } from '../contract/index.js';
+import { count } from '../wording/index.js';
+import { behaviourAssumptions, type WhatIf } from './behaviour.js';
+import { Circumstances } from './circumstances.js';
+import { byPlace, type Incident, type Recording, type Run } from './incident.js';
+import { markOverlaps } from './overlaps.js';
+import { type Difference, reenact, type Reenactment } from './reenact.js';
+import { Simulation } from './simulation.js';
+import { type Lane, summarize, type Summary } from './summary.js';
+import { withoutClockSteps } from './without-clock-steps.js';
+
+export interface Replay {
+  /** The first request, or the start of the export if that is later. Offsets count from here. */
+  readonly from: number;
+  /** The last thing that happens on either side. */
+  readonly until: number;
+  readonly whatIf: WhatIf;
+  readonly assumptions: readonly string[];
+  readonly observed: Summary;
+  readonly replayed: Summary;
+  /** For an export replayed with no change: where the rules decide otherwise than it records. Else null. */
+  readonly differences: readonly Difference[] | null;
+  /** Decisions of release 0.1 that today's rules would make differently. They are no fault, and the replay follows them. */
+  readonly takenAsRecorded: readonly Difference[];
+  /** One for each request, so that lane `n` is `lanes[n - 1]`. */
+  readonly lanes: readonly Lane[];
+  readonly recording?: Recording;
+}
+
+/**
+ * Runs an incident through the real rules on a virtual clock. The same input always gives the same result.
+ * @param onRequest Called once for each request played, to show progress.
+ */
+export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): void => {}): Replay {
+  const { attempts, recording } = incident;
+  const runs = new Map<number, Run>();
+  const assumptions = [...incident.assumptions];
+  let reenactment: Reenactment | undefined;
+  if (recording && Object.values(whatIf).every((choice) => choice === undefined)) {
+    reenactment = reenact(recording, attempts, runs, onRequest);
+  } else {
+    const steady = withoutClockSteps(incident);
+    const setting = {
+      incident: steady,
+      whatIf,
+      circumstances: new Circumstances(recording),
+      runs,
+      onRequest,
+    };
+    for (const neighbours of byPlace(steady.attempts)) new Simulation(neighbours, setting).run();
+    assumptions.push(...behaviourAssumptions(incident, runs));
+  }
+  const { differences = null, takenAsRecorded = [] } = reenactment ?? {};
+  if (takenAsRecorded.length > 0) {
+    const decisions = count(takenAsRecorded.length, 'decision');
+    assumptions.push(
+      `Taken as recorded: ${decisions} of release 0.1 that today's rules would make differently.`,
+    );
+  }
+
+  const lanes = attempts.map((attempt): Lane => {
+    // Only a rollback is refused without a trace: under another policy, its target may not have succeeded.
+    const refused: Run = {
+      status: 'rejected',
+      answer: 400,
+      endedAt: attempt.at,
+      reason: 'no_rollback_target',
+    };
+    return { replayed: runs.get(attempt.number) ?? refused, ...attempt };
+  });
+  markOverlaps(lanes, (lane) => lane.replayed);
+  const from = lanes.find((lane) => !lane.carriedOver)?.at ?? recording?.since ?? 0;
+  return {
+    from: lanes[0]?.carriedOver && recording ? recording.since : from,
+    until: lanes.reduce(
+      (last, lane) => Math.max(last, lastSeen(lane.observed), lastSeen(lane.replayed)),
+      from,
+    ),
+    whatIf,
+    assumptions,
+    observed: summarize(lanes, 'observed', recording),
+    replayed: summarize(lanes, 'replayed', recording),
+    differences,
+    takenAsRecorded,
+    lanes,
+    recording,
+  };
+}
+
+function lastSeen({ lateResult, endedAt, startedAt, claimedAt, queuedAt }: Run): number {
+  return lateResult?.at ?? endedAt ?? startedAt ?? claimedAt ?? queuedAt ?? 0;
+}
+
+export interface Comparison {
+  readonly assumptions: readonly string[];
+  readonly observed: Summary;
+  readonly policies: Record<OnConflict, Summary>;
+}
+
+/** The incident under each `onConflict` policy. */
+export function comparePolicies(incident: Incident, whatIf: WhatIf = {}, onRequest?: () => void): Comparison {
+  const results = OnConflict.options.map((onConflict) => {
+    const { assumptions, observed, replayed } = replay(incident, { ...whatIf, onConflict }, onRequest);
+    return { onConflict, assumptions, observed, replayed };
+  });
+  const assumed = results.flatMap(({ onConflict, assumptions }) =>
+    assumptions.map((text) => ({ onConflict, text })),
+  );
+  return {
+    assumptions: [...groupBy(assumed, ({ text }) => text)].map(([text, under]) =>
+      under.length === results.length ? text : `${text} (${under.map((each) => each.onConflict).join(', ')})`,
+    ),
+    observed: results[0]?.observed as Summary,
+    policies: Object.fromEntries(
+      results.map((each) => [each.onConflict, each.replayed]),
+    ) as Comparison['policies'],
+  };
+}

@@ -1,0 +1,77 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import {
+  type ControlCommand,
+  type ControlCommandType,
+  type ControlRefusal,
+  type ControlResult,
+  FREEZES_PER_DEPLOYER,
+} from '../../domain/index.js';
+import type { Caller } from '../http/call.js';
+import { invalid, Refusal } from '../http/refusal.js';
+import { Control } from './control.js';
+
+/** Changes a token, a freeze or a recovery's pause. */
+export class ChangeControl<Type extends ControlCommandType> extends Command<ControlResult<Type>> {
+  constructor(
+    readonly caller: Caller,
+    readonly command: ControlCommand & { readonly type: Type },
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ChangeControl)
+export class ChangeControlHandler implements ICommandHandler<ChangeControl<ControlCommandType>> {
+  constructor(private readonly control: Control) {}
+
+  async execute({ caller, command }: ChangeControl<ControlCommandType>): Promise<ControlResult> {
+    const answer = await this.control.decide(caller, command);
+    if (typeof answer === 'string') throw explain(answer, caller, command);
+    return answer;
+  }
+}
+
+function explain(refusal: ControlRefusal, { principal }: Caller, command: ControlCommand): Refusal {
+  const { name: token, projects, environments } = principal;
+  const name = 'name' in command ? command.name : 'name' in command.body ? command.body.name : '';
+  switch (refusal) {
+    case 'freeze_out_of_scope': {
+      const scope = `the projects ${projects?.join(', ') ?? '*'} and the environments ${environments?.join(', ') ?? '*'}`;
+      return new Refusal(
+        'forbidden',
+        `The token "${token}" is limited to ${scope}, and the freeze reaches further.`,
+      );
+    }
+    case 'freeze_of_another':
+      return new Refusal(
+        'forbidden',
+        `The token "${token}" did not set the freeze "${name}". Only an admin can change or lift it.`,
+      );
+    case 'freeze_name_has_slash':
+      return invalid('name', `may hold no slash, since a deployer's freeze is stored as ${token}/NAME`);
+    case 'freeze_in_the_past':
+      return invalid('until', 'is in the past');
+    case 'too_many_freezes':
+      return new Refusal(
+        'forbidden',
+        `The token "${token}" already has ${FREEZES_PER_DEPLOYER} freezes. Lift or replace one, or ask an admin.`,
+      );
+    case 'no_such_freeze':
+      return new Refusal('not_found', `There is no freeze named "${name}".`);
+    case 'token_in_the_past':
+      return invalid('expiresAt', 'is in the past');
+    case 'token_name_reserved':
+      return invalid('name', `"${name}" is reserved`);
+    case 'token_name_taken':
+      return new Refusal(
+        'name_taken',
+        `There is a token named "${name}". Revoke it, or choose another name.`,
+      );
+    case 'admin_token_is_a_setting':
+      return invalid('name', 'the admin token is a setting of the server; change it there');
+    case 'no_such_token':
+      return new Refusal('not_found', `There is no token named "${name}".`);
+    case 'no_recovery':
+      return new Refusal('not_found', 'There has been no recovery, so nothing is paused.');
+  }
+}

@@ -1,0 +1,175 @@
+import { Injectable } from '@nestjs/common';
+import type { ClockHistory } from '../../../projections/audit/clock-history.js';
+import { readClockHistory } from '../../../projections/audit/clock-steps.js';
+import { listAudit } from '../../../projections/audit/queries.js';
+import { lastRevisionBefore } from '../../../projections/audit/time-order.js';
+import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
+import type { EnvironmentRef } from '../../../projections/environments/queries.js';
+import { readEvent } from '../../../projections/read-event.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import { environmentsAtStretch } from '../../../projections/snapshots/queries.js';
+import { STRETCH } from '../../../projections/snapshots/view.js';
+import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import {
+  type EnvironmentEvent,
+  type EnvironmentState,
+  evolveEnvironment,
+  FORMAT_VERSION,
+  isEnvironmentEvent,
+  isoTime,
+  projectStream,
+} from '../../domain/index.js';
+import { FREEZE_EVENT_TYPES, type FreezeEvent } from '../../replay/incident.js';
+import { footprint } from '../../runtime/footprint.js';
+import { EventStore } from '../../store/event-store.js';
+import { covers } from '../access/scope.js';
+
+/** With the largest metadata, a page is about a megabyte of text. */
+const EVENTS_PER_PAGE = 125;
+const MOST_FOLDED_BYTES = 6 * 1024 * 1024;
+
+/** One environment of a project, or all of them that the reader's scope allows. */
+export interface Part {
+  readonly project: string;
+  readonly environment?: string;
+  readonly scope: Scope;
+}
+
+export interface PastEvent {
+  readonly revision: number;
+  readonly event: EnvironmentEvent;
+}
+
+/** Reads how things stood at an earlier time, at a cost that does not grow with the length of a project's stream. */
+@Injectable()
+export class HistoryReader {
+  constructor(
+    private readonly store: EventStore,
+    private readonly database: Database,
+    private readonly views: ViewRunner,
+  ) {}
+
+  async clockHistory(): Promise<ClockHistory> {
+    await this.views.catchUp();
+    return readClockHistory(this.database.searches);
+  }
+
+  /** How many of a project's events truly came before `time`. It never falls within the events of one decision. */
+  async revisionAt(project: string, time: number, clocks: ClockHistory): Promise<number> {
+    const misdated = clocks.misdatedNear({ since: time, until: time });
+    // A binary search needs the stream's times to be in order around the one that it looks for.
+    if (misdated.length > 0)
+      return ((await lastRevisionBefore(this.database.searches, project, time, misdated)) ?? -1) + 1;
+    const isBefore = async (revision: number): Promise<boolean> => {
+      const [stored] = await this.store.readHistory(projectStream(project), revision, 1);
+      return stored !== undefined && Date.parse(readEvent(stored).at) < time;
+    };
+    let low = 0;
+    // The search is repeated if an append lands at the very place that it found.
+    while (await isBefore(low)) {
+      let high = ++low;
+      for (let step = 1; await isBefore(high); step *= 8) [low, high] = [high + 1, high + step];
+      while (low < high) {
+        const middle = Math.floor((low + high) / 2);
+        if (await isBefore(middle)) low = middle + 1;
+        else high = middle;
+      }
+    }
+    return low;
+  }
+
+  /** One environment as it was just before the event at `revision`, unless it had not been used. */
+  async environmentAt(place: EnvironmentRef, revision: number): Promise<EnvironmentState | undefined> {
+    for await (const state of this.environmentsAt({ ...place, scope: EVERYWHERE }, revision)) return state;
+    return undefined;
+  }
+
+  /** The environments as they were just before the event at `revision`. Only a page of them is in memory at a time. */
+  async *environmentsAt(part: Part, revision: number): AsyncGenerator<EnvironmentState> {
+    if (revision === 0) return;
+    await this.views.catchUp();
+    const stretch = Math.floor(revision / STRETCH);
+    for await (const known of environmentsAtStretch(this.database.searches, part, part.scope, stretch)) {
+      while (known.length > 0) {
+        const states = await foldWithinBytes(known, this.events(part, stretch * STRETCH, revision));
+        known.splice(0, states.length);
+        // A milestone can be that of an environment which was not used until later.
+        yield* states.filter(
+          (state) => state.fence > 0 || state.queue.length > 0 || state.counters.length > 0,
+        );
+      }
+    }
+  }
+
+  /** Pages of the events from revision `from` up to, but without, `until`. */
+  async *events(
+    { project, environment, scope }: Part,
+    from: number,
+    until: number,
+  ): AsyncGenerator<PastEvent[]> {
+    for (let next = from; next < until; next += EVENTS_PER_PAGE) {
+      const page = await this.store.readHistory(
+        projectStream(project),
+        next,
+        Math.min(EVENTS_PER_PAGE, until - next),
+      );
+      yield page.flatMap((stored) => {
+        const event = readEvent(stored);
+        if (!isEnvironmentEvent(event) || event.environment !== (environment ?? event.environment)) return [];
+        return covers(scope.environments, event.environment) ? { revision: stored.revision, event } : [];
+      });
+    }
+  }
+
+  /** Every change of a freeze or of a recovery's pause that truly came before `time`, in order. */
+  async freezeEventsBefore(time: number, clocks: ClockHistory): Promise<FreezeEvent[]> {
+    const until = time === Infinity ? undefined : isoTime(time);
+    const items = await this.audit({ until, type: [...FREEZE_EVENT_TYPES] });
+    return items
+      .filter(({ id, at }) => clocks.trueTime(id, Date.parse(at)) < time)
+      .map((item) => ({ ...asFreezeEvent(item), clockShiftMs: clocks.shiftAt(item.id) || undefined }));
+  }
+
+  /** All the audit items of a query that is known to have few, oldest first. */
+  async audit(query: AuditQuery, scope: Scope = EVERYWHERE): Promise<AuditItem[]> {
+    const items: AuditItem[] = [];
+    for (let cursor: string | null | undefined = query.cursor; cursor !== null;) {
+      const paged = { ...query, order: 'asc', limit: LIMITS.pageSize, cursor } as const;
+      const page = await listAudit(this.database.searches, paged, { ...scope, tokens: false });
+      items.push(...page.items);
+      cursor = page.next;
+    }
+    return items;
+  }
+}
+
+/** Applies the events to as many of the first environments as can take them within the bound, and at least to one. */
+async function foldWithinBytes(
+  environments: readonly EnvironmentState[],
+  pages: AsyncIterable<PastEvent[]>,
+): Promise<EnvironmentState[]> {
+  const folding = new Map(environments.map((state) => [state.name, { state, bytes: 0 }]));
+  let bytes = 0;
+  for await (const page of pages) {
+    for (const { event, revision } of page) {
+      const entry = folding.get(event.environment);
+      if (!entry) continue;
+      const added = footprint(event.data);
+      entry.state = evolveEnvironment(entry.state, event, revision).environment;
+      entry.bytes += added;
+      bytes += added;
+      while (bytes > MOST_FOLDED_BYTES && folding.size > 1) {
+        const { name } = environments[folding.size - 1]!;
+        bytes -= folding.get(name)!.bytes;
+        folding.delete(name);
+      }
+    }
+  }
+  return [...folding.values()].map(({ state }) => state);
+}
+
+function asFreezeEvent({ type, at, requestId, principal, data }: AuditItem): FreezeEvent {
+  const event = { v: FORMAT_VERSION, type, at, requestId, principal, project: null, environment: null, data };
+  return event as FreezeEvent;
+}

@@ -1,0 +1,62 @@
+import type { AuditItem } from '../contract/index.js';
+
+const CSV_FIELDS = [
+  'id',
+  'at',
+  'type',
+  'project',
+  'environment',
+  'revision',
+  'principal',
+  'actor',
+  'requestId',
+  'deploymentId',
+] as const;
+
+export const CSV_HEADING = [...CSV_FIELDS, 'data'];
+
+/** For `csv-stringify`, so that no cell becomes a formula, even in a spreadsheet that splits at semicolons. */
+export const CSV_OPTIONS = { escape_formulas: true, quoted_match: ';' };
+
+/** Every cell but the last, `data`. A spreadsheet may skip spaces before a formula, so there are none. */
+export function csvCells(event: AuditItem): string[] {
+  return CSV_FIELDS.map((field) => String(event[field] ?? '').trimStart());
+}
+
+const TELLING_FIELDS = [
+  'name',
+  'project',
+  'environment',
+  'role',
+  'slug',
+  'version',
+  'code',
+  'fence',
+  'holder',
+  'outcome',
+  'reason',
+  'detail',
+  'note',
+  'override',
+  'supersededBy',
+  'progress',
+  'url',
+  'error',
+];
+
+/** The parts of an event's data that are worth a place in a list. */
+export function tellingFacts({ type, data }: AuditItem): [name: string, value: string][] {
+  const { blockedBy, freeze, outdated } = type === 'PublishRejected' ? data : {};
+  const fields = new Map(Object.entries(data));
+  const facts = [
+    ...TELLING_FIELDS.map((field) => [field, fields.get(field)]),
+    ['sequence', outdated && `${outdated.sequence} against ${outdated.newerSequence}`],
+    ['counter', outdated?.counter],
+    ['cause', outdated?.cause ?? fields.get('cause')],
+    ['blockedBy', blockedBy?.deploymentId],
+    ['freeze', freeze?.name],
+  ] as [string, string | number | null | undefined][];
+  return facts.flatMap(([name, value]) =>
+    value === undefined || value === null ? [] : [[name, String(value)]],
+  );
+}
