@@ -37,6 +37,17 @@ describeWithPostgres('an installation on EventStoreDB', () => {
       ),
     );
 
+  /** A new database cannot tell how long the servers were away, so a running claim keeps what was left of its lease. */
+  async function expectSameViews(api: Api) {
+    const [moved, before] = await Promise.all([viewsOf(api), viewsOf(server.api)]);
+    const claimIn = ([, deployments]: any[]) => deployments.items.find(({ status }) => status === 'running');
+    expect(Date.parse(claimIn(moved).expiresAt)).toBeGreaterThanOrEqual(
+      Date.parse(claimIn(before).expiresAt),
+    );
+    claimIn(moved).expiresAt = claimIn(before).expiresAt;
+    expect(moved).toEqual(before);
+  }
+
   beforeAll(async () => {
     eventStore = await findEventStoreServer();
     cleanUps.push(eventStore.stop);
@@ -54,7 +65,7 @@ describeWithPostgres('an installation on EventStoreDB', () => {
   test('has equal views when they are rebuilt into an empty PostgreSQL', async () => {
     const { settings } = await storageOn('');
     const rebuilt = await start({ ...settings, eventStoreUrl: original.settings.eventStoreUrl });
-    expect(await viewsOf(rebuilt.api)).toEqual(await viewsOf(server.api));
+    await expectSameViews(rebuilt.api);
   });
 
   test('moves to PostgreSQL through a pipe with its history, tokens, slugs and claims', async () => {
@@ -72,7 +83,7 @@ describeWithPostgres('an installation on EventStoreDB', () => {
     });
 
     const { api } = await start(target.settings);
-    expect(await viewsOf(api)).toEqual(await viewsOf(server.api));
+    await expectSameViews(api);
     expect((await api.as(viewerToken).get('/v1/deployments')).status).toBe(200);
     expect((await api.publish('other', { slug: 'shop' })).body.code).toBe('slug_taken');
     expect((await api.publish('blog')).body.code).toBe('publish_in_progress');
