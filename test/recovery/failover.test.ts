@@ -20,6 +20,8 @@ describeWithPostgresPrograms('a failover', () => {
     const [first, second] = [await start(), await start()];
     await first.api.deploy('shop');
     await second.api.deploy('shop');
+    // Having read the log's end, neither has a write of its own left to wait for.
+    await Promise.all([first, second].map(({ api }) => api.environment('shop')));
     await postgres.untilStandbyIsLevel();
     return { postgres, first, second, start };
   }
