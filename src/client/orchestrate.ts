@@ -27,7 +27,12 @@ export interface OrchestrateOptions<Value = unknown> {
   readonly onConnection?: (message: Exclude<FeedMessage, { type: 'event' }>) => void;
 }
 
-const NO_LONGER_CLAIMED = ['DeploymentStarted', 'DeploymentCancelled', 'DeploymentAbandoned'] as const;
+const NO_LONGER_CLAIMED = [
+  'DeploymentStarted',
+  'DeploymentCancelled',
+  'DeploymentSuperseded',
+  'DeploymentAbandoned',
+] as const;
 /** One replica may disagree about the token. This many refusals in a row mean that it has expired or been revoked. */
 const MAX_REFUSALS = 5;
 

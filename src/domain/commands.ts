@@ -100,6 +100,8 @@ export interface Refused {
   /** Its deployment is also in `deployment` only while that is active. */
   readonly outdated?: Outdated;
   readonly sameVersion?: boolean;
+  /** Why a rollback has no target. */
+  readonly noTarget?: 'not_a_success' | 'no_earlier_version' | 'after_recovery';
   readonly choices?: readonly RollbackTarget[];
   /** For `slug_in_use` by a live deployment, which the state does not hold whole. */
   readonly liveId?: string;

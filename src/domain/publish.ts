@@ -96,8 +96,18 @@ function consider(
       supersededBy: deploymentId,
     });
   // A task, a destroy or a rollback that is stopped half-way leaves a worse state than either end.
-  if (request.onConflict === 'cancel' && environment.holder && isPlainDeploy(environment.holder))
-    stop(decision, environment.holder, `Deployment ${deploymentId} is to replace it.`);
+  const { holder } = environment;
+  if (holder && isPlainDeploy(holder)) {
+    if (request.onConflict === 'cancel')
+      stop(decision, holder, `Deployment ${deploymentId} is to replace it.`);
+    // It only waits for a worker. Like any waiting deploy, it must not go live during the incident, or hold up the cure.
+    else if (request.rollback && holder.status === 'claimed')
+      decision.emit('DeploymentSuperseded', {
+        deploymentId: holder.id,
+        reason: 'outdated',
+        supersededBy: deploymentId,
+      });
+  }
   decision.advance();
   return decision.accepted(deploymentId);
 }
@@ -142,8 +152,8 @@ function findRejection(
   if (!inTheWay) return undefined;
   if (request.onConflict === 'reject') {
     // A task or a destroy neither puts its version live nor is made needless by a deploy of it.
-    const sameVersion =
-      request.kind === 'deploy' && inTheWay.kind === 'deploy' && inTheWay.version === version;
+    const isGoingOut = inTheWay.kind === 'deploy' && !inTheWay.cancelRequested;
+    const sameVersion = request.kind === 'deploy' && isGoingOut && inTheWay.version === version;
     return { code: 'publish_in_progress', deployment: inTheWay, sameVersion };
   }
   // A full queue must not keep out the rollback that an incident needs.

@@ -5,7 +5,7 @@ import { type DecisionBuilder, whenMissing } from './decision-builder.js';
 import { type DeploymentState, isPlainDeploy } from './deployment.js';
 import { activeIn, type EnvironmentForRules } from './environment.js';
 import { isLiveFromBeforeRecovery } from './recovery.js';
-import { findVersion, lastGoodVersion, versionOf } from './versions.js';
+import { findVersion, lastGoodVersion, recentVersions, versionOf } from './versions.js';
 
 export interface DefaultTarget {
   readonly target: RollbackTarget | null;
@@ -50,7 +50,15 @@ export interface ResolvedRollback {
 export function resolveRollback(decision: DecisionBuilder, command: Rollback): ResolvedRollback | Answer {
   const { environment, context } = decision;
   const { to, toVersion } = command;
-  const noTarget: Refused = { kind: 'refused', code: 'no_rollback_target' };
+  const refuse = (
+    noTarget: Refused['noTarget'],
+    choices = recentVersions(environment.versions),
+  ): Refused => ({
+    kind: 'refused',
+    code: 'no_rollback_target',
+    noTarget,
+    choices,
+  });
   const isNamed = to !== undefined || toVersion !== undefined;
   const request: PublishRequest = { ...command.request, rollback: isNamed ? 'named' : 'default' };
 
@@ -62,16 +70,17 @@ export function resolveRollback(decision: DecisionBuilder, command: Rollback): R
       request.onConflict === 'cancel',
     );
     if (inTheWay) return { request, undecidable: { inTheWay, choices } };
-    if (!target) return { ...noTarget, choices: choices.length > 0 ? choices : undefined };
+    if (!target)
+      return choices.length > 0 ? refuse('after_recovery', choices) : refuse('no_earlier_version', []);
     id = target.id;
   }
 
   // The state keeps no metadata, so the target always comes from the views.
   const wanted = id === undefined ? { environment: environment.name, version: toVersion ?? '' } : { id };
   const target = context.findEnded(wanted);
-  if (!target) return whenMissing(target, wanted, noTarget);
+  if (!target) return whenMissing(target, wanted, refuse('not_a_success'));
   if (target.environment !== environment.name || target.status !== 'succeeded' || target.kind !== 'deploy')
-    return noTarget;
+    return refuse('not_a_success');
   return {
     request: {
       ...request,

@@ -5,6 +5,7 @@ import type { DeploymentState } from './deployment.js';
 
 /** An older version can still be named, but is never the default. */
 export const VERSIONS_KEPT = 50;
+const VERSIONS_SUGGESTED = 3;
 
 interface SucceededVersion extends RollbackTarget {
   /** A rollback has gone back past it, and it has not succeeded since. */
@@ -57,6 +58,11 @@ export function lastGoodVersion(
 ): RollbackTarget | null {
   const good = succeeded.find((each) => !each.isLeftBehind && !isSameVersion(each, bad));
   return good ? { id: good.id, version: good.version } : null;
+}
+
+/** A few that a person could name, the newest first. One that was left behind is never suggested. */
+export function recentVersions({ succeeded }: VersionHistory): readonly RollbackTarget[] {
+  return succeeded.filter((each) => !each.isLeftBehind).slice(0, VERSIONS_SUGGESTED);
 }
 
 export function findVersion({ succeeded }: VersionHistory, version: string): RollbackTarget | undefined {

@@ -26,11 +26,11 @@ function standing(deployment: Deployment): string {
   return `has waited for ${deployment.workers === 'busy' ? 'a busy worker' : 'an orchestrator'} since ${deployment.claimedAt}`;
 }
 
-function frozen({ name, by, until, reason, deploymentId, recovery }: ActiveFreeze): string {
+function frozen({ name, by, until, reason, deploymentId, recovery, allowRollbacks }: ActiveFreeze): string {
   if (deploymentId) return `The environment is on hold. ${reason}`;
   if (recovery)
     return `The environment is paused until ${until}. ${reason} An override does not pass the pause, but an admin can end it.`;
-  return `The environment is frozen ${until ? `until ${until}` : 'until further notice'} (freeze "${name}", set by ${by}): ${reason}`;
+  return `The environment is frozen ${until ? `until ${until}` : 'until further notice'} (freeze "${name}", set by ${by}): ${reason.replace(/[.!?]$/, '')}. ${allowRollbacks ? 'A rollback passes it, and an' : 'An'} admin can override or lift it.`;
 }
 
 function listed(choices: readonly RollbackTarget[]): string {
@@ -66,6 +66,8 @@ function outdatedBy(
 function inProgress(deployment: Deployment, choices: readonly RollbackTarget[] | undefined): string {
   const { project, environment, rollbackTo } = deployment;
   const facts = `${describe(deployment)} ${standing(deployment)}`;
+  if (!choices && deployment.cancelRequested)
+    return `A publish of ${project} to ${environment} is already in progress, and has been asked to stop: ${facts}. Nothing needs changing: publish again once it has ended.`;
   if (!choices)
     return `A publish of ${project} to ${environment} is already in progress: ${facts}. Nothing is wrong and nothing needs changing: wait for it to finish.`;
   if (rollbackTo)
@@ -73,11 +75,20 @@ function inProgress(deployment: Deployment, choices: readonly RollbackTarget[] |
   return `There is no default target, since either the live version or the running one may be the bad one: ${facts}. Name a target${choices.length > 0 ? `, such as ${listed(choices)}` : ''}, or use onConflict "cancel" to stop that deploy and undo it.`;
 }
 
-function noRollbackTarget(choices: readonly RollbackTarget[] | undefined, field: string): Refusal {
-  const why = choices
-    ? `there is no default target, since the store may have lost later deploys; check the target, then name one, such as ${listed(choices)}`
-    : 'there is nothing to roll back to; it must be an earlier deploy of this environment that succeeded';
-  return new Refusal('invalid_request', `${field}: ${why}.`, { field, choices: choices && [...choices] });
+const WHY_NO_TARGET = {
+  not_a_success: 'it names no deploy of this environment that succeeded',
+  no_earlier_version:
+    'there is nothing to roll back to, since no earlier version succeeded that has not been rolled back',
+  after_recovery:
+    'there is no default target, since the store may have lost later deploys. Check what is really live',
+};
+
+function noRollbackTarget({ noTarget = 'not_a_success', choices = [] }: Refused, field: string): Refusal {
+  const wayOut = choices.length > 0 ? ` You can name ${listed(choices)}.` : '';
+  return new Refusal('invalid_request', `${field}: ${WHY_NO_TARGET[noTarget]}.${wayOut}`, {
+    field,
+    choices: [...choices],
+  });
 }
 
 /** `targetField` is the field in which a rollback named its target. */
@@ -143,7 +154,7 @@ export function explainRefusal(refused: Refused, targetField = 'to'): Refusal {
     case 'not_found':
       return new Refusal(code, 'This project has no such deployment.');
     case 'no_rollback_target':
-      return noRollbackTarget(choices, targetField);
+      return noRollbackTarget(refused, targetField);
     case 'memory_limit':
       return new Refusal(
         'rate_limited',

@@ -64,6 +64,11 @@ describe('sameVersion', () => {
       .when(publish('v9', { kind: 'task' }))
       .then({ refused: { sameVersion: false } }));
 
+  test('is false for a deploy that has been asked to stop', () =>
+    given(running('v9'), cancel())
+      .when(publish('v9'))
+      .then({ refused: { sameVersion: false } }));
+
   test('is false when neither has a version', () =>
     given(running(undefined))
       .when(publish(undefined))

@@ -123,6 +123,16 @@ describe('a rollback', () => {
         },
       }));
 
+  test('does not wait for a deploy that no worker has started', () =>
+    given(v1, v2, running('v3', { runBy: 'orchestrator' }))
+      .when(rollback())
+      .then({ accepted: { version: 'v1', status: 'running' }, deployments: { v3: 'superseded' } }));
+
+  test('that names no success is told what it could name, but not what was left behind', () =>
+    given(v1, v2, v3, rolledBack())
+      .when(rollback({ toVersion: 'v9' }))
+      .then({ refused: { noTarget: 'not_a_success', choices: [{ version: 'v2' }, { version: 'v1' }] } }));
+
   test('keeps the slug of the live deployment, and records its reason', () =>
     given(v1, deployed('v2', { slug: 'shop' }))
       .when(rollback({ reason: 'checkout is broken' }))
