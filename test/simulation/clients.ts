@@ -1,4 +1,4 @@
-import { placeOf } from '../../src/collections/environment-key.js';
+import { environmentKey } from '../../src/collections/environment-key.js';
 import { surviving } from '../../src/guarantees/client-history.js';
 import type { LogEntry, Work } from '../../src/guarantees/index.js';
 import { Meddler } from './meddler.js';
@@ -102,7 +102,9 @@ export class Clients extends Meddler {
     const { random } = this;
     const params = random.pick(this.places);
     const key = random.chance(0.8) ? random.uuid() : undefined;
-    const earlier = this.claims.find(({ deployment }) => placeOf(deployment) === placeOf(params));
+    const earlier = this.claims.find(
+      ({ deployment }) => environmentKey(deployment) === environmentKey(params),
+    );
     const request = random.chance(0.08)
       ? ({ route: 'rollback', params, key, body: this.requests.rollback(earlier?.deployment) } as const)
       : ({ route: 'publish', params, key, body: this.requests.publish() } as const);

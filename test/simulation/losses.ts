@@ -7,14 +7,17 @@ const WAYS = ['failover', 'dump', 'shiplock restore', 'disk snapshot'] as const;
 
 /** The ways in which the database goes back to an earlier copy of itself. */
 export class Losses {
-  private latest: Copy | undefined;
+  /** The first is of the empty database, in which no known holder keeps a forgotten one's environment shut. */
+  private latest: Copy;
 
   constructor(
     private readonly world: World,
     private readonly cluster: Cluster,
     /** Receives the time of each loss. */
     private readonly intervals: Interval[],
-  ) {}
+  ) {
+    this.latest = cluster.postgres.copy();
+  }
 
   /** Takes a copy, lets the clients go on, and then puts the copy in the database's place. */
   async inject() {
@@ -23,7 +26,7 @@ export class Losses {
     const { postgres } = cluster;
     const way = random.pick(WAYS);
     // One backup can be restored twice.
-    const copy = this.latest && way !== 'failover' && random.chance(0.3) ? this.latest : postgres.copy();
+    const copy = way !== 'failover' && random.chance(0.3) ? this.latest : postgres.copy();
     this.latest = copy;
     await sleep(random.between(0, random.pick([50, 1000, 6000])));
 

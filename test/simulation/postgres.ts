@@ -34,7 +34,7 @@ export class Postgres {
   clockSkewMs = 0;
   private streams = new Map<string, EventRow[]>();
   private snapshots = new Map<string, { revision: number; event_id: string; state: string }>();
-  private readonly workers = new Map<string, Row>();
+  private workers = new Map<string, Row>();
   private readonly locks = new Map<string, Session>();
   private readonly transactions = new Set<Session>();
   private readonly prepared = new Map<string, { statement: Statement; schema: string }>();
@@ -63,7 +63,13 @@ export class Postgres {
   copy() {
     const { log, viewTables, snapshots, uptime, history, world } = this;
     const tables = { log: [...log], schemas: viewTables.copy(), snapshots: new Map(snapshots) };
-    return { ...tables, uptime: structuredClone(uptime), history: history.row, takenAt: world.now };
+    return {
+      ...tables,
+      workers: new Map(this.workers),
+      uptime: structuredClone(uptime),
+      history: history.row,
+      takenAt: world.now,
+    };
   }
 
   goBackTo(copy: Copy) {
@@ -72,6 +78,7 @@ export class Postgres {
     this.streams = groupBy(this.log, ({ stream }) => stream);
     this.viewTables.goBackTo(copy.schemas);
     this.snapshots = new Map(copy.snapshots);
+    this.workers = new Map(copy.workers);
     this.uptime = structuredClone(copy.uptime);
     this.history.row = copy.history;
   }

@@ -22,7 +22,10 @@ const leaseSeconds = PublishBody.shape.leaseSeconds.unwrap();
 const clockShiftMs = z.number().min(-3.2e12).max(3.2e12).optional();
 
 export const Versioned = z.object({
-  v: z.literal([1, FORMAT_VERSION], `is later than format ${FORMAT_VERSION}; upgrade Shiplock`),
+  v: z.literal(
+    [1, FORMAT_VERSION],
+    `must be a number up to ${FORMAT_VERSION}; for a later format, upgrade Shiplock`,
+  ),
 });
 
 const StoredFreeze = Freeze.extend({
