@@ -1,11 +1,11 @@
-import type { Deployment } from '../contract/index.js';
+import type { Deployment, DeploymentsQuery } from '../contract/index.js';
 import { REHEARSAL_PREFIX } from '../contract/limits.js';
 import { Announcer } from './announcer.js';
-import { type DeploymentRef, randomKey } from './api.js';
+import { type Api, type DeploymentRef, randomKey } from './api.js';
 import { hasCode, ShiplockError } from './errors.js';
 import type { FeedMessage } from './feed.js';
 import { ask, hold, type HoldOptions, type HoldResult, type Work } from './hold.js';
-import type { Shiplock } from './shiplock.js';
+import { allItems } from './paging.js';
 import { backoffMs, onAbort, pause } from './timing.js';
 
 export interface OrchestrateOptions<Value = unknown> {
@@ -38,7 +38,7 @@ const MAX_REFUSALS = 5;
 
 /** Runs `work` for every claim that waits for an orchestrator and that this one wins, oldest first. */
 export async function orchestrate<Value>(
-  shiplock: Shiplock,
+  api: Api,
   work: Work<Value>,
   options: OrchestrateOptions<Value>,
 ): Promise<void> {
@@ -49,7 +49,7 @@ export async function orchestrate<Value>(
   const waiting = new Map<string, DeploymentRef>();
   const running = new Map<string, Promise<void>>();
   const fatal: unknown[] = [];
-  const announcer = new Announcer(shiplock, { holder, project, environment });
+  const announcer = new Announcer(api, { holder, project, environment });
   let refusals = 0;
 
   function mayPass(error: unknown): boolean {
@@ -67,13 +67,9 @@ export async function orchestrate<Value>(
     const holding = { signal: interrupt, idempotencyKey: randomKey(), onUpdate, onUnreported };
     for (let failures = 1; !signal.aborted; failures++) {
       try {
-        const started = await ask(
-          shiplock,
-          (keyed) => shiplock.start(deployment, { holder }, keyed),
-          holding,
-        );
+        const started = await ask(api, (keyed) => api.start(deployment, { holder }, keyed), holding);
         refusals = 0;
-        return await hold(shiplock, started, work, holding).then(options.onEnd, (error: unknown) =>
+        return await hold(api, started, work, holding).then(options.onEnd, (error: unknown) =>
           options.onFailure?.(error, started.answer.deployment),
         );
       } catch (error) {
@@ -107,7 +103,7 @@ export async function orchestrate<Value>(
   }
 
   async function listen(): Promise<void> {
-    const feed = shiplock.events(
+    const feed = api.events(
       { project, environment, type: ['DeploymentClaimed', ...NO_LONGER_CLAIMED] },
       { signal },
     );
@@ -121,10 +117,12 @@ export async function orchestrate<Value>(
       options.onConnection?.(message);
       if (message.type !== 'connected') continue;
       // Listing after the feed has opened leaves no gap between the two.
-      const claimed = shiplock.allDeployments(
-        { project, environment, status: ['claimed'], order: 'asc' },
-        { signal },
-      );
+      const claimed = allItems((page: DeploymentsQuery) => api.listDeployments(page, { signal }), {
+        project,
+        environment,
+        status: ['claimed'],
+        order: 'asc',
+      });
       for await (const deployment of claimed) offer(deployment);
       refusals = 0;
     }

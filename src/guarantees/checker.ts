@@ -1,13 +1,5 @@
-import type { AnyEvent } from '../domain/index.js';
 import type { Call, ClientHistory } from './client-history.js';
-import type { Ledger } from './ledger.js';
-
-/** An event and its place in the log. */
-export interface LogEntry {
-  readonly stream: string;
-  readonly revision: number;
-  readonly event: AnyEvent;
-}
+import type { LogEntry, LogState } from './log-state.js';
 
 /** What is wrong, and the event or the call that shows it. */
 export interface Finding {
@@ -18,13 +10,13 @@ export interface Finding {
 
 /** Watches one guarantee. Each method answers with the first thing wrong, or nothing. */
 export interface Checker {
-  /** Judges an event against the ledger as it stood before that event. */
+  /** Judges an event against the state as it stood before that event. */
   event?(entry: LogEntry): string | Finding | undefined;
   /** Judges what is left once the whole log has been seen. */
   end?(): Finding | undefined;
 }
 
-export type CheckerFactory = (ledger: Ledger, history: ClientHistory) => Checker;
+export type CheckerFactory = (state: LogState, history: ClientHistory) => Checker;
 
 /** The first call that `judge` has something against. */
 export function firstFault(

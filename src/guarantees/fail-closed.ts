@@ -4,7 +4,7 @@ import { isAcknowledged, isRead } from './client-history.js';
 const ANSWER_WITHIN_MS = 5_000;
 
 /** When the store cannot confirm, the answer is 503 within 5 s, and the caller is not told to deploy. */
-export const failClosed: CheckerFactory = (_ledger, { calls, outages = [], slackMs = 0 }) => ({
+export const failClosed: CheckerFactory = (_state, { calls, outages = [], slackMs = 0 }) => ({
   end: () =>
     firstFault(calls, (call) => {
       const { reply, sentAt } = call;

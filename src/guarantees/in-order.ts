@@ -1,23 +1,23 @@
 import { environmentKey } from '../collections/environment-key.js';
-import type { CheckerFactory, LogEntry } from './checker.js';
-import { followsCurrentRules, kindOf, type OpenDeployment } from './ledger.js';
+import type { CheckerFactory } from './checker.js';
+import { followsCurrentRules, kindOf, type LogEntry, type OpenDeployment } from './log-state.js';
 
 /** A sequence number, and the deployment that it came from. */
-interface Mark {
+interface Sequence {
   readonly sequence: number;
   readonly by: string;
 }
 
 /** By counter; `undefined` is the unnamed one. */
-type Marks = Map<string | undefined, Mark>;
+type Sequences = Map<string | undefined, Sequence>;
 
 interface Order {
   /** The highest number that has started. */
-  readonly started: Marks;
+  readonly started: Sequences;
   /** The highest number of any request, whatever became of it. */
-  readonly shown: Marks;
+  readonly shown: Sequences;
   /** The highest number that had been shown when a rollback, since granted, was asked for. */
-  readonly rolledBack: Marks;
+  readonly rolledBack: Sequences;
   /** The latest deploy, rollback or destroy to start. */
   latest?: OpenDeployment;
 }
@@ -27,15 +27,15 @@ interface Order {
  * a re-run go over anything else, nor a pipeline from before a rollback undo it. Requests of format 1 were made under
  * weaker rules, so they are not judged and their numbers bind no others.
  */
-export const inOrder: CheckerFactory = (ledger) => {
+export const inOrder: CheckerFactory = (state) => {
   const orders = new Map<string, Order>();
   /** By the request of each rollback that waits: what there was when it was asked for. */
-  const before = new WeakMap<object, { shown: Marks; waiters: OpenDeployment[] }>();
+  const before = new WeakMap<object, { shown: Sequences; waiters: OpenDeployment[] }>();
   /** The deploys that were waiting when a rollback, since granted, was asked for. */
   const passedBy = new WeakMap<OpenDeployment, string>();
 
   const waitingDeploys = (entry: LogEntry): OpenDeployment[] =>
-    [...(ledger.place(entry)?.open.values() ?? [])].filter(
+    [...(state.environment(entry)?.open.values() ?? [])].filter(
       (open) => open.status === 'queued' && kindOf(open) === 'deploy' && open.request.override === undefined,
     );
 
@@ -43,13 +43,13 @@ export const inOrder: CheckerFactory = (ledger) => {
     event(entry) {
       const { event } = entry;
       if (event.environment === null) return undefined;
-      const place = environmentKey(event);
-      const order: Order = orders.get(place) ?? {
+      const key = environmentKey(event);
+      const order: Order = orders.get(key) ?? {
         started: new Map(),
         shown: new Map(),
         rolledBack: new Map(),
       };
-      orders.set(place, order);
+      orders.set(key, order);
 
       if (event.type === 'PublishRequested' && followsCurrentRules(event)) {
         const { counter, sequence, rollbackTo } = event.data;
@@ -57,7 +57,7 @@ export const inOrder: CheckerFactory = (ledger) => {
         if (rollbackTo)
           before.set(event.data, { shown: new Map(order.shown), waiters: waitingDeploys(entry) });
       }
-      const granted = event.type === 'DeploymentClaimed' ? ledger.subject(entry) : undefined;
+      const granted = event.type === 'DeploymentClaimed' ? state.subject(entry) : undefined;
       const undone = granted && before.get(granted.request);
       if (undone) {
         for (const [counter, { sequence }] of undone.shown)
@@ -65,7 +65,7 @@ export const inOrder: CheckerFactory = (ledger) => {
         for (const waiter of undone.waiters) passedBy.set(waiter, granted.id);
       }
 
-      const starting = ledger.starting(entry);
+      const starting = state.starting(entry);
       if (!starting) return undefined;
       const { id, request, followsCurrentRules: isJudged } = starting;
       const rollback = passedBy.get(starting);
@@ -98,6 +98,6 @@ function outOfOrder(
   return isPlainReRun ? undefined : `${subject} again, after ${latest?.id} had started.`;
 }
 
-function raise(marks: Marks, counter: string | undefined, mark: Mark): void {
-  if (mark.sequence > (marks.get(counter)?.sequence ?? -1)) marks.set(counter, mark);
+function raise(sequences: Sequences, counter: string | undefined, candidate: Sequence): void {
+  if (candidate.sequence > (sequences.get(counter)?.sequence ?? -1)) sequences.set(counter, candidate);
 }

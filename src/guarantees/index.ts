@@ -1,8 +1,8 @@
-import type { Checker, CheckerFactory, Finding, LogEntry } from './checker.js';
+import type { Checker, CheckerFactory, Finding } from './checker.js';
 import { type ClientHistory, surviving } from './client-history.js';
 import { failClosed } from './fail-closed.js';
 import { inOrder } from './in-order.js';
-import { Ledger } from './ledger.js';
+import { type LogEntry, LogState } from './log-state.js';
 import { nothingLost } from './nothing-lost.js';
 import { oneHolder } from './one-holder.js';
 import { oneStart } from './one-start.js';
@@ -13,8 +13,9 @@ import { trueAnswers } from './true-answers.js';
 import { trueStatus } from './true-status.js';
 import { viewsAreDisposable } from './views-are-disposable.js';
 
-export type { LogEntry } from './checker.js';
 export type { Call, ClientHistory, Interval, Reply, Work } from './client-history.js';
+
+export type { LogEntry } from './log-state.js';
 
 export const GUARANTEES = {
   'One holder': oneHolder,
@@ -41,7 +42,7 @@ export interface Violation extends Finding {
  * grows with the environments, the open deployments and the client history, and not with the log.
  */
 export class GuaranteeCheck {
-  private readonly ledger = new Ledger();
+  private readonly state = new LogState();
   private readonly violations: Violation[] = [];
   /** A checker leaves at its first violation: what follows from one is noise. */
   private readonly checkers = new Map<Guarantee, Checker>();
@@ -50,7 +51,7 @@ export class GuaranteeCheck {
     const remembered = surviving(history);
     for (const [guarantee, create] of Object.entries(GUARANTEES)) {
       const seen = create === safeRecovery ? history : remembered;
-      this.checkers.set(guarantee as Guarantee, create(this.ledger, seen));
+      this.checkers.set(guarantee as Guarantee, create(this.state, seen));
     }
   }
 
@@ -61,7 +62,7 @@ export class GuaranteeCheck {
       this.violations.push({ guarantee, entry, ...(typeof found === 'string' ? { message: found } : found) });
       this.checkers.delete(guarantee);
     });
-    this.ledger.record(entry);
+    this.state.record(entry);
   }
 
   /** The first violation of each guarantee, the earliest in the log first. */

@@ -6,7 +6,7 @@ import { firstOverlap } from './one-holder.js';
 import { firstSecondStart } from './one-start.js';
 
 /** Judges what the clients saw on both sides of a loss. Only they remember what the log has forgotten. */
-export function firstHarmOfLoss({ calls, work }: ClientHistory): Finding | undefined {
+export function firstFaultAfterLoss({ calls, work }: ClientHistory): Finding | undefined {
   return (
     firstOverlap(work) ??
     firstRepeatedFence(calls) ??
@@ -35,8 +35,8 @@ function firstRepeatedFence(calls: readonly Call[] | undefined): Finding | undef
 function firstFallingFence(calls: readonly Call[] = []): Finding | undefined {
   const highest = new Map<string, number>();
   const learn = (deployment: Deployment): void => {
-    const place = environmentKey(deployment);
-    highest.set(place, Math.max(deployment.fence ?? 0, highest.get(place) ?? 0));
+    const key = environmentKey(deployment);
+    highest.set(key, Math.max(deployment.fence ?? 0, highest.get(key) ?? 0));
   };
   const keys = new Set<string>();
   return inRealTime(calls, learn, ({ route, idempotencyKey, reply }) => {

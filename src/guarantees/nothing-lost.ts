@@ -1,7 +1,7 @@
 import type { AnyEvent, EventOf } from '../domain/index.js';
 import { type CheckerFactory, firstFault } from './checker.js';
 import { type Call, isAcknowledged } from './client-history.js';
-import { subjectOf } from './ledger.js';
+import { subjectOf } from './log-state.js';
 
 const RECORDED_REFUSALS = [
   'publish_in_progress',
@@ -12,7 +12,7 @@ const RECORDED_REFUSALS = [
 ];
 
 /** What was acknowledged is durable. Every publish request that was decided is in the log with its outcome. */
-export const nothingLost: CheckerFactory = (ledger, { calls = [] }) => {
+export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
   const missing = new Set(calls.flatMap((call) => receipt(call) ?? []));
   return {
     event(entry) {
@@ -21,7 +21,7 @@ export const nothingLost: CheckerFactory = (ledger, { calls = [] }) => {
         missing.delete(`${subjectOf(event)} at revision ${revision}`);
         if (event.type === 'PublishRejected') missing.delete(`the refusal of request ${event.requestId}`);
       }
-      const previous = ledger.previous(entry);
+      const previous = state.previous(entry);
       const expected = (previous?.revision ?? -1) + 1;
       if (revision !== expected) return `Revision ${revision} stands where revision ${expected} should.`;
       if (previous?.event.type === 'PublishRequested') {
@@ -33,7 +33,7 @@ export const nothingLost: CheckerFactory = (ledger, { calls = [] }) => {
       return isOutcome ? 'The outcome follows no request.' : undefined;
     },
     end() {
-      for (const { last } of ledger.streams.values()) {
+      for (const { last } of state.streams.values()) {
         if (last.event.type === 'PublishRequested')
           return { message: 'The stream ends with a request that has no outcome.', entry: last };
       }

@@ -1,10 +1,10 @@
 import { groupBy } from '../collections/group-by.js';
-import type { CheckerFactory, Finding, LogEntry } from './checker.js';
+import type { CheckerFactory, Finding } from './checker.js';
 import type { Work } from './client-history.js';
-import { followsCurrentRules, kindOf, subjectOf } from './ledger.js';
+import { followsCurrentRules, kindOf, type LogEntry, subjectOf } from './log-state.js';
 
 /** At every point in the log an environment has at most one claim. A publish never fails a running one, and stops only a deploy. */
-export const oneHolder: CheckerFactory = (ledger, { work }) => {
+export const oneHolder: CheckerFactory = (state, { work }) => {
   /** The stream's latest request and failure, while they belong to the decision being read. */
   const decisions = new Map<string, LogEntry>();
 
@@ -20,7 +20,7 @@ export const oneHolder: CheckerFactory = (ledger, { work }) => {
   function stoppedByPublish(entry: LogEntry): string | undefined {
     const { event } = entry;
     const request = decisions.get(entry.stream)?.event;
-    const holder = ledger.place(entry)?.holder;
+    const holder = state.environment(entry)?.holder;
     const isByPublish =
       request?.type === 'PublishRequested' &&
       request.requestId === event.requestId &&
@@ -38,12 +38,12 @@ export const oneHolder: CheckerFactory = (ledger, { work }) => {
       const { event } = entry;
       switch (event.type) {
         case 'DeploymentClaimed': {
-          const { holder, fence = 0 } = ledger.place(entry) ?? {};
+          const { holder, fence = 0 } = state.environment(entry) ?? {};
           if (holder) return `${event.data.deploymentId} got the claim while ${holder.id} held it.`;
           return event.data.fence > fence ? undefined : `Fence ${event.data.fence} follows fence ${fence}.`;
         }
         case 'DeploymentSuperseded':
-          if (ledger.subject(entry)?.status !== 'running') return undefined;
+          if (state.subject(entry)?.status !== 'running') return undefined;
           return `${event.data.deploymentId} was superseded while it was running.`;
         case 'PublishRequested':
         case 'DeploymentFailed':
@@ -60,14 +60,14 @@ export const oneHolder: CheckerFactory = (ledger, { work }) => {
 };
 
 export function firstOverlap(work: readonly Work[] | undefined): Finding | undefined {
-  for (const [place, spells] of groupBy(work, ({ project, environment }) => `${project} ${environment}`)) {
+  for (const [key, intervals] of groupBy(work, ({ project, environment }) => `${project} ${environment}`)) {
     let longest: Work | undefined;
-    for (const spell of spells.sort((left, right) => left.from - right.from)) {
-      if (longest && longest.deploymentId !== spell.deploymentId && spell.from < longest.until) {
-        const both = `${longest.deploymentId} and ${spell.deploymentId}`;
-        return { message: `${both} both worked on ${place} at ${spell.from}.` };
+    for (const interval of intervals.sort((left, right) => left.from - right.from)) {
+      if (longest && longest.deploymentId !== interval.deploymentId && interval.from < longest.until) {
+        const both = `${longest.deploymentId} and ${interval.deploymentId}`;
+        return { message: `${both} both worked on ${key} at ${interval.from}.` };
       }
-      if (!longest || spell.until > longest.until) longest = spell;
+      if (!longest || interval.until > longest.until) longest = interval;
     }
   }
   return undefined;

@@ -2,15 +2,15 @@ import { type CheckerFactory, type Finding, firstFault } from './checker.js';
 import { type Call, isAcknowledged } from './client-history.js';
 
 /** A claim is started at most once. A rejected request never reaches an orchestrator. */
-export const oneStart: CheckerFactory = (ledger, { calls, dispatched, work = [] }) => {
-  const neverClaimed = new Set([...(dispatched ?? []), ...work.map((spell) => spell.deploymentId)]);
+export const oneStart: CheckerFactory = (state, { calls, dispatched, work = [] }) => {
+  const neverClaimed = new Set([...(dispatched ?? []), ...work.map((interval) => interval.deploymentId)]);
 
   return {
     event(entry) {
       const { event } = entry;
       if (event.type !== 'DeploymentClaimed' && event.type !== 'DeploymentStarted') return undefined;
       const id = event.data.deploymentId;
-      const status = ledger.subject(entry)?.status ?? 'not an open deployment';
+      const status = state.subject(entry)?.status ?? 'not an open deployment';
       if (event.type === 'DeploymentStarted')
         return status === 'claimed' ? undefined : `${id} was started while it was ${status}.`;
       neverClaimed.delete(id);

@@ -2,7 +2,7 @@ import { type CheckerFactory, firstFault } from './checker.js';
 import { type Call, isAcknowledged } from './client-history.js';
 
 /** An ended claim's token changes nothing. `live` changes only on a holder's success. */
-export const onlyTheHolderFinishes: CheckerFactory = (ledger, { calls = [] }) => {
+export const onlyTheHolderFinishes: CheckerFactory = (state, { calls = [] }) => {
   const tokens = new Map<string | undefined, string>();
   for (const { reply } of calls) {
     if (reply?.body.claimToken) tokens.set(reply.body.deployment?.id, reply.body.claimToken);
@@ -22,7 +22,7 @@ export const onlyTheHolderFinishes: CheckerFactory = (ledger, { calls = [] }) =>
   return {
     event(entry) {
       const { event } = entry;
-      const status = ledger.subject(entry)?.status;
+      const status = state.subject(entry)?.status;
       const fault = (allowed: boolean): string | undefined =>
         allowed
           ? undefined
@@ -34,7 +34,7 @@ export const onlyTheHolderFinishes: CheckerFactory = (ledger, { calls = [] }) =>
         case 'DeploymentFailed':
           return fault(status === 'running');
         case 'DeploymentHeartbeat':
-          return fault(Boolean(ledger.subject(entry)?.timer) && status !== 'claimed');
+          return fault(Boolean(state.subject(entry)?.timer) && status !== 'claimed');
         case 'DeploymentCancelled':
           // With a reason, someone other than the holder ended it.
           return fault(status !== undefined && (status !== 'running' || event.data.reason === undefined));

@@ -1,8 +1,8 @@
 import { environmentKey } from '../collections/environment-key.js';
 import type { EventOf } from '../domain/index.js';
-import type { CheckerFactory, LogEntry } from './checker.js';
-import { type OpenDeployment, steadyTime } from './ledger.js';
-import { firstHarmOfLoss } from './lost-history.js';
+import type { CheckerFactory } from './checker.js';
+import { type LogEntry, type OpenDeployment, steadyTime } from './log-state.js';
+import { firstFaultAfterLoss } from './lost-history.js';
 
 /** What the log shows of the latest recovery. */
 interface Recovery {
@@ -13,7 +13,7 @@ interface Recovery {
 }
 
 /** When the store loses history, two holders never work at once and no fence repeats. */
-export const safeRecovery: CheckerFactory = (ledger, history) => {
+export const safeRecovery: CheckerFactory = (state, history) => {
   let recovery: Recovery | undefined;
   /** As they stood at that recovery. */
   const longestLeases = new WeakMap<object, number>();
@@ -31,7 +31,7 @@ export const safeRecovery: CheckerFactory = (ledger, history) => {
         mayMatch(project, claim.project) && mayMatch(environment, claim.environment),
     );
     const pausedMs = steadyTime(claim) - steadyTime(recovery.event);
-    const dueMs = 1000 * Math.max(pauseSeconds, longestLeases.get(ledger.place(entry) ?? {}) ?? 0);
+    const dueMs = 1000 * Math.max(pauseSeconds, longestLeases.get(state.environment(entry) ?? {}) ?? 0);
     if (wasEnded || pausedMs >= dueMs) return undefined;
     return `${deploymentId} got the claim ${pausedMs} ms after a recovery, within its pause of ${dueMs} ms.`;
   }
@@ -42,9 +42,9 @@ export const safeRecovery: CheckerFactory = (ledger, history) => {
       switch (event.type) {
         case 'RecoveryStarted':
           recovery = { event, pauseEndings: [], resumed: new Set() };
-          for (const place of ledger.places()) {
-            longestLeases.set(place, place.longestLeaseSeconds);
-            for (const open of place.open.values()) doubtful.add(open);
+          for (const environment of state.environments()) {
+            longestLeases.set(environment, environment.longestLeaseSeconds);
+            for (const open of environment.open.values()) doubtful.add(open);
           }
           return undefined;
         case 'RecoveryPauseEnded':
@@ -52,7 +52,7 @@ export const safeRecovery: CheckerFactory = (ledger, history) => {
         case 'DeploymentClaimed':
           return unsafeClaim(entry, event);
         case 'DeploymentStarted': {
-          const started = ledger.subject(entry);
+          const started = state.subject(entry);
           if (!started || !doubtful.has(started)) return undefined;
           return `${started.id} was started after a recovery, although it may have run before.`;
         }
@@ -60,7 +60,7 @@ export const safeRecovery: CheckerFactory = (ledger, history) => {
           return undefined;
       }
     },
-    end: () => (history.losses?.length ? firstHarmOfLoss(history) : undefined),
+    end: () => (history.losses?.length ? firstFaultAfterLoss(history) : undefined),
   };
 };
 

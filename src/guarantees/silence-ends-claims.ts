@@ -1,15 +1,15 @@
 import type { CheckerFactory } from './checker.js';
-import { type OpenDeployment, steadyTime } from './ledger.js';
+import { type OpenDeployment, steadyTime } from './log-state.js';
 
 /** A silent holder is abandoned exactly once, with no request needed. One that is heard from never is. */
-export const silenceEndsClaims: CheckerFactory = (ledger, { settledAt = -Infinity }) => ({
+export const silenceEndsClaims: CheckerFactory = (state, { settledAt = -Infinity }) => ({
   event(entry) {
     const { event } = entry;
     if (event.type === 'StartPostponed')
-      return wronglyPostponed(event.data.deploymentId, ledger.subject(entry));
+      return wronglyPostponed(event.data.deploymentId, state.subject(entry));
     if (event.type !== 'DeploymentAbandoned') return undefined;
     const id = event.data.deploymentId;
-    const deployment = ledger.subject(entry);
+    const deployment = state.subject(entry);
     if (!deployment) return `${id} was abandoned after it had ended.`;
     if (event.data.reason === 'forced') return undefined;
     if (!deployment.timer) return `${id} was abandoned while it had no deadline.`;
@@ -28,7 +28,9 @@ export const silenceEndsClaims: CheckerFactory = (ledger, { settledAt = -Infinit
     return `${id} was abandoned ${now - resumedAt} ms after an outage, within its grace of ${graceMs} ms.`;
   },
   end() {
-    for (const { id, timer } of ledger.places().flatMap((place) => [...place.open.values()])) {
+    for (const { id, timer } of state
+      .environments()
+      .flatMap((environment) => [...environment.open.values()])) {
       if (timer && steadyTime(timer.setBy.event) + timer.seconds * 1000 <= settledAt)
         return { message: `${id} fell silent after this event and was not abandoned.`, entry: timer.setBy };
     }

@@ -1,12 +1,12 @@
 import { groupBy } from '../collections/group-by.js';
 import type { Deployment } from '../contract/index.js';
 import type { EventOf } from '../domain/index.js';
-import { type CheckerFactory, type Finding, firstFault, type LogEntry } from './checker.js';
+import { type CheckerFactory, type Finding, firstFault } from './checker.js';
 import { type Call, firstStaleReply, isRead, shownBy } from './client-history.js';
-import { ENDINGS, type Ledger, subjectOf } from './ledger.js';
+import { ENDINGS, type LogEntry, type LogState, subjectOf } from './log-state.js';
 
 /** Every answer to a command is what the log says, and none comes from a copy that had been overtaken. */
-export const trueAnswers: CheckerFactory = (ledger, { calls = [] }) => {
+export const trueAnswers: CheckerFactory = (state, { calls = [] }) => {
   const commands = calls.filter((call) => !isRead(call));
   const shown = groupBy(
     commands.flatMap((call) => shownBy(call).map((deployment) => ({ call, deployment }))),
@@ -19,7 +19,7 @@ export const trueAnswers: CheckerFactory = (ledger, { calls = [] }) => {
     const { event } = entry;
     if (shown.size === 0 || !entry.stream.startsWith('project-')) return undefined;
     for (const { call, deployment } of shown.get(`${event.project} ${entry.revision}`) ?? []) {
-      const message = contradiction(ledger, entry, deployment);
+      const message = contradiction(state, entry, deployment);
       if (message) return { message, call };
     }
     return undefined;
@@ -27,7 +27,7 @@ export const trueAnswers: CheckerFactory = (ledger, { calls = [] }) => {
 
   function misjudged(entry: LogEntry, { data, requestId }: EventOf<'PublishRejected'>): Finding | undefined {
     const blocker = data.blockedBy?.deploymentId ?? data.outdated?.deploymentId;
-    if (data.code === 'publish_in_progress' && !ledger.place(entry)?.open.has(blocker ?? '')) {
+    if (data.code === 'publish_in_progress' && !state.environment(entry)?.open.has(blocker ?? '')) {
       return { message: `A request was refused for ${blocker ?? 'nothing'}, which was not in progress.` };
     }
     return firstFault(refusals.get(requestId), ({ reply }) => {
@@ -60,13 +60,13 @@ export const trueAnswers: CheckerFactory = (ledger, { calls = [] }) => {
 
 /** Compares a deployment in an answer with the event at the revision that it carries. */
 function contradiction(
-  ledger: Ledger,
+  state: LogState,
   entry: LogEntry,
   { id, status, fence }: Deployment,
 ): string | undefined {
   const { event } = entry;
   if (subjectOf(event) !== id) return `An answer shows ${id} at this revision, which is not about it.`;
-  const before = ledger.subject(entry);
+  const before = state.subject(entry);
   let actual: string | undefined = ENDINGS[event.type] ?? before?.status;
   if (event.type === 'LateResultReported' || event.type === 'HoldReleased') actual = 'abandoned';
   if (event.type === 'DeploymentStarted') actual = 'running';

@@ -1,8 +1,8 @@
 import { environmentKey } from '../collections/environment-key.js';
 import type { Deployment } from '../contract/index.js';
-import { type CheckerFactory, type Finding, firstFault, type LogEntry } from './checker.js';
+import { type CheckerFactory, type Finding, firstFault } from './checker.js';
 import { type Call, inRealTime, shownBy } from './client-history.js';
-import { followsCurrentRules, kindOf, type OpenDeployment } from './ledger.js';
+import { followsCurrentRules, kindOf, type LogEntry, type OpenDeployment } from './log-state.js';
 
 /** The first deployment that could change the target after a success, and the revision from which it could. */
 interface Change {
@@ -16,7 +16,7 @@ const NOTHING_LIVE = 'nothing';
  * `live` is never shown as certain when a later deploy may have changed the target. No answer reports success for a
  * version that did not go out.
  */
-export const trueStatus: CheckerFactory = (ledger, { calls = [] }) => {
+export const trueStatus: CheckerFactory = (state, { calls = [] }) => {
   // These three stay empty without calls to judge, so that the checker does not grow with the log.
   const successes = new Map<string, OpenDeployment['request']>();
   const liveIds = new Map<string, string>();
@@ -27,7 +27,7 @@ export const trueStatus: CheckerFactory = (ledger, { calls = [] }) => {
     const { event, revision } = entry;
     if (event.environment === null) return;
     const place = environmentKey(event);
-    const subject = ledger.subject(entry);
+    const subject = state.subject(entry);
     if (event.type === 'DeploymentSucceeded' && subject) {
       const { id, request } = subject;
       successes.set(id, request);
@@ -36,7 +36,7 @@ export const trueStatus: CheckerFactory = (ledger, { calls = [] }) => {
       if (request.kind === 'destroy') changes.delete(`${place} ${NOTHING_LIVE}`);
       return;
     }
-    const acting = event.type === 'LateResultReported' ? event.data : ledger.starting(entry)?.request;
+    const acting = event.type === 'LateResultReported' ? event.data : state.starting(entry)?.request;
     const key = `${place} ${liveIds.get(place) ?? NOTHING_LIVE}`;
     if (acting?.deploymentId && acting.kind !== 'task' && !changes.has(key))
       changes.set(key, { deploymentId: acting.deploymentId, revision });
@@ -46,10 +46,10 @@ export const trueStatus: CheckerFactory = (ledger, { calls = [] }) => {
   function wronglyReplaced(entry: LogEntry): string | undefined {
     const { event } = entry;
     if (event.type !== 'DeploymentSuperseded' || event.data.reason !== 'replaced') return undefined;
-    const waiter = ledger.subject(entry);
+    const waiter = state.subject(entry);
     if (!waiter || !followsCurrentRules(event)) return undefined;
     if (kindOf(waiter) !== 'deploy') return `${waiter.id}, a ${kindOf(waiter)}, was replaced.`;
-    const newer = ledger.place(entry)?.open.get(event.data.supersededBy);
+    const newer = state.environment(entry)?.open.get(event.data.supersededBy);
     return newer?.request.kind === 'task' ? `${waiter.id} was replaced by the task ${newer.id}.` : undefined;
   }
 

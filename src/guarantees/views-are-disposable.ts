@@ -4,7 +4,7 @@ import type { CheckerFactory, Finding } from './checker.js';
 import { type Call, firstStaleReply, inRealTime, isRead, type Rows } from './client-history.js';
 
 /** Rebuilding the views gives the same rows. A read sees every write acknowledged before it. */
-export const viewsAreDisposable: CheckerFactory = (_ledger, { calls, views = [] }) => ({
+export const viewsAreDisposable: CheckerFactory = (_state, { calls, views = [] }) => ({
   end: () =>
     views.map(({ name, kept, rebuilt }) => firstDifference(name, kept, rebuilt)).find(Boolean) ??
     firstStaleReply(calls, isRead) ??

@@ -9,7 +9,7 @@ import type {
   RollbackTarget,
 } from '../contract/index.js';
 import type { EnvironmentEvent, EnvironmentState, EventOf, Recovery } from '../domain/index.js';
-import type { Reading } from './input/reading.js';
+import type { Reading } from './logs/reading.js';
 
 /* Every time here is in milliseconds since the epoch. */
 
@@ -52,7 +52,7 @@ export interface Run {
 }
 
 /** One request of an incident. */
-export interface Attempt {
+export interface IncidentRequest {
   /** From 1, in order of arrival. */
   readonly number: number;
   readonly at: number;
@@ -99,7 +99,7 @@ export interface Incident {
   readonly notes: readonly string[];
   /** What had to be assumed to read it. */
   readonly assumptions: readonly string[];
-  readonly attempts: readonly Attempt[];
+  readonly requests: readonly IncidentRequest[];
   /** How long a deploy is taken to last where the input does not say. */
   readonly typicalMs: number;
   /** Only for another system's log. */
@@ -109,12 +109,12 @@ export interface Incident {
 }
 
 /** Format 1 marks a rollback only by its target, and one that was refused may have none. */
-export function isRollback({ rollback, rollbackTo }: Attempt['request']): boolean {
+export function isRollback({ rollback, rollbackTo }: IncidentRequest['request']): boolean {
   return (rollback ?? rollbackTo) !== undefined;
 }
 
 /** A list for each environment. Grouping in two steps spares a long log a joined key for every row. */
-export function byPlace<Item extends Pick<Attempt, 'project' | 'environment'>>(
+export function byEnvironment<Item extends Pick<IncidentRequest, 'project' | 'environment'>>(
   items: readonly Item[],
 ): Item[][] {
   const projects = groupBy(items, (item) => item.project).values();

@@ -1,12 +1,12 @@
 export { duration } from '../wording/index.js';
-export type { WhatIf } from './behaviour.js';
+export { decodeText } from './decode.js';
+export type { WhatIf } from './engine/behaviour.js';
+export type { Difference } from './engine/exact-replay.js';
+export { comparePolicies, type Comparison, replay, type Replay } from './engine/replay.js';
 export { EXAMPLES } from './examples.js';
-export { describeExplanation, explain } from './explain.js';
-export type { Attempt, Incident, Run } from './incident.js';
-export { decodeText } from './input/decode.js';
-export { InputError } from './input/input-error.js';
-export { checkSize, INPUT_LIMITS } from './input/limits.js';
-export { readIncident } from './input/read-incident.js';
+export type { Incident, IncidentRequest, Run } from './incident.js';
+export { InputError } from './input-error.js';
+export { checkSize, INPUT_LIMITS } from './input-limits.js';
 export {
   type Field,
   FIELDS,
@@ -14,9 +14,9 @@ export {
   MEANINGS,
   type Reading,
   type ReadOptions,
-} from './input/reading.js';
-export { type EnvironmentMoment, stateAt, statusAt } from './moment.js';
-export type { Difference } from './reenact.js';
-export { comparePolicies, type Comparison, replay, type Replay } from './replay.js';
-export { type Step, stepsOf, type StepType } from './steps.js';
-export type { Lane, LiveVersion, Side, Summary } from './summary.js';
+} from './logs/reading.js';
+export { readIncident } from './read-incident.js';
+export { describeExplanation, explain } from './report/explain.js';
+export { type EnvironmentSnapshot, stateAt, statusAt } from './report/snapshot.js';
+export { type Step, stepsOf, type StepType } from './report/steps.js';
+export type { Lane, LiveVersion, Scenario, Summary } from './report/summary.js';

@@ -1,6 +1,6 @@
-import { type Attempt, byPlace, type Run } from './incident.js';
+import { byEnvironment, type IncidentRequest, type Run } from './incident.js';
 
-interface Spell {
+interface Interval {
   readonly number: number;
   readonly version: string | undefined;
   readonly from: number;
@@ -9,21 +9,21 @@ interface Spell {
 }
 
 /**
- * Marks each run that started over another, and each false failure: one that failed in a tangle of overlapping
+ * Marks each run that started over another, and each false failure: one that failed in a group of overlapping
  * runs where the same version succeeded, or that was abandoned and then reported success.
  */
-export function markOverlaps<Lane extends Omit<Attempt, 'observed'>>(
+export function markOverlaps<Lane extends Omit<IncidentRequest, 'observed'>>(
   lanes: readonly Lane[],
   runOf: (lane: Lane) => Run,
 ): void {
-  for (const neighbours of byPlace(lanes)) {
-    const spells: Spell[] = [];
-    for (const lane of neighbours) {
+  for (const inEnvironment of byEnvironment(lanes)) {
+    const intervals: Interval[] = [];
+    for (const lane of inEnvironment) {
       const run = runOf(lane);
       if (run.lateResult?.outcome === 'succeeded') run.falseFailure = true;
       if (run.startedAt === undefined) continue;
       const { number, request } = lane;
-      spells.push({
+      intervals.push({
         number,
         version: request.version,
         from: run.startedAt,
@@ -31,29 +31,29 @@ export function markOverlaps<Lane extends Omit<Attempt, 'observed'>>(
         run,
       });
     }
-    spells.sort((left, right) => left.from - right.from || left.until - right.until);
+    intervals.sort((left, right) => left.from - right.from || left.until - right.until);
 
-    let tangle: Spell[] = [];
-    let longest: Spell | undefined;
-    for (const spell of spells) {
-      if (longest && spell.from < longest.until) {
-        spell.run.overlaps = longest.number;
+    let overlapping: Interval[] = [];
+    let longest: Interval | undefined;
+    for (const interval of intervals) {
+      if (longest && interval.from < longest.until) {
+        interval.run.overlaps = longest.number;
       } else {
-        markFalseFailures(tangle);
-        tangle = [];
+        markFalseFailures(overlapping);
+        overlapping = [];
       }
-      tangle.push(spell);
-      if (!longest || spell.until > longest.until) longest = spell;
+      overlapping.push(interval);
+      if (!longest || interval.until > longest.until) longest = interval;
     }
-    markFalseFailures(tangle);
+    markFalseFailures(overlapping);
   }
 }
 
-function markFalseFailures(tangle: readonly Spell[]): void {
-  if (tangle.length < 2) return;
-  const successes = tangle.filter(({ run }) => run.status === 'succeeded');
+function markFalseFailures(overlapping: readonly Interval[]): void {
+  if (overlapping.length < 2) return;
+  const successes = overlapping.filter(({ run }) => run.status === 'succeeded');
   const worked = new Map(successes.map(({ version, number }) => [version, number]));
-  for (const { run, version } of tangle) {
+  for (const { run, version } of overlapping) {
     if (run.status !== 'failed' || !worked.has(version)) continue;
     run.falseFailure = true;
     run.workedIn = worked.get(version);

@@ -7,10 +7,10 @@ import {
   isoTime,
   steadyTime,
 } from '../../src/domain/index.js';
-import { concerning, mergeByTime } from '../../src/replay/export-events.js';
+import { writeIncidentFile } from '../../src/replay/export/incident-file.js';
+import { concerning, mergeByTime } from '../../src/replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../src/replay/freezes.js';
 import { FREEZE_EVENT_TYPES, FREEZE_LAG_MS, type FreezeEvent } from '../../src/replay/incident.js';
-import { writeIncidentFile } from '../../src/replay/input/incident-file.js';
 
 /** The incident file of a project, from a log in memory. `choice` picks the decision with which it starts. */
 export async function exportOf(project: string, log: readonly AnyEvent[], until: number, choice = 0) {

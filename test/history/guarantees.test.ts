@@ -177,7 +177,7 @@ test('a gap in a stream is named, and each guarantee is reported once', () => {
   ]);
 });
 
-test('the ledger does not grow with the log', () => {
+test('the state of the checkers does not grow with the log', () => {
   const reachable = (length: number) => {
     const check = new GuaranteeCheck();
     const cycles = Array.from({ length }, (_, n) => [

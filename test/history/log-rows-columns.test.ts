@@ -6,7 +6,7 @@ const endings = (header: string, rows: string[], options?: ReadOptions) =>
   readIncident(
     [`at,project,${header}`, ...rows.map((row) => `${AT},shop,${row}`)].join('\n'),
     options,
-  ).attempts.map(({ observed }) => observed.status);
+  ).requests.map(({ observed }) => observed.status);
 
 test.each([
   ['outcome,conclusion', ['completed,failure', 'completed,success'], ['failed', 'succeeded']],
@@ -44,8 +44,8 @@ test('a success that is only inferred, and a row that is left out, are both said
 test('columns can be chosen or turned off, and the reading says which was used', () => {
   const text = 'Bericht, März\nBeginn;Dienst;Ende;Status\n24.03.26 10:15;Laden;24.03.26 10:17;egal';
   const columns = { at: 'beginn', project: 'Dienst', endedAt: 'Ende', outcome: '' };
-  const { attempts, reading, notes } = readIncident(text, { columns });
-  expect(attempts).toMatchObject([
+  const { requests, reading, notes } = readIncident(text, { columns });
+  expect(requests).toMatchObject([
     { project: 'laden', observed: { endedAt: Date.parse('2026-03-24T10:17Z') } },
   ]);
   expect(reading!.columns).toMatchObject({ at: ['Beginn'], endedAt: ['Ende'], outcome: [] });
@@ -61,13 +61,13 @@ test.each([
   ['at,project,duration_ms', `${AT},shop,90000`, {}],
   ['at,project,Took', `${AT},shop,0:01:30`, { columns: { duration: 'Took' } }],
 ])('the columns %s give a start and an end', (header, row, options) => {
-  const { at, observed } = readIncident(`${header}\n${row}`, options).attempts[0]!;
+  const { at, observed } = readIncident(`${header}\n${row}`, options).requests[0]!;
   expect([at, observed.endedAt]).toEqual([Date.parse(AT), Date.parse(AT) + 90_000]);
 });
 
 test('a project names the rows of one, and picks from the rows of several', () => {
   const projects = (text: string, project: string) =>
-    readIncident(text, { project }).attempts.map((attempt) => attempt.project);
+    readIncident(text, { project }).requests.map((entry) => entry.project);
   const several = `at,service\n${AT},shop\n${AT},blog`;
   expect(projects(`at,version\n${AT},v1`, 'Shop')).toEqual(['shop']);
   expect(projects(`at,service\n${AT},acme/store`, 'shop')).toEqual(['shop']);

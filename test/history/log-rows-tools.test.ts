@@ -7,8 +7,8 @@ const minuteOf = (at?: number) => (at! - Date.parse(time(0))) / 60_000;
 /** Each deploy as `project environment version actor start-end status`, with times in minutes. */
 function read(log: unknown) {
   const text = typeof log === 'string' ? log : JSON.stringify(log, null, 2);
-  const { attempts, reading } = readIncident(text, { durationSeconds: 60 });
-  const deploys = attempts.map(({ at, project, environment, request: { version, actor }, observed }) =>
+  const { requests, reading } = readIncident(text, { durationSeconds: 60 });
+  const deploys = requests.map(({ at, project, environment, request: { version, actor }, observed }) =>
     [project, environment, version, actor, `${minuteOf(at)}-${minuteOf(observed.endedAt)}`, observed.status]
       .filter(Boolean)
       .join(' '),
@@ -175,7 +175,7 @@ describe("psql's table", () => {
   ])('%s, with a value that has a bar, a quote and two lines', (_style, lines) => {
     const text = lines.join('\n');
     expect(read(text)).toEqual([null, 'shop production 1-2 failed', 'shop production 5-6 succeeded']);
-    expect(readIncident(text).attempts[0]!.observed.error).toMatch(/^"a . b\nwent wrong$/);
+    expect(readIncident(text).requests[0]!.observed.error).toMatch(/^"a . b\nwent wrong$/);
   });
 
   test('keeps a plus that ends the last value of a row', () => {

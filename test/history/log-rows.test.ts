@@ -12,7 +12,7 @@ const objects = ROWS.map((row) =>
 const withTimes = (write: (time: Date) => string | number) =>
   CLEAN.replaceAll(/\d{4}-[^,]+Z/g, (time) => String(write(new Date(time))));
 const timeOf = (text: string, options?: ReadOptions) =>
-  new Date(readIncident(`at;project\n${text};shop`, options).attempts[0]!.at).toISOString();
+  new Date(readIncident(`at;project\n${text};shop`, options).requests[0]!.at).toISOString();
 
 test.each(
   Object.entries({
@@ -47,9 +47,9 @@ test.each(
     "psql's unaligned form": `${CLEAN.replaceAll(',', '|')}(2 rows)\n`,
   }),
 )('a file with %s reads as the clean one does', (_what, text) => {
-  const { notes, attempts, assumptions, typicalMs } = readIncident(text);
+  const { notes, requests, assumptions, typicalMs } = readIncident(text);
   const clean = readIncident(CLEAN);
-  expect([attempts, assumptions, typicalMs]).toEqual([clean.attempts, clean.assumptions, clean.typicalMs]);
+  expect([requests, assumptions, typicalMs]).toEqual([clean.requests, clean.assumptions, clean.typicalMs]);
   expect(notes).toEqual(text.startsWith('Deploys') ? ['Deploys, March'] : []);
 });
 
@@ -75,8 +75,8 @@ test.each([
 test('times without a zone are UTC or in the zone given, and the output says which', () => {
   const text = 'at,project\n2026-07-01 12:00:00,shop\n2026-10-25 02:30:00,shop';
   expect(readIncident(text).assumptions).toContain('Times without a zone are read as UTC.');
-  const { attempts, assumptions } = readIncident(text, { timeZone: 'Europe/Berlin' });
-  expect(attempts.map(({ at }) => new Date(at).toISOString())).toEqual([
+  const { requests, assumptions } = readIncident(text, { timeZone: 'Europe/Berlin' });
+  expect(requests.map(({ at }) => new Date(at).toISOString())).toEqual([
     '2026-07-01T10:00:00.000Z',
     '2026-10-25T00:30:00.000Z',
   ]);
@@ -92,8 +92,8 @@ test('an ambiguous date needs the order of its parts', () => {
 });
 
 test('one clear date settles the others, wherever it stands', () => {
-  const { attempts, assumptions } = readIncident('at,project\n3/4/26 10:15,shop\n3/24/26 10:15,shop');
-  expect(attempts[0]!.at).toBe(Date.parse('2026-03-04T10:15Z'));
+  const { requests, assumptions } = readIncident('at,project\n3/4/26 10:15,shop\n3/24/26 10:15,shop');
+  expect(requests[0]!.at).toBe(Date.parse('2026-03-04T10:15Z'));
   expect(assumptions).toContain('Dates are read with the month first, as in "3/24/26".');
   expect(() => timeOf('26-03-24 10:15')).toThrow(/"26-03-24" is not a clear date/);
 });
@@ -103,8 +103,8 @@ test.each([
   ['newest', ['10:15,b', '10:15,z', '10:14,a'], /lower one came first/],
 ])('rows of one minute keep their order in a file that starts with the %s', (_end, rows, said) => {
   const lines = rows.map((row) => `shop,2026-03-04 ${row}`);
-  const { attempts, assumptions } = readIncident(['project,at,version', ...lines].join('\n'));
-  expect(attempts.map(({ request }) => request.version)).toEqual(['a', 'z', 'b']);
+  const { requests, assumptions } = readIncident(['project,at,version', ...lines].join('\n'));
+  expect(requests.map(({ request }) => request.version)).toEqual(['a', 'z', 'b']);
   expect(assumptions).toContainEqual(expect.stringMatching(said));
 });
 
@@ -115,7 +115,7 @@ test('what is missing is assumed, and said', () => {
     'No endedAt in 1 row: assumed a duration of 42.4 s.',
     'No outcome in 1 row: assumed a success.',
   ]);
-  const { at, observed } = readIncident(text, { durationSeconds: 5 }).attempts[2]!;
+  const { at, observed } = readIncident(text, { durationSeconds: 5 }).requests[2]!;
   expect(observed).toMatchObject({ status: 'succeeded', endedAt: at + 5000 });
 });
 
@@ -165,8 +165,8 @@ test('dates in both orders are refused, since one of them is wrong', () => {
 });
 
 test('a name that resembles a missing value is kept', () => {
-  const { attempts } = readIncident('at,project,actor\n1772619300,shop,Nat\n1772619301,shop,NaN');
-  expect(attempts.map(({ request }) => request.actor)).toEqual(['Nat', undefined]);
+  const { requests } = readIncident('at,project,actor\n1772619300,shop,Nat\n1772619301,shop,NaN');
+  expect(requests.map(({ request }) => request.actor)).toEqual(['Nat', undefined]);
 });
 
 test('a false failure that rests on missing versions is said to', () => {

@@ -1,4 +1,5 @@
 import { routes } from '../../src/contract/index.js';
+import { asRehearsal } from '../../src/replay/engine/rehearsal.js';
 import {
   describeExplanation,
   explain,
@@ -7,7 +8,6 @@ import {
   stepsOf,
   type WhatIf,
 } from '../../src/replay/index.js';
-import { asRehearsal } from '../../src/replay/rehearsal.js';
 import { bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';

@@ -1,4 +1,4 @@
-import { readIncidentFile } from '../../src/replay/input/incident-file.js';
+import { readIncidentFile } from '../../src/replay/export/incident-file.js';
 import { bodyOf, environmentPath, projectPath } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 

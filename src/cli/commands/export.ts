@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { createWriteStream } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { INPUT_LIMITS } from '../../replay/input/limits.js';
+import { INPUT_LIMITS } from '../../replay/input-limits.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { pastTime, withExamples } from '../options.js';

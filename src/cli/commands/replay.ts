@@ -11,7 +11,7 @@ import {
   replay,
   type WhatIf,
 } from '../../replay/index.js';
-import { plain } from '../../replay/input/reading.js';
+import { plain } from '../../replay/logs/reading.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { repeatable, seconds, wholeNumber, withExamples } from '../options.js';
@@ -141,14 +141,14 @@ export function define(command: Command): void {
 }
 
 function playing<Result>(
-  { attempts }: Incident,
+  { requests }: Incident,
   rounds: number,
   play: (onRequest: () => void) => Result,
 ): Promise<Result> {
   return withProgress((show) => {
     let done = 0;
     return Promise.resolve(
-      play(() => ++done % 1000 === 0 && show(`${bar(done, attempts.length * rounds)} Replaying`)),
+      play(() => ++done % 1000 === 0 && show(`${bar(done, requests.length * rounds)} Replaying`)),
     );
   });
 }

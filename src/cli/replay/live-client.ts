@@ -9,7 +9,7 @@ import {
   type Shiplock,
   ShiplockError,
 } from '../../client/index.js';
-import type { Behaviour } from '../../replay/behaviour.js';
+import type { Behaviour } from '../../replay/engine/behaviour.js';
 
 export interface LiveAnswer {
   /** `201 granted`, `409 publish_in_progress`. */

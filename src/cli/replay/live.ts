@@ -3,9 +3,9 @@ import { setMaxListeners } from 'node:events';
 import { REHEARSAL_PREFIX, type Shiplock } from '../../client/index.js';
 import { groupBy } from '../../collections/group-by.js';
 import { Name } from '../../contract/fields.js';
-import { behaviourOf, requestUnder } from '../../replay/behaviour.js';
+import { behaviourOf, requestUnder } from '../../replay/engine/behaviour.js';
+import { asRehearsal } from '../../replay/engine/rehearsal.js';
 import { duration, type Incident, type Lane, replay, type WhatIf } from '../../replay/index.js';
-import { asRehearsal } from '../../replay/rehearsal.js';
 import { count } from '../../wording/index.js';
 import { CliError } from '../exit.js';
 import { print, printJson, printTable, tell } from '../output.js';
@@ -142,9 +142,12 @@ function usable(name: string): string | undefined {
 /** The answers that differ, except where requests in flight together only reached the server in another order. */
 function unexplained(shots: readonly Shot[]): Shot[] {
   const races: Shot[][] = [];
-  for (const neighbours of groupBy(shots, ({ project, lane }) => `${project} ${lane.environment}`).values()) {
+  for (const inEnvironment of groupBy(
+    shots,
+    ({ project, lane }) => `${project} ${lane.environment}`,
+  ).values()) {
     let inFlightUntil = -Infinity;
-    for (const shot of neighbours) {
+    for (const shot of inEnvironment) {
       if (shot.sentAt > inFlightUntil) races.push([]);
       races.at(-1)?.push(shot);
       inFlightUntil = Math.max(inFlightUntil, shot.answeredAt);

@@ -4,13 +4,13 @@ import {
   type Lane,
   type Reading,
   type Replay,
-  type Side,
+  type Scenario,
   stepsOf,
   type StepType,
   type Summary,
 } from '../../replay/index.js';
-import { describeReading } from '../../replay/input/describe-reading.js';
-import { summaryTable } from '../../replay/summary-table.js';
+import { describeReading } from '../../replay/logs/describe-reading.js';
+import { summaryTable } from '../../replay/report/summary-table.js';
 import { count } from '../../wording/index.js';
 import { place } from '../describe.js';
 import { inertJson, print, printTable, type Style, write } from '../output.js';
@@ -54,9 +54,9 @@ export function printReplay(replay: Replay, limit: number): void {
     print();
     const id = replay.recording ? `, ${lane.requestId}` : '';
     print(`${offset(lane.at - from).padStart(width)}  ${describeRequest(lane)}${id}`, 'bold');
-    for (const side of ['observed', 'replayed'] satisfies Side[]) {
-      for (const [index, { at, type, text }] of stepsOf(lane[side]).entries()) {
-        const label = index > 0 ? '' : side === 'observed' ? 'observed' : 'Shiplock';
+    for (const scenario of ['observed', 'replayed'] satisfies Scenario[]) {
+      for (const [index, { at, type, text }] of stepsOf(lane[scenario]).entries()) {
+        const label = index > 0 ? '' : scenario === 'observed' ? 'observed' : 'Shiplock';
         print(`${offset(at - from).padStart(width)}     ${label.padEnd(10)}${text}`, STYLES[type]);
       }
     }

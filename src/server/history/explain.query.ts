@@ -15,9 +15,9 @@ import {
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
-import { timeOrNull, wasHeartbeating } from '../../replay/explain.js';
 import { type FreezeChange, withEnding } from '../../replay/freezes.js';
 import { FREEZE_EVENT_TYPES, isRollback } from '../../replay/incident.js';
+import { timeOrNull, wasHeartbeating } from '../../replay/report/explain.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
 import { HistoryReader } from './history-reader.js';

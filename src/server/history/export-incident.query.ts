@@ -1,10 +1,10 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { readEvent } from '../../../projections/read-event.js';
 import { isoTime, projectStream, steadyTime } from '../../domain/index.js';
-import { concerning, mergeByTime } from '../../replay/export-events.js';
+import { writeIncidentFile } from '../../replay/export/incident-file.js';
+import { concerning, mergeByTime } from '../../replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
 import { FREEZE_LAG_MS, type FreezeEvent } from '../../replay/incident.js';
-import { writeIncidentFile } from '../../replay/input/incident-file.js';
 import { Clock } from '../../runtime/clock.js';
 import { EventStore } from '../../store/event-store.js';
 import { Refusal } from '../http/refusal.js';

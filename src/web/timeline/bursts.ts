@@ -1,4 +1,4 @@
-import { byPlace } from '../../replay/incident.js';
+import { byEnvironment } from '../../replay/incident.js';
 import type { Lane } from '../../replay/index.js';
 
 /** Requests further apart than this belong to different bursts. */
@@ -14,10 +14,10 @@ const metConflict = ({ observed: { status, overlaps, blocker } }: Lane): boolean
  */
 export function burstsOf(lanes: readonly Lane[]): Lane[][] {
   const bursts: Lane[][] = [];
-  for (const neighbours of byPlace(lanes)) {
-    for (const [index, lane] of neighbours.entries()) {
+  for (const inEnvironment of byEnvironment(lanes)) {
+    for (const [index, lane] of inEnvironment.entries()) {
       if (!metConflict(lane)) continue;
-      const previous = neighbours[index - 1];
+      const previous = inEnvironment[index - 1];
       if (!previous || lane.at - previous.at > LONGEST_GAP_MS) bursts.push([lane]);
       else if (bursts.at(-1)?.at(-1) === previous) bursts.at(-1)?.push(lane);
       else bursts.push([previous, lane]);

@@ -8,8 +8,8 @@ import { TIME_FORMATS, TIME_ZONE } from '../ui/words.js';
 import { BurstList } from './burst-list.js';
 import './chart.css';
 import { LaneRow, Legend } from './lane.js';
-import { type Moments, Tally } from './moment.js';
 import { arrivalsOf, shareOf, shifted, type Span, ticksOf, widthOf, zoomed } from './scale.js';
+import { type Snapshots, Tally } from './snapshot.js';
 import { useGestures } from './use-gestures.js';
 import { LANES_A_PAGE } from './use-paging.js';
 import type { View } from './use-view.js';
@@ -21,11 +21,11 @@ const percent = (span: Span, time: number): string => `${100 * shareOf(span, tim
 export function Chart({
   replay,
   view,
-  moments,
+  snapshots,
 }: {
   replay: Replay;
   view: View;
-  moments: Moments;
+  snapshots: Snapshots;
 }): ReactNode {
   const { span, at, lanes, first, page, selected, select, showFrom, setAt } = view;
   const nextLane = lanes[first + LANES_A_PAGE];
@@ -80,7 +80,7 @@ export function Chart({
               }
             />
           </div>
-          <Tally moments={moments} />
+          <Tally snapshots={snapshots} />
         </div>
         <div className="lanes-frame">
           <div className="overlay" aria-hidden>

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { describeReading } from '../../replay/input/describe-reading.js';
-import { FIELDS, type Field as LogField, MEANINGS, type Reading } from '../../replay/input/reading.js';
+import { describeReading } from '../../replay/logs/describe-reading.js';
+import { FIELDS, type Field as LogField, MEANINGS, type Reading } from '../../replay/logs/reading.js';
 import { useParams } from '../ui/address.js';
 import { Field } from '../ui/form.js';
 import { Card } from '../ui/page.js';

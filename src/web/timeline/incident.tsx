@@ -4,13 +4,13 @@ import { count } from '../../wording/index.js';
 import { Notice } from '../ui/notice.js';
 import { Chart } from './chart.js';
 import { LaneDetails } from './lane-details.js';
-import { Moment, useMoments } from './moment.js';
 import { Outcome } from './outcome.js';
+import { Snapshot, useSnapshots } from './snapshot.js';
 import { useView } from './use-view.js';
 
 export function Incident({ replay }: { replay: Replay }): ReactNode {
   const view = useView(replay);
-  const moments = useMoments(replay, view.at);
+  const snapshots = useSnapshots(replay, view.at);
   const { differences } = replay;
   const first = differences?.[0];
   return (
@@ -21,11 +21,11 @@ export function Incident({ replay }: { replay: Replay }): ReactNode {
           {first.requestId}, was <code>{first.recorded}</code> and is now <code>{first.replayed}</code>.
         </Notice>
       )}
-      <Chart replay={replay} view={view} moments={moments} />
+      <Chart replay={replay} view={view} snapshots={snapshots} />
       <div className="halves">
         <div className="stack">
           {view.selected && <LaneDetails replay={replay} lane={view.selected} view={view} />}
-          <Moment replay={replay} moments={moments} />
+          <Snapshot replay={replay} snapshots={snapshots} />
         </div>
         <Outcome replay={replay} />
       </div>

@@ -1,18 +1,18 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
-import { explain } from '../../replay/explain.js';
 import type { Lane, Replay } from '../../replay/index.js';
-import { stepsOf } from '../../replay/steps.js';
+import { explain } from '../../replay/report/explain.js';
+import { stepsOf } from '../../replay/report/steps.js';
 import { deploymentAddress, useParams } from '../ui/address.js';
 import { ExplanationFacts } from '../ui/explanation.js';
 import { Card } from '../ui/page.js';
-import { SIDES, sides } from './lane.js';
+import { SCENARIOS, scenarios } from './lane.js';
 import { offset, withMargin } from './scale.js';
 import type { View } from './use-view.js';
 
 export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane; view: View }): ReactNode {
   const explanation = explain(replay, lane);
-  const lastAt = Math.max(...sides.flatMap((side) => stepsOf(lane[side]).map(({ at }) => at)));
+  const lastAt = Math.max(...scenarios.flatMap((scenario) => stepsOf(lane[scenario]).map(({ at }) => at)));
   const steps = useRef<HTMLDivElement>(null);
   useEffect(() => void steps.current?.scrollIntoView({ block: 'nearest' }), [lane.number]);
   const isOnThisServer = useParams().project === lane.project;
@@ -30,11 +30,11 @@ export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane
   return (
     <Card title={`Request #${lane.number}`} actions={actions}>
       <div ref={steps} className="panes">
-        {sides.map((side) => (
-          <div key={side} className="stack tight">
-            <h3>{SIDES[side]}</h3>
+        {scenarios.map((scenario) => (
+          <div key={scenario} className="stack tight">
+            <h3>{SCENARIOS[scenario]}</h3>
             <dl className="facts">
-              {stepsOf(lane[side]).map(({ at, type, text }) => (
+              {stepsOf(lane[scenario]).map(({ at, type, text }) => (
                 <div key={type}>
                   <dt>{offset(at - replay.from)}</dt>
                   <dd>{text}</dd>

@@ -1,14 +1,14 @@
 import { memo, type ReactNode } from 'react';
 import { isRollback } from '../../replay/incident.js';
-import type { Lane, Run, Side } from '../../replay/index.js';
-import { stepsOf } from '../../replay/steps.js';
+import type { Lane, Run, Scenario } from '../../replay/index.js';
+import { stepsOf } from '../../replay/report/steps.js';
 import { STATES } from '../ui/badge.js';
 import { shortVersion } from '../ui/words.js';
 import './marks.css';
 import { clamp, offset, shareOf, type Span } from './scale.js';
 
-export const SIDES: Record<Side, string> = { observed: 'Observed', replayed: 'Replayed' };
-export const sides = Object.keys(SIDES) as Side[];
+export const SCENARIOS: Record<Scenario, string> = { observed: 'Observed', replayed: 'Replayed' };
+export const scenarios = Object.keys(SCENARIOS) as Scenario[];
 
 /** Heartbeats that fall on the same one of this many places are drawn once. */
 const HEARTBEAT_PLACES = 200;
@@ -50,13 +50,13 @@ export const LaneRow = memo(function LaneRow({
           {place && ` · ${place}`}
         </span>
       </button>
-      {sides.map((side) => (
+      {scenarios.map((scenario) => (
         <Track
-          key={side}
-          side={side}
-          run={lane[side]}
+          key={scenario}
+          scenario={scenario}
+          run={lane[scenario]}
           span={span}
-          heartbeats={side === 'observed' ? heartbeats : undefined}
+          heartbeats={scenario === 'observed' ? heartbeats : undefined}
         />
       ))}
     </li>
@@ -68,12 +68,12 @@ export function Version({ of }: { of: { version?: string | null } | null | undef
 }
 
 function Track({
-  side,
+  scenario,
   run,
   span,
   heartbeats = [],
 }: {
-  side: Side;
+  scenario: Scenario;
   run: Run;
   span: Span;
   heartbeats: LaneProps['heartbeats'];
@@ -102,7 +102,7 @@ function Track({
 
   return (
     <>
-      <span className="side small muted">{SIDES[side]}</span>
+      <span className="side small muted">{SCENARIOS[scenario]}</span>
       <div className="track" aria-hidden>
         {bars.map(
           ([kind, from, until], index) =>

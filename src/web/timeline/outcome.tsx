@@ -1,17 +1,17 @@
 import { memo, type ReactNode } from 'react';
 import type { Comparison, Replay, Summary, WhatIf } from '../../replay/index.js';
-import { summaryTable } from '../../replay/summary-table.js';
+import { summaryTable } from '../../replay/report/summary-table.js';
 import { count } from '../../wording/index.js';
 import { Card } from '../ui/page.js';
 import { shortVersion } from '../ui/words.js';
-import { SIDES } from './lane.js';
+import { SCENARIOS } from './lane.js';
 import './outcome.css';
 
 export const Outcome = memo(function Outcome({ replay }: { replay: Replay }): ReactNode {
   return (
     <Card title="Outcome">
       <Summaries
-        columns={{ [SIDES.observed]: replay.observed, [SIDES.replayed]: replay.replayed }}
+        columns={{ [SCENARIOS.observed]: replay.observed, [SCENARIOS.replayed]: replay.replayed }}
         assumptions={replay.assumptions}
       />
     </Card>
@@ -30,7 +30,7 @@ export function Policies({ comparison, whatIf }: { comparison: Comparison; whatI
       aside={changes.length > 0 && <span className="muted">with {changes.join(' and ')}</span>}
     >
       <Summaries
-        columns={{ [SIDES.observed]: comparison.observed, ...comparison.policies }}
+        columns={{ [SCENARIOS.observed]: comparison.observed, ...comparison.policies }}
         assumptions={comparison.assumptions}
       />
     </Card>

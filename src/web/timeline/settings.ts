@@ -1,6 +1,6 @@
 import { LIMITS, type OnConflict } from '../../client/index.js';
 import type { ReadOptions, WhatIf } from '../../replay/index.js';
-import { FIELDS, MEANINGS } from '../../replay/input/reading.js';
+import { FIELDS, MEANINGS } from '../../replay/logs/reading.js';
 import type { Params } from '../ui/address.js';
 
 /* The controls and the replay both take their values from here, so that they cannot disagree. */

@@ -1,7 +1,7 @@
 import type { Shiplock } from '../../client/index.js';
+import { decodeText } from '../../replay/decode.js';
 import { EXAMPLES } from '../../replay/examples.js';
-import { decodeText } from '../../replay/input/decode.js';
-import { checkSize } from '../../replay/input/limits.js';
+import { checkSize } from '../../replay/input-limits.js';
 import { serverTime } from '../live/clock.js';
 import type { Params } from '../ui/address.js';
 

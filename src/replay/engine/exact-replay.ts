@@ -1,0 +1,150 @@
+import { stringify } from 'safe-stable-stringify';
+import type { Command, EnvironmentEvent, ProjectDecision, ProjectEvent } from '../../domain/index.js';
+import type { IncidentRequest, Recording, Run } from '../incident.js';
+import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
+import {
+  asCommand,
+  type DeploymentSummary,
+  TOKEN_HASH as tokenHash,
+  VirtualProject,
+} from './virtual-project.js';
+
+/** A command that the rules decide otherwise than the export records. */
+export interface Difference {
+  readonly at: number;
+  readonly environment: string;
+  readonly requestId: string;
+  /** The first event that differs, as its type and data. */
+  readonly recorded: string;
+  readonly replayed: string;
+}
+
+export interface ExactReplay {
+  readonly differences: Difference[];
+  /** Decisions of format 1 that today's rules would make differently. They were right then, and stand. */
+  readonly takenAsRecorded: Difference[];
+}
+
+interface Outcome {
+  readonly decision: ProjectDecision;
+  readonly difference?: Pick<Difference, 'recorded' | 'replayed'>;
+}
+
+/** Gives the rules every recorded command again, at its recorded time, and compares the events. */
+export function replayExactly(
+  recording: Recording,
+  requests: readonly IncidentRequest[],
+  runs: Map<number, Run>,
+  onRequest: () => void,
+): ExactReplay {
+  const project = new VirtualProject(recording.project, recording.environments, requests, runs);
+  const arrivals = requests.filter((entry) => !entry.carriedOver).values();
+  const result: ExactReplay = { differences: [], takenAsRecorded: [] };
+  for (const recorded of recordedDecisions(recording)) {
+    const { cause, events } = recorded;
+    const entry = cause?.type === 'PublishRequested' ? (arrivals.next().value as IncidentRequest) : undefined;
+    if (entry) onRequest();
+    const { decision, difference } = decideAgain(project, recorded, entry);
+    const [{ v, at, environment, requestId }] = events as [EnvironmentEvent];
+    // Even where the rules agree, events of format 1 leave another state than today's would.
+    const asRecorded = v === 1 ? follow(project, events) : undefined;
+    project.commit(asRecorded ?? decision, entry?.number);
+    const list = asRecorded ? result.takenAsRecorded : result.differences;
+    if (difference) list.push({ at: Date.parse(at), environment, requestId, ...difference });
+  }
+  return result;
+}
+
+/** The outcome that matches the record, or else the likeliest. */
+function decideAgain(
+  project: VirtualProject,
+  recorded: RecordedDecision,
+  entry: IncidentRequest | undefined,
+): Outcome {
+  const commands = entry ? [asCommand(entry)] : possibleCommands(recorded);
+  let likeliest: Outcome | undefined;
+  for (const conditions of recorded.possibleConditions()) {
+    for (const [command, summary] of commands) {
+      const decision = project.consider(command, conditions, summary);
+      const difference = firstDifference(recorded.events, decision.events);
+      if (!difference) return { decision };
+      likeliest ??= { decision, difference };
+    }
+  }
+  return likeliest as Outcome;
+}
+
+/** Nothing for events that no rules could have given, such as the end of a deployment that never began. */
+function follow(project: VirtualProject, events: readonly EnvironmentEvent[]): ProjectDecision | undefined {
+  try {
+    return project.follow(events);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The commands that could have left these events, the likeliest first. */
+function possibleCommands({ cause, events }: RecordedDecision): [Command, DeploymentSummary?][] {
+  const [{ environment }] = events as [EnvironmentEvent];
+  const command = cause && commandBehind(cause);
+  if (command) {
+    const kind = cause.type === 'LateResultReported' ? cause.data.kind : 'deploy';
+    return [[command, { environment, status: 'abandoned', kind }]];
+  }
+  // A waiter's heartbeat leaves no event of its own when it is the occasion on which that waiter is outdated.
+  const heartbeats = events.flatMap(({ type, data }): [Command][] =>
+    type === 'DeploymentSuperseded'
+      ? [[{ type: 'heartbeat', deploymentId: data.deploymentId, tokenHash }]]
+      : [],
+  );
+  return [[{ type: 'advance', environment }], ...heartbeats];
+}
+
+function commandBehind({ type, data }: EnvironmentEvent): Command | undefined {
+  switch (type) {
+    case 'DeploymentStarted':
+      return { ...data, type: 'start', tokenHash };
+    case 'DeploymentHeartbeat':
+      return { ...data, type: 'heartbeat', tokenHash };
+    case 'DeploymentSucceeded':
+      return { ...data, type: 'complete', outcome: 'succeeded', tokenHash };
+    case 'DeploymentFailed':
+      return { ...data, type: 'complete', outcome: 'failed', tokenHash };
+    case 'LateResultReported':
+      return { ...data, type: 'complete', tokenHash };
+    case 'DeploymentCancelled':
+      return data.reason === undefined
+        ? { ...data, type: 'complete', outcome: 'cancelled', tokenHash }
+        : { ...data, type: 'cancel', reason: data.reason };
+    case 'CancellationRequested':
+      return { ...data, type: 'cancel' };
+    case 'DeploymentAbandoned':
+    case 'HoldReleased':
+      return { ...data, type: 'forceRelease', reason: data.note ?? '' };
+    default:
+      return undefined;
+  }
+}
+
+function firstDifference(
+  recordedEvents: readonly ProjectEvent[],
+  replayedEvents: readonly ProjectEvent[],
+): Outcome['difference'] {
+  const isFormat1 = recordedEvents[0]?.v === 1;
+  const describe = (event?: ProjectEvent): string => {
+    if (!event) return 'nothing';
+    const { type, data } = event;
+    // Whether a request was accepted shows better in the outcome that follows it.
+    if (type === 'PublishRequested')
+      return data.rollbackTo ? `${type} ${stringify({ rollbackTo: data.rollbackTo })}` : type;
+    // Today's refusal has more facts, and is still the same decision.
+    if (type === 'PublishRejected' && isFormat1) return `${type} ${stringify({ code: data.code })}`;
+    return `${type} ${stringify(data)}`;
+  };
+  for (let index = 0; index < Math.max(recordedEvents.length, replayedEvents.length); index++) {
+    const recorded = describe(recordedEvents[index]);
+    const replayed = describe(replayedEvents[index]);
+    if (recorded !== replayed) return { recorded, replayed };
+  }
+  return undefined;
+}
