@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { environmentKey } from '../src/collections/environment-key.js';
 import type { Queryable } from '../src/database/database.js';
 import {
   type AnyEvent,
@@ -17,6 +18,7 @@ import type { StoredEvent } from '../src/store/event-store.js';
 import { actorOf } from './audit/actor.js';
 import { loadDeployments } from './deployments/queries.js';
 import { loadEnvironments } from './environments/queries.js';
+import { keyOf } from './environments/stored.js';
 import type { Quarantine } from './quarantine.js';
 import { readEvent } from './read-event.js';
 import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
@@ -28,8 +30,6 @@ const BYTES_PER_DEPLOYMENT = 1500;
 function weightOf(deployment: DeploymentState | null): number {
   return deployment ? 1 + Math.round(footprint(deployment.metadata) / BYTES_PER_DEPLOYMENT) : 0;
 }
-
-const keyOf = (project: string, environment: string): string => `${project},${environment}`;
 
 /** Folds pages of the log in memory with the domain's own rules, starting from what the views in `schema` hold. */
 export class Fold {
@@ -65,7 +65,7 @@ export class Fold {
       if (typeof event.data !== 'object' || event.data === null) throw new Error('It has no data.');
       if (!isEnvironmentEvent(event) || stream in quarantine) return { seq, revision, event, actor: null };
 
-      const key = keyOf(event.project, event.environment);
+      const key = environmentKey(event);
       const before = environments.get(key) ?? emptyEnvironment(event.project, event.environment);
       const change = evolveEnvironment(before, event, revision);
 
@@ -89,14 +89,14 @@ export class Fold {
     const found = new Map<string, EnvironmentState>();
     const missing = new Map<string, EnvironmentEvent>();
     for (const event of events) {
-      const key = keyOf(event.project, event.environment);
+      const key = environmentKey(event);
       const cached = this.cache.peek(key);
       if (cached) found.set(key, cached);
       else missing.set(key, event);
     }
     const loaded =
       missing.size > 0 ? await loadEnvironments(transaction, [...missing.values()], this.schema) : [];
-    for (const environment of loaded) found.set(keyOf(environment.project, environment.name), environment);
+    for (const environment of loaded) found.set(keyOf(environment), environment);
     return found;
   }
 

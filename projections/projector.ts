@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database, Queryable } from '../src/database/database.js';
 import { CONTROL_STREAM } from '../src/domain/index.js';
-import { type EventStore, type LogPage, StoreUnavailableError } from '../src/store/event-store.js';
+import { StoreUnavailableError } from '../src/store/errors.js';
+import { type EventStore, type LogPage } from '../src/store/event-store.js';
 import type { Statement } from './columns.js';
 import { Fold } from './fold.js';
 import { isCausedByEvents } from './quarantine.js';

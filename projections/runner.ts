@@ -2,12 +2,8 @@ import type { Database } from '../src/database/database.js';
 import { projectStream } from '../src/domain/index.js';
 import { Alarm } from '../src/runtime/alarm.js';
 import { Loop } from '../src/runtime/loop.js';
-import {
-  type EventStore,
-  type Position,
-  type StoredEvent,
-  StoreUnavailableError,
-} from '../src/store/event-store.js';
+import { StoreUnavailableError } from '../src/store/errors.js';
+import { type EventStore, type Position, type StoredEvent } from '../src/store/event-store.js';
 import { Projector } from './projector.js';
 import { type DamagedViewError, describeQuarantine, type Quarantine } from './quarantine.js';
 import { addToQuarantine, type Checkpoint, ensureViews, readCheckpoint } from './schema.js';

@@ -4,10 +4,10 @@ import { auditView } from './audit/view.js';
 import { deploymentsView } from './deployments/view.js';
 import { environmentsView } from './environments/view.js';
 import type { Quarantine } from './quarantine.js';
-import { milestonesView } from './snapshots/view.js';
+import { snapshotsView } from './snapshots/view.js';
 import { type View, VIEWS } from './view.js';
 
-export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, milestonesView];
+export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, snapshotsView];
 
 /** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
 export const VIEWS_VERSION = 3;

@@ -7,7 +7,7 @@ import { VIEWS } from '../view.js';
 import { cameSinceSql } from './clock-steps.js';
 import { auditItems } from './items.js';
 
-export interface Stretch {
+export interface Range {
   readonly after: number;
   /** No higher than the views' checkpoint. */
   readonly head: number;
@@ -27,14 +27,14 @@ const MOST_SCANNED = 20_000;
 /** The next items of the log that pass the filters, and the number of the last event that was considered. */
 export async function readRange(
   database: Queryable,
-  stretch: Stretch,
+  range: Range,
 ): Promise<{ items: AuditItem[]; through: number }> {
-  const { after, head, limit, bytes, projects, type, since, scope = EVERYWHERE } = stretch;
+  const { after, head, limit, bytes, projects, type, since, scope = EVERYWHERE } = range;
   const end = Math.min(head, after + MOST_SCANNED);
   const where = new Conditions()
     .compare('seq >', after)
     .compare('seq <=', end)
-    .place(stretch, scope)
+    .place(range, scope)
     .oneOf('project', projects)
     .oneOf('type', type);
   if (since) where.add(cameSinceSql(where.parameter(since.at.toISOString()), where.parameter(since.shiftMs)));

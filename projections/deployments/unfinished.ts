@@ -34,7 +34,7 @@ export async function countUnfinished(database: Queryable): Promise<Unfinished> 
      from (
        select status, count(*) as size from ${VIEWS}.deployments
        where status in ('queued', 'claimed', 'running') group by status, project, environment
-     ) as places`,
+     ) as sizes`,
   );
   return counts as Unfinished;
 }

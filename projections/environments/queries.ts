@@ -1,3 +1,4 @@
+import { environmentKey } from '../../src/collections/environment-key.js';
 import type { EnvironmentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { emptyEnvironment, type EnvironmentState, isoTime } from '../../src/domain/index.js';
@@ -6,14 +7,14 @@ import { Conditions, type Scope } from '../conditions.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
 import { VIEWS } from '../view.js';
 import { narrowToSearch, type Present } from './search.js';
-import { readOutline, readWhole, wholeSql } from './stored.js';
+import { keyOf, readOutline, readWhole, wholeSql } from './stored.js';
 
 export interface EnvironmentRef {
   readonly project: string;
   readonly environment: string;
 }
 
-const PLACE: Columns<EnvironmentRef> = {
+const REF_COLUMNS: Columns<EnvironmentRef> = {
   project: ['text', ({ project }) => project],
   environment: ['text', ({ environment }) => environment],
 };
@@ -28,35 +29,34 @@ const environmentStates: Shape<EnvironmentRef & { body: string }, EnvironmentSta
 /** Those of the given environments that have ever been used. */
 export async function loadEnvironments(
   database: Queryable,
-  places: readonly EnvironmentRef[],
+  refs: readonly EnvironmentRef[],
   schema = VIEWS,
 ): Promise<EnvironmentState[]> {
-  return (await selectBodies(database, places, schema, wholeSql(schema, 'found').body)).map(readWhole);
+  return (await selectBodies(database, refs, schema, wholeSql(schema, 'found').body)).map(readWhole);
 }
 
-/** Gives each place's environment without its deployments, which is enough to say what holds a waiter back. */
+/** Gives each environment without its deployments, which is enough to say what holds a waiter back. */
 export async function loadHolds(
   database: Queryable,
-  places: readonly EnvironmentRef[],
-): Promise<(place: EnvironmentRef) => EnvironmentState> {
-  const distinct = new Map(places.map((place) => [`${place.project},${place.environment}`, place]));
+  refs: readonly EnvironmentRef[],
+): Promise<(ref: EnvironmentRef) => EnvironmentState> {
+  const distinct = new Map(refs.map((ref) => [environmentKey(ref), ref]));
   const found = (await selectBodies(database, [...distinct.values()], VIEWS, 'found.body')).map(readOutline);
-  const byPlace = new Map(found.map((state) => [`${state.project},${state.name}`, state]));
-  return ({ project, environment }) =>
-    byPlace.get(`${project},${environment}`) ?? emptyEnvironment(project, environment);
+  const byKey = new Map(found.map((state) => [keyOf(state), state]));
+  return (ref) => byKey.get(environmentKey(ref)) ?? emptyEnvironment(ref.project, ref.environment);
 }
 
 function selectBodies(
   database: Queryable,
-  places: readonly EnvironmentRef[],
+  refs: readonly EnvironmentRef[],
   schema: string,
   body: string,
 ): Promise<{ body: string }[]> {
-  const wanted = selectRows(PLACE, places);
-  // The limit keeps this a lookup per place, whatever the planner believes of the table's size.
+  const wanted = selectRows(REF_COLUMNS, refs);
+  // The limit keeps this one lookup for each, whatever the planner believes of the table's size.
   return database.query(
-    `select ${body} as body from (${wanted.sql}) as place,
-       lateral (select * from ${schema}.environments where project = place.project and environment = place.environment limit 1) as found`,
+    `select ${body} as body from (${wanted.sql}) as ref,
+       lateral (select * from ${schema}.environments where project = ref.project and environment = ref.environment limit 1) as found`,
     wanted.values,
   );
 }

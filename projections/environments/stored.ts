@@ -1,3 +1,4 @@
+import { environmentKey } from '../../src/collections/environment-key.js';
 import { activeIn, type DeploymentState, type EnvironmentState } from '../../src/domain/index.js';
 import type { Columns } from '../columns.js';
 import { DamagedViewError } from '../quarantine.js';
@@ -13,6 +14,9 @@ type Outline = Omit<EnvironmentState, 'holder' | 'live' | 'queue'> & {
   readonly live: string | null;
   readonly queue: readonly string[];
 };
+
+export const keyOf = ({ project, name }: EnvironmentState): string =>
+  environmentKey({ project, environment: name });
 
 /** The columns that hold a row's environment. One that is `past` keeps its holder and waiters, which have changed since. */
 export function storedColumns<Row>(

@@ -11,17 +11,17 @@ const PAGE_BYTES = 1024 * 1024;
 
 type Row = { readonly environment: string; readonly body: string };
 
-/** Pages of all a project's environments, by name, as they were at the start of a stretch that the views have reached. */
-export async function* environmentsAtStretch(
+/** Pages of all a project's environments, by name, as they were at the start of a segment that the views have reached. */
+export async function* environmentsAtSegment(
   database: Queryable,
   place: { project: string; environment?: string },
   scope: Scope,
-  stretch: number,
+  segment: number,
 ): AsyncGenerator<EnvironmentState[]> {
   let last: Row | undefined;
   do {
     const where = new Conditions().place(place, scope).compare('environment >', last?.environment);
-    const shape = stretch === 0 ? unused(place.project) : atStretch(where.parameter(stretch));
+    const shape = segment === 0 ? unused(place.project) : atSegment(where.parameter(segment));
     const select = { where, order: 'environment', limit: LIMITS.pageSize, bytes: PAGE_BYTES };
     const { items, stoppedAt } = await selectWithinBytes(database, shape, select);
     if (items.length > 0) yield items;
@@ -39,13 +39,13 @@ function unused(project: string): Shape<Row, EnvironmentState> {
   };
 }
 
-/** An environment is as its next milestone found it; with none to come, it has not changed since. */
-function atStretch(stretchParameter: string): Shape<Row, EnvironmentState> {
+/** An environment is as its next snapshot found it; with none to come, it has not changed since. */
+function atSegment(segmentParameter: string): Shape<Row, EnvironmentState> {
   const then = (part: 'body' | 'bytes'): string =>
     `coalesce((
-       select ${wholeSql(VIEWS, 'milestones')[part]} from ${VIEWS}.milestones
-       where project = page.project and environment = page.environment and stretch >= ${stretchParameter}
-       order by stretch limit 1
+       select ${wholeSql(VIEWS, 'snapshots')[part]} from ${VIEWS}.snapshots
+       where project = page.project and environment = page.environment and segment >= ${segmentParameter}
+       order by segment limit 1
      ), ${wholeSql(VIEWS, 'page')[part]})`;
   return {
     table: `${VIEWS}.environments`,

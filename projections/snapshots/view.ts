@@ -1,53 +1,54 @@
 import type { EnvironmentState } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
-import { storedColumns } from '../environments/stored.js';
+import { keyOf, storedColumns } from '../environments/stored.js';
 import type { FoldedEvent, View } from '../view.js';
 
-/** A project's stream is cut into stretches of this many events. A past state is never more than one away. */
-export const STRETCH = 1000;
+/** A project's stream is cut into segments of this many events. A past state is never more than one away. */
+export const SEGMENT_EVENTS = 1000;
 
-interface Milestone {
-  readonly stretch: number;
+interface Snapshot {
+  readonly segment: number;
   readonly state: EnvironmentState;
 }
 
-const COLUMNS: Columns<Milestone> = {
-  stretch: ['bigint', ({ stretch }) => stretch],
+const COLUMNS: Columns<Snapshot> = {
+  segment: ['bigint', ({ segment }) => segment],
   project: ['text', ({ state }) => state.project],
   environment: ['text', ({ state }) => state.name],
-  ...storedColumns(({ state }: Milestone) => state, 'past'),
+  ...storedColumns(({ state }: Snapshot) => state, 'past'),
 };
 
 /** Leaves out what is surely stored already, so that nearly every page has nothing to write. */
-function milestonesIn(events: readonly FoldedEvent[]): Milestone[] {
-  const found = new Map<string, Milestone>();
+function snapshotsIn(events: readonly FoldedEvent[]): Snapshot[] {
+  const found = new Map<string, Snapshot>();
   for (const { revision, before: state } of events) {
-    const stretch = Math.floor(revision / STRETCH);
-    if (!state || stretch === 0) continue;
-    if (Math.max(state.holder?.revision ?? 0, state.live?.revision ?? 0) >= stretch * STRETCH) continue;
-    const key = `${state.project},${state.name},${stretch}`;
-    if (!found.has(key)) found.set(key, { stretch, state });
+    const segment = Math.floor(revision / SEGMENT_EVENTS);
+    if (!state || segment === 0) continue;
+    if (Math.max(state.holder?.revision ?? 0, state.live?.revision ?? 0) >= segment * SEGMENT_EVENTS)
+      continue;
+    const key = `${segment} ${keyOf(state)}`;
+    if (!found.has(key)) found.set(key, { segment, state });
   }
   return [...found.values()];
 }
 
-/** For time travel: an environment's state at the start of each stretch in which it changed, except the first. */
-export const milestonesView: View = {
-  table: 'milestones',
-  key: ['project', 'environment', 'stretch'],
+/** For time travel: an environment's state at the start of each segment in which it changed, except the first. */
+export const snapshotsView: View = {
+  table: 'snapshots',
+  key: ['project', 'environment', 'segment'],
 
   create: (schema) => `
-    create table ${schema}.milestones (
-      stretch int not null,
+    create table ${schema}.snapshots (
+      segment int not null,
       project text collate "C" not null,
       environment text collate "C" not null,
       deployment_ids text collate "C",
       body text not null,
-      primary key (project, environment, stretch)
+      primary key (project, environment, segment)
     );`,
 
   indexes: [],
 
   write: (schema, { events }) =>
-    insertRows(`${schema}.milestones`, COLUMNS, milestonesIn(events), 'on conflict do nothing'),
+    insertRows(`${schema}.snapshots`, COLUMNS, snapshotsIn(events), 'on conflict do nothing'),
 };

@@ -1,4 +1,10 @@
-import { type ClockReading, type OffsetRange, offsetRange, OUTAGE_MS, type UptimeRecord } from './pulse.js';
+import {
+  type ClockReading,
+  type OffsetRange,
+  offsetRange,
+  OUTAGE_MS,
+  type UptimeRecord,
+} from './clock-sync.js';
 
 /** The time that decisions are made by, in milliseconds since the epoch. */
 export abstract class Clock {
@@ -25,10 +31,10 @@ function machineClock(): () => number {
 
 /** One clock for all replicas: the shared record's time, carried forward by this machine's monotonic clock. */
 export class SharedClock extends Clock {
-  /** Unknown until the first pulse. */
+  /** Unknown until the first sync. */
   offset: OffsetRange | undefined;
   private record = { shiftMs: 0, resumedAt: 0 };
-  private lastPulseAt = -Infinity;
+  private lastSyncAt = -Infinity;
 
   constructor(readonly monotonicNow: () => number = machineClock()) {
     super();
@@ -43,13 +49,13 @@ export class SharedClock extends Clock {
     return this.record.shiftMs;
   }
 
-  /** Without a recent pulse, the other replicas may have agreed on another time. */
+  /** Without a recent sync, the other replicas may have agreed on another time. */
   isStale(): boolean {
-    return this.monotonicNow() - this.lastPulseAt > OUTAGE_MS;
+    return this.monotonicNow() - this.lastSyncAt > OUTAGE_MS;
   }
 
   resumedAt(): number {
-    // Without a recent pulse this replica cannot know that holders could be heard, so it assumes they could not.
+    // Without a recent sync this replica cannot know that holders could be heard, so it assumes they could not.
     return this.isStale() ? this.now() : this.record.resumedAt;
   }
 
@@ -61,6 +67,6 @@ export class SharedClock extends Clock {
     const { least, most } = this.offset ?? measured;
     this.offset = { least: within(least), most: within(most) };
     this.record = record;
-    this.lastPulseAt = reading.sentAt;
+    this.lastSyncAt = reading.sentAt;
   }
 }

@@ -74,7 +74,7 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
     });
     // Only with the app does the store check its history, which the views wait for.
     views.start();
-    // The pulse says that holders can be heard, so it begins at the last moment.
+    // The clock sync says that holders can be heard, so it begins at the last moment.
     if (!substitutes.clock) await uptime.start();
     opened.push(() => drain(app, shutdown));
     await app.get(AdminTokenAgreement).start();

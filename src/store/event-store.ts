@@ -1,7 +1,7 @@
 import type { Database, Queryable } from '../database/database.js';
 import type { LossDetector } from './loss/loss-detector.js';
 
-/** A place in the log of all streams. Positions rise in commit order but need not be contiguous. */
+/** A point in the log of all streams. Positions rise in commit order but need not be contiguous. */
 export type Position = bigint;
 
 /** The position before the first event. */
@@ -101,16 +101,4 @@ export abstract class EventStore {
 
   /** Waits for appends under way, then releases the store's own connections. */
   abstract close(): Promise<void>;
-}
-
-/** The store did not confirm. For an append the outcome is unknown, and resending the same append is safe. */
-export class StoreUnavailableError extends Error {
-  override readonly name = 'StoreUnavailableError';
-}
-
-/** The log may have lost history since the append was decided. This attempt wrote nothing. */
-export class HistoryInDoubtError extends StoreUnavailableError {
-  constructor() {
-    super('The log is being checked for lost history.');
-  }
 }

@@ -1,8 +1,6 @@
 import type { Database } from '../database/database.js';
 import { openDatabase } from '../database/open-database.js';
-import type { Batches } from './backup/batches.js';
-import type { EventStore } from './event-store.js';
-import type { Loss } from './loss/history-record.js';
+import type { OpenLog } from './open-log.js';
 import { loadLog } from './postgres/load-log.js';
 import { PostgresEventStore, type ReadingOptions } from './postgres/postgres-event-store.js';
 import { bindStore, boundStore, OWN_LOG } from './store-identity.js';
@@ -15,20 +13,10 @@ export interface StorageSettings {
   readonly eventStoreUrl?: string | undefined;
 }
 
-export interface Storage {
+export interface Storage extends OpenLog {
   readonly database: Database;
-  readonly store: EventStore;
-  /** Where the data lives, for logs. It never holds a password. */
-  readonly description: string;
-  /**
-   * Fills an empty store with a backup's events, in their order. What it leaves half done is never served.
-   * With `loss`, the first server to use the store starts a recovery.
-   */
-  load(batches: Batches, loss?: Loss): Promise<void>;
   close(): Promise<void>;
 }
-
-export type OpenLog = Pick<Storage, 'store' | 'description' | 'load'>;
 
 export async function openStorage(
   { databaseUrl, dataDir, eventStoreUrl }: StorageSettings,

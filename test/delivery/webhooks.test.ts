@@ -88,7 +88,7 @@ describeWithPostgres('webhooks', () => {
     ]);
   });
 
-  test('are sent by another replica when the turn of a dead one expires', async () => {
+  test('are sent by another replica when the lease of a dead one expires', async () => {
     const site = await newSite(cleanUp);
     const receiver = await startReceiver(cleanUp);
     const { api } = await site.start(webhooksTo(receiver));

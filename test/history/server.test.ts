@@ -28,7 +28,7 @@ let folder: string;
 beforeAll(async () => void (folder = await mkdtemp(join(tmpdir(), 'shiplock-history-'))));
 afterAll(() => rm(folder, { recursive: true }));
 
-test('time travel and exports give what was seen at the time, across the stretches of a long stream', async () => {
+test('time travel and exports give what was seen at the time, across the segments of a long stream', async () => {
   const { api } = server;
   const project = newProject();
   const seen: { at: string; environment: string; state: object }[] = [];

@@ -2,7 +2,7 @@ import { Projector } from '../../projections/projector.js';
 import { ensureViews, readCheckpoint } from '../../projections/schema.js';
 import { VIEWS } from '../../projections/view.js';
 import { Outbox } from '../../src/server/delivery/webhooks/outbox.js';
-import { StoreUnavailableError } from '../../src/store/event-store.js';
+import { StoreUnavailableError } from '../../src/store/errors.js';
 import { noteLoss } from '../../src/store/loss/history-record.js';
 import { openStorage } from '../../src/store/open-storage.js';
 import { describeWithPostgres } from '../support/database.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
+import { OUTAGE_MS, recordAfterSync, type UptimeRecord } from '../../src/runtime/clock-sync.js';
 import { SharedClock } from '../../src/runtime/clock.js';
-import { OUTAGE_MS, recordAfterPulse, type UptimeRecord } from '../../src/runtime/pulse.js';
 
 const [START, MINUTE, DAY] = [1_800_000_000_000, 60_000, 86_400_000];
 
@@ -14,12 +14,12 @@ beforeEach(reset);
 
 function replica(machine = { bootedAt: START - DAY }) {
   const clock = new SharedClock(() => time - machine.bootedAt);
-  function pulse({ there = 1, back = 1, writesFailed = false } = {}) {
+  function sync({ there = 1, back = 1, writesFailed = false } = {}) {
     const sentAt = clock.monotonicNow();
     const now = (time += there) + skew;
     time += back;
     const reading = { now, sentAt, receivedAt: clock.monotonicNow() };
-    record = recordAfterPulse(record, reading, {
+    record = recordAfterSync(record, reading, {
       offset: clock.offset,
       shiftMs: clock.shiftMs(),
       isStale: clock.isStale(),
@@ -27,8 +27,8 @@ function replica(machine = { bootedAt: START - DAY }) {
     });
     clock.synchronise(reading, record);
   }
-  pulse();
-  return Object.assign(clock, { pulse });
+  sync();
+  return Object.assign(clock, { sync });
 }
 const elsewhere = () => replica({ bootedAt: START - 7 * DAY });
 
@@ -42,11 +42,11 @@ test.each([200, 2000, 10 * MINUTE, DAY, -200, -2000, -DAY])(
     const [first, second] = [replica(), elsewhere()];
     skew += step;
     time += 900;
-    first.pulse();
+    first.sync();
     expectNear(first.now(), time + step);
     expectNear(second.now(), time);
     for (const clock of [first, second]) expectNear(clock.steadyNow(), time);
-    second.pulse();
+    second.sync();
     expectNear(second.now(), time + step);
     expectNear(second.steadyNow(), time);
     expect(second.resumedAt()).toBeLessThan(START + step - MINUTE);
@@ -56,13 +56,13 @@ test.each([200, 2000, 10 * MINUTE, DAY, -200, -2000, -DAY])(
 test('a slow reply is no step, and does not shake the time', () => {
   const clock = replica();
   for (const delay of [{ there: 800 }, { back: 800 }]) {
-    clock.pulse(delay);
+    clock.sync(delay);
     expectNear(clock.now(), time);
   }
   expect(clock.shiftMs()).toBe(0);
 });
 
-test('without a recent pulse it assumes an outage that ends only now', () => {
+test('without a recent sync it assumes an outage that ends only now', () => {
   const clock = replica();
   time += OUTAGE_MS - 2;
   expect(clock.resumedAt()).toBe(0);
@@ -76,7 +76,7 @@ test.each([0, DAY, -MINUTE, -DAY])(
     const clock = replica();
     time += MINUTE;
     skew += step;
-    clock.pulse();
+    clock.sync();
     expectNear(clock.steadyNow(), step === 0 ? time : time - MINUTE);
     expectNear(clock.resumedAt(), clock.now());
   },
@@ -108,10 +108,10 @@ test('a failover to a database with another time and an older record uses up no 
   const clock = replica();
   const [older, recordedAt] = [record, time];
   skew += DAY;
-  clock.pulse();
+  clock.sync();
   [record, skew] = [older, 10 * MINUTE];
   time += 1000;
-  clock.pulse();
+  clock.sync();
   expectNear(clock.steadyNow(), recordedAt);
   expectNear(clock.now(), time + 10 * MINUTE);
 });
@@ -119,14 +119,14 @@ test('a failover to a database with another time and an older record uses up no 
 test('a machine that was suspended does not take the others back with it', () => {
   const machine = { bootedAt: START - DAY };
   const [sleeper, other] = [replica(machine), elsewhere()];
-  for (let second = 0; second < 60; second++) other.pulse({ there: 999 });
+  for (let second = 0; second < 60; second++) other.sync({ there: 999 });
   machine.bootedAt += MINUTE;
-  sleeper.pulse();
+  sleeper.sync();
   expect(record.shiftMs).toBe(0);
   expectNear(sleeper.steadyNow(), time);
 });
 
-test('through any steps, gaps, restarts and delays, steady time never gains more than a gap between pulses', () => {
+test('through any steps, gaps, restarts and delays, steady time never gains more than a gap between syncs', () => {
   const delay = fc.integer({ min: 0, max: 40 });
   const round = fc.record({
     who: fc.nat(2),
@@ -150,9 +150,9 @@ test('through any steps, gaps, restarts and delays, steady time never gains more
         time += waits;
         skew += step * 1000;
         if (restarts) clocks[who] = replica(machines[who]);
-        else clocks[who]!.pulse(delays);
+        else clocks[who]!.sync(delays);
         const lead = clocks[who]!.steadyNow() - time;
-        // Where replicas disagree about the time since the last pulse, either may have its way.
+        // Where replicas disagree about the time since the last sync, either may have its way.
         expect(lead).toBeLessThan(leastLead + OUTAGE_MS + 200);
         expectNear(clocks[who]!.now(), time + skew, 100);
         leastLead = Math.min(leastLead, lead);

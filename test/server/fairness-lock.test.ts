@@ -5,7 +5,7 @@ import { useCleanUp } from '../support/clean-up.js';
 import { createTestStorage, describeWithPostgres, runSql } from '../support/database.js';
 import { until } from '../support/until.js';
 
-describeWithPostgres('turns at a stream', () => {
+describeWithPostgres('the fairness lock of a stream', () => {
   const cleanUp = useCleanUp();
   let url: string;
 
@@ -21,7 +21,7 @@ describeWithPostgres('turns at a stream', () => {
     cleanUp(() => database.close());
     const { urgent } = database;
     const asked = { forTheLock: 0, forRivals: 0 };
-    const turns = new StreamFairnessLock(database);
+    const fairnessLock = new StreamFairnessLock(database);
     jest.spyOn(database, 'urgent', 'get').mockReturnValue({
       ...urgent,
       transaction: (work) =>
@@ -40,17 +40,17 @@ describeWithPostgres('turns at a stream', () => {
           { slow: true },
         ),
     });
-    return { turns, asked };
+    return { fairnessLock, asked };
   }
 
   /** Appends back to back until it is stopped. */
-  function keepBusy(turns: StreamFairnessLock) {
+  function keepBusy(fairnessLock: StreamFairnessLock) {
     let isBusy = true;
     const done = (async () => {
       while (isBusy) {
-        await turns.take('shop');
+        await fairnessLock.take('shop');
         await new Promise(setImmediate);
-        turns.rest('shop', isBusy);
+        fairnessLock.release('shop', isBusy);
       }
     })();
     const stop = () => ((isBusy = false), done);
@@ -67,33 +67,33 @@ describeWithPostgres('turns at a stream', () => {
 
   test('a busy replica keeps its turn while it is alone, and passes it on to one that waits', async () => {
     const [busy, rival] = [newReplica(), newReplica()];
-    const stop = keepBusy(busy.turns);
+    const stop = keepBusy(busy.fairnessLock);
     await until(() => busy.asked.forRivals >= 3);
     expect(busy.asked.forTheLock).toBe(1);
 
-    await rival.turns.take('shop');
+    await rival.fairnessLock.take('shop');
     await until(() => busy.asked.forTheLock === 2);
-    rival.turns.rest('shop', false);
+    rival.fairnessLock.release('shop', false);
     await stop();
     await until(async () => (await holders()).length === 0);
   });
 
   test('a replica that got no turn asks again while it keeps losing races', async () => {
     const [stalled, loser] = [newReplica(), newReplica({ lockTimeoutMs: 1 })];
-    await stalled.turns.take('shop');
-    cleanUp(() => stalled.turns.rest('shop', false));
+    await stalled.fairnessLock.take('shop');
+    cleanUp(() => stalled.fairnessLock.release('shop', false));
     await until(async () => {
-      await loser.turns.take('shop');
+      await loser.fairnessLock.take('shop');
       return loser.asked.forTheLock >= 2;
     });
     expect(await holders()).toHaveLength(1);
   });
 
   test('a turn that is no longer used is given up', async () => {
-    const { turns } = newReplica();
-    await turns.take('shop');
+    const { fairnessLock } = newReplica();
+    await fairnessLock.take('shop');
     expect(await holders()).toHaveLength(1);
-    turns.rest('shop', true);
+    fairnessLock.release('shop', true);
     await until(async () => (await holders()).length === 0);
   });
 });

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { StoreUnavailableError } from '../../src/store/event-store.js';
+import { StoreUnavailableError } from '../../src/store/errors.js';
 import { deploymentPath, newProject, projectPath } from '../support/api.js';
 import { describeWithPostgres } from '../support/database.js';
 import { violationsIn } from '../support/log.js';

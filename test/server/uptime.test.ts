@@ -32,10 +32,10 @@ test('a store that answers but takes no events is an outage', async () => {
 
 test('a replica that cannot read the shared clock grants no lease by its own', async () => {
   await sql(`
-    create function no_pulse() returns trigger language plpgsql as 'begin raise query_canceled; end';
-    create trigger no_pulse before insert on shiplock.uptime for each row execute function no_pulse()`);
+    create function no_sync() returns trigger language plpgsql as 'begin raise query_canceled; end';
+    create trigger no_sync before insert on shiplock.uptime for each row execute function no_sync()`);
   await until(() => replica.app.get<SharedClock>(Clock).isStale());
   expect((await replica.api.publish('blog')).status).toBe(503);
-  await sql('drop trigger no_pulse on shiplock.uptime');
+  await sql('drop trigger no_sync on shiplock.uptime');
   expect((await replica.api.publish('blog')).status).toBe(201);
 });

@@ -24,7 +24,7 @@ import { QueriesModule } from '../../dist/src/server/queries/queries.module.js';
 import { HistoryGate } from '../../dist/src/server/recovery/history-gate.js';
 import { readSettings } from '../../dist/src/server/settings.js';
 import { WorkersController } from '../../dist/src/server/workers/workers.controller.js';
-import { StoreUnavailableError } from '../../dist/src/store/event-store.js';
+import { StoreUnavailableError } from '../../dist/src/store/errors.js';
 import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
 import type { Link } from './link.js';
 import type { Answer, Request } from './recorder.js';

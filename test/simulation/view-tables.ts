@@ -4,7 +4,7 @@ class Views {
   checkpoint = { position: '0', seq: 0 };
   readonly environments = new Map<string, Row>();
   readonly deployments = new Map<string, Row>();
-  readonly milestones = new Map<string, Row>();
+  readonly snapshots = new Map<string, Row>();
   readonly audit = new Map<string, Row>();
 
   copy(): Views {
@@ -76,7 +76,7 @@ export class ViewTables {
       /into \w+\.deployments/,
       this.insert('deployments', ['id'], (old, { status, body }) => ({ ...old, status, body })),
     ],
-    [/into \w+\.milestones/, this.insert('milestones', ['project', 'environment', 'stretch'], (old) => old)],
+    [/into \w+\.snapshots/, this.insert('snapshots', ['project', 'environment', 'segment'], (old) => old)],
     [/into \w+\.environments/, this.insert('environments', ['project', 'environment'], (_, row) => row)],
     [
       /\.deployments where id = any/,
@@ -91,7 +91,7 @@ export class ViewTables {
       },
     ],
     [
-      /\.environments where project = place\.project/,
+      /\.environments where project = ref\.project/,
       ([projects, names], _, schema, sql) =>
         lines(projects).flatMap((project, n) => {
           const place = `${project} ${lines(names)[n]}`;

@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
-import { LOG_START, StoreUnavailableError, type EventStore } from '../../src/store/event-store.js';
+import { StoreUnavailableError } from '../../src/store/errors.js';
+import { type EventStore, LOG_START } from '../../src/store/event-store.js';
 import { useCleanUp } from '../support/clean-up.js';
 import { Log } from '../support/eventstoredb/log.js';
 import { openStore } from '../support/eventstoredb/open-store.js';

@@ -1,8 +1,8 @@
+import { jest } from '@jest/globals';
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { jest } from '@jest/globals';
-import { StoreUnavailableError } from '../../src/store/event-store.js';
+import { StoreUnavailableError } from '../../src/store/errors.js';
 import {
   createTestStorage,
   describeWithPostgres,

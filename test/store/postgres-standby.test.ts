@@ -1,4 +1,4 @@
-import { StoreUnavailableError } from '../../src/store/event-store.js';
+import { StoreUnavailableError } from '../../src/store/errors.js';
 import { openStorage } from '../../src/store/open-storage.js';
 import { holdsEvents } from '../../src/store/whole-log.js';
 import { describeWithPostgresPrograms, runSql } from '../support/database.js';

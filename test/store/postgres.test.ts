@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { jest } from '@jest/globals';
-import { StoreUnavailableError } from '../../src/store/event-store.js';
+import { randomUUID } from 'node:crypto';
+import { StoreUnavailableError } from '../../src/store/errors.js';
 import { appendBatch } from '../../src/store/postgres/append-batch.js';
 import { createTestStorage, describeWithPostgres, runSql } from '../support/database.js';
 import { appendOf, headAfter, idsOf, newEvent, newStream } from './appends.js';

@@ -3,8 +3,6 @@ import type { Principal } from '../../contract/index.js';
 import { covers } from '../../domain/index.js';
 import { Refusal } from '../http/refusal.js';
 
-export { covers };
-
 /** Refuses a project or an environment, or a pattern of them, that reaches outside the token's scope. */
 export function assertInScope(principal: Principal, project?: string, environment?: string): void {
   if (project !== undefined && !covers(principal.projects, project)) throw outOfScope(principal, 'projects');

@@ -1,5 +1,5 @@
 import type { Queryable } from '../../database/database.js';
-import type { UptimeRecord } from '../../runtime/pulse.js';
+import type { UptimeRecord } from '../../runtime/clock-sync.js';
 
 const inMs = (time: string): string => `floor(extract(epoch from ${time}) * 1000)::float8`;
 
@@ -22,7 +22,7 @@ export async function writeUptime(
 ): Promise<UptimeRecord | undefined> {
   const later = (column: string): string =>
     `greatest(excluded.${column}, case when record.shift_ms = excluded.shift_ms then record.${column} end)`;
-  // Losing the last pulses in a crash only makes the outage look longer, so they need not wait for the disk.
+  // Losing the last syncs in a crash only makes the outage look longer, so they need not wait for the disk.
   const [row] = await database.query<{ resumedAt: number }>(
     `insert into shiplock.uptime as record (alive_at, resumed_at, shift_ms, machine_offset)
      values (to_timestamp($1::float8 / 1000), to_timestamp($2::float8 / 1000), $3, $4)

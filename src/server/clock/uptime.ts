@@ -1,19 +1,20 @@
 import type { Database } from '../../database/database.js';
 import type { AnyEvent } from '../../domain/index.js';
-import { SharedClock } from '../../runtime/clock.js';
-import { Loop } from '../../runtime/loop.js';
 import {
   type ClockReading,
   OUTAGE_MS,
-  PULSE_INTERVAL_MS,
-  recordAfterPulse,
+  recordAfterSync,
+  SYNC_INTERVAL_MS,
   type UptimeRecord,
-} from '../../runtime/pulse.js';
+} from '../../runtime/clock-sync.js';
+import { SharedClock } from '../../runtime/clock.js';
+import { Loop } from '../../runtime/loop.js';
 import { EMPTY_STREAM, type EventStore, type StoredEvent } from '../../store/event-store.js';
 import { type Log, logFailures } from '../observability/log.js';
 import { readUptime, writeUptime } from './uptime-record.js';
 
-const PULSE_STREAM = 'pulse';
+/** No events are ever stored in it. */
+const PROBE_STREAM = 'pulse';
 const RETRY_MS = 100;
 
 /**
@@ -26,7 +27,7 @@ export class Uptime {
   private readonly loop: Loop;
   private refreshing: Promise<void> | undefined;
   private hasStarted = false;
-  private hasPulse = false;
+  private isSynced = false;
   private writesFailed = false;
 
   constructor(
@@ -37,10 +38,10 @@ export class Uptime {
   ) {
     const logFailure = logFailures(log, 'cannot reach the store');
     this.loop = new Loop({
-      intervalMs: PULSE_INTERVAL_MS,
+      intervalMs: SYNC_INTERVAL_MS,
       run: () => this.refresh(),
       onError: (error, failuresInARow) => {
-        this.hasPulse = this.writesFailed = false;
+        this.isSynced = this.writesFailed = false;
         logFailure(error, failuresInARow);
       },
     });
@@ -63,31 +64,31 @@ export class Uptime {
   }
 
   /**
-   * A pulse needs no new space, so it can go on while a full disk refuses every heartbeat. A replica without a pulse
+   * A clock sync needs no new space, so it can go on while a full disk refuses every heartbeat. A replica that cannot sync
    * is not asked: it may be the only one that is cut off, and if it is not, the gap will show.
    */
   noteFailingWrites(): void {
-    this.writesFailed = this.hasPulse;
+    this.writesFailed = this.isSynced;
     this.writeFailures++;
   }
 
   private refresh(): Promise<void> {
-    return (this.refreshing ??= this.pulseUntilFresh().finally(() => (this.refreshing = undefined)));
+    return (this.refreshing ??= this.syncUntilFresh().finally(() => (this.refreshing = undefined)));
   }
 
-  private async pulseUntilFresh(): Promise<void> {
-    while (!(await this.pulse()) || this.clock.isStale()) {
+  private async syncUntilFresh(): Promise<void> {
+    while (!(await this.sync()) || this.clock.isStale()) {
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
   }
 
   /** False if another replica has recorded a step meanwhile. */
-  private async pulse(): Promise<boolean> {
+  private async sync(): Promise<boolean> {
     const { clock, writesFailed } = this;
     this.writesFailed = false;
     // A head check queues behind the same lock, and needs the same leader, as a holder's heartbeat.
     await this.store.append({
-      stream: PULSE_STREAM,
+      stream: PROBE_STREAM,
       expected: EMPTY_STREAM,
       events: [],
       timeoutMs: OUTAGE_MS,
@@ -102,7 +103,7 @@ export class Uptime {
     }
     // A record that is gone was removed with the history that this replica's count belongs to.
     const offset = record && clock.offset;
-    const next = recordAfterPulse(before, reading, {
+    const next = recordAfterSync(before, reading, {
       offset,
       shiftMs: clock.shiftMs(),
       isStale: clock.isStale(),
@@ -116,7 +117,7 @@ export class Uptime {
     const stepMs = stored.shiftMs - before.shiftMs;
     if (offset && stepMs !== 0) this.log.warn({ stepMs }, "the database's clock has stepped");
     clock.synchronise(reading, stored);
-    return (this.hasPulse = true);
+    return (this.isSynced = true);
   }
 
   private async read(): Promise<{ reading: ClockReading; record?: UptimeRecord }> {

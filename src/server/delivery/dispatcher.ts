@@ -36,9 +36,9 @@ export class Dispatcher extends Sender {
   constructor(
     receiver: Receiver,
     private readonly workers: Workers,
-    around: SenderDependencies,
+    dependencies: SenderDependencies,
   ) {
-    super(receiver, around);
+    super(receiver, dependencies);
   }
 
   protected caresFor({ type, body }: StoredEvent): boolean {
@@ -50,7 +50,7 @@ export class Dispatcher extends Sender {
   }
 
   protected async sendDue(stopping: AbortSignal): Promise<void> {
-    const { database, views, clock, waitingReasons } = this.around;
+    const { database, views, clock, waitingReasons } = this.dependencies;
     await this.reportIfBusy();
     const waiting = await claimsToDispatch(database, quarantinedProjects(views.quarantine));
     this.schedules = new Map(waiting.map((id) => [id, this.schedules.get(id) ?? { attempts: 0, dueAt: 0 }]));
@@ -74,7 +74,7 @@ export class Dispatcher extends Sender {
 
   /** An orchestrator that answers, and has work running, is busy rather than gone, so its claims are not abandoned. */
   private async reportIfBusy(): Promise<void> {
-    const { database, clock } = this.around;
+    const { database, clock } = this.dependencies;
     if (!this.hasAnswered || clock.steadyNow() - this.reportedBusyAt < REPORT_BUSY_MS) return;
     this.hasAnswered = false;
     if (!(await isOrchestratorAtWork(database))) return;
@@ -97,7 +97,8 @@ export class Dispatcher extends Sender {
       },
     });
     schedule.dueAt =
-      this.around.clock.steadyNow() + backoffMs(++schedule.attempts, FIRST_REPEAT_MS, LONGEST_REPEAT_MS);
+      this.dependencies.clock.steadyNow() +
+      backoffMs(++schedule.attempts, FIRST_REPEAT_MS, LONGEST_REPEAT_MS);
     this.sending.delete(deployment.id);
     this.hasAnswered ||= isSignOfLife(failure);
     if (this.isCrowded) this.loop.wake();

@@ -28,14 +28,14 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
     waitingReasons: WaitingReasons,
   ) {
     const { orchestrator, webhooks } = settings.delivery;
-    const around = { database, views, clock, log, report, waitingReasons };
+    const dependencies = { database, views, clock, log, report, waitingReasons };
     if (orchestrator)
       this.senders.push(
-        new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), workers, around),
+        new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), workers, dependencies),
       );
     webhooks?.urls.forEach((url, index) => {
       const receiver = new Receiver(`webhook-${index + 1}`, 'webhook', { url, secret: webhooks.secret });
-      this.senders.push(new WebhookSender(receiver, webhooks.types, around));
+      this.senders.push(new WebhookSender(receiver, webhooks.types, dependencies));
     });
   }
 

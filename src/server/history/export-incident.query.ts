@@ -24,7 +24,7 @@ export class ExportIncident extends Query<AsyncIterable<string>> {
 @QueryHandler(ExportIncident)
 export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
   constructor(
-    private readonly past: HistoryReader,
+    private readonly history: HistoryReader,
     private readonly store: EventStore,
     private readonly clock: Clock,
   ) {}
@@ -33,7 +33,7 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const { project } = part;
     const [first] = await this.store.readHistory(projectStream(project), 0, 1);
     if (!first) throw new Refusal('not_found', `Project ${project} has no history.`);
-    const clocks = await this.past.clockHistory();
+    const clocks = await this.history.clockHistory();
     const now = this.clock.now();
     const asked = {
       since: span.since ? pastInstant('since', span.since, now, clocks) : -Infinity,
@@ -42,13 +42,13 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const { since, until: end } = clocks.covering(asked);
     // An export up to now takes every event to the last, whatever time that carries.
     const until = asked.until > now ? Infinity : end;
-    const from = await this.past.revisionAt(project, since, clocks);
-    const to = await this.past.revisionAt(project, until, clocks);
+    const from = await this.history.revisionAt(project, since, clocks);
+    const to = await this.history.revisionAt(project, until, clocks);
 
     const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
     const patterns = part.environment ? [part.environment] : (part.scope.environments ?? ['*']);
     const freezeEventsBefore = async (time: number): Promise<FreezeEvent[]> =>
-      concerning(project, patterns, await this.past.freezeEventsBefore(time, clocks));
+      concerning(project, patterns, await this.history.freezeEventsBefore(time, clocks));
     const freezeEvents = await freezeEventsBefore(until);
     // The last changes before the start stay events, since the first decisions may not have seen them.
     const earlier = span.since
@@ -60,8 +60,8 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
       since: isoTime(start),
       until: isoTime(end),
       ...earlier.reduce(restrictionsAfter, NO_RESTRICTIONS),
-      environments: this.past.environmentsAt(part, from),
+      environments: this.history.environmentsAt(part, from),
     };
-    return writeIncidentFile(header, mergeByTime(this.past.events(part, from, to), later));
+    return writeIncidentFile(header, mergeByTime(this.history.events(part, from, to), later));
   }
 }

@@ -10,7 +10,7 @@ import { pastInstant } from './past-instant.js';
 /** An environment once all that happened up to and at `at` had happened. */
 export class GetPastEnvironment extends Query<Environment> {
   constructor(
-    readonly place: EnvironmentRef,
+    readonly ref: EnvironmentRef,
     readonly at: string,
   ) {
     super();
@@ -20,18 +20,18 @@ export class GetPastEnvironment extends Query<Environment> {
 @QueryHandler(GetPastEnvironment)
 export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironment> {
   constructor(
-    private readonly past: HistoryReader,
+    private readonly history: HistoryReader,
     private readonly clock: Clock,
   ) {}
 
-  async execute({ place, at }: GetPastEnvironment): Promise<Environment> {
-    const { project, environment } = place;
-    const clocks = await this.past.clockHistory();
+  async execute({ ref, at }: GetPastEnvironment): Promise<Environment> {
+    const { project, environment } = ref;
+    const clocks = await this.history.clockHistory();
     const then = pastInstant('at', at, this.clock.now(), clocks);
-    const revision = await this.past.revisionAt(project, then + 1, clocks);
+    const revision = await this.history.revisionAt(project, then + 1, clocks);
     const [state = emptyEnvironment(project, environment), freezeEvents] = await Promise.all([
-      this.past.environmentAt(place, revision),
-      this.past.freezeEventsBefore(then + 1, clocks),
+      this.history.environmentAt(ref, revision),
+      this.history.freezeEventsBefore(then + 1, clocks),
     ]);
     return publicEnvironment(state, {
       now: then,

@@ -7,11 +7,12 @@ import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
 import type { EnvironmentRef } from '../../../projections/environments/queries.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { ViewRunner } from '../../../projections/runner.js';
-import { environmentsAtStretch } from '../../../projections/snapshots/queries.js';
-import { STRETCH } from '../../../projections/snapshots/view.js';
+import { environmentsAtSegment } from '../../../projections/snapshots/queries.js';
+import { SEGMENT_EVENTS } from '../../../projections/snapshots/view.js';
 import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
+  covers,
   type EnvironmentEvent,
   type EnvironmentState,
   evolveEnvironment,
@@ -23,7 +24,6 @@ import {
 import { FREEZE_EVENT_TYPES, type FreezeEvent } from '../../replay/incident.js';
 import { footprint } from '../../runtime/footprint.js';
 import { EventStore } from '../../store/event-store.js';
-import { covers } from '../access/scope.js';
 
 /** With the largest metadata, a page is about a megabyte of text. */
 const EVENTS_PER_PAGE = 125;
@@ -36,7 +36,7 @@ export interface Part {
   readonly scope: Scope;
 }
 
-export interface PastEvent {
+export interface RevisionedEvent {
   readonly revision: number;
   readonly event: EnvironmentEvent;
 }
@@ -66,7 +66,7 @@ export class HistoryReader {
       return stored !== undefined && Date.parse(readEvent(stored).at) < time;
     };
     let low = 0;
-    // The search is repeated if an append lands at the very place that it found.
+    // The search is repeated if an append lands at the very revision that it found.
     while (await isBefore(low)) {
       let high = ++low;
       for (let step = 1; await isBefore(high); step *= 8) [low, high] = [high + 1, high + step];
@@ -80,8 +80,8 @@ export class HistoryReader {
   }
 
   /** One environment as it was just before the event at `revision`, unless it had not been used. */
-  async environmentAt(place: EnvironmentRef, revision: number): Promise<EnvironmentState | undefined> {
-    for await (const state of this.environmentsAt({ ...place, scope: EVERYWHERE }, revision)) return state;
+  async environmentAt(ref: EnvironmentRef, revision: number): Promise<EnvironmentState | undefined> {
+    for await (const state of this.environmentsAt({ ...ref, scope: EVERYWHERE }, revision)) return state;
     return undefined;
   }
 
@@ -89,12 +89,12 @@ export class HistoryReader {
   async *environmentsAt(part: Part, revision: number): AsyncGenerator<EnvironmentState> {
     if (revision === 0) return;
     await this.views.catchUp();
-    const stretch = Math.floor(revision / STRETCH);
-    for await (const known of environmentsAtStretch(this.database.searches, part, part.scope, stretch)) {
+    const segment = Math.floor(revision / SEGMENT_EVENTS);
+    for await (const known of environmentsAtSegment(this.database.searches, part, part.scope, segment)) {
       while (known.length > 0) {
-        const states = await foldWithinBytes(known, this.events(part, stretch * STRETCH, revision));
+        const states = await foldWithinBytes(known, this.events(part, segment * SEGMENT_EVENTS, revision));
         known.splice(0, states.length);
-        // A milestone can be that of an environment which was not used until later.
+        // A snapshot can be that of an environment which was not used until later.
         yield* states.filter(
           (state) => state.fence > 0 || state.queue.length > 0 || state.counters.length > 0,
         );
@@ -107,7 +107,7 @@ export class HistoryReader {
     { project, environment, scope }: Part,
     from: number,
     until: number,
-  ): AsyncGenerator<PastEvent[]> {
+  ): AsyncGenerator<RevisionedEvent[]> {
     for (let next = from; next < until; next += EVENTS_PER_PAGE) {
       const page = await this.store.readHistory(
         projectStream(project),
@@ -147,7 +147,7 @@ export class HistoryReader {
 /** Applies the events to as many of the first environments as can take them within the bound, and at least to one. */
 async function foldWithinBytes(
   environments: readonly EnvironmentState[],
-  pages: AsyncIterable<PastEvent[]>,
+  pages: AsyncIterable<RevisionedEvent[]>,
 ): Promise<EnvironmentState[]> {
   const folding = new Map(environments.map((state) => [state.name, { state, bytes: 0 }]));
   let bytes = 0;

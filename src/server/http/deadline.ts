@@ -1,4 +1,4 @@
-import { StoreUnavailableError } from '../../store/event-store.js';
+import { StoreUnavailableError } from '../../store/errors.js';
 
 /** The time that a request may spend waiting for the store, leaving room to send the 503 within five seconds. */
 export const ANSWER_WITHIN_MS = 4500;

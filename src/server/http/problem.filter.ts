@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { UnreadableEventError } from '../../../projections/read-event.js';
 import { LIMITS } from '../../contract/index.js';
 import { DatabaseUnavailableError } from '../../database/database.js';
-import { StoreUnavailableError } from '../../store/event-store.js';
+import { StoreUnavailableError } from '../../store/errors.js';
 import type { Log } from '../observability/log.js';
 import { Refusal, refuse } from './refusal.js';
 

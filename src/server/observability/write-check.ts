@@ -28,7 +28,7 @@ export class WriteCheck {
   private async check(): Promise<void> {
     const { writeFailures } = this.uptime;
     await probeWrite(this.database, { needsRoom: writeFailures > this.failuresCleared });
-    // The pulse also needs the event store's leader, which may be another server.
+    // The clock sync also needs the event store's leader, which may be another server.
     await this.uptime.whenFresh();
     this.failuresCleared = writeFailures;
     this.passedAt = performance.now();

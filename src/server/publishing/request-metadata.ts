@@ -4,7 +4,8 @@ import { readEvent } from '../../../projections/read-event.js';
 import type { Metadata } from '../../contract/index.js';
 import { type DeploymentState, type ProjectEvent, projectStream } from '../../domain/index.js';
 import { footprint } from '../../runtime/footprint.js';
-import { EventStore, StoreUnavailableError } from '../../store/event-store.js';
+import { StoreUnavailableError } from '../../store/errors.js';
+import { EventStore } from '../../store/event-store.js';
 
 const CACHE_BYTES = 16 * 1024 * 1024;
 

@@ -6,7 +6,7 @@ import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 
 export class GetEnvironment extends Query<Environment> {
-  constructor(readonly place: EnvironmentRef) {
+  constructor(readonly ref: EnvironmentRef) {
     super();
   }
 }
@@ -18,11 +18,11 @@ export class GetEnvironmentHandler implements IQueryHandler<GetEnvironment> {
     private readonly conditions: CurrentConditions,
   ) {}
 
-  async execute({ place }: GetEnvironment): Promise<Environment> {
+  async execute({ ref }: GetEnvironment): Promise<Environment> {
     await this.conditions.confirm();
-    const [state = emptyEnvironment(place.project, place.environment)] = await loadEnvironments(
+    const [state = emptyEnvironment(ref.project, ref.environment)] = await loadEnvironments(
       this.database.searches,
-      [place],
+      [ref],
     );
     return publicEnvironment(state, this.conditions.get());
   }

@@ -34,7 +34,7 @@ export class HistoryGate implements OnApplicationShutdown {
       maxBackoffMs: 2 * RETRY_MS,
       run: (signal) => this.check(signal),
       onError: (error, failuresInARow) => {
-        // No holder is heard until the recovery is written, which a full disk can prevent while the pulse goes on.
+        // No holder is heard until the recovery is written, which a full disk can prevent while the clock sync goes on.
         if (this.detector.epoch === undefined) this.uptime.noteFailingWrites();
         logFailure(error, failuresInARow);
       },

@@ -7,8 +7,8 @@ import {
 } from '../../../projections/quarantine.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import type { Page } from '../../contract/index.js';
-import { projectStream } from '../../domain/index.js';
-import { auditScope, covers } from '../access/scope.js';
+import { covers, projectStream } from '../../domain/index.js';
+import { auditScope } from '../access/scope.js';
 import type { Caller } from '../http/call.js';
 import { byDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { AnyEvent, Decision } from '../../domain/index.js';
-import { MAX_APPEND_BYTES, type NewEvent, StoreUnavailableError } from '../../store/event-store.js';
+import { StoreUnavailableError } from '../../store/errors.js';
+import { MAX_APPEND_BYTES, type NewEvent } from '../../store/event-store.js';
 
 const MOST_COMMANDS = 256;
 /** With less time than this left, an append would more likely end in doubt than in an answer. */
@@ -13,7 +14,7 @@ export interface Waiting<State, Event> {
   readonly reject: (error: unknown) => void;
 }
 
-/** Commands decided in turn, whose events go into one append and whose answers wait for it. */
+/** Commands decided one after another, whose events go into one append and whose answers wait for it. */
 export interface Batch<State, Event> {
   readonly commands: Waiting<State, Event>[];
   readonly answers: unknown[];

@@ -21,15 +21,15 @@ export class StreamReader<State, Event extends AnyEvent> {
     private readonly onSnapshotError: (error: unknown) => void,
   ) {}
 
-  /** The stream as it is now, read on from `known` where that is still part of its history. */
-  async latest(name: string, known?: VersionedState<State>): Promise<VersionedState<State>> {
+  /** The stream as it is now, read on from `cached` where that is still part of its history. */
+  async latest(name: string, cached?: VersionedState<State>): Promise<VersionedState<State>> {
     const stream = this.definition.stream(name);
     const empty = { state: this.definition.initialState(name), head: EMPTY_STREAM, snapshotRevision: -1 };
-    // Most streams are short, or nearly known, and one small read settles them.
-    const firstPage = await this.readOn(stream, known ?? empty, FIRST_PAGE_SIZE);
-    if (firstPage?.isComplete) return firstPage.known;
+    // Most streams are short, or nearly up to date, and one small read settles them.
+    const firstPage = await this.readOn(stream, cached ?? empty, FIRST_PAGE_SIZE);
+    if (firstPage?.isComplete) return firstPage.versioned;
 
-    const start = firstPage?.known ?? empty;
+    const start = firstPage?.versioned ?? empty;
     const snapshot = await this.loadSnapshot(stream, start.head.revision);
     const latest =
       (snapshot && (await this.readToEnd(stream, snapshot))) ?? (await this.readToEnd(stream, start));
@@ -37,13 +37,13 @@ export class StreamReader<State, Event extends AnyEvent> {
   }
 
   /** Saves a snapshot in the background once reading the events since the last would cost more than reading it. */
-  snapshotIfDue(name: string, known: VersionedState<State>): VersionedState<State> {
-    const { state, head, snapshotRevision } = known;
+  snapshotIfDue(name: string, versioned: VersionedState<State>): VersionedState<State> {
+    const { state, head, snapshotRevision } = versioned;
     if (
       head.revision - snapshotRevision <
       Math.max(MIN_EVENTS_BETWEEN_SNAPSHOTS, this.definition.bytes(state) / BYTES_PER_EVENT)
     )
-      return known;
+      return versioned;
     this.database
       .query(
         `insert into shiplock.snapshots (stream, format, revision, event_id, state) values ($1, $2, $3, $4, $5)
@@ -58,7 +58,7 @@ export class StreamReader<State, Event extends AnyEvent> {
         ],
       )
       .catch(this.onSnapshotError);
-    return { ...known, snapshotRevision: head.revision };
+    return { ...versioned, snapshotRevision: head.revision };
   }
 
   private async loadSnapshot(stream: string, newerThan: number): Promise<VersionedState<State> | undefined> {
@@ -77,8 +77,8 @@ export class StreamReader<State, Event extends AnyEvent> {
     from: VersionedState<State>,
   ): Promise<VersionedState<State> | undefined> {
     let page = await this.readOn(stream, from, PAGE_SIZE);
-    while (page && !page.isComplete) page = await this.readOn(stream, page.known, PAGE_SIZE);
-    return page?.known;
+    while (page && !page.isComplete) page = await this.readOn(stream, page.versioned, PAGE_SIZE);
+    return page?.versioned;
   }
 
   /** Folds one more page. Gives nothing if the log no longer has the event that `from` ends with. */
@@ -86,7 +86,7 @@ export class StreamReader<State, Event extends AnyEvent> {
     stream: string,
     from: VersionedState<State>,
     limit: number,
-  ): Promise<{ known: VersionedState<State>; isComplete: boolean } | undefined> {
+  ): Promise<{ versioned: VersionedState<State>; isComplete: boolean } | undefined> {
     const { revision, eventId } = from.head;
     const page = await this.store.read(stream, Math.max(revision, 0), limit);
     if (eventId !== null && page[0]?.id !== eventId) return undefined;
@@ -99,7 +99,7 @@ export class StreamReader<State, Event extends AnyEvent> {
     const last = page.at(-1);
     const head = last ? { revision: last.revision, eventId: last.id } : from.head;
     return {
-      known: { ...from, state, head },
+      versioned: { ...from, state, head },
       isComplete: page.length < limit,
     };
   }

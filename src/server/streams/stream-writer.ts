@@ -1,27 +1,23 @@
 import { LRUCache } from 'lru-cache';
 import type { AnyEvent, Decision } from '../../domain/index.js';
-import {
-  type AppendResult,
-  type EventStore,
-  HistoryInDoubtError,
-  StoreUnavailableError,
-} from '../../store/event-store.js';
+import { HistoryInDoubtError, StoreUnavailableError } from '../../store/errors.js';
+import { type AppendResult, type EventStore } from '../../store/event-store.js';
 import { type Batch, decideBatch, type Waiting } from './batch.js';
 import type { StreamFairnessLock } from './fairness-lock.js';
 import type { StreamDefinition, VersionedState } from './stream-definition.js';
 import type { StreamReader } from './stream-reader.js';
 
 /** One conflict is only a stale cache. */
-const CONFLICTS_BEFORE_TURN = 2;
+const CONFLICTS_BEFORE_LOCK = 2;
 /** This many appends, each within `STREAK_GAP_MS` of the last, may be keeping another replica out. */
-const STREAK_BEFORE_TURN = 8;
+const STREAK_BEFORE_LOCK = 8;
 const STREAK_GAP_MS = 20;
 const RESEND_PAUSE_MS = 100;
 /** A broken connection is mended within fewer resends than this. */
 const RESENDS_BEFORE_OUTAGE = 3;
 
 interface Cached<State> {
-  readonly known: VersionedState<State>;
+  readonly versioned: VersionedState<State>;
   readonly appendedAt: number;
   readonly streak: number;
 }
@@ -30,7 +26,7 @@ export interface WriterOptions<State, Event extends AnyEvent> {
   readonly definition: StreamDefinition<State, Event>;
   readonly store: EventStore;
   readonly reader: StreamReader<State, Event>;
-  readonly turns: StreamFairnessLock;
+  readonly fairnessLock: StreamFairnessLock;
   readonly cacheBytes: number;
   /** The log's epoch, which changes when it loses history. It is a promise while that is being found out. */
   readonly epoch: (deadline?: number) => number | Promise<number>;
@@ -43,7 +39,7 @@ export interface WriterOptions<State, Event extends AnyEvent> {
 }
 
 /**
- * The one write path. A stream's commands are decided in turn on cached state and appended together at the expected
+ * The one write path. A stream's commands are decided one after another on cached state and appended together at the expected
  * revision. No answer leaves before the store has confirmed the state it was decided on, so the cache can be
  * stale without ever being wrong: a conflict means read on and decide again.
  */
@@ -55,8 +51,8 @@ export class StreamWriter<State, Event extends AnyEvent> {
     this.cache = new LRUCache({
       maxSize: options.cacheBytes,
       // A stream too large for the cache still has to fit, or each of its commands would read it anew.
-      sizeCalculation: ({ known }) =>
-        Math.min(options.definition.bytes(known.state), Math.ceil(0.75 * options.cacheBytes)),
+      sizeCalculation: ({ versioned }) =>
+        Math.min(options.definition.bytes(versioned.state), Math.ceil(0.75 * options.cacheBytes)),
     });
     options.store.onConnectionLost(() => this.cache.clear());
   }
@@ -76,7 +72,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
   }
 
   private async drain(name: string, lane: Waiting<State, Event>[]): Promise<void> {
-    const { definition, reader, turns, prepare } = this.options;
+    const { definition, reader, fairnessLock, prepare } = this.options;
     const stream = definition.stream(name);
     this.lanes.set(name, lane);
     let conflicts = 0;
@@ -87,25 +83,30 @@ export class StreamWriter<State, Event extends AnyEvent> {
       try {
         let epoch = this.options.epoch();
         if (typeof epoch !== 'number') epoch = await epoch;
-        if (conflicts >= CONFLICTS_BEFORE_TURN || streak >= STREAK_BEFORE_TURN) await turns.take(stream);
-        const known = cached && conflicts === 0 ? cached.known : await reader.latest(name, cached?.known);
+        if (conflicts >= CONFLICTS_BEFORE_LOCK || streak >= STREAK_BEFORE_LOCK)
+          await fairnessLock.take(stream);
+        const versioned =
+          cached && conflicts === 0 ? cached.versioned : await reader.latest(name, cached?.versioned);
         const preparing = prepare?.();
         if (preparing) await preparing;
 
-        batch = decideBatch(known.state, lane);
-        if (batch.commands.length > 0 && (await this.append(stream, known, batch, epoch)) === 'conflict') {
-          this.cache.set(name, { appendedAt: 0, streak: 0, ...cached, known });
+        batch = decideBatch(versioned.state, lane);
+        if (
+          batch.commands.length > 0 &&
+          (await this.append(stream, versioned, batch, epoch)) === 'conflict'
+        ) {
+          this.cache.set(name, { appendedAt: 0, streak: 0, ...cached, versioned });
           lane.unshift(...batch.commands);
           conflicts++;
           continue;
         }
-        this.confirm(name, known, batch, streak);
+        this.confirm(name, versioned, batch, streak);
       } catch (error) {
         this.cache.delete(name);
         for (const command of batch?.commands ?? lane.splice(0)) command.reject(error);
       }
       conflicts = 0;
-      turns.rest(stream, streak >= STREAK_BEFORE_TURN);
+      fairnessLock.release(stream, streak >= STREAK_BEFORE_LOCK);
     }
     this.lanes.delete(name);
   }
@@ -113,7 +114,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
   /** An append in doubt is sent again as it was, never decided again: it may have been stored. */
   private async append(
     stream: string,
-    known: VersionedState<State>,
+    versioned: VersionedState<State>,
     { encoded: events, deadline }: Batch<State, Event>,
     epoch: number,
   ): Promise<AppendResult> {
@@ -126,7 +127,13 @@ export class StreamWriter<State, Event extends AnyEvent> {
       }
       try {
         const timeoutMs = Math.max(Math.floor(deadline - performance.now()), 1);
-        return await this.options.store.append({ stream, expected: known.head, events, timeoutMs, epoch });
+        return await this.options.store.append({
+          stream,
+          expected: versioned.head,
+          events,
+          timeoutMs,
+          epoch,
+        });
       } catch (error) {
         if (error instanceof HistoryInDoubtError) continue;
         mayBeStored = events.length > 0;
@@ -151,13 +158,13 @@ export class StreamWriter<State, Event extends AnyEvent> {
     const head = last
       ? { revision: before.head.revision + batch.encoded.length, eventId: last.id }
       : before.head;
-    const known = this.options.reader.snapshotIfDue(name, {
+    const versioned = this.options.reader.snapshotIfDue(name, {
       state: batch.state,
       head,
       snapshotRevision: before.snapshotRevision,
     });
     this.cache.set(name, {
-      known,
+      versioned,
       // A head check takes no revision from anyone.
       appendedAt: last ? performance.now() : -Infinity,
       streak,

@@ -12,7 +12,7 @@ import { StreamWriter, type WriterOptions } from './stream-writer.js';
 /** Makes the writer of each kind of stream, on this replica's store. */
 @Injectable()
 export class Writers {
-  private readonly turns: StreamFairnessLock;
+  private readonly fairnessLock: StreamFairnessLock;
 
   constructor(
     private readonly store: EventStore,
@@ -21,11 +21,14 @@ export class Writers {
     private readonly gate: HistoryGate,
     private readonly log: Log,
   ) {
-    this.turns = new StreamFairnessLock(database);
+    this.fairnessLock = new StreamFairnessLock(database);
   }
 
   create<State, Event extends AnyEvent>(
-    options: Omit<WriterOptions<State, Event>, 'store' | 'reader' | 'turns' | 'epoch' | 'onFailingWrites'>,
+    options: Omit<
+      WriterOptions<State, Event>,
+      'store' | 'reader' | 'fairnessLock' | 'epoch' | 'onFailingWrites'
+    >,
   ): StreamWriter<State, Event> {
     const reader = new StreamReader(options.definition, this.store, this.database, (err) =>
       this.log.warn({ err }, 'could not save a snapshot'),
@@ -34,7 +37,7 @@ export class Writers {
       ...options,
       store: this.store,
       reader,
-      turns: this.turns,
+      fairnessLock: this.fairnessLock,
       epoch: (deadline) => this.gate.epoch(deadline),
       onFailingWrites: () => this.uptime.noteFailingWrites(),
     });

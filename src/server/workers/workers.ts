@@ -1,15 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { groupBy } from '../../collections/group-by.js';
-import { LIMITS, type Principal, type WorkerAvailability, type WorkerBody } from '../../contract/index.js';
+import { LIMITS, type WorkerAvailability, type WorkerBody } from '../../contract/index.js';
 import { Database, type Queryable } from '../../database/database.js';
-import { covers, matchesPattern } from '../../domain/index.js';
+import { covers, matchesPattern, type Scope } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { FreshCopy } from '../../runtime/fresh-copy.js';
 import { byDeadline, newDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
 import { Settings } from '../settings.js';
-
-type Scope = Pick<Principal, 'projects' | 'environments'>;
 
 interface Row {
   readonly project: string;

@@ -1,14 +1,14 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import {
   AccessDeniedError,
   DeadlineExceededError,
+  type EndPoint,
   MaxAppendSizeExceededError,
   NotLeaderError,
   StreamDeletedError,
   TimeoutError,
-  type EndPoint,
 } from '@eventstore/db-client';
-import { StoreUnavailableError } from '../event-store.js';
+import { setTimeout as delay } from 'node:timers/promises';
+import { StoreUnavailableError } from '../errors.js';
 import type { Address } from './address.js';
 import { NodeClient } from './node-client.js';
 

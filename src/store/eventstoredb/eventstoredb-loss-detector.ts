@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Database } from '../../database/database.js';
-import { HistoryInDoubtError, LOG_START, type Position, type StoredEvent } from '../event-store.js';
+import { HistoryInDoubtError } from '../errors.js';
+import { LOG_START, type Position, type StoredEvent } from '../event-store.js';
 import { type HistoryRecord, LOG_SHORTENED, noteLoss } from '../loss/history-record.js';
 import { LossDetector, type RecoverySteps, type Verdict } from '../loss/loss-detector.js';
 import { appendAfter, readForwards, readLast, readLogEnd } from './calls.js';

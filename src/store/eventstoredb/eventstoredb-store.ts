@@ -1,13 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import type { Database } from '../../database/database.js';
+import { HistoryInDoubtError, StoreUnavailableError } from '../errors.js';
 import {
-  EMPTY_STREAM,
-  EventStore,
-  HistoryInDoubtError,
-  LOG_START,
-  StoreUnavailableError,
   type Append,
   type AppendResult,
+  EMPTY_STREAM,
+  EventStore,
+  LOG_START,
   type LogPage,
   type Position,
   type StoredEvent,
@@ -15,7 +14,7 @@ import {
 import type { LossDetector } from '../loss/loss-detector.js';
 import type { Address } from './address.js';
 import { appendAndLocate, readForwards, readLast, readLogEnd } from './calls.js';
-import { Connection, type Attempt } from './connection.js';
+import { type Attempt, Connection } from './connection.js';
 import { EventStoreDbLossDetector } from './eventstoredb-loss-detector.js';
 import { readState, RESTORE_AGAIN, writeMarker } from './markers.js';
 import { Namespace } from './namespace.js';

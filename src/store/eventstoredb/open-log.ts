@@ -1,7 +1,7 @@
 import type { Database } from '../../database/database.js';
-import { StoreUnavailableError } from '../event-store.js';
+import { StoreUnavailableError } from '../errors.js';
 import { noteLoss } from '../loss/history-record.js';
-import type { OpenLog } from '../open-storage.js';
+import type { OpenLog } from '../open-log.js';
 import { bindStore, boundStore, OWN_LOG } from '../store-identity.js';
 import { parseAddress } from './address.js';
 import { EventStoreDbStore } from './eventstoredb-store.js';

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { Database, Queryable } from '../../database/database.js';
-import { StoreUnavailableError } from '../event-store.js';
+import { StoreUnavailableError } from '../errors.js';
 import {
   HISTORY_COLUMNS,
   HISTORY_TABLES,

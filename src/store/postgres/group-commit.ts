@@ -1,10 +1,6 @@
 import { type Database, DatabaseUnavailableError } from '../../database/database.js';
-import {
-  type Append,
-  type AppendResult,
-  HistoryInDoubtError,
-  StoreUnavailableError,
-} from '../event-store.js';
+import { HistoryInDoubtError, StoreUnavailableError } from '../errors.js';
+import { type Append, type AppendResult } from '../event-store.js';
 import { appendBatch, sizeOf } from './append-batch.js';
 import type { LogTail } from './log-tail.js';
 import type { PostgresLossDetector } from './postgres-loss-detector.js';

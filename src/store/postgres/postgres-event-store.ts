@@ -1,18 +1,18 @@
 import type { Database, Queryable } from '../../database/database.js';
 import { Alarm } from '../../runtime/alarm.js';
+import { StoreUnavailableError } from '../errors.js';
 import {
-  EMPTY_STREAM,
-  EventStore,
-  StoreUnavailableError,
   type Append,
   type AppendResult,
+  EMPTY_STREAM,
+  EventStore,
   type LogPage,
   type Position,
   type StoredEvent,
 } from '../event-store.js';
 import type { LossDetector } from '../loss/loss-detector.js';
 import { GroupCommit } from './group-commit.js';
-import { LogTail, type Follower } from './log-tail.js';
+import { type Follower, LogTail } from './log-tail.js';
 import { PostgresLossDetector } from './postgres-loss-detector.js';
 import { readHead, readLog, readNewest, readStream } from './queries.js';
 

@@ -1,4 +1,4 @@
-import { StoreUnavailableError } from '../event-store.js';
+import { StoreUnavailableError } from '../errors.js';
 import { type HistoryRecord, LOG_SHORTENED, type Loss, noteLoss } from '../loss/history-record.js';
 import { LossDetector, type Verdict } from '../loss/loss-detector.js';
 import { type Checked, type KnownEvent, NOTHING_KNOWN } from './append-batch.js';

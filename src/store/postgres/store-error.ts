@@ -1,5 +1,5 @@
 import { DatabaseUnavailableError } from '../../database/database.js';
-import { StoreUnavailableError } from '../event-store.js';
+import { StoreUnavailableError } from '../errors.js';
 
 export function asStoreError(error: unknown): unknown {
   return error instanceof DatabaseUnavailableError

@@ -92,8 +92,8 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     if (reader.hasEnded) return reader.position;
     const { filters, scope, position: after } = reader;
     const head = await lastAuditId(this.database);
-    const stretch = { ...filters, scope, after, head, limit: PAGE_SIZE, bytes: reader.room };
-    const { items, through } = await readRange(this.database, stretch);
+    const range = { ...filters, scope, after, head, limit: PAGE_SIZE, bytes: reader.room };
+    const { items, through } = await readRange(this.database, range);
     for (const item of items) reader.offer(new Message(item));
     reader.flush(through);
     return head;

@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { AuditScope } from '../../../../projections/audit/queries.js';
 import { type AuditItem, type EventsQuery, LIMITS } from '../../../contract/index.js';
-import { matchesPattern } from '../../../domain/index.js';
-import { covers } from '../../access/scope.js';
+import { covers, matchesPattern } from '../../../domain/index.js';
 
 /** The most text that waits in memory for one reader, and for all. What does not fit stays in the database. */
 const MOST_BUFFERED = 512 * 1024;

@@ -38,20 +38,20 @@ export class LeaderLease {
   async stop(): Promise<void> {
     await this.loop.stop();
     if (performance.now() >= this.heldUntil) return;
-    // If this fails, the turn passes on when it expires.
+    // If this fails, the lease passes on when it expires.
     await this.database
       .query('delete from shiplock.senders where sender = $1', [this.sender])
       .catch(() => {});
   }
 
-  /** A turn that ends too far ahead was taken before the database's clock was set back. */
+  /** A lease that ends too far ahead was taken before the database's clock was set back. */
   private async take(): Promise<void> {
     const askedAt = performance.now();
     const taken = await this.database.query(
-      `insert into shiplock.senders as turn values ($1, $2, now() + $3 * interval '1 ms')
+      `insert into shiplock.senders as lease values ($1, $2, now() + $3 * interval '1 ms')
        on conflict (receiver) do update set sender = excluded.sender, until = excluded.until
-       where turn.sender = excluded.sender or turn.until < now()
-         or turn.until > clock_timestamp() + $3 * interval '1 ms'
+       where lease.sender = excluded.sender or lease.until < now()
+         or lease.until > clock_timestamp() + $3 * interval '1 ms'
        returning 1`,
       [this.receiver, this.sender, LASTS_MS],
     );

@@ -20,21 +20,21 @@ export interface SenderDependencies {
   readonly waitingReasons: WaitingReasons;
 }
 
-/** The background work for one receiver. Every replica has one, and only the one whose turn it is sends. */
+/** The background work for one receiver. Every replica has one, and only the one that holds the lease sends. */
 export abstract class Sender {
   protected readonly loop: Loop;
-  protected readonly turn: LeaderLease;
+  protected readonly lease: LeaderLease;
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(
     protected readonly receiver: Receiver,
-    protected readonly around: SenderDependencies,
+    protected readonly dependencies: SenderDependencies,
   ) {
-    this.turn = new LeaderLease(around.database, receiver.key, around.log);
+    this.lease = new LeaderLease(dependencies.database, receiver.key, dependencies.log);
     this.loop = new Loop({
       intervalMs: INTERVAL_MS,
-      run: async (signal) => (this.turn.isOurs ? this.sendDue(signal) : this.standBy()),
-      onError: logFailures(around.log, `cannot look for what to send to ${receiver.name}`),
+      run: async (signal) => (this.lease.isOurs ? this.sendDue(signal) : this.standBy()),
+      onError: logFailures(dependencies.log, `cannot look for what to send to ${receiver.name}`),
     });
   }
 
@@ -43,21 +43,21 @@ export abstract class Sender {
 
   protected abstract sendDue(stopping: AbortSignal): Promise<void>;
 
-  /** Called in place of `sendDue` while it is another replica's turn. */
+  /** Called in place of `sendDue` while another replica holds the lease. */
   protected abstract standBy(): void;
 
   start(): void | Promise<void> {
-    this.around.report.introduce(this.receiver);
-    this.around.views.onAdvance((events) => {
-      if (this.turn.isOurs && (events?.some((event) => this.caresFor(event)) ?? true)) this.loop.wake();
+    this.dependencies.report.introduce(this.receiver);
+    this.dependencies.views.onAdvance((events) => {
+      if (this.lease.isOurs && (events?.some((event) => this.caresFor(event)) ?? true)) this.loop.wake();
     });
-    this.turn.start();
+    this.lease.start();
     this.loop.start();
   }
 
   async stop(): Promise<void> {
     await this.receiver.close(this.loop.stop().then(() => Promise.allSettled(this.underWay)));
-    await this.turn.stop();
+    await this.lease.stop();
   }
 
   protected async post(message: Message): Promise<Failure | undefined> {
@@ -65,7 +65,7 @@ export abstract class Sender {
     this.underWay.add(posting);
     const failure = await posting;
     this.underWay.delete(posting);
-    this.around.report.attempted(this.receiver, message, failure);
+    this.dependencies.report.attempted(this.receiver, message, failure);
     return failure;
   }
 }

@@ -20,7 +20,7 @@ export interface Retry {
 }
 
 /**
- * The durable record of what one receiver is owed: a place in the audit view, and the events set aside before it.
+ * The durable record of what one receiver is owed: a position in the audit view, and the events set aside before it.
  * Those fall due in steady time.
  */
 export class Outbox {

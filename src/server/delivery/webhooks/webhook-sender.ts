@@ -39,15 +39,15 @@ export class WebhookSender extends Sender {
   constructor(
     receiver: Receiver,
     private readonly types: readonly WebhookEventType[],
-    around: SenderDependencies,
+    dependencies: SenderDependencies,
   ) {
-    super(receiver, around);
-    this.outbox = new Outbox(around.database, receiver.key);
+    super(receiver, dependencies);
+    this.outbox = new Outbox(dependencies.database, receiver.key);
   }
 
   /** The server must not take a request before this resolves, or its events could count as history. */
   override async start(): Promise<void> {
-    await this.outbox.open(this.around.clock);
+    await this.outbox.open(this.dependencies.clock);
     await super.start();
   }
 
@@ -56,21 +56,21 @@ export class WebhookSender extends Sender {
   }
 
   protected standBy(): void {
-    this.around.report.delayed(this.receiver, 0);
+    this.dependencies.report.delayed(this.receiver, 0);
   }
 
   protected async sendDue(stopping: AbortSignal): Promise<void> {
     const maySend = (): boolean =>
-      !stopping.aborted && this.turn.isOurs && this.around.clock.steadyNow() >= this.pausedUntil;
+      !stopping.aborted && this.lease.isOurs && this.dependencies.clock.steadyNow() >= this.pausedUntil;
     const maySendInOrder = (): boolean =>
-      maySend() && this.around.clock.steadyNow() >= (this.backoff?.until ?? 0);
+      maySend() && this.dependencies.clock.steadyNow() >= (this.backoff?.until ?? 0);
     if (maySendInOrder()) await this.sendNew(maySendInOrder);
     if (maySendInOrder()) await this.retryOne();
     else if (maySend()) await this.sendAhead();
   }
 
   private async sendNew(maySend: () => boolean): Promise<void> {
-    const { database, clock, report } = this.around;
+    const { database, clock, report } = this.dependencies;
     const cursor = await this.outbox.cursor();
     if (!cursor) return this.outbox.open(clock);
     const head = await lastAuditId(database);
@@ -100,7 +100,7 @@ export class WebhookSender extends Sender {
       type: this.types,
       since: { at: since, shiftMs: sinceShiftMs },
     };
-    const { items, through } = await readRange(this.around.database, wanted);
+    const { items, through } = await readRange(this.dependencies.database, wanted);
     return { items: items.filter((item) => !isRehearsal(item)), through };
   }
 
@@ -109,7 +109,7 @@ export class WebhookSender extends Sender {
     const failure = await this.send(item);
     if (failure && !isRefusal(failure)) {
       this.backoff = {
-        until: this.around.clock.steadyNow() + backoffMs(++this.failuresInARow, SECOND, MINUTE),
+        until: this.dependencies.clock.steadyNow() + backoffMs(++this.failuresInARow, SECOND, MINUTE),
         project: projectOf(item),
         searchedThrough: item.id,
       };
@@ -123,9 +123,9 @@ export class WebhookSender extends Sender {
 
   /** While a failing project holds the line, tries the next message of another. If that is answered, it has overtaken. */
   private async sendAhead(): Promise<void> {
-    const { backoff, around } = this;
+    const { backoff, dependencies } = this;
     if (!backoff || !this.failing.has(backoff.project)) return;
-    const [cursor, head] = [await this.outbox.cursor(), await lastAuditId(around.database)];
+    const [cursor, head] = [await this.outbox.cursor(), await lastAuditId(dependencies.database)];
     if (!cursor) return;
     const after = Math.max(backoff.searchedThrough, cursor.sentThrough);
     const { items, through } = await this.readPage(cursor, after, head);
@@ -136,7 +136,7 @@ export class WebhookSender extends Sender {
 
     const failure = await this.send(item);
     if (failure && !isRefusal(failure)) return void this.failing.set(projectOf(item), true);
-    await this.outbox.setAsideBefore(item.id, this.types, around.clock.steadyNow() + FIRST_RETRY_MS);
+    await this.outbox.setAsideBefore(item.id, this.types, dependencies.clock.steadyNow() + FIRST_RETRY_MS);
     if (failure) await this.setAside(item.id, 1);
     await this.outbox.moveTo(item.id, cursor);
     this.noteAnswer(item);
@@ -150,7 +150,7 @@ export class WebhookSender extends Sender {
   }
 
   private async retryOne(): Promise<void> {
-    const { database, clock } = this.around;
+    const { database, clock } = this.dependencies;
     const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
     const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
@@ -164,7 +164,7 @@ export class WebhookSender extends Sender {
 
   /** Resolves with nothing when there is no more to do for the item. */
   private async send(item: AuditItem): Promise<Failure | undefined> {
-    const { database, report, views, waitingReasons } = this.around;
+    const { database, report, views, waitingReasons } = this.dependencies;
     if (await this.isTooOld(item)) return void report.gaveUp(this.receiver, item.id);
 
     const states = item.deploymentId ? await loadDeployments(database, [item.deploymentId]) : [];
@@ -196,7 +196,7 @@ export class WebhookSender extends Sender {
   }
 
   private async isTooOld({ id, at }: AuditItem): Promise<boolean> {
-    const { database, clock } = this.around;
+    const { database, clock } = this.dependencies;
     if (clock.now() - Date.parse(at) <= GIVE_UP_AFTER_MS) return false;
     // The clock may only have stepped.
     const shiftMs = (await readClockHistory(database)).shiftAt(id);
@@ -204,20 +204,20 @@ export class WebhookSender extends Sender {
   }
 
   private pause(ms: number): void {
-    this.pausedUntil = Math.max(this.pausedUntil, this.around.clock.steadyNow() + ms);
+    this.pausedUntil = Math.max(this.pausedUntil, this.dependencies.clock.steadyNow() + ms);
   }
 
   private setAside(seq: number, attempts: number): Promise<void> {
     return this.outbox.setAside(
       { seq, attempts },
-      this.around.clock.steadyNow() + backoffMs(attempts, FIRST_RETRY_MS, HOUR),
+      this.dependencies.clock.steadyNow() + backoffMs(attempts, FIRST_RETRY_MS, HOUR),
     );
   }
 
   /** Either the views are being filled anew and will get there, or the log has been replaced by a shorter one. */
   private async returnToLog(cursor: Cursor): Promise<void> {
-    await byDeadline(this.around.views.catchUp(), newDeadline());
-    const head = await lastAuditId(this.around.database);
+    await byDeadline(this.dependencies.views.catchUp(), newDeadline());
+    const head = await lastAuditId(this.dependencies.database);
     if (cursor.sentThrough > head) await this.outbox.moveTo(head, cursor);
   }
 }

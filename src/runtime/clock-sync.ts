@@ -1,18 +1,19 @@
-export const PULSE_INTERVAL_MS = 1000;
+/** How often each replica syncs: it reads the database's clock, and records that it can reach the store. */
+export const SYNC_INTERVAL_MS = 1000;
 
-/** A longer time with no pulse from any replica is an outage. */
+/** A longer time with no sync from any replica is an outage. */
 export const OUTAGE_MS = 2500;
 
-/** Clocks that differ by less than this between two pulses are only drifting. */
+/** Clocks that differ by less than this between two syncs are only drifting. */
 const DRIFT_MS = 100;
 
-/** What the replicas share about time. Its times are by the database's clock, as that stood at the last pulse. */
+/** What the replicas share about time. Its times are by the database's clock, as that stood at the last sync. */
 export interface UptimeRecord {
   readonly aliveAt: number;
   readonly resumedAt: number;
   /** The sum of all steps. The database's time less this is steady time. */
   readonly shiftMs: number;
-  /** Steady time less the monotonic clock of the machine that sent the last pulse. */
+  /** Steady time less the monotonic clock of the machine that sent the last sync. */
   readonly machineOffset: number | null;
 }
 
@@ -29,7 +30,7 @@ export interface OffsetRange {
   readonly most: number;
 }
 
-/** What a replica knows from its earlier pulses. */
+/** What a replica knows from its earlier syncs. */
 export interface ReplicaState {
   readonly offset: OffsetRange | undefined;
   readonly shiftMs: number;
@@ -41,8 +42,8 @@ export function offsetRange({ now, sentAt, receivedAt }: ClockReading, shiftMs: 
   return { least: now - shiftMs - receivedAt, most: now - shiftMs - sentAt };
 }
 
-/** The record after a pulse: a step of the database's clock goes into the shift, and an outage ends now. */
-export function recordAfterPulse(
+/** The record after a sync: a step of the database's clock goes into the shift, and an outage ends now. */
+export function recordAfterSync(
   record: UptimeRecord,
   reading: ClockReading,
   replica: ReplicaState,
@@ -52,7 +53,7 @@ export function recordAfterPulse(
   // Where no one has counted the time, a gap may be an outage or a step, and is treated as both.
   const isUnexplained = gapMs < -DRIFT_MS || (measuredMs === undefined && gapMs > OUTAGE_MS);
   const stepMs = Math.round(measuredMs || (isUnexplained ? gapMs : 0));
-  // A clock that stood still, or went back, can hide a gap from all but a replica that has been without a pulse.
+  // A clock that stood still, or went back, can hide a gap from all but a replica that has been without a sync.
   const mayHideGap = measuredMs === undefined && replica.offset !== undefined && replica.isStale;
   const isOutage =
     replica.writesFailed || gapMs - stepMs > OUTAGE_MS || (isUnexplained && !measuredMs) || mayHideGap;
@@ -77,10 +78,10 @@ function measureStep(record: UptimeRecord, reading: ClockReading, replica: Repli
   const isBehind = most < replica.offset.least - DRIFT_MS;
   if (stepMs <= DRIFT_MS && !isBehind) return 0;
   const gapMs = reading.now - record.aliveAt;
-  // Far from the last pulse, this count proves nothing: the machine was suspended, or others have gone on without it.
+  // Far from the last sync, this count proves nothing: the machine was suspended, or others have gone on without it.
   if (Math.abs(gapMs - stepMs) > OUTAGE_MS) return undefined;
   if (record.shiftMs === replica.shiftMs) return stepMs;
   // Another replica has changed the shift, and may have held steady time back. Going by this count would undo that
-  // and shorten the leases set since, so steady time goes on from the last pulse.
+  // and shorten the leases set since, so steady time goes on from the last sync.
   return !isBehind && gapMs <= OUTAGE_MS ? gapMs : undefined;
 }
