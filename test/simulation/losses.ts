@@ -7,8 +7,8 @@ const WAYS = ['failover', 'dump', 'shiplock restore', 'disk snapshot'] as const;
 
 /** The ways in which the database goes back to an earlier copy of itself. */
 export class Losses {
-  /** The first is of the empty database, in which no known holder keeps a forgotten one's environment shut. */
-  private latest: Copy;
+  /** The first is of a nearly empty log, in which no known holder keeps a forgotten one's environment shut. */
+  private latest: Copy | Promise<Copy>;
 
   constructor(
     private readonly world: World,
@@ -16,7 +16,13 @@ export class Losses {
     /** Receives the time of each loss. */
     private readonly intervals: Interval[],
   ) {
-    this.latest = cluster.postgres.copy();
+    this.latest = this.copyAfterFirstEvent();
+  }
+
+  private async copyAfterFirstEvent() {
+    const { postgres } = this.cluster;
+    while (postgres.log.length === 0) await sleep(1);
+    return postgres.copy();
   }
 
   /** Takes a copy, lets the clients go on, and then puts the copy in the database's place. */
@@ -26,7 +32,7 @@ export class Losses {
     const { postgres } = cluster;
     const way = random.pick(WAYS);
     // One backup can be restored twice.
-    const copy = way !== 'failover' && random.chance(0.3) ? this.latest : postgres.copy();
+    const copy = way !== 'failover' && random.chance(0.3) ? await this.latest : postgres.copy();
     this.latest = copy;
     await sleep(random.between(0, random.pick([50, 1000, 6000])));
 
