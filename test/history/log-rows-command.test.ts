@@ -32,3 +32,15 @@ test('replay takes columns, a project and status words, and says how it read the
     stderr: expect.stringContaining('FIELD is one of at, project'),
   });
 });
+
+test('replay names every status word that it read, and dates the rows of a long log', async () => {
+  const file = join(folder, 'long.csv');
+  await writeFile(
+    file,
+    'start_ts,end_ts,app,image_tag,status\n1772619300,1772619360,shop,8,Success\n1772705700,1772705820,shop,9,Failed\n',
+  );
+  const { stdout } = await runShiplock(['replay', file], {});
+
+  expect(stdout).toContain('Outcomes read: "Success" as succeeded, "Failed" as failed.');
+  expect(stdout).toMatch(/#2 shop \(production\) 9, at 2026-03-05T10:15:00.000Z[^]*failed after 2 min/);
+});

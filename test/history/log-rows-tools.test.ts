@@ -145,6 +145,20 @@ test('helm history, as JSON and as its table', () => {
   expect(read(['REVISION\tUPDATED \tSTATUS \tCHART', ...table].join('\n'))).toEqual(expected);
 });
 
+test('a Helm revision that failed stays a failure once it is superseded', () => {
+  const revisions = ['Release "failed" failed: timed out', 'Upgrade complete'].map((description, index) => ({
+    revision: index + 1,
+    updated: time(index * 2),
+    status: 'superseded',
+    chart: 'shop-1.0.0',
+    description,
+  }));
+  expect(read(revisions).slice(1)).toEqual([
+    'release production 1 0-1 failed',
+    'release production 2 2-3 succeeded',
+  ]);
+});
+
 test("Render's and Netlify's deploys", () => {
   const deploy = { commit: { id: 'a' }, status: 'deactivated', createdAt: time(1), finishedAt: time(4) };
   expect(read([{ deploy, cursor: 'x' }])).toEqual(['Render deploys', 'service production a 1-4 succeeded']);

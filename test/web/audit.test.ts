@@ -31,6 +31,9 @@ describeWithChromium('the audit page', () => {
     await page.getByLabel('Actor or token').fill('Alice');
     await button(page, 'Filter').click();
     await lists(page, ['Claimed', 'Requested']);
+    await page.getByLabel('Actor or token').fill('ali');
+    await button(page, 'Filter').click();
+    await page.getByText('needs one whole name').waitFor();
     await page.getByLabel('Actor or token').fill(name);
     await button(page, 'Filter').click();
     await lists(page, ['Asked to stop']);

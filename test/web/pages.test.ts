@@ -69,7 +69,9 @@ describeWithChromium("the dashboard's pages", () => {
     const page = await browser.open(`/audit?project=${project}`);
     await button(page, 'Download').click();
     const [download] = await Promise.all([page.waitForEvent('download'), confirm(page, 'Download')]);
-    const rows = parse<any>(await readFile(await download.path()), { columns: true });
+    const file = await readFile(await download.path(), 'utf8');
+    expect(file).toMatch(/^\uFEFFid,/);
+    const rows = parse<any>(file, { columns: true, bom: true });
     expect(rows.map((row) => Number(row.id))).toEqual(
       (await server.api.audit(project)).map((item) => item.id),
     );

@@ -25,6 +25,8 @@ const STYLES: Partial<Record<StepType, Style>> = {
 const WIDEST_LABEL = 44;
 const SHOWN_DIFFERENCES = 10;
 const LANES_PER_WRITE = 1000;
+/** Beyond this, an offset in milliseconds does not help anyone to find the row in the file. */
+const DATED_AFTER_MS = 600_000;
 
 /** `+84 ms`, `+1,500 ms`: always in milliseconds, since that is where races are. */
 export function offset(ms: number): string {
@@ -53,7 +55,8 @@ export function printReplay(replay: Replay, limit: number): void {
   for (const lane of shown) {
     print();
     const id = replay.recording ? `, ${lane.requestId}` : '';
-    print(`${offset(lane.at - from).padStart(width)}  ${describeRequest(lane)}${id}`, 'bold');
+    const date = lane.at - from > DATED_AFTER_MS ? `, at ${new Date(lane.at).toISOString()}` : '';
+    print(`${offset(lane.at - from).padStart(width)}  ${describeRequest(lane)}${date}${id}`, 'bold');
     for (const scenario of ['observed', 'replayed'] satisfies Scenario[]) {
       for (const [index, { at, type, text }] of stepsOf(lane[scenario]).entries()) {
         const label = index > 0 ? '' : scenario === 'observed' ? 'observed' : 'Shiplock';

@@ -14,15 +14,17 @@ const FLAGS = names('success succeeded successful failed failure');
 
 /** What people call each field, the surest name first. */
 const USUAL_NAMES: Record<Field, string[]> = {
-  at: names(`run_started_at started_at start_time started start began start_date deployed_at
+  at: names(`run_started_at started_at start_time start_ts started start began start_date deployed_at
     created_at created created_on requested_at deploy_time deployment_time timestamp @timestamp date_time when
     time date deploy_date deployment_date updated`),
   project: names(`project.name project_name service service_name app app_name application application_name
     repository.full_name repository repo component module site pipeline project_id`),
   environment: names('environment.name environment_name env target_environment namespace'),
-  endedAt: names('finished_at completed_at end_time finish_time ended finished end finish end_date'),
+  endedAt: names('finished_at completed_at end_time end_ts finish_time ended finished end finish end_date'),
   outcome: names('conclusion result status state deploy_status deployment_status'),
-  version: names('tag_name release head_sha sha commit_sha commit_hash commit_id commit.id commit revision'),
+  version: names(
+    'tag_name image_tag release head_sha sha commit_sha commit_hash commit_id commit.id commit revision',
+  ),
   actor: names(`actor.login deployed_by deployer triggered_by user.username user.login user.name user username
     creator.login creator author`),
   error: names('error.message error_message failure_reason'),

@@ -11,12 +11,13 @@ export function describeReading({ format, available, columns, outcomes }: Readin
   const used = Object.values(columns).flat();
   // A tool's output has hundreds of other fields, and nobody expects them to be read.
   const unread = format ? [] : available.filter((name) => !used.includes(name));
-  const translated = outcomes
-    .filter(({ word, meaning }) => meaning && meaning !== word.toLowerCase())
+  const understood = outcomes
+    .filter(({ meaning }) => meaning)
     .map(({ word, meaning }) => `${quoted(word)} as ${meaning}`);
+  const isPlain = outcomes.every(({ word, meaning }) => !meaning || meaning === word.toLowerCase());
   return [
     read.length > 0 && `Columns read${format ? ` (${format})` : ''}: ${read.join(', ')}.`,
     unread.length > 0 && `Columns not read: ${listNames(unread)}.`,
-    translated.length > 0 && `Outcomes read: ${translated.join(', ')}.`,
+    !isPlain && `Outcomes read: ${understood.join(', ')}.`,
   ].filter((sentence) => sentence !== false);
 }

@@ -18,7 +18,7 @@ export function readLogRows(text: string, options: ReadOptions): Incident {
   const { notes, ...table } = readTable(text, options);
   if (table.rows.length === 0) throw new InputError('The input has no rows.');
   const { format, columns } = chooseColumns(table, options);
-  const outcomes = new OutcomeReader(columns.outcome, options);
+  const outcomes = new OutcomeReader(columns, options);
   const reading: Reading = {
     format: format?.name ?? null,
     available: [...new Set(table.columns)].filter(Boolean),

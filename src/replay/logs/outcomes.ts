@@ -1,5 +1,6 @@
 import { count, quoted } from '../../wording/index.js';
 import { InputError } from '../input-error.js';
+import type { Columns } from './columns.js';
 import { type Meaning, MEANINGS, plain, type Reading, type ReadOptions } from './reading.js';
 import type { Column, Row } from './table.js';
 
@@ -42,6 +43,7 @@ const KNOWN = new Map(
   ),
 );
 const UNSTATED: RowOutcome = { meaning: 'running', isVerdict: false };
+const FAILED: RowOutcome = { meaning: 'failed', isVerdict: true };
 const LISTED_WORDS = 40;
 
 export function isOutcomeWord(word: string): boolean {
@@ -69,14 +71,16 @@ export class OutcomeReader {
   private readonly mapped: Map<string, RowOutcome>;
   /** A log has far fewer words than rows. */
   private readonly vocabularies: { column: Column; known: Map<string, Status> }[];
+  private readonly error: Column | undefined;
   /** The rows that a word left out, or made a success without saying so. */
   private readonly notable = new Map<string, { meaning: Meaning; rows: number }>();
 
-  constructor(columns: readonly Column[], { outcomes = {} }: ReadOptions) {
+  constructor(columns: Columns, { outcomes = {} }: ReadOptions) {
     this.mapped = new Map(
       Object.entries(outcomes).map(([word, meaning]) => [plain(word), { meaning, isVerdict: true }]),
     );
-    this.vocabularies = columns.map((column) => ({ column, known: new Map() }));
+    this.vocabularies = columns.outcome.map((column) => ({ column, known: new Map() }));
+    this.error = columns.error[0];
   }
 
   /** The words that decide these rows. If there are too many to list, those that are not understood are kept. */
@@ -129,7 +133,10 @@ export class OutcomeReader {
         'Choose one with --column outcome=NAME.',
       );
     }
-    if (meaning === 'ignored' || (meaning === 'succeeded' && !isVerdict)) {
+    const isAssumedSuccess = meaning === 'succeeded' && !isVerdict;
+    // Helm can mark a failed revision "superseded", and then only its description tells.
+    if (isAssumedSuccess && /\bfailed:/i.test(this.error?.value(row) ?? '')) return FAILED;
+    if (meaning === 'ignored' || isAssumedSuccess) {
       const rows = this.notable.get(word.toLowerCase())?.rows ?? 0;
       this.notable.set(word.toLowerCase(), { meaning, rows: rows + 1 });
     }

@@ -71,7 +71,12 @@ export function AuditPage(): ReactNode {
       </PageHeader>
       <Filters ref={form} />
       <Pending query={audit} />
-      {audit.data?.items.length === 0 && <p className="card blank">No events match.</p>}
+      {audit.data?.items.length === 0 && (
+        <p className="card blank">
+          No events match.
+          {filters.by && ' “Actor or token” needs one whole name, with the same upper and lower case.'}
+        </p>
+      )}
       {audit.data?.items[0] && (
         <div className="card">
           <Table name="audit" columns={['Time', 'Event', 'Environment', 'By', 'Details', '']}>

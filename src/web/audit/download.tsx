@@ -19,7 +19,8 @@ async function writerOf(format: string): Promise<{ heading: string; line: (item:
   if (format === 'jsonl') return { heading: '', line: (item) => `${JSON.stringify(item)}\n` };
   const { stringify } = await import('csv-stringify/browser/esm/sync');
   return {
-    heading: stringify([CSV_HEADING]),
+    // Without a byte-order mark, spreadsheets do not read the file as UTF-8.
+    heading: `\uFEFF${stringify([CSV_HEADING])}`,
     line: (item) => stringify([[...csvCells(item), JSON.stringify(item.data)]], CSV_OPTIONS),
   };
 }
