@@ -1,12 +1,9 @@
+import sql, { join, raw, type Sql } from 'sql-template-tag';
+
 /*
  * A page's rows travel as one parameter per column, a value to a line. That spares both sides the escaping of an
  * array literal, which costs more than the rest of the write when values are JSON.
  */
-
-export interface Statement {
-  readonly sql: string;
-  readonly values: readonly unknown[];
-}
 
 /** `prose` is text that may be empty or hold line breaks, and so travels as an array after all. */
 type ColumnType = 'text' | 'prose' | 'bigint' | 'boolean' | 'timestamptz';
@@ -15,16 +12,13 @@ type ColumnType = 'text' | 'prose' | 'bigint' | 'boolean' | 'timestamptz';
 export type Columns<Row> = Record<string, [ColumnType, (row: Row) => string | number | boolean | null]>;
 
 /** A SELECT that gives `rows`. Its `unnest`s run in step, and keep no copy of the rows as they would in a FROM. */
-export function selectRows<Row>(columns: Columns<Row>, rows: readonly Row[]): Statement {
-  const list = Object.entries(columns).map(([name, [type]], index) =>
+export function selectRows<Row>(columns: Columns<Row>, rows: readonly Row[]): Sql {
+  const list = Object.entries(columns).map(([name, [type, value]]) =>
     type === 'prose'
-      ? `unnest($${index + 1}::text[]) as ${name}`
-      : `unnest(string_to_array($${index + 1}::text, E'\\n', ''))::${type} as ${name}`,
+      ? sql`unnest(${rows.map(value)}::text[]) as ${raw(name)}`
+      : sql`unnest(string_to_array(${rows.map(value).join('\n')}::text, E'\\n', ''))::${raw(type)} as ${raw(name)}`,
   );
-  const values = Object.values(columns).map(([type, value]) =>
-    type === 'prose' ? rows.map(value) : rows.map(value).join('\n'),
-  );
-  return { sql: `select ${list.join(', ')}`, values };
+  return sql`select ${join(list, ', ')}`;
 }
 
 const ROWS_PER_INSERT = 1000;
@@ -35,9 +29,9 @@ export function* insertRows<Row>(
   columns: Columns<Row>,
   rows: readonly Row[],
   onConflict = '',
-): Iterable<Statement> {
+): Iterable<Sql> {
   for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
-    const { sql, values } = selectRows(columns, rows.slice(start, start + ROWS_PER_INSERT));
-    yield { sql: `insert into ${table} (${Object.keys(columns).join(', ')}) ${sql} ${onConflict}`, values };
+    const selected = selectRows(columns, rows.slice(start, start + ROWS_PER_INSERT));
+    yield sql`insert into ${raw(table)} (${raw(Object.keys(columns).join(', '))}) ${selected} ${raw(onConflict)}`;
   }
 }

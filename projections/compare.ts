@@ -1,6 +1,8 @@
+import sql, { join, raw, type Sql } from 'sql-template-tag';
 import type { Queryable } from '../src/database/database.js';
 import type { Position } from '../src/store/event-store.js';
-import { type View, VIEWS } from './view.js';
+import { allOf, run } from './sql.js';
+import { type View, view } from './view.js';
 
 const CHUNK_ROWS = 10_000;
 
@@ -23,43 +25,44 @@ export async function* suspectRows(
   scratch: string,
   foldTo: (position: Position) => Promise<void>,
 ): AsyncGenerator<RowPair[]> {
-  const columns = key.join(', ');
-  const asKey = (json: string): string =>
-    `(${key.map((name) => `(json_populate_record(null::${scratch}.${table}, ${json})).${name}`).join(', ')})`;
-  const keyJson = `json_build_object(${key.map((name) => `'${name}', ${name}`).join(', ')})`;
-  const rowsOf = (schema: string, range: string): string =>
-    `(select *, row_number() over (partition by ${columns}) as copy from ${schema}.${table} where ${range})`;
+  const columns = raw(key.join(', '));
+  const [keptTable, freshTable] = [view(table), raw(`${scratch}.${table}`)];
+  const keyJson = raw(`json_build_object(${key.map((name) => `'${name}', ${name}`).join(', ')})`);
+  const wantedKey = key.map(
+    (name) => sql`(json_populate_record(null::${freshTable}, wanted.key)).${raw(name)}`,
+  );
+  const keyOf = (row: Row): Sql => join(key.map((name) => row[name]));
 
-  for (let after: Row | undefined, isLast = false; !isLast;) {
-    const lower = after ? `(${columns}) > (${key.map((_, index) => `$${index + 1}`).join(', ')})` : 'true';
-    const lowerValues = after ? key.map((name) => after?.[name]) : [];
-    const [last] = await database.query(
-      `select ${columns} from ${scratch}.${table} where ${lower} order by ${columns} offset ${CHUNK_ROWS - 1} limit 1`,
-      lowerValues,
+  let last: Row | undefined;
+  do {
+    const lower: Sql = allOf(last && sql`(${columns}) > (${keyOf(last)})`);
+    [last] = await run<Row>(
+      database,
+      sql`select ${columns} from ${freshTable} where ${lower} order by ${columns} offset ${CHUNK_ROWS - 1} limit 1`,
     );
-    const upper = `(${columns}) <= (${key.map((_, index) => `$${lowerValues.length + index + 1}`).join(', ')})`;
-    const range = last ? `${lower} and ${upper}` : lower;
-    const [{ position, suspects }] = (await database.query(
-      `select (select position::text from ${VIEWS}.checkpoint) as position,
+    const range = allOf(lower, last && sql`(${columns}) <= (${keyOf(last)})`);
+    const rowsOf = (source: Sql): Sql =>
+      sql`(select *, row_number() over (partition by ${columns}) as copy from ${source} where ${range})`;
+    const [{ position, suspects }] = (await run(
+      database,
+      sql`select (select position::text from ${view('checkpoint')}) as position,
          coalesce(json_agg(json_build_object('key', ${keyJson}, 'copy', copy, 'kept', to_json(kept))), '[]') as suspects
-       from ${rowsOf(VIEWS, range)} as kept full join ${rowsOf(scratch, range)} as fresh using (${columns}, copy)
+       from ${rowsOf(keptTable)} as kept full join ${rowsOf(freshTable)} as fresh using (${columns}, copy)
        where kept is distinct from fresh`,
-      [...lowerValues, ...(last ? key.map((name) => last[name]) : [])],
     )) as [{ position: string; suspects: { key: Row; copy: number; kept: Row | null }[] }];
     await foldTo(BigInt(position));
 
-    const twins = await database.query<{ rebuilt: Row | null }>(
-      `select (select to_json(fresh) from ${scratch}.${table} as fresh where (${columns}) = ${asKey('wanted.key')}) as rebuilt
-       from json_array_elements($1::text::json) with ordinality as wanted (key, place) order by place`,
-      [JSON.stringify(suspects.map((suspect) => suspect.key))],
+    const twins = await run<{ rebuilt: Row | null }>(
+      database,
+      sql`select (select to_json(fresh) from ${freshTable} as fresh where (${columns}) = (${join(wantedKey)})) as rebuilt
+       from json_array_elements(${JSON.stringify(suspects.map((suspect) => suspect.key))}::text::json)
+         with ordinality as wanted (key, rank) order by rank`,
     );
     yield suspects.map(({ kept, copy }, index) => ({
       kept: readable(kept),
       rebuilt: copy === 1 ? readable(twins[index]?.rebuilt ?? null) : null,
     }));
-    after = last;
-    isLast = !last;
-  }
+  } while (last);
 }
 
 /** The order of a body's keys depends on where pages happened to end, so bodies are compared as values. */

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import sql, { raw, type Sql } from 'sql-template-tag';
 import type { Database, Queryable } from '../src/database/database.js';
 import { CONTROL_STREAM } from '../src/domain/index.js';
 import { StoreUnavailableError } from '../src/store/errors.js';
 import { type EventStore, type LogPage } from '../src/store/event-store.js';
-import type { Statement } from './columns.js';
 import { Fold } from './fold.js';
 import { isCausedByEvents } from './quarantine.js';
 import { addToQuarantine, ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
+import { run } from './sql.js';
 import type { Changes } from './view.js';
 
 /** The events of a page cannot be written, and the database is not at fault. */
@@ -99,20 +100,17 @@ export class Projector {
     return found;
   }
 
-  private *statements(changes: Changes, { position, seq }: Checkpoint): Iterable<Statement> {
+  private *statements(changes: Changes, { position, seq }: Checkpoint): Iterable<Sql> {
     if (changes.events.length > 0) for (const view of ALL_VIEWS) yield* view.write(this.schema, changes);
-    yield {
-      sql: `update ${this.schema}.checkpoint set position = $1, seq = $2`,
-      values: [String(position), seq],
-    };
+    yield sql`update ${raw(this.schema)}.checkpoint set position = ${String(position)}, seq = ${seq}`;
   }
 }
 
 /** Each statement is sent as soon as it is made, so the database is at work while the next one is. */
-async function sendAll(transaction: Queryable, statements: Iterable<Statement>): Promise<void> {
+async function sendAll(transaction: Queryable, statements: Iterable<Sql>): Promise<void> {
   const sent: Promise<unknown>[] = [];
   try {
-    for (const { sql, values } of statements) sent.push(transaction.query(sql, values));
+    for (const statement of statements) sent.push(run(transaction, statement));
   } finally {
     await Promise.all(sent);
   }

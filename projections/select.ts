@@ -1,22 +1,23 @@
+import sql, { raw, type Sql } from 'sql-template-tag';
 import { LIMITS, type Page } from '../src/contract/index.js';
 import type { Queryable } from '../src/database/database.js';
-import type { Conditions } from './conditions.js';
+import { run } from './sql.js';
 
 export const DEFAULT_PAGE_SIZE = 50;
 
 /** How a table's rows become items. Its SQL may call the row `page`. */
 export interface Shape<Row, Item> {
-  readonly table: string;
+  readonly table: Sql;
   /** What a row needs besides its `body`. */
   readonly columns: string;
   /** The body and the item's size, where the column `body` is not all of it. */
-  readonly body?: string;
-  readonly bytes?: string;
+  readonly body?: Sql;
+  readonly bytes?: Sql;
   item(row: Row): Item;
 }
 
 interface Select {
-  readonly where: Conditions;
+  readonly where: Sql;
   readonly order: string;
   readonly limit: number;
   readonly bytes?: number;
@@ -37,14 +38,13 @@ export async function selectWithinBytes<Row extends { body: string }, Item>(
   shape: Shape<Row, Item>,
   { where, order, limit, bytes = LIMITS.pageBytes }: Select,
 ): Promise<Selection<Row, Item>> {
-  const { table, columns, body = 'body', bytes: size = 'octet_length(body)' } = shape;
-  const earlier = `order by ${order} rows between unbounded preceding and 1 preceding`;
-  const found = await database.query<Row>(
-    `select ${columns},
-       case when coalesce(sum(${size}) over (${earlier}), 0) < ${where.parameter(bytes)} then ${body} end as body
-     from (select * from ${table} where ${where.toString()} order by ${order} limit ${where.parameter(limit + 1)}) as page
-     order by ${order}`,
-    where.values,
+  const { table, columns, body = sql`body`, bytes: size = sql`octet_length(body)` } = shape;
+  const byOrder = raw(`order by ${order}`);
+  const earlierBytes = sql`sum(${size}) over (${byOrder} rows between unbounded preceding and 1 preceding)`;
+  const found = await run<Row>(
+    database,
+    sql`select ${raw(columns)}, case when coalesce(${earlierBytes}, 0) < ${bytes} then ${body} end as body
+     from (select * from ${table} where ${where} ${byOrder} limit ${limit + 1}) as page ${byOrder}`,
   );
   const rows = found.filter((row, index) => index < limit && row.body !== null);
   return {

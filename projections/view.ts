@@ -1,8 +1,10 @@
+import { raw, type Sql } from 'sql-template-tag';
 import type { AnyEvent, DeploymentState, EnvironmentState } from '../src/domain/index.js';
-import type { Statement } from './columns.js';
 
 /** The schema that readers query. Rebuilds and checks fill another and compare or swap. */
 export const VIEWS = 'shiplock_views';
+
+export const view = (table: string): Sql => raw(`${VIEWS}.${table}`);
 
 /** An event with what folding it revealed. */
 export interface FoldedEvent {
@@ -36,5 +38,5 @@ export interface View {
   create(schema: string): string;
   /** The indexes that readers need, each from its table's name on. A rebuild adds them last, which is faster. */
   readonly indexes: readonly string[];
-  write(schema: string, changes: Changes): Iterable<Statement>;
+  write(schema: string, changes: Changes): Iterable<Sql>;
 }

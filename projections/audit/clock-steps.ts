@@ -1,7 +1,7 @@
+import sql, { join, raw, type Sql } from 'sql-template-tag';
 import type { Queryable } from '../../src/database/database.js';
 import { isoTime } from '../../src/domain/index.js';
-import type { Conditions } from '../conditions.js';
-import { type FoldedEvent, VIEWS } from '../view.js';
+import { type FoldedEvent, view, VIEWS } from '../view.js';
 import { ClockHistory, type ClockStep, COMMIT_DELAY_MS, type MisdatedRange } from './clock-history.js';
 
 /** Bounds a query's work where a clock is stepped all day long. Around older steps, the stored times stand. */
@@ -28,7 +28,7 @@ export function stampOf({ event }: FoldedEvent): Stamp {
 }
 
 /** The events of a page that may follow a step: its first, and those at odds with the one before. */
-export function stepCandidates(events: readonly FoldedEvent[]): object[] {
+function stepCandidates(events: readonly FoldedEvent[]): object[] {
   const candidates: object[] = [];
   let last: Stamp | undefined;
   for (const event of events) {
@@ -40,16 +40,16 @@ export function stepCandidates(events: readonly FoldedEvent[]): object[] {
   return candidates;
 }
 
-/** Stores the steps among `candidates`. In events that carry no shift, a step back shows only in their times. */
-export function insertStepsSql(schema: string, candidates: string): string {
-  return `
-    insert into ${schema}.clock_steps
+/** Stores the steps in a page. In events that carry no shift, a step back shows only in their times. */
+export function insertStepsSql(schema: string, events: readonly FoldedEvent[]): Sql {
+  return sql`
+    insert into ${raw(schema)}.clock_steps
     select seq, case when shift <> last.shift_ms then shift - last.shift_ms else at - last.at_ms end, last.at_ms, at, shift
-    from json_to_recordset(${candidates}::text::json)
+    from json_to_recordset(${JSON.stringify(stepCandidates(events))}::text::json)
         as candidate (seq bigint, at float8, shift float8, last_at float8, last_shift float8),
       lateral (
         select coalesce(last_at, last_ms, at) as at_ms, coalesce(last_shift, last_shift_ms) as shift_ms
-        from ${schema}.time_order
+        from ${raw(schema)}.time_order
       ) as last
     where shift <> last.shift_ms or at < last.at_ms - ${COMMIT_DELAY_MS}`;
 }
@@ -69,18 +69,19 @@ export async function readClockHistory(database: Queryable): Promise<ClockHistor
 }
 
 /** `ClockHistory.trueTime` for the rows of a table with a `seq`. */
-export function trueTimeSql(where: Conditions, column: string, misdated: readonly MisdatedRange[]): string {
+export function trueTimeSql(column: string, misdated: readonly MisdatedRange[]): Sql {
   const errors = misdated.map(
     ({ fromSeq, untilSeq, earliest, errorMs }) =>
-      `case when seq >= ${where.parameter(fromSeq)} and seq < ${where.parameter(untilSeq)}
-         and ${column} >= ${where.parameter(isoTime(earliest))} then ${where.parameter(errorMs)}::float8 else 0 end`,
+      sql`case when seq >= ${fromSeq} and seq < ${untilSeq} and ${raw(column)} >= ${isoTime(earliest)}
+         then ${errorMs}::float8 else 0 end`,
   );
-  return `(${column} - (${errors.join(' + ')}) * interval '1 ms')`;
+  return sql`(${raw(column)} - (${join(errors, ' + ')}) * interval '1 ms')`;
 }
 
 /** Whether a row of the audit view came at or after a moment, even if the clock was set back in between. */
-export function cameSinceSql(time: string, shiftMs: string): string {
-  const rowShiftMs = `coalesce((
-    select shift_ms from ${VIEWS}.clock_steps as step where step.seq <= audit.seq order by step.seq desc limit 1), 0)`;
-  return `(at >= ${time} or at - (${rowShiftMs} - ${shiftMs}) * interval '1 ms' >= ${time})`;
+export function cameSince(time: Date, shiftMs: number): Sql {
+  const at = time.toISOString();
+  const rowShiftMs = sql`coalesce((
+    select shift_ms from ${view('clock_steps')} as step where step.seq <= audit.seq order by step.seq desc limit 1), 0)`;
+  return sql`(at >= ${at} or at - (${rowShiftMs} - ${shiftMs}) * interval '1 ms' >= ${at})`;
 }

@@ -1,7 +1,7 @@
 import type { AuditQuery } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { patternsOverlap, scopeOverlaps } from '../../src/domain/index.js';
-import type { Scope } from '../conditions.js';
+import { type ReadScope } from '../scope.js';
 import { VIEWS } from '../view.js';
 
 /** Events that belong to no project, and yet stop or allow its deploys. */
@@ -49,7 +49,7 @@ const touches = (
 export async function findCoveringEvents(
   database: Queryable,
   query: AuditQuery,
-  scope: Scope,
+  scope: ReadScope,
 ): Promise<number[]> {
   const firstUse = await readFirstUse(database, query.project);
   const found = new Set<number>();

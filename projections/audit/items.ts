@@ -1,7 +1,8 @@
+import sql from 'sql-template-tag';
 import type { AuditItem } from '../../src/contract/index.js';
 import { isoTime } from '../../src/domain/index.js';
 import type { Shape } from '../select.js';
-import { VIEWS } from '../view.js';
+import { view } from '../view.js';
 
 interface AuditRow extends Omit<AuditItem, 'id' | 'at' | 'deploymentId' | 'data'> {
   readonly seq: number;
@@ -13,10 +14,10 @@ interface AuditRow extends Omit<AuditItem, 'id' | 'at' | 'deploymentId' | 'data'
 const FRAME_BYTES = 250;
 
 export const auditItems: Shape<AuditRow, AuditItem> = {
-  table: `${VIEWS}.audit`,
+  table: view('audit'),
   columns: `seq, type, round(date_part('epoch', at) * 1000) as ms, project, environment, revision, principal, actor,
     request_id as "requestId"`,
-  bytes: `${FRAME_BYTES} + octet_length(body) + octet_length(concat(project, environment, principal, actor))`,
+  bytes: sql`${FRAME_BYTES} + octet_length(body) + octet_length(concat(project, environment, principal, actor))`,
   item: ({ seq, type, ms, project, environment, revision, principal, actor, requestId, body }) => {
     const data = JSON.parse(body) as AuditItem['data'];
     const deploymentId = 'deploymentId' in data ? data.deploymentId : null;

@@ -1,52 +1,53 @@
-import type { AuditItem, AuditQuery, Page } from '../../src/contract/index.js';
+import sql, { type Sql } from 'sql-template-tag';
+import type { AuditItem, AuditQuery, EventType, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { Conditions, EVERYWHERE, type Scope } from '../conditions.js';
 import { historyPage } from '../history-page.js';
+import { EVERYWHERE, nameFilters, type ReadScope } from '../scope.js';
 import { DEFAULT_PAGE_SIZE } from '../select.js';
+import { allOf, compare, oneOf } from '../sql.js';
 import { VIEWS } from '../view.js';
 import { COVERING_TYPES, findCoveringEvents } from './covering.js';
 import { auditItems } from './items.js';
 
-export interface AuditScope extends Scope {
-  /** Whether the reader may see tokens being created and revoked. */
-  readonly tokens: boolean;
+export interface AuditScope extends ReadScope {
+  /** The types of event that the reader may not see. */
+  readonly hiddenTypes?: readonly EventType[];
 }
 
-function conditionsOf({ type, requestId, principal, by }: AuditQuery): Conditions {
-  const where = new Conditions()
-    .oneOf('type', type)
-    .compare('request_id =', requestId)
-    .compare('principal =', principal);
-  if (by !== undefined)
-    where.add(`(actor = ${where.parameter(by)} or principal = ${where.parameter(by.toLowerCase())})`);
-  return type ? where : where.add(`type <> 'DeploymentHeartbeat'`);
+function filtersOf({ type, requestId, principal, by }: AuditQuery): Sql {
+  return allOf(
+    type ? oneOf('type', type) : sql`type <> 'DeploymentHeartbeat'`,
+    compare('request_id =', requestId),
+    compare('principal =', principal),
+    by !== undefined && sql`(actor = ${by} or principal = ${by.toLowerCase()})`,
+  );
 }
 
-/** The events that belong to the place asked for. */
+/** The events that belong to the projects and environments asked for. */
 export function listAudit(
   database: Queryable,
   query: AuditQuery,
   scope: AuditScope,
 ): Promise<Page<AuditItem>> {
-  const where = conditionsOf(query);
-  if (!scope.tokens) where.add(`type not in ('TokenCreated', 'TokenRevoked')`);
-  return historyPage(database, auditItems, 'at', where, query, scope);
+  const filters = allOf(
+    filtersOf(query),
+    scope.hiddenTypes && sql`type <> all(${scope.hiddenTypes}::text[])`,
+  );
+  return historyPage(database, auditItems, 'at', filters, query, scope);
 }
 
-/** As `listAudit`, with the freezes and recoveries that covered the place. */
+/** As `listAudit`, with the freezes and recoveries that covered them. */
 export async function listAuditWithFreezes(
   database: Queryable,
   query: AuditQuery,
   scope: AuditScope,
 ): Promise<Page<AuditItem>> {
   const own = await listAudit(database, query, scope);
-  const patterns = [[query.project ?? '*'], [query.environment ?? '*'], scope.projects, scope.environments];
-  // With no place to narrow to, the list has them already.
-  if (patterns.every((each) => each?.includes('*') ?? true)) return own;
+  // A list that nothing narrows has them already.
+  if (nameFilters(query, scope).length === 0) return own;
   if (query.type && !query.type.some((type) => COVERING_TYPES.includes(type))) return own;
 
-  const where = conditionsOf(query);
-  where.add(`seq = any(${where.parameter(await findCoveringEvents(database, query, scope))}::bigint[])`);
+  const where = sql`${filtersOf(query)} and seq = any(${await findCoveringEvents(database, query, scope)}::bigint[])`;
   const anywhere = { ...query, project: undefined, environment: undefined };
   return merge([own, await historyPage(database, auditItems, 'at', where, anywhere, EVERYWHERE)], query);
 }

@@ -1,10 +1,12 @@
+import sql from 'sql-template-tag';
 import type { AuditItem, EventType } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { Conditions, EVERYWHERE, type Scope } from '../conditions.js';
 import { readCheckpoint } from '../schema.js';
+import { EVERYWHERE, inScope, type ReadScope } from '../scope.js';
 import { selectWithinBytes } from '../select.js';
+import { allOf, oneOf } from '../sql.js';
 import { VIEWS } from '../view.js';
-import { cameSinceSql } from './clock-steps.js';
+import { cameSince } from './clock-steps.js';
 import { auditItems } from './items.js';
 
 export interface Range {
@@ -18,7 +20,7 @@ export interface Range {
   readonly projects?: readonly string[];
   readonly type?: readonly EventType[];
   readonly since?: { readonly at: Date; readonly shiftMs: number };
-  readonly scope?: Scope;
+  readonly scope?: ReadScope;
 }
 
 /** Bounds the work of one query, however few rows pass its filters. */
@@ -31,13 +33,13 @@ export async function readRange(
 ): Promise<{ items: AuditItem[]; through: number }> {
   const { after, head, limit, bytes, projects, type, since, scope = EVERYWHERE } = range;
   const end = Math.min(head, after + MOST_SCANNED);
-  const where = new Conditions()
-    .compare('seq >', after)
-    .compare('seq <=', end)
-    .place(range, scope)
-    .oneOf('project', projects)
-    .oneOf('type', type);
-  if (since) where.add(cameSinceSql(where.parameter(since.at.toISOString()), where.parameter(since.shiftMs)));
+  const where = allOf(
+    sql`seq > ${after} and seq <= ${end}`,
+    inScope(range, scope),
+    oneOf('project', projects),
+    oneOf('type', type),
+    since && cameSince(since.at, since.shiftMs),
+  );
   const { items, stoppedAt } = await selectWithinBytes(database, auditItems, {
     where,
     order: 'seq',

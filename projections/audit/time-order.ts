@@ -1,10 +1,10 @@
+import sql, { raw, type Sql } from 'sql-template-tag';
 import type { Queryable } from '../../src/database/database.js';
 import { isoTime } from '../../src/domain/index.js';
-import type { Statement } from '../columns.js';
-import { Conditions } from '../conditions.js';
-import { type FoldedEvent, VIEWS } from '../view.js';
+import { allOf, anyOf, type Condition, run } from '../sql.js';
+import { type FoldedEvent, view } from '../view.js';
 import type { MisdatedRange } from './clock-history.js';
-import { insertStepsSql, readClockHistory, stampOf, stepCandidates, trueTimeSql } from './clock-steps.js';
+import { insertStepsSql, readClockHistory, stampOf, trueTimeSql } from './clock-steps.js';
 
 /*
  * The log is nearly in order of time. Knowing the most that any event has been out of order, a period can be turned
@@ -27,7 +27,7 @@ export function createTimeOrder(schema: string): string {
     insert into ${schema}.time_order values (0, 0, null, 0);`;
 }
 
-export function writeTimeOrder(schema: string, events: readonly FoldedEvent[]): Statement {
+export function writeTimeOrder(schema: string, events: readonly FoldedEvent[]): Sql {
   let [earliest, latest, disorder] = [Infinity, 0, 0];
   for (const { event } of events) {
     const at = Date.parse(event.at);
@@ -38,34 +38,26 @@ export function writeTimeOrder(schema: string, events: readonly FoldedEvent[]): 
     disorder = Math.max(disorder, latest - Math.min(at, arrivedAt));
   }
   const [last] = events.slice(-1).map(stampOf);
-  return {
-    sql: `with steps as (${insertStepsSql(schema, '$4')})
-      update ${schema}.time_order
-      set disorder_ms = greatest(disorder_ms, latest_ms - $1, $3), latest_ms = greatest(latest_ms, $2),
-        last_ms = coalesce($5, last_ms), last_shift_ms = coalesce($6, last_shift_ms)`,
-    values: [earliest, latest, disorder, JSON.stringify(stepCandidates(events)), last?.at, last?.shift],
-  };
+  return sql`with steps as (${insertStepsSql(schema, events)})
+    update ${raw(schema)}.time_order
+    set disorder_ms = greatest(disorder_ms, latest_ms - ${earliest}, ${disorder}), latest_ms = greatest(latest_ms, ${latest}),
+      last_ms = coalesce(${last?.at}, last_ms), last_shift_ms = coalesce(${last?.shift}, last_shift_ms)`;
 }
 
-/** Keeps the rows of a period: those that carry a time in it, and those that happened in it while the clock was wrong. */
-export async function restrictToPeriod(
-  database: Queryable,
-  where: Conditions,
-  column: string,
-  bounds: Bounds,
-): Promise<void> {
+/** The rows of a period: those that carry a time in it, and those that happened in it while the clock was wrong. */
+export async function inPeriod(database: Queryable, column: string, bounds: Bounds): Promise<Condition> {
   const { since, until } = bounds;
-  if (!since && !until) return;
+  if (!since && !until) return undefined;
   const misdated = (await readClockHistory(database)).misdatedNear({
     since: since ? Date.parse(since) : -Infinity,
     until: until ? Date.parse(until) : Infinity,
   });
-  const times = misdated.length > 0 ? [column, trueTimeSql(where, column, misdated)] : [column];
-  const tests = [since && `>= ${where.parameter(since)}`, until && `< ${where.parameter(until)}`];
-  const isWithin = (time: string): string =>
-    tests.flatMap((test) => (test ? `${time} ${test}` : [])).join(' and ');
-  where.add(`(${times.map(isWithin).join(' or ')})`);
-  narrowToPeriod(where, bounds, misdated);
+  const isWithin = (time: Sql): Sql =>
+    allOf(!!since && sql`${time} >= ${since}`, !!until && sql`${time} < ${until}`);
+  return allOf(
+    anyOf(isWithin(raw(column)), misdated.length > 0 && isWithin(trueTimeSql(column, misdated))),
+    seqBounds(bounds, misdated),
+  );
 }
 
 /** The revision of a project's last event in an environment that truly came before `time`. */
@@ -76,32 +68,24 @@ export async function lastRevisionBefore(
   misdated: readonly MisdatedRange[],
 ): Promise<number | undefined> {
   const until = isoTime(time);
-  const where = new Conditions().compare('project =', project).add('environment is not null');
-  where.compare(`${trueTimeSql(where, 'at', misdated)} <`, until);
-  narrowToPeriod(where, { until }, misdated);
-  const [row] = await database.query<{ revision: number }>(
-    `select revision from ${VIEWS}.audit where ${where.toString()} order by seq desc limit 1`,
-    where.values,
+  const [row] = await run<{ revision: number }>(
+    database,
+    sql`select revision from ${view('audit')}
+      where project = ${project} and environment is not null
+        and ${trueTimeSql('at', misdated)} < ${until} and ${seqBounds({ until }, misdated)}
+      order by seq desc limit 1`,
   );
   return row?.revision;
 }
 
-/** Adds bounds on `seq` that leave out nothing from `since` until `until`. */
-function narrowToPeriod(
-  where: Conditions,
-  { since, until }: Bounds,
-  misdated: readonly MisdatedRange[],
-): void {
-  const errorMs = where.parameter(misdated.reduce((sum, range) => sum + Math.abs(range.errorMs), 0));
-  const margin = `(select disorder_ms + ${errorMs} from ${VIEWS}.time_order) * interval '1 ms'`;
-  const nearest = (test: string, order: string): string =>
-    `(select seq from ${VIEWS}.audit where at ${test} order by at ${order} limit 1)`;
-  if (since)
-    where.add(
-      `seq > coalesce(${nearest(`< ${where.parameter(since)}::timestamptz - ${margin}`, 'desc')}, 0)`,
-    );
-  if (until)
-    where.add(
-      `seq < coalesce(${nearest(`>= ${where.parameter(until)}::timestamptz + ${margin}`, 'asc')}, ${Number.MAX_SAFE_INTEGER})`,
-    );
+/** Bounds on `seq` that leave out nothing from `since` until `until`. */
+function seqBounds({ since, until }: Bounds, misdated: readonly MisdatedRange[]): Sql {
+  const errorMs = misdated.reduce((sum, range) => sum + Math.abs(range.errorMs), 0);
+  const margin = sql`(select disorder_ms + ${errorMs} from ${view('time_order')}) * interval '1 ms'`;
+  const earlier = sql`select seq from ${view('audit')} where at < ${since}::timestamptz - ${margin} order by at desc limit 1`;
+  const later = sql`select seq from ${view('audit')} where at >= ${until}::timestamptz + ${margin} order by at limit 1`;
+  return allOf(
+    !!since && sql`seq > coalesce((${earlier}), 0)`,
+    !!until && sql`seq < coalesce((${later}), ${Number.MAX_SAFE_INTEGER}::bigint)`,
+  );
 }

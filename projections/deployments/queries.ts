@@ -1,15 +1,16 @@
 import type { DeploymentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import type { DeploymentState, WantedDeployment } from '../../src/domain/index.js';
-import { Conditions, type Scope } from '../conditions.js';
 import { historyPage } from '../history-page.js';
+import { type ReadScope } from '../scope.js';
 import type { Shape } from '../select.js';
-import { VIEWS } from '../view.js';
+import { allOf, compare, oneOf } from '../sql.js';
+import { view, VIEWS } from '../view.js';
 
 const stateOf = ({ body }: { body: string }): DeploymentState => JSON.parse(body) as DeploymentState;
 
 const deploymentStates: Shape<{ seq: number; body: string }, DeploymentState> = {
-  table: `${VIEWS}.deployments`,
+  table: view('deployments'),
   columns: 'seq',
   item: stateOf,
 };
@@ -53,12 +54,13 @@ export async function findWanted(
 export function listDeployments(
   database: Queryable,
   query: DeploymentsQuery,
-  scope: Scope,
+  scope: ReadScope,
 ): Promise<Page<DeploymentState>> {
-  const where = new Conditions()
-    .oneOf('status', query.status)
-    .compare('run_by =', query.runBy)
-    .compare('kind =', query.kind)
-    .compare('version =', query.version);
+  const where = allOf(
+    oneOf('status', query.status),
+    compare('run_by =', query.runBy),
+    compare('kind =', query.kind),
+    compare('version =', query.version),
+  );
   return historyPage(database, deploymentStates, 'requested_at', where, query, scope);
 }

@@ -1,12 +1,14 @@
+import sql, { raw, type Sql } from 'sql-template-tag';
 import { environmentKey } from '../../src/collections/environment-key.js';
 import type { EnvironmentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { emptyEnvironment, type EnvironmentState, isoTime } from '../../src/domain/index.js';
 import { type Columns, selectRows } from '../columns.js';
-import { Conditions, type Scope } from '../conditions.js';
+import { inScope, type ReadScope } from '../scope.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
-import { VIEWS } from '../view.js';
-import { narrowToSearch, type Present } from './search.js';
+import { after, allOf, compare, run } from '../sql.js';
+import { view, VIEWS } from '../view.js';
+import { matchesSearch, type Present } from './search.js';
 import { keyOf, readOutline, readWhole, wholeSql } from './stored.js';
 
 export interface EnvironmentRef {
@@ -20,7 +22,7 @@ const REF_COLUMNS: Columns<EnvironmentRef> = {
 };
 
 const environmentStates: Shape<EnvironmentRef & { body: string }, EnvironmentState> = {
-  table: `${VIEWS}.environments`,
+  table: view('environments'),
   columns: 'project, environment',
   ...wholeSql(VIEWS, 'page'),
   item: readWhole,
@@ -41,7 +43,9 @@ export async function loadHolds(
   refs: readonly EnvironmentRef[],
 ): Promise<(ref: EnvironmentRef) => EnvironmentState> {
   const distinct = new Map(refs.map((ref) => [environmentKey(ref), ref]));
-  const found = (await selectBodies(database, [...distinct.values()], VIEWS, 'found.body')).map(readOutline);
+  const found = (await selectBodies(database, [...distinct.values()], VIEWS, sql`found.body`)).map(
+    readOutline,
+  );
   const byKey = new Map(found.map((state) => [keyOf(state), state]));
   return (ref) => byKey.get(environmentKey(ref)) ?? emptyEnvironment(ref.project, ref.environment);
 }
@@ -50,32 +54,32 @@ function selectBodies(
   database: Queryable,
   refs: readonly EnvironmentRef[],
   schema: string,
-  body: string,
+  body: Sql,
 ): Promise<{ body: string }[]> {
-  const wanted = selectRows(REF_COLUMNS, refs);
   // The limit keeps this one lookup for each, whatever the planner believes of the table's size.
-  return database.query(
-    `select ${body} as body from (${wanted.sql}) as ref,
-       lateral (select * from ${schema}.environments where project = ref.project and environment = ref.environment limit 1) as found`,
-    wanted.values,
+  return run(
+    database,
+    sql`select ${body} as body from (${selectRows(REF_COLUMNS, refs)}) as ref,
+       lateral (select * from ${raw(schema)}.environments where project = ref.project and environment = ref.environment limit 1) as found`,
   );
 }
 
 export async function listEnvironments(
   database: Queryable,
   query: EnvironmentsQuery,
-  scope: Scope,
+  scope: ReadScope,
   present: Present,
 ): Promise<Page<EnvironmentState>> {
   const { limit = DEFAULT_PAGE_SIZE, cursor } = query;
-  const where = new Conditions()
-    .place(query, scope)
-    .compare('busy =', query.busy)
-    .compare('destroyed =', query.destroyed);
-  narrowToSearch(where, query.search, present);
   const order = 'project, environment';
-  // An environment's name may hold a comma, and a project's may not.
-  if (cursor) where.after(order, /^([^,]*),(.*)$/su.exec(cursor)?.slice(1) ?? []);
+  const where = allOf(
+    inScope(query, scope),
+    compare('busy =', query.busy),
+    compare('destroyed =', query.destroyed),
+    matchesSearch(query.search, present),
+    // An environment's name may hold a comma, and a project's may not.
+    !!cursor && after(order, /^([^,]*),(.*)$/su.exec(cursor)?.slice(1) ?? []),
+  );
   const select = { where, order, limit };
   return toPage(
     await selectWithinBytes(database, environmentStates, select),
@@ -108,13 +112,10 @@ export async function* dueEnvironments(
   };
   let last: DueRow | undefined;
   do {
-    const where = new Conditions().compare('due_at <=', dueBy === undefined ? 'infinity' : isoTime(dueBy));
-    if (last) where.after(order, [last.due_at, last.project, last.environment]);
-    const { items, stoppedAt } = await selectWithinBytes(database, shape, {
-      where,
-      order,
-      limit: DUE_PAGE_SIZE,
-    });
+    const isDue = sql`due_at <= ${dueBy === undefined ? 'infinity' : isoTime(dueBy)}`;
+    const where = allOf(isDue, last && after(order, [last.due_at, last.project, last.environment]));
+    const select = { where, order, limit: DUE_PAGE_SIZE };
+    const { items, stoppedAt } = await selectWithinBytes(database, shape, select);
     if (items.length > 0) yield items.flat();
     last = stoppedAt;
   } while (last);

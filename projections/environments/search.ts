@@ -1,15 +1,16 @@
+import sql, { type Sql } from 'sql-template-tag';
 import {
   attentionFor,
-  type Conditions as RuleConditions,
+  type Conditions,
   type Failure,
   isInForce,
   type Recovery,
   type WatchedEnvironment,
 } from '../../src/domain/index.js';
-import type { Conditions } from '../conditions.js';
+import { allOf, anyOf, matches } from '../sql.js';
 
 /** What a list depends on besides the rows. */
-export type Present = Pick<RuleConditions, 'now' | 'freezes' | 'recovery'>;
+export type Present = Pick<Conditions, 'now' | 'freezes' | 'recovery'>;
 
 const normalized = (text: string): string => text.toLowerCase().normalize().replace(/\s+/g, ' ');
 
@@ -37,25 +38,21 @@ export function searchText(environment: WatchedEnvironment): string {
 }
 
 /** The SQL that finds the rows for which `isLiveFromBeforeRecovery` holds. */
-export const isLiveFromBefore = ({ fenceFloor }: Recovery, where: Conditions): string =>
-  `live_fence < ${where.parameter(fenceFloor)}`;
+export const isLiveFromBefore = ({ fenceFloor }: Recovery): Sql => sql`live_fence < ${fenceFloor}`;
 
-/** Narrows to the environments that show every word of `search`. */
-export function narrowToSearch(
-  where: Conditions,
-  search: string | undefined,
-  { now, freezes, recovery }: Present,
-): void {
-  const words = normalized(search ?? '').split(/[ *]/);
-  for (const word of new Set(words.filter(Boolean))) {
-    // No row holds its freezes, or that a recovery has made it uncertain.
-    const tests = freezes
-      .filter((freeze) => normalized(`frozen ${freeze.reason}`).includes(word) && isInForce(freeze, now))
-      .map(
-        ({ project, environment }) =>
-          `(${where.like('project', project)} and ${where.like('environment', environment)})`,
-      );
-    if (recovery && 'uncertain'.includes(word)) tests.push(isLiveFromBefore(recovery, where));
-    where.add(`(${[`strpos(search_text, ${where.parameter(word)}) > 0`, ...tests].join(' or ')})`);
-  }
+/** The environments that show every word of `search`. */
+export function matchesSearch(search = '', { now, freezes, recovery }: Present): Sql {
+  const showsWord = (word: string): Sql =>
+    anyOf(
+      sql`strpos(search_text, ${word}) > 0`,
+      // No row holds its freezes, or that a recovery has made it uncertain.
+      ...freezes
+        .filter((freeze) => normalized(`frozen ${freeze.reason}`).includes(word) && isInForce(freeze, now))
+        .map((freeze) =>
+          allOf(matches('project', freeze.project), matches('environment', freeze.environment)),
+        ),
+      recovery && 'uncertain'.includes(word) && isLiveFromBefore(recovery),
+    );
+  const words = new Set(normalized(search).split(/[ *]/).filter(Boolean));
+  return allOf(...[...words].map(showsWord));
 }

@@ -1,3 +1,4 @@
+import { raw, type Sql } from 'sql-template-tag';
 import { environmentKey } from '../../src/collections/environment-key.js';
 import { activeIn, type DeploymentState, type EnvironmentState } from '../../src/domain/index.js';
 import type { Columns } from '../columns.js';
@@ -41,12 +42,16 @@ function outlineOf(state: EnvironmentState): Outline {
 }
 
 /** The SQL for the whole list of the row called `row`, and for its size. */
-export function wholeSql(schema: string, row: string): { body: string; bytes: string } {
+export function wholeSql(schema: string, row: string): { body: Sql; bytes: Sql } {
   const ofDeployments = (total: string): string =>
     `(select ${total} from ${schema}.deployments as deployment where id = any(string_to_array(${row}.deployment_ids, ' ')))`;
   return {
-    body: `concat(left(${row}.body, -1), ${ofDeployments(`string_agg(',' || deployment.body, '')`)}, ']')`,
-    bytes: `(octet_length(${row}.body) + ${ofDeployments('coalesce(sum(octet_length(deployment.body)), 0)')})`,
+    body: raw(
+      `concat(left(${row}.body, -1), ${ofDeployments(`string_agg(',' || deployment.body, '')`)}, ']')`,
+    ),
+    bytes: raw(
+      `(octet_length(${row}.body) + ${ofDeployments('coalesce(sum(octet_length(deployment.body)), 0)')})`,
+    ),
   };
 }
 

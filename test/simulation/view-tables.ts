@@ -103,7 +103,7 @@ export class ViewTables {
     ],
     [
       /\.environments where due_at <=/,
-      ([now], _, schema) =>
+      ([, now], _, schema) =>
         [...this.views(schema).environments]
           .filter(([, row]) => Date.parse(row.due_at) <= (now === 'infinity' ? Infinity : Date.parse(now)))
           .flatMap(([place]) => this.wholeEnvironment(schema, place)),

@@ -26,6 +26,6 @@ export function auditScope(principal: Principal): AuditScope {
   return {
     projects: principal.projects,
     environments: principal.environments,
-    tokens: managesTokens(principal),
+    hiddenTypes: managesTokens(principal) ? undefined : ['TokenCreated', 'TokenRevoked'],
   };
 }

@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { nearestRequestIds } from '../../../projections/audit/nearest.js';
-import type { Scope } from '../../../projections/conditions.js';
 import { loadDeployment, loadDeployments } from '../../../projections/deployments/queries.js';
+import type { ReadScope } from '../../../projections/scope.js';
 import {
   type ActiveFreeze,
   type AuditItem,
@@ -24,7 +24,7 @@ import { HistoryReader } from './history-reader.js';
 
 export class Explain extends Query<ExplanationList> {
   constructor(
-    readonly scope: Scope,
+    readonly scope: ReadScope,
     readonly filters: ExplainQuery,
   ) {
     super();
@@ -68,7 +68,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   private async explainDeployment(
     id: string,
     { project, environment }: ExplainQuery,
-    scope: Scope,
+    scope: ReadScope,
   ): Promise<ExplanationList> {
     const [deployment] = await loadDeployments(this.database, [id]);
     const items = deployment
@@ -80,7 +80,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 
   /** Refusals come first: they are what people ask about. */
-  private async nearest(filters: ExplainQuery, scope: Scope, limit: number): Promise<string[]> {
+  private async nearest(filters: ExplainQuery, scope: ReadScope, limit: number): Promise<string[]> {
     const { project, environment, at, withinSeconds = 900 } = filters;
     const around = {
       project,
@@ -94,7 +94,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 
   /** The events of a publish request, from the request on. For another command, those of its deployment's request. */
-  private async requestBehind(query: ExplainQuery, scope: Scope): Promise<AuditItem[]> {
+  private async requestBehind(query: ExplainQuery, scope: ReadScope): Promise<AuditItem[]> {
     const items = await this.past.audit(query, scope);
     const first = items.findIndex((item) => item.type === 'PublishRequested');
     if (first >= 0) return items.slice(first);

@@ -3,10 +3,10 @@ import type { ClockHistory } from '../../../projections/audit/clock-history.js';
 import { readClockHistory } from '../../../projections/audit/clock-steps.js';
 import { listAudit } from '../../../projections/audit/queries.js';
 import { lastRevisionBefore } from '../../../projections/audit/time-order.js';
-import { EVERYWHERE, type Scope } from '../../../projections/conditions.js';
 import type { EnvironmentRef } from '../../../projections/environments/queries.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { ViewRunner } from '../../../projections/runner.js';
+import { EVERYWHERE, type ReadScope } from '../../../projections/scope.js';
 import { environmentsAtSegment } from '../../../projections/snapshots/queries.js';
 import { SEGMENT_EVENTS } from '../../../projections/snapshots/view.js';
 import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
@@ -33,7 +33,7 @@ const MOST_FOLDED_BYTES = 6 * 1024 * 1024;
 export interface Part {
   readonly project: string;
   readonly environment?: string;
-  readonly scope: Scope;
+  readonly scope: ReadScope;
 }
 
 export interface RevisionedEvent {
@@ -132,11 +132,11 @@ export class HistoryReader {
   }
 
   /** All the audit items of a query that is known to have few, oldest first. */
-  async audit(query: AuditQuery, scope: Scope = EVERYWHERE): Promise<AuditItem[]> {
+  async audit(query: AuditQuery, scope: ReadScope = EVERYWHERE): Promise<AuditItem[]> {
     const items: AuditItem[] = [];
     for (let cursor: string | null | undefined = query.cursor; cursor !== null;) {
       const paged = { ...query, order: 'asc', limit: LIMITS.pageSize, cursor } as const;
-      const page = await listAudit(this.database.searches, paged, { ...scope, tokens: false });
+      const page = await listAudit(this.database.searches, paged, scope);
       items.push(...page.items);
       cursor = page.next;
     }

@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Scope } from '../../../projections/conditions.js';
 import { loadDeployments } from '../../../projections/deployments/queries.js';
 import { listAttention } from '../../../projections/environments/attention.js';
+import type { ReadScope } from '../../../projections/scope.js';
 import type { AttentionItem, AttentionPage, AttentionQuery } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { attentionFor, publicDeployment, publicEnvironment } from '../../domain/index.js';
@@ -9,7 +9,7 @@ import { CurrentConditions } from '../conditions/current-conditions.js';
 
 export class ListAttention extends Query<AttentionPage> {
   constructor(
-    readonly scope: Scope,
+    readonly scope: ReadScope,
     readonly filters: AttentionQuery,
   ) {
     super();

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { AuditScope } from '../../../../projections/audit/queries.js';
+import { type NameFilter, nameFilters, passes } from '../../../../projections/scope.js';
 import { type AuditItem, type EventsQuery, LIMITS } from '../../../contract/index.js';
-import { covers, matchesPattern } from '../../../domain/index.js';
 
 /** The most text that waits in memory for one reader, and for all. What does not fit stays in the database. */
 const MOST_BUFFERED = 512 * 1024;
@@ -25,6 +25,7 @@ export class Reader {
   readonly projects: readonly string[] | undefined;
   /** Every event up to this one has been sent or passed over. */
   position = 0;
+  private readonly nameFilters: readonly NameFilter[];
   private unsent = '';
   private isFull = false;
   private readonly ending = new AbortController();
@@ -36,9 +37,11 @@ export class Reader {
     readonly scope: AuditScope,
     private readonly feeds: { readonly count: number },
   ) {
-    this.projects = [filters.project ? [filters.project] : null, scope.projects]
-      .map((patterns) => (patterns ? [...new Set(patterns)] : undefined))
-      .find((patterns) => patterns?.every((pattern) => !pattern.includes('*')));
+    this.nameFilters = nameFilters(filters, scope);
+    const named = this.nameFilters.find(
+      ({ field, patterns }) => field === 'project' && patterns.every((pattern) => !pattern.includes('*')),
+    );
+    this.projects = named && [...new Set(named.patterns)];
   }
 
   get hasEnded(): boolean {
@@ -105,16 +108,9 @@ export class Reader {
     const { filters, scope } = this;
     return (
       (filters.type?.includes(item.type) ?? true) &&
-      fits(item.project, filters.project, scope.projects) &&
-      fits(item.environment, filters.environment, scope.environments) &&
-      (scope.tokens || (item.type !== 'TokenCreated' && item.type !== 'TokenRevoked')) &&
+      !scope.hiddenTypes?.includes(item.type) &&
+      passes(this.nameFilters, item) &&
       (filters.deploymentId === undefined || item.deploymentId === filters.deploymentId)
     );
   }
-}
-
-/** As in the audit list, an event with no project or environment fits only where any would. */
-function fits(name: string | null, asked: string | undefined, allowed: readonly string[] | null): boolean {
-  if (name === null) return (asked ?? '*') === '*' && (allowed?.includes('*') ?? true);
-  return (asked === undefined || matchesPattern(asked, name)) && covers(allowed, name);
 }

@@ -1,5 +1,7 @@
-import { cameSinceSql } from '../../../../projections/audit/clock-steps.js';
-import { VIEWS } from '../../../../projections/view.js';
+import sql, { type Sql } from 'sql-template-tag';
+import { cameSince } from '../../../../projections/audit/clock-steps.js';
+import { run } from '../../../../projections/sql.js';
+import { view } from '../../../../projections/view.js';
 import type { Database } from '../../../database/database.js';
 import { isoTime } from '../../../domain/index.js';
 import type { Clock } from '../../../runtime/clock.js';
@@ -30,61 +32,54 @@ export class Outbox {
   ) {}
 
   async open(clock: Clock): Promise<void> {
-    await this.run(
-      'insert into shiplock.webhook_cursors (receiver, since, since_shift_ms) values ($1, $2, $3) on conflict do nothing',
-      isoTime(clock.now()),
-      clock.shiftMs(),
-    );
+    await this.run(sql`
+      insert into shiplock.webhook_cursors (receiver, since, since_shift_ms)
+      values (${this.receiver}, ${isoTime(clock.now())}, ${clock.shiftMs()}) on conflict do nothing`);
   }
 
   async cursor(): Promise<Cursor | undefined> {
-    const sql = `select since, since_shift_ms as "sinceShiftMs", sent_through as "sentThrough",
-                   version as "historyVersion"
-                 from shiplock.webhook_cursors, shiplock.history_version where receiver = $1`;
-    return (await this.run<Cursor>(sql))[0];
+    const [cursor] = await this.run<Cursor>(sql`
+      select since, since_shift_ms as "sinceShiftMs", sent_through as "sentThrough", version as "historyVersion"
+      from shiplock.webhook_cursors, shiplock.history_version where receiver = ${this.receiver}`);
+    return cursor;
   }
 
   async moveTo(seq: number, from: Cursor): Promise<void> {
-    const sql = `update shiplock.webhook_cursors set sent_through = $2
-                 where receiver = $1 and (select version from shiplock.history_version) = $3`;
-    await this.run(sql, seq, from.historyVersion);
+    await this.run(sql`
+      update shiplock.webhook_cursors set sent_through = ${seq}
+      where receiver = ${this.receiver} and (select version from shiplock.history_version) = ${from.historyVersion}`);
   }
 
   async setAside({ seq, attempts }: Retry, dueAt: number): Promise<void> {
-    await this.run(
-      `insert into shiplock.webhook_retries values ($1, $2, $3, $4)
-       on conflict (receiver, seq) do update set attempts = excluded.attempts, due_at = excluded.due_at`,
-      seq,
-      attempts,
-      isoTime(dueAt),
-    );
+    await this.run(sql`
+      insert into shiplock.webhook_retries values (${this.receiver}, ${seq}, ${attempts}, ${isoTime(dueAt)})
+      on conflict (receiver, seq) do update set attempts = excluded.attempts, due_at = excluded.due_at`);
   }
 
   /** Sets aside every event of `types` that lies between the cursor and `seq`, to be sent in order from `dueAt`. */
-  async setAsideBefore(seq: number, types: readonly string[], dueAt: number): Promise<void> {
-    await this.run(
-      `insert into shiplock.webhook_retries
-       select receiver, seq, 1, $4 from shiplock.webhook_cursors, ${VIEWS}.audit
-       where receiver = $1 and seq > sent_through and seq < $2 and type = any($3::text[])
-         and ${cameSinceSql('since', 'since_shift_ms')}
-       on conflict do nothing`,
-      seq,
-      types,
-      isoTime(dueAt),
-    );
+  async setAsideBefore(seq: number, cursor: Cursor, types: readonly string[], dueAt: number): Promise<void> {
+    await this.run(sql`
+       insert into shiplock.webhook_retries
+       select receiver, seq, 1, ${isoTime(dueAt)} from shiplock.webhook_cursors, ${view('audit')}
+       where receiver = ${this.receiver} and seq > sent_through and seq < ${seq} and type = any(${types}::text[])
+         and ${cameSince(cursor.since, cursor.sinceShiftMs)}
+       on conflict do nothing`);
   }
 
   async dueRetry(now: number, head: number): Promise<Retry | undefined> {
-    const sql = `select seq, attempts from shiplock.webhook_retries
-                 where receiver = $1 and due_at <= $2 and seq <= $3 order by due_at, seq limit 1`;
-    return (await this.run<Retry>(sql, isoTime(now), head))[0];
+    const [retry] = await this.run<Retry>(sql`
+      select seq, attempts from shiplock.webhook_retries
+      where receiver = ${this.receiver} and due_at <= ${isoTime(now)} and seq <= ${head} order by due_at, seq limit 1`);
+    return retry;
   }
 
   async forget({ seq }: Retry): Promise<void> {
-    await this.run('delete from shiplock.webhook_retries where receiver = $1 and seq = $2', seq);
+    await this.run(
+      sql`delete from shiplock.webhook_retries where receiver = ${this.receiver} and seq = ${seq}`,
+    );
   }
 
-  private run<Row>(sql: string, ...values: unknown[]): Promise<Row[]> {
-    return this.database.query<Row>(sql, [this.receiver, ...values]);
+  private run<Row>(statement: Sql): Promise<Row[]> {
+    return run(this.database, statement);
   }
 }

@@ -136,7 +136,12 @@ export class WebhookSender extends Sender {
 
     const failure = await this.send(item);
     if (failure && !isRefusal(failure)) return void this.failing.set(projectOf(item), true);
-    await this.outbox.setAsideBefore(item.id, this.types, dependencies.clock.steadyNow() + FIRST_RETRY_MS);
+    await this.outbox.setAsideBefore(
+      item.id,
+      cursor,
+      this.types,
+      dependencies.clock.steadyNow() + FIRST_RETRY_MS,
+    );
     if (failure) await this.setAside(item.id, 1);
     await this.outbox.moveTo(item.id, cursor);
     this.noteAnswer(item);
