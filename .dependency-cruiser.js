@@ -53,10 +53,17 @@ export default {
       to: { path: '^src/contract/', dependencyTypesNot: ['type-only'] },
     },
     {
+      name: 'wording-takes-only-types-from-the-contract',
+      comment: 'The contract loads zod, which would slow the start of every command.',
+      severity: 'error',
+      from: { path: '^src/wording/' },
+      to: { path: '^(src/contract/|node_modules/)', dependencyTypesNot: ['type-only'] },
+    },
+    {
       name: 'no-cycles',
       severity: 'error',
       from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+      to: { circular: true },
     },
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },

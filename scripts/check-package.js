@@ -25,11 +25,22 @@ const SHIPPED = [
 ];
 
 const TYPED_IMPORT = `
-import { type Deployment, Shiplock } from 'shiplock/client';
+import { type Deployment, type DispatchMessage, Shiplock, type WebhookMessage } from 'shiplock/client';
 const shiplock = new Shiplock({ url: process.env.SHIPLOCK_URL!, token: process.env.SHIPLOCK_TOKEN! });
 const live: Deployment | null = (await shiplock.getEnvironment('shop', 'production')).live;
 // @ts-expect-error This is an error only if the types have really arrived.
 void (() => shiplock.publish('shop', 'production', { onConflict: 'nonsense' }));
+void (async (webhook: WebhookMessage, dispatch: DispatchMessage) => {
+  await shiplock.withClaim('shop', 'production', {}, (claim) => claim.deployment.fence satisfies number);
+  for await (const message of shiplock.events())
+    if (message.type === 'event' && message.event.type === 'DeploymentClaimed') message.event.data.fence satisfies number;
+  for (const { data } of (await shiplock.listAudit({ type: ['DeploymentAbandoned'] })).items)
+    data.reason satisfies 'silent' | 'never_started' | 'forced';
+  // @ts-expect-error Not every event has a fence.
+  (await shiplock.listAudit()).items[0]?.data.fence;
+  if (webhook.type === 'DeploymentFailed') webhook.data.data.error satisfies string | undefined;
+  dispatch.deployment satisfies Deployment;
+});
 console.log(live?.version);`;
 
 const SOURCES = {

@@ -7,7 +7,8 @@ import type {
   RollbackTarget,
   Shiplock,
 } from '../client/index.js';
-import { ago, note, place, shortTime, STATUS_STYLES, summary, what, who } from './describe.js';
+import { who } from '../wording/index.js';
+import { ago, note, place, shortTime, STATUS_STYLES, summary, what } from './describe.js';
 import { EXIT } from './exit.js';
 import { LiveLine } from './live-line.js';
 import { UNCOMMITTED_SUFFIX } from './origin.js';

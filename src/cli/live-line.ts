@@ -1,4 +1,4 @@
-import { duration } from './describe.js';
+import { elapsed } from '../wording/index.js';
 import { inert } from './output.js';
 
 /** On a terminal, one line that is redrawn each second. Elsewhere, a line for each change. */
@@ -33,6 +33,6 @@ export class LiveLine {
 
   /** With wrapping off, a long line stays one row and can be overwritten. */
   private draw(): void {
-    this.stream.write(`\r\x1b[K\x1b[?7l[${duration(Date.now() - this.since)}] ${inert(this.text)}\x1b[?7h`);
+    this.stream.write(`\r\x1b[K\x1b[?7l[${elapsed(Date.now() - this.since)}] ${inert(this.text)}\x1b[?7h`);
   }
 }

@@ -1,5 +1,6 @@
-import type { ActiveFreeze, Deployment, Environment, Shiplock, UncertaintyCause } from '../client/index.js';
-import { ago, note, place, shortTime, statusCell, what, who, WORKER_STATES } from './describe.js';
+import type { ActiveFreeze, Deployment, Environment, Shiplock } from '../client/index.js';
+import { who, whyUncertain, WORKER_STATES } from '../wording/index.js';
+import { ago, note, place, shortTime, statusCell, what } from './describe.js';
 import { type Cell, print, printTable, type Style } from './output.js';
 import { hasOrchestrator, rollbackCommand, stepsBeforeRollback } from './suggestions.js';
 
@@ -30,7 +31,7 @@ export async function printEnvironment(
         ? [headline(live, 'succeeded', live.endedAt, now), ...details(live)]
         : [state.destroyed ? 'nothing: it was destroyed' : 'nothing'],
     ),
-    ...section('uncertain', [uncertainty(state)], 'red'),
+    ...section('uncertain', [whyUncertain(state)], 'red'),
     ...failures.flatMap((failure) => failureSection(failure, now)),
     ...(current ? holderSection(current, now) : section('running', ['nothing'])),
     ...queue.flatMap((waiter, index) =>
@@ -80,22 +81,6 @@ function headline(deployment: Deployment, verb: string, time: string | null, now
 function details(deployment: Deployment, ...more: Line[]): Line[] {
   const { id, rollbackReason } = deployment;
   return [note(deployment), rollbackReason && `reason: ${rollbackReason}`, ...more, `id ${id}`];
-}
-
-const UNCERTAIN_BECAUSE: Record<Exclude<UncertaintyCause, 'recovery'>, string> = {
-  failed: 'failed after it had started',
-  cancelled: 'was cancelled after it had started',
-  abandoned: 'was abandoned after it had started',
-  late_result: 'reported a result after it had lost its claim',
-};
-
-function uncertainty({ liveUncertain, liveUncertainBecause }: Environment): Line {
-  if (liveUncertainBecause === 'recovery')
-    return 'the store has lost history, so a later deploy may have been forgotten';
-  return (
-    liveUncertainBecause &&
-    `deployment ${liveUncertain} ${UNCERTAIN_BECAUSE[liveUncertainBecause]}, and may have changed what is live`
-  );
 }
 
 function failureSection(failure: Deployment, now: number): Cell[][] {

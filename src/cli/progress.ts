@@ -20,10 +20,6 @@ export async function withProgress<Result>(
   }
 }
 
-export function eventCount(count: number): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? 'event' : 'events'}`;
-}
-
 /** `[#####---------------]` */
 export function bar(done: number, total: number): string {
   return `[${'#'.repeat(Math.floor((BAR_WIDTH * done) / Math.max(total, done, 1))).padEnd(BAR_WIDTH, '-')}]`;

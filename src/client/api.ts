@@ -1,7 +1,7 @@
 import type * as Contract from '../contract/index.js';
 import { type CallOptions, Connection, parseJson, path, type RequestOptions } from './connection.js';
 import { hasCode, unexpectedAnswer } from './errors.js';
-import { type FeedMessage, followEvents } from './feed.js';
+import { type FeedMessage, followEvents, type OfTypes } from './feed.js';
 
 /** Names a deployment. Any `Deployment` will do. */
 export type DeploymentRef = Pick<Contract.Deployment, 'project' | 'id'>;
@@ -155,17 +155,17 @@ export class Api extends Connection {
     return this.#list('/v1/deployments', query, options);
   }
 
-  listAudit(
-    query: Contract.AuditQuery = {},
+  listAudit<Type extends Contract.EventType>(
+    query: Contract.AuditQuery & OfTypes<Type> = {},
     options?: CallOptions,
-  ): Promise<Contract.Page<Contract.AuditItem>> {
+  ): Promise<Contract.Page<Contract.AuditItem<Type>>> {
     return this.#list('/v1/audit', query, options);
   }
 
-  events(
-    query: Contract.EventsQuery = {},
+  events<Type extends Contract.EventType>(
+    query: Contract.EventsQuery & OfTypes<Type> = {},
     options: Omit<CallOptions, 'retryMs'> = {},
-  ): AsyncGenerator<FeedMessage> {
+  ): AsyncGenerator<FeedMessage<Type>> {
     return followEvents(this, query, options);
   }
 

@@ -15,7 +15,7 @@ export class ClaimStopped extends Error {
   }
 }
 
-/** What the work is given. */
+/** A request that is waiting for its turn or has it. */
 export interface Claim {
   /** As last heard of. */
   readonly deployment: Deployment;
@@ -32,4 +32,9 @@ export interface Claim {
   progress(text: string): Promise<void>;
   /** Says that the deploy itself is over: what the work returns or throws is reported, even if `signal` aborts. */
   keepOutcome(): void;
+}
+
+/** What the work is given. Its turn has come, so it has a fence. */
+export interface GrantedClaim extends Claim {
+  readonly deployment: Deployment & { readonly fence: number };
 }

@@ -1,24 +1,27 @@
-import type { AuditItem, EventsQuery } from '../contract/index.js';
+import type { AuditItem, EventsQuery, EventType } from '../contract/index.js';
 import { type CallOptions, type Connection, parseJson } from './connection.js';
 import { ShiplockError, unexpectedAnswer, unreachable } from './errors.js';
 import { backoffMs, pause } from './timing.js';
 
-export type FeedMessage =
+export type FeedMessage<Type extends EventType = EventType> =
   /** From here on no event is missed, so state that is listed now has no gap before the feed. */
   | { readonly type: 'connected' }
-  | { readonly type: 'event'; readonly event: AuditItem }
+  | { readonly type: 'event'; readonly event: AuditItem<Type> }
   /** Once for each outage. The feed reconnects by itself and resumes after its last event. */
   | { readonly type: 'disconnected'; readonly error: ShiplockError };
+
+/** A query that names types of events gets items of only those types. */
+export type OfTypes<Type extends EventType> = { type?: Type[] };
 
 /** The server sends a keep-alive every 15 s. */
 const SILENCE_LIMIT_MS = 40_000;
 
 /** Ends when `signal` aborts. It throws only what waiting cannot cure, such as a revoked token. */
-export async function* followEvents(
+export async function* followEvents<Type extends EventType>(
   connection: Connection,
-  query: EventsQuery,
+  query: EventsQuery & OfTypes<Type>,
   { signal, timeoutMs = SILENCE_LIMIT_MS }: Omit<CallOptions, 'retryMs'>,
-): AsyncGenerator<FeedMessage> {
+): AsyncGenerator<FeedMessage<Type>> {
   const { createParser } = await import('eventsource-parser');
   let { after } = query;
   let wasConnected = false;
@@ -38,7 +41,7 @@ export async function* followEvents(
             failures = 0;
             yield { type: 'connected' };
           } else if (event === undefined) {
-            const item = parseJson(data) as AuditItem | undefined;
+            const item = parseJson(data) as AuditItem<Type> | undefined;
             if (typeof item?.id !== 'number') throw unexpectedAnswer(connection.url, 200);
             after = item.id;
             yield { type: 'event', event: item };

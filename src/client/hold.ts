@@ -1,13 +1,13 @@
 import type { ClaimAnswer, CompleteBody, Deployment } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
 import { type Api, type InProgress, type KeyedOptions, randomKey } from './api.js';
-import type { Claim, ClaimStopped } from './claim.js';
+import type { Claim, ClaimStopped, GrantedClaim } from './claim.js';
 import { messageOf, ShiplockError } from './errors.js';
 import { Lease } from './lease.js';
 import { type Report, reportOutcome } from './report.js';
 import { lingering, onAbort } from './timing.js';
 
-export type Work<Value> = (claim: Claim) => Value | Promise<Value>;
+export type Work<Value> = (claim: GrantedClaim) => Value | Promise<Value>;
 
 export interface HoldOptions {
   /** Stops the waiting or the work, and ends the deployment as `cancelled`. */
@@ -83,7 +83,7 @@ export async function hold<Value>(
   let ending: { value: Value } | { error: unknown } | undefined;
   try {
     await awaitTurn(lease, options.waitTimeoutMs);
-    if (!lease.stopped) ending = { value: await work(lease) };
+    if (lease.mayWork()) ending = { value: await work(lease) };
   } catch (error) {
     ending = { error };
   }

@@ -1,5 +1,5 @@
-export type * from '../contract/index.js';
 export { ERRORS } from '../contract/errors.js';
+export type * from '../contract/index.js';
 export { LIMITS, REHEARSAL_PREFIX } from '../contract/limits.js';
 export type {
   DeploymentRef,
@@ -9,7 +9,7 @@ export type {
   KeyedOptions,
   PublishResult,
 } from './api.js';
-export { type Claim, ClaimStopped, type StopCause } from './claim.js';
+export { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
 export { type ClientErrorCode, hasCode, ShiplockError } from './errors.js';
 export type { FeedMessage } from './feed.js';

@@ -1,7 +1,7 @@
 import type { ClaimAnswer, Deployment, HeartbeatAnswer } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Api } from './api.js';
-import { type Claim, ClaimStopped, type StopCause } from './claim.js';
+import { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 import { hasCode, messageOf, ShiplockError } from './errors.js';
 import { isWorthRetrying } from './report.js';
 import { aborted, backoffMs, pause } from './timing.js';
@@ -77,6 +77,11 @@ export class Lease implements Claim {
   /** Resolves when it is this deployment's turn, or it has been stopped. */
   async turn(): Promise<void> {
     await aborted(this.#granted.signal);
+  }
+
+  /** Ask after `turn`, which resolves only on a grant or a stop. */
+  mayWork(): this is GrantedClaim {
+    return !this.stopped;
   }
 
   progress = async (text: string): Promise<void> => {
@@ -200,7 +205,8 @@ export class Lease implements Claim {
     // Answers can overtake each other. But a lower revision for a request that left after the higher one had come
     // means that the server has lost history, and counts.
     if (change >= 0 || sentAt >= this.#revisionHeardAt) {
-      this.deployment = deployment;
+      // Work that has begun keeps a fence, even if the server has lost its grant.
+      this.deployment = { ...deployment, fence: deployment.fence ?? this.#fence ?? null };
       if (change !== 0) this.#revisionHeardAt = performance.now();
       if (change < 0) this.#watch.abort();
     }

@@ -1,5 +1,5 @@
 import type { Deployment, DeploymentsQuery } from '../contract/index.js';
-import { REHEARSAL_PREFIX } from '../contract/limits.js';
+import { isRehearsal } from '../contract/limits.js';
 import { Announcer } from './announcer.js';
 import { type Api, type DeploymentRef, randomKey } from './api.js';
 import { hasCode, ShiplockError } from './errors.js';
@@ -97,7 +97,7 @@ export async function orchestrate<Value>(
   }
 
   function offer(deployment: DeploymentRef): void {
-    if (deployment.project.startsWith(REHEARSAL_PREFIX) || running.has(deployment.id)) return;
+    if (isRehearsal(deployment.project) || running.has(deployment.id)) return;
     waiting.set(deployment.id, { project: deployment.project, id: deployment.id });
     fillSlots();
   }
@@ -109,9 +109,9 @@ export async function orchestrate<Value>(
     );
     for await (const message of feed) {
       if (message.type === 'event') {
-        const { type, data, project, deploymentId: id } = message.event;
-        if (type !== 'DeploymentClaimed') waiting.delete(id!);
-        else if (data.runBy === 'orchestrator') offer({ project: project!, id: id! });
+        const { type, data, project } = message.event;
+        if (type !== 'DeploymentClaimed') waiting.delete(data.deploymentId);
+        else if (data.runBy === 'orchestrator') offer({ project: project!, id: data.deploymentId });
         continue;
       }
       options.onConnection?.(message);

@@ -1,6 +1,7 @@
 import type * as Contract from '../contract/index.js';
 import { Api, type DeploymentRef, type KeyedOptions, type PublishResult } from './api.js';
 import type { CallOptions } from './connection.js';
+import type { OfTypes } from './feed.js';
 import { ask, type ClaimResult, hold, type HoldOptions, type HoldResult, type Work } from './hold.js';
 import { orchestrate, type OrchestrateOptions } from './orchestrate.js';
 import { allItems } from './paging.js';
@@ -100,7 +101,10 @@ export class Shiplock extends Api {
     return allItems((page) => this.listDeployments(page, options), query);
   }
 
-  allAudit(query: Contract.AuditQuery = {}, options?: CallOptions): AsyncGenerator<Contract.AuditItem> {
+  allAudit<Type extends Contract.EventType>(
+    query: Contract.AuditQuery & OfTypes<Type> = {},
+    options?: CallOptions,
+  ): AsyncGenerator<Contract.AuditItem<Type>> {
     return allItems((page) => this.listAudit(page, options), query);
   }
 

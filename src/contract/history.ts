@@ -102,6 +102,11 @@ export const Verification = z.object({
     .describe(
       'How many of the newest events the views had not reached, so that they were not compared for those.',
     ),
+  notChecked: z
+    .array(z.object({ guarantee: z.string(), what: z.string() }))
+    .describe(
+      'The guarantees, or the parts of them, that only a record of the clients’ requests could show.',
+    ),
   violations: z
     .array(
       z.object({

@@ -39,3 +39,7 @@ export const LIMITS = {
 
 /** Projects under this prefix are rehearsals: no orchestrator and no webhook hears of them. */
 export const REHEARSAL_PREFIX = '_replay/';
+
+export function isRehearsal(project: string): boolean {
+  return project.startsWith(REHEARSAL_PREFIX);
+}

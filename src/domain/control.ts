@@ -41,7 +41,11 @@ export function tokenOf({ data, principal, at }: EventOf<'TokenCreated'>): Token
   return { ...data, createdBy: principal, createdAt: at };
 }
 
-export function freezeOf({ data, principal, at }: EventOf<'FreezeSet'>): Freeze {
+export function freezeOf({
+  data,
+  principal,
+  at,
+}: Pick<EventOf<'FreezeSet'>, 'data' | 'principal' | 'at'>): Freeze {
   return { ...data, allowRollbacks: data.allowRollbacks ?? false, by: principal, setAt: at };
 }
 

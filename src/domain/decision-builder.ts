@@ -50,13 +50,14 @@ export class DecisionBuilder {
     type: Type,
     data: EventData<Type>,
     secrets?: Secrets,
-    context = this.context,
+    context: ProjectContext & { readonly heartbeatOf?: string } = this.context,
   ): void {
-    const { now, resumedAt } = context;
+    const { now, resumedAt, heartbeatOf } = context;
     const event = createEvent(context, type, data, {
       project: this.project.name,
       environment: this.environmentName,
       secrets,
+      heartbeatOf,
       resumedAt: resumedAt > 0 && now < resumedAt + MAX_GRACE_MS ? isoTime(resumedAt) : undefined,
     }) as EnvironmentEvent;
     const [lastEnded] = this.project.recentlyEnded;
@@ -69,7 +70,11 @@ export class DecisionBuilder {
   /** Emits all that time causes: expiries, run limits, and the next waiter's turn. */
   advance(spared?: string): void {
     for (let due; (due = dueEvent(this.environment, this.context, spared));)
-      this.emit(due.type, due.data, undefined, { ...this.context, principal: SYSTEM_PRINCIPAL });
+      this.emit(due.type, due.data, undefined, {
+        ...this.context,
+        principal: SYSTEM_PRINCIPAL,
+        heartbeatOf: spared,
+      });
   }
 
   /** The present state of a deployment that this decision has already found or made. */

@@ -57,6 +57,8 @@ interface Envelope extends ClockShift {
   readonly secrets?: Secrets;
   /** The end of an outage, on events decided while its grace could matter. Replay needs it to decide the same. */
   readonly resumedAt?: string;
+  /** On what time caused during a heartbeat: whose that was. Replay needs it where the heartbeat leaves no event. */
+  readonly heartbeatOf?: string;
 }
 
 /** Events exactly as they are stored. */
@@ -74,7 +76,7 @@ export function isEnvironmentEvent(event: AnyEvent): event is EnvironmentEvent {
   return event.environment !== null;
 }
 
-interface EventDetails extends Pick<Envelope, 'secrets' | 'resumedAt'> {
+interface EventDetails extends Pick<Envelope, 'secrets' | 'resumedAt' | 'heartbeatOf'> {
   readonly project?: string;
   readonly environment?: string;
 }
@@ -83,7 +85,7 @@ export function createEvent<Type extends EventType>(
   { now, clockShiftMs, requestId, principal }: CommandContext,
   type: Type,
   data: EventData<Type>,
-  { project, environment, secrets, resumedAt }: EventDetails = {},
+  { project, environment, secrets, resumedAt, heartbeatOf }: EventDetails = {},
 ): EventOf<Type> {
   return {
     v: FORMAT_VERSION,
@@ -96,6 +98,7 @@ export function createEvent<Type extends EventType>(
     data,
     secrets,
     resumedAt,
+    heartbeatOf,
     clockShiftMs: clockShiftMs || undefined,
   } as AnyEvent as EventOf<Type>;
 }

@@ -33,6 +33,25 @@ export const GUARANTEES = {
 
 export type Guarantee = keyof typeof GUARANTEES;
 
+/** What the log alone cannot show of each guarantee. */
+const NEEDS_CLIENT_HISTORY: Record<Guarantee, string | null> = {
+  'One holder': 'that no two holders really worked at once',
+  'One start': 'that each claim token went to one request, and that only claims were dispatched',
+  'True answers': 'that the answers matched the log',
+  'Nothing lost': 'that everything acknowledged is in the log',
+  'Silence ends a claim': 'that every silent holder was abandoned',
+  'Only the holder finishes': 'that no other claim token was accepted',
+  'Fail closed': 'all of it, since an outage leaves no events',
+  'Views are disposable': 'that each read saw the writes before it',
+  'True status': 'that the answers showed what was live',
+  'In order': null,
+  'Safe recovery': 'what happened in any history that was lost',
+};
+
+export const NOT_CHECKED_BY_THE_LOG = Object.entries(NEEDS_CLIENT_HISTORY).flatMap(([guarantee, what]) =>
+  what ? { guarantee, what } : [],
+);
+
 export interface Violation extends Finding {
   readonly guarantee: Guarantee;
 }

@@ -120,19 +120,35 @@ export class LogState {
     const deployment = environment.open.get(id);
     if (!deployment) return;
     const { runBy, leaseSeconds, startTimeoutSeconds = leaseSeconds } = deployment.request;
-    if (event.type === 'DeploymentClaimed') {
-      environment.fence = event.data.fence;
-      environment.holder = deployment;
-      deployment.status = runBy === 'caller' ? 'running' : 'claimed';
-      if (runBy !== 'caller') deployment.timer = { setBy: entry, seconds: startTimeoutSeconds };
-    } else if (event.type === 'StartPostponed') {
-      deployment.timer = { setBy: entry, seconds: startTimeoutSeconds };
-    } else if (event.type === 'DeploymentStarted' || event.type === 'DeploymentHeartbeat') {
-      if (event.type === 'DeploymentStarted') deployment.status = 'running';
-      deployment.timer = { setBy: entry, seconds: leaseSeconds };
-    } else if (ENDINGS[event.type]) {
-      environment.open.delete(id);
-      if (environment.holder === deployment) environment.holder = undefined;
+    switch (event.type) {
+      case 'DeploymentClaimed':
+        environment.fence = event.data.fence;
+        environment.holder = deployment;
+        deployment.status = runBy === 'caller' ? 'running' : 'claimed';
+        if (runBy !== 'caller') deployment.timer = { setBy: entry, seconds: startTimeoutSeconds };
+        return;
+      case 'StartPostponed':
+        deployment.timer = { setBy: entry, seconds: startTimeoutSeconds };
+        return;
+      case 'DeploymentStarted':
+      case 'DeploymentHeartbeat':
+        if (event.type === 'DeploymentStarted') deployment.status = 'running';
+        deployment.timer = { setBy: entry, seconds: leaseSeconds };
+        return;
+      case 'DeploymentSucceeded':
+      case 'DeploymentFailed':
+      case 'DeploymentCancelled':
+      case 'DeploymentSuperseded':
+      case 'DeploymentAbandoned':
+        environment.open.delete(id);
+        if (environment.holder === deployment) environment.holder = undefined;
+        return;
+      case 'PublishRequested':
+      case 'PublishRejected':
+      case 'DeploymentQueued':
+      case 'CancellationRequested':
+      case 'LateResultReported':
+      case 'HoldReleased':
     }
   }
 }

@@ -35,25 +35,15 @@ export const oneHolder: CheckerFactory = (state, { work }) => {
 
   return {
     event(entry) {
-      const { event } = entry;
-      switch (event.type) {
-        case 'DeploymentClaimed': {
-          const { holder, fence = 0 } = state.environment(entry) ?? {};
-          if (holder) return `${event.data.deploymentId} got the claim while ${holder.id} held it.`;
-          return event.data.fence > fence ? undefined : `Fence ${event.data.fence} follows fence ${fence}.`;
-        }
-        case 'DeploymentSuperseded':
-          if (state.subject(entry)?.status !== 'running') return undefined;
-          return `${event.data.deploymentId} was superseded while it was running.`;
-        case 'PublishRequested':
-        case 'DeploymentFailed':
-          return failedByPublish(entry);
-        case 'CancellationRequested':
-        case 'DeploymentCancelled':
-          return stoppedByPublish(entry);
-        default:
-          return undefined;
-      }
+      const { type, data } = entry.event;
+      if (type === 'PublishRequested' || type === 'DeploymentFailed') return failedByPublish(entry);
+      if (type === 'CancellationRequested' || type === 'DeploymentCancelled') return stoppedByPublish(entry);
+      if (type === 'DeploymentSuperseded' && state.subject(entry)?.status === 'running')
+        return `${data.deploymentId} was superseded while it was running.`;
+      if (type !== 'DeploymentClaimed') return undefined;
+      const { holder, fence = 0 } = state.environment(entry) ?? {};
+      if (holder) return `${data.deploymentId} got the claim while ${holder.id} held it.`;
+      return data.fence > fence ? undefined : `Fence ${data.fence} follows fence ${fence}.`;
     },
     end: () => firstOverlap(work),
   };

@@ -22,6 +22,7 @@ export const onlyTheHolderFinishes: CheckerFactory = (state, { calls = [] }) => 
   return {
     event(entry) {
       const { event } = entry;
+      if (event.environment === null) return undefined;
       const status = state.subject(entry)?.status;
       const fault = (allowed: boolean): string | undefined =>
         allowed
@@ -43,7 +44,15 @@ export const onlyTheHolderFinishes: CheckerFactory = (state, { calls = [] }) => 
           return fault(status !== undefined);
         case 'LateResultReported':
           return fault(status === undefined);
-        default:
+        // No claim token gives these, or other checkers judge them.
+        case 'PublishRequested':
+        case 'PublishRejected':
+        case 'DeploymentQueued':
+        case 'DeploymentClaimed':
+        case 'StartPostponed':
+        case 'DeploymentStarted':
+        case 'DeploymentAbandoned':
+        case 'HoldReleased':
           return undefined;
       }
     },

@@ -39,26 +39,18 @@ export const safeRecovery: CheckerFactory = (state, history) => {
   return {
     event(entry) {
       const { event } = entry;
-      switch (event.type) {
-        case 'RecoveryStarted':
-          recovery = { event, pauseEndings: [], resumed: new Set() };
-          for (const environment of state.environments()) {
-            longestLeases.set(environment, environment.longestLeaseSeconds);
-            for (const open of environment.open.values()) doubtful.add(open);
-          }
-          return undefined;
-        case 'RecoveryPauseEnded':
-          return void recovery?.pauseEndings.push(event.data);
-        case 'DeploymentClaimed':
-          return unsafeClaim(entry, event);
-        case 'DeploymentStarted': {
-          const started = state.subject(entry);
-          if (!started || !doubtful.has(started)) return undefined;
-          return `${started.id} was started after a recovery, although it may have run before.`;
+      if (event.type === 'DeploymentClaimed') return unsafeClaim(entry, event);
+      if (event.type === 'RecoveryPauseEnded') recovery?.pauseEndings.push(event.data);
+      if (event.type === 'RecoveryStarted') {
+        recovery = { event, pauseEndings: [], resumed: new Set() };
+        for (const environment of state.environments()) {
+          longestLeases.set(environment, environment.longestLeaseSeconds);
+          for (const open of environment.open.values()) doubtful.add(open);
         }
-        default:
-          return undefined;
       }
+      const started = event.type === 'DeploymentStarted' && state.subject(entry);
+      if (!started || !doubtful.has(started)) return undefined;
+      return `${started.id} was started after a recovery, although it may have run before.`;
     },
     end: () => (history.losses?.length ? firstFaultAfterLoss(history) : undefined),
   };

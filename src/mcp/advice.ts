@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Deployment, Environment, ShiplockError } from '../client/index.js';
+import { sentence, whyRejected, whyUncertain } from '../wording/index.js';
 
 /**
  * What happened and what to do about it. An agent acts on the message, so it holds only Shiplock's own words and ids;
@@ -42,13 +43,10 @@ export function adviceOnRefusal({ code }: ShiplockError): Advice {
     message: `Your version was not published. ${why}`,
   });
   if (code === 'environment_frozen') return refused('frozen', 'ask_user', FROZEN);
-  if (code === 'slug_taken')
-    return refused(
-      code,
-      'rename',
-      'Another app has this slug. Choose another slug, and change nothing else.',
-    );
-  return refused(code, 'wait', 'Too many publishes are waiting. Change nothing, and try again later.');
+  const why = sentence(whyRejected(code));
+  return code === 'slug_taken'
+    ? refused(code, 'rename', `${why} Choose another slug, and change nothing else.`)
+    : refused(code, 'wait', `${why} Change nothing, and try again later.`);
 }
 
 export function adviceOnOutage(mayHavePublished: boolean): Advice {
@@ -65,7 +63,7 @@ export function adviceOnOutage(mayHavePublished: boolean): Advice {
 export function adviceOnEnvironment(state: Environment, version: string | undefined): Advice {
   const advice = adviceOnActivity(state);
   if (state.liveUncertain) {
-    const message = `What is live is uncertain, since deployment ${state.liveUncertain} may have changed it. ${advice.message}`;
+    const message = `What is live is uncertain: ${whyUncertain(state)}. ${advice.message}`;
     return { ...advice, message };
   }
   if (version === undefined) return advice;

@@ -1,4 +1,5 @@
 import type { Deployment, Environment, InProgress } from '../client/index.js';
+import { nounFor, whyEnded, whyWaiting } from '../wording/index.js';
 import { type Advice, deploysVersion, isCertainlyLive, NO_WORKER, NOT_THE_APP, waitFor } from './advice.js';
 
 /** What the agent asked to publish. */
@@ -24,10 +25,6 @@ function mayDeliver({ kind, version, rollbackTo }: Deployment, request: AgentReq
   return kind === 'deploy' && !rollbackTo && (version === null || request.version === undefined);
 }
 
-function nounFor({ kind, rollbackTo }: Deployment): string {
-  return rollbackTo ? 'rollback' : { deploy: 'publish', task: 'task', destroy: 'teardown' }[kind];
-}
-
 function relation(deployment: Deployment, request: AgentRequest): string {
   if (delivers(deployment, request))
     return deployment.cancelRequested
@@ -41,7 +38,7 @@ function relation(deployment: Deployment, request: AgentRequest): string {
 export function adviceOnLoss({ deployment }: InProgress, request: AgentRequest): Advice {
   const { status, workers, id } = deployment;
   const sentences = [
-    `A ${nounFor(deployment)} is already ${status === 'running' ? 'running' : 'waiting to start'}.`,
+    `A ${nounFor(deployment, 'publish')} is already ${status === 'running' ? 'running' : 'waiting to start'}.`,
     workers === 'none' && NO_WORKER,
     'Nothing is wrong with the app: wait, and change nothing.',
     relation(deployment, request),
@@ -64,7 +61,7 @@ export function adviceOnActive(
   const stuck = waitingFor === 'freeze' || (waited && workers === 'none');
   const isOthers = request !== undefined && !delivers(deployment, request);
   const sentences = [
-    `The ${nounFor(deployment)}${isOthers ? ' in your way' : ''} ${activity(deployment)}.`,
+    `The ${nounFor(deployment, 'publish')}${isOthers ? ' in your way' : ''} is ${whyWaiting(deployment) ?? 'under way'}.`,
     workers === 'none' && NO_WORKER,
     isOthers ? relation(deployment, request) : request !== undefined && 'Your version has not gone out yet.',
     stuck ? `${NOT_THE_APP}, and tell the user. To keep waiting:` : 'Change nothing.',
@@ -76,13 +73,6 @@ export function adviceOnActive(
     published: request && false,
     message: join(sentences),
   };
-}
-
-function activity({ status, waitingFor, workers }: Deployment): string {
-  if (status === 'running') return 'is under way';
-  if (waitingFor === 'freeze') return 'is waiting for a freeze to end';
-  if (status === 'queued') return 'is waiting for its turn';
-  return `is waiting for a ${workers === 'busy' ? 'busy ' : ''}worker`;
 }
 
 /** Whether the agent's version went out, now that the deployment it waited for has ended. */
@@ -109,7 +99,7 @@ export function adviceOnEnded(
 }
 
 function adviceOnOwnResult(ended: Deployment, { live, liveUncertain }: Environment): Advice {
-  const { id, status, version, reason, startedAt } = ended;
+  const { id, status, version, startedAt } = ended;
   if (status === 'succeeded') {
     const stillLive =
       !liveUncertain && live && (live.id === id || (version !== null && live.version === version));
@@ -131,11 +121,10 @@ function adviceOnOwnResult(ended: Deployment, { live, liveUncertain }: Environme
   if (status === 'failed') return advice('investigate', 'The publish failed; deployment.error says why.');
   if (status === 'cancelled')
     return advice('ask_user', 'The publish was cancelled. Ask the user before publishing again.');
-  const cause =
-    reason === 'never_started'
-      ? 'No worker started the publish.'
-      : 'The publish went silent or was released.';
-  return advice('ask_user', `${cause} ${NOT_THE_APP}, and tell the user.`);
+  return advice(
+    'ask_user',
+    `The publish was abandoned: ${whyEnded(ended)}. ${NOT_THE_APP}, and tell the user.`,
+  );
 }
 
 /** Whether someone has taken a version away on purpose since `ended` was in the way. It may have been the agent's. */
@@ -153,7 +142,7 @@ function adviceOnOthersResult(ended: Deployment, request: AgentRequest, state: E
     nextAction,
     published: unknown ? undefined : false,
     message: join([
-      `The ${nounFor(ended)} in your way has ended.`,
+      `The ${nounFor(ended, 'publish')} in your way has ended.`,
       unknown ? 'Whether it had your changes is unknown.' : 'Your version did not go out with it.',
       `${NOT_THE_APP}. ${next}`,
     ]),
@@ -171,7 +160,7 @@ function adviceWithoutRequest(ended: Deployment): Advice {
     result: ended.status,
     nextAction: ended.status === 'succeeded' ? 'none' : 'ask_user',
     message:
-      `This ${nounFor(ended)} has ended with the status ${ended.status}. It may be someone else's, so change nothing ` +
+      `This ${nounFor(ended, 'publish')} has ended with the status ${ended.status}. It may be someone else's, so change nothing ` +
       'because of it. To learn whether your version went out, call wait_for_deployment again with your version.',
   };
 }

@@ -1,14 +1,16 @@
-import type { ActiveFreeze, Explanation } from '../contract/index.js';
+import type { ActiveFreeze, AuditItem, Explanation } from '../contract/index.js';
 import {
   activeFreezes,
+  type AnyEvent,
   emptyEnvironment,
   type EventOf,
   evolveFreezes,
   evolveRecovery,
+  freezeOf,
   isoTime,
   matchesPattern,
 } from '../domain/index.js';
-import type { FreezeEvent, Restrictions } from './incident.js';
+import { FREEZE_EVENT_TYPES, type FreezeEvent, type Restrictions } from './incident.js';
 
 export const NO_RESTRICTIONS: Restrictions = { freezes: [], recovery: null };
 
@@ -18,8 +20,13 @@ export function restrictionsAfter({ freezes, recovery }: Restrictions, event: Fr
     : { freezes, recovery: evolveRecovery(recovery, event) };
 }
 
+type FreezeChangeType = FreezeEvent['type'] | 'HoldReleased';
 /** An event that can end a freeze, a hold or a recovery's pause, or move its end. */
-export type FreezeChange = FreezeEvent | EventOf<'HoldReleased'>;
+export type FreezeChange = EventOf<FreezeChangeType> | AuditItem<FreezeChangeType>;
+
+export function isFreezeChange(event: AnyEvent | AuditItem): event is FreezeChange {
+  return event.type === 'HoldReleased' || FREEZE_EVENT_TYPES.some((type) => type === event.type);
+}
 
 interface RefusedRequest {
   readonly project: string;
@@ -42,7 +49,7 @@ export function withEnding(
       until = isoTime(Math.max(Date.parse(until ?? at), Date.parse(at) + 1000 * event.data.pauseSeconds));
       continue;
     }
-    const freezes = event.type === 'FreezeSet' ? evolveFreezes([], event) : [];
+    const freezes = event.type === 'FreezeSet' ? [freezeOf(event)] : [];
     const environment = emptyEnvironment(request.project, request.environment);
     const [still] = activeFreezes(environment, { freezes, now: Date.parse(at), resumedAt: 0 });
     if (!still || (still.allowRollbacks && request.isRollback))
@@ -70,7 +77,8 @@ function isAbout({ type, data }: FreezeChange, freeze: ActiveFreeze, request: Re
         matchesPattern(data.project, request.project) &&
         matchesPattern(data.environment, request.environment)
       );
-    default:
+    case 'FreezeSet':
+    case 'FreezeLifted':
       return !isPause && data.name === freeze.name;
   }
 }

@@ -1,3 +1,4 @@
+import { environmentKey } from '../collections/environment-key.js';
 import { groupBy } from '../collections/group-by.js';
 import type {
   ActiveFreeze,
@@ -41,7 +42,7 @@ export interface Run {
   supersededBy?: number;
   lateResult?: { at: number; outcome: Outcome };
   holdReleasedAt?: number;
-  /** Spells in which its holder missed heartbeats and then came back. */
+  /** Intervals in which its holder missed heartbeats and then came back. */
   stalls?: { from: number; until: number }[];
   /** The lane that was still running when this one started. */
   overlaps?: number;
@@ -113,18 +114,17 @@ export function isRollback({ rollback, rollbackTo }: IncidentRequest['request'])
   return (rollback ?? rollbackTo) !== undefined;
 }
 
-/** A list for each environment. Grouping in two steps spares a long log a joined key for every row. */
+/** A list for each environment. */
 export function byEnvironment<Item extends Pick<IncidentRequest, 'project' | 'environment'>>(
   items: readonly Item[],
 ): Item[][] {
-  const projects = groupBy(items, (item) => item.project).values();
-  return [...projects].flatMap((ofProject) => [...groupBy(ofProject, (item) => item.environment).values()]);
+  return [...groupBy(items, environmentKey).values()];
 }
 
 /** The median of the durations that are known, or a minute. */
 export function typicalDuration(runs: readonly Run[]): number {
   const known = runs.filter(({ status }) => status === 'succeeded' || status === 'failed');
   const durations = known.map(({ startedAt = NaN, endedAt = NaN }) => endedAt - startedAt);
-  const sorted = Float64Array.from(durations.filter(Number.isFinite)).sort();
-  return sorted[sorted.length >> 1] ?? 60_000;
+  const sorted = durations.filter(Number.isFinite).sort((left, right) => left - right);
+  return sorted[Math.floor(sorted.length / 2)] ?? 60_000;
 }

@@ -1,4 +1,3 @@
-export { duration } from '../wording/index.js';
 export { decodeText } from './decode.js';
 export type { WhatIf } from './engine/behaviour.js';
 export type { Difference } from './engine/exact-replay.js';
@@ -16,7 +15,7 @@ export {
   type ReadOptions,
 } from './logs/reading.js';
 export { readIncident } from './read-incident.js';
-export { describeExplanation, explain } from './report/explain.js';
+export { explain } from './report/explain.js';
 export { type EnvironmentSnapshot, stateAt, statusAt } from './report/snapshot.js';
 export { type Step, stepsOf, type StepType } from './report/steps.js';
 export type { Lane, LiveVersion, Scenario, Summary } from './report/summary.js';

@@ -82,7 +82,7 @@ describe('status', () => {
     await t.api.send('POST', '/v1/workers', { holder: 'w', project: t.project, busy: true });
     await t.api.send('PUT', `/v1/freezes/${t.project}`, { project: t.project, reason: 'stocktaking' });
     expect(await status()).toMatch(
-      /waiting for an orchestrator \(every worker is busy\)[^]*waiting for a freeze to end/,
+      /waiting for an orchestrator \(every worker is busy\)[^]*waiting for a freeze, a hold or a pause to end/,
     );
     expect(await status('-e', '*')).toContain('every worker is busy');
   });

@@ -48,11 +48,11 @@ test.each([
 });
 
 test.each([
-  ['newer', 'its number is 2, and 24 came first'],
-  ['rerun', 'something else has been deployed since number 2'],
-  ['rollback', 'there has been a rollback since number 2'],
+  ['newer', 'sequence 2 of counter `ci` is below 24, which deployment dep_1 has'],
+  ['rerun', 'has run before, and deployment dep_1 came after it'],
+  ['rollback', 'would undo deployment dep_1, a rollback that came after sequence 24'],
 ])('an outdated request with the cause %s says why', (cause, words) => {
-  const outdated = { cause, sequence: 2, newerSequence: 24 };
+  const outdated = { cause, sequence: 2, newerSequence: 24, counter: 'ci', deploymentId: 'dep_1' };
   expect(notice('PublishRejected', { code: 'outdated', outdated })).toContain(words);
 });
 

@@ -1,12 +1,6 @@
 import { isoTime } from '../../src/domain/index.js';
-import {
-  describeExplanation,
-  explain,
-  readIncident,
-  replay,
-  stepsOf,
-  type WhatIf,
-} from '../../src/replay/index.js';
+import { explain, readIncident, replay, stepsOf, type WhatIf } from '../../src/replay/index.js';
+import { describeExplanation } from '../../src/wording/index.js';
 import { forAnyHistory, PROJECT, type Step, World } from '../domain/properties-world.js';
 import { exportOf } from './export-of.js';
 

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import {
   comparePolicies,
-  describeExplanation,
   EXAMPLES,
   explain,
   readIncident,
@@ -9,6 +8,7 @@ import {
   stateAt,
   stepsOf,
 } from '../../src/replay/index.js';
+import { describeExplanation } from '../../src/wording/index.js';
 
 const example = (name: string) => readIncident(readFileSync(`examples/${name}.csv`, 'utf8'));
 const START = 1_772_619_300;

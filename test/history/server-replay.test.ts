@@ -1,13 +1,7 @@
 import { routes } from '../../src/contract/index.js';
 import { asRehearsal } from '../../src/replay/engine/rehearsal.js';
-import {
-  describeExplanation,
-  explain,
-  readIncident,
-  replay,
-  stepsOf,
-  type WhatIf,
-} from '../../src/replay/index.js';
+import { explain, readIncident, replay, stepsOf, type WhatIf } from '../../src/replay/index.js';
+import { describeExplanation } from '../../src/wording/index.js';
 import { bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';

@@ -242,7 +242,10 @@ describe('verify', () => {
     const exits = await Promise.all(runs).finally(() => (busy = false));
     await writing;
     for (const exit of exits)
-      expect(exit).toMatchObject({ code: 0, stdout: expect.stringContaining('the guarantees hold') });
+      expect(exit).toMatchObject({
+        code: 0,
+        stdout: expect.stringMatching(/the guarantees hold[^]*Not checked[^]*Fail closed: all of it/),
+      });
     expect(
       await storage().database.query(`select from pg_namespace where nspname like 'shiplock_verify%'`),
     ).toEqual([]);
@@ -259,7 +262,12 @@ describe('verify', () => {
       });
       expect([exit.code, JSON.parse(exit.stdout)]).toEqual([
         0,
-        { events: 3, eventsNotInViews: 0, violations: [] },
+        {
+          events: 3,
+          eventsNotInViews: 0,
+          notChecked: expect.arrayContaining([{ guarantee: 'Fail closed', what: expect.any(String) }]),
+          violations: [],
+        },
       ]);
     } finally {
       await embedded.stop();

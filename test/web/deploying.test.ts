@@ -89,7 +89,7 @@ describeWithChromium('deploying from the dashboard', () => {
     await shows(page.getByRole('dialog'), `shiplock worker --project ${project}`);
     bodyOf(await server.api.send('POST', '/v1/workers', { holder: 'w', project, busy: true }));
     await confirm(page, 'Publish');
-    await shows(followed(page), 'Waiting for a worker that is busy with other deploys.');
+    await shows(followed(page), 'Waiting for a busy worker.');
     await shows(followed(page), 'Worker busy');
   });
 

@@ -1,8 +1,8 @@
 import { jest } from '@jest/globals';
-import { useCleanUp } from '../support/clean-up.js';
-import { TcpProxy } from '../support/tcp-proxy.js';
 import { newProject } from '../support/api.js';
+import { useCleanUp } from '../support/clean-up.js';
 import { useReplicas } from '../support/replica.js';
+import { TcpProxy } from '../support/tcp-proxy.js';
 import { describeWithChromium, openTab, region, shows, SLOW_MS, syncClock, useBrowser } from './browser.js';
 
 jest.setTimeout(SLOW_MS);
@@ -29,7 +29,7 @@ describeWithChromium('the live dashboard', () => {
     await shows(row, /^abandoned in 33 min/);
 
     clock.advance(2001);
-    await shows(region(page, 'History'), 'Its holder went silent for a whole lease.');
+    await shows(region(page, 'History'), 'Its holder went silent.');
     await shows(region(overview, 'Idle'), 'Uncertain');
   });
 

@@ -25,7 +25,7 @@ describeWithChromium('the overview', () => {
     const row = (name: string) =>
       region(page, 'Needs attention').getByRole('row', { name: `${prefix}-${name}` });
     await shows(row('task'), 'task migrate');
-    await shows(row('unstarted'), 'No worker started it.');
+    await shows(row('unstarted'), 'No orchestrator started it.');
     await shows(row('held'), 'Check the target, then force-release it.');
     await shows(row('failed'), 'Out of memory');
     const total = page.locator('.totals > div', { hasText: 'Needs attention' }).getByRole('definition');
@@ -45,10 +45,10 @@ describeWithChromium('the overview', () => {
     await api.complete(late);
 
     const idle = region(await browser.open(`/?q=${prefix}`), 'Idle');
-    await shows(idle.getByRole('row', { name: `${prefix}-cancelled` }), 'was cancelled as it ran');
+    await shows(idle.getByRole('row', { name: `${prefix}-cancelled` }), 'was cancelled after it had started');
     await shows(
       idle.getByRole('row', { name: `${prefix}-late` }),
-      'reported its result after losing its claim',
+      'reported a result after it had lost its claim',
     );
     expect(await idle.locator('.badge').allInnerTexts()).toEqual(['Uncertain', 'Uncertain']);
   });

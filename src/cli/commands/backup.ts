@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { count } from '../../wording/index.js';
 import { CliError, EXIT, signalExitCode } from '../exit.js';
 import { withExamples } from '../options.js';
 import { tell } from '../output.js';
-import { eventCount, withProgress } from '../progress.js';
+import { withProgress } from '../progress.js';
 
 const HELP = `
 It reads the same variables as serve. Replicas can keep serving; an embedded server must be stopped first.`;
@@ -30,10 +31,10 @@ export function define(command: Command): void {
         backUp(process.env, file === '-' ? process.stdout : file, {
           force,
           signal: stop.signal,
-          onProgress: (count) => show(`Backing up: ${eventCount(count)}`),
+          onProgress: (done) => show(`Backing up: ${count(done, 'event')}`),
         }),
       );
       process.exitCode = EXIT.ok;
-      tell(`Backed up ${eventCount(events)} from ${description}.`);
+      tell(`Backed up ${count(events, 'event')} from ${description}.`);
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ExplainQuery } from '../../client/index.js';
-import { describeExplanation } from '../../replay/report/explain.js';
+import { describeExplanation } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { isDeploymentId, pastTime, seconds, wholeNumber, withExamples } from '../options.js';

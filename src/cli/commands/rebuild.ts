@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { count } from '../../wording/index.js';
 import { print } from '../output.js';
-import { eventCount, withProgress } from '../progress.js';
+import { withProgress } from '../progress.js';
 
 export function define(command: Command): void {
   command
@@ -11,8 +12,8 @@ export function define(command: Command): void {
     .action(async () => {
       const { rebuild } = await import('../../server/maintenance/rebuild.js');
       const events = await withProgress((show) =>
-        rebuild(process.env, (folded) => show(`Folded ${eventCount(folded)}`)),
+        rebuild(process.env, (folded) => show(`Folded ${count(folded, 'event')}`)),
       );
-      print(`Rebuilt the views from ${eventCount(events)}.`);
+      print(`Rebuilt the views from ${count(events, 'event')}.`);
     });
 }

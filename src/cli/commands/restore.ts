@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { count } from '../../wording/index.js';
 import { CliError } from '../exit.js';
 import { withExamples } from '../options.js';
 import { tell } from '../output.js';
-import { eventCount, withProgress } from '../progress.js';
+import { withProgress } from '../progress.js';
 
 const HELP = `
 It writes to the store that serve would use, which must be empty. Start the server afterwards.
@@ -25,15 +26,15 @@ export function define(command: Command): void {
       const { events, description } = await withProgress((show) =>
         restore(process.env, file === '-' ? process.stdin : file, {
           move,
-          onProgress: (count, total) =>
+          onProgress: (done, total) =>
             show(
               total
-                ? `Restoring ${eventCount(total)}: ${Math.floor((100 * count) / total)}%`
-                : `Checking: ${eventCount(count)}`,
+                ? `Restoring ${count(total, 'event')}: ${Math.floor((100 * done) / total)}%`
+                : `Checking: ${count(done, 'event')}`,
             ),
         }),
       );
-      tell(`Restored ${eventCount(events)} into ${description}.`);
+      tell(`Restored ${count(events, 'event')} into ${description}.`);
       if (!move) tell(RECOVERY_IS_DUE);
     });
 }

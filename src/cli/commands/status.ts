@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Environment, EnvironmentsQuery } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
-import { note, statusCell, what, who } from '../describe.js';
+import { note, statusCell, what } from '../describe.js';
 import { CliError } from '../exit.js';
 import { listAll } from '../list-all.js';
 import { pastTime, withExamples } from '../options.js';

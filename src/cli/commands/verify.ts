@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Verification, VerificationProgress } from '../../client/index.js';
+import { count } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { EXIT } from '../exit.js';
 import { print, printJson } from '../output.js';
-import { bar, eventCount, withProgress } from '../progress.js';
+import { bar, withProgress } from '../progress.js';
 
 export function define(command: Command): void {
   command
@@ -20,7 +21,9 @@ A running server does the work instead, for an admin, if it holds the embedded d
     const remote = command.getOptionValueSource('url') === 'cli' || (options.url && !SHIPLOCK_DATABASE_URL);
     const result = await withProgress(async (show) => {
       const onProgress = ({ step, done, total }: VerificationProgress): void =>
-        show(`${bar(done, total)} ${step === 'log' ? `Checked ${eventCount(done)}` : 'Comparing the views'}`);
+        show(
+          `${bar(done, total)} ${step === 'log' ? `Checked ${count(done, 'event')}` : 'Comparing the views'}`,
+        );
       if (remote) return connect(options).verify({ onProgress });
       // A server that has this data directory was started with these variables, so its port is among them.
       const url = SHIPLOCK_PORT?.trim() && `http://127.0.0.1:${SHIPLOCK_PORT.trim()}`;
@@ -52,21 +55,28 @@ async function verifyHere(
 }
 
 function reportSound({ events, eventsNotInViews }: Verification): void {
-  const checked = `Checked ${eventCount(events)}: the guarantees hold`;
+  const checked = `Checked ${count(events, 'event')}: the guarantees hold as far as the log shows`;
   if (!eventsNotInViews) return print(`${checked}, and the views match the log.`, 'green');
   print(`${checked}.`, 'green');
   print(
     eventsNotInViews === events
       ? 'The views are empty, so they were not checked.'
-      : `The views lack the newest ${eventCount(eventsNotInViews)}, and were checked only up to there.`,
+      : `The views lack the newest ${count(eventsNotInViews, 'event')}, and were checked only up to there.`,
     'yellow',
   );
   print('A running server or "shiplock rebuild" brings them up to date. Then verify again.');
 }
 
 function report(verification: Verification): void {
-  const { events, violations } = verification;
-  if (violations.length === 0) return reportSound(verification);
+  const { violations, notChecked = [] } = verification;
+  if (violations.length === 0) reportSound(verification);
+  else reportViolations(verification);
+  if (notChecked.length > 0)
+    print("Not checked, since it needs a record of the clients' requests and answers:");
+  for (const { guarantee, what } of notChecked) print(`  ${guarantee}: ${what}.`, 'dim');
+}
+
+function reportViolations({ events, violations }: Verification): void {
   for (const { guarantee, message, event } of violations) {
     print(`Broken: ${guarantee}. ${message}`, 'red');
     if (!event) print('  If the log is sound, "shiplock rebuild" mends the views.');
@@ -75,5 +85,5 @@ function report(verification: Verification): void {
         `  Event ${event.revision} of ${event.stream}: ${event.type} at ${event.at}, request ${event.requestId}`,
       );
   }
-  print(`Checked ${eventCount(events)}. Only the first violation of each guarantee is shown.`);
+  print(`Checked ${count(events, 'event')}. Only the first violation of each guarantee is shown.`);
 }

@@ -1,14 +1,14 @@
 import { groupBy } from '../../collections/group-by.js';
-import { type Advance, type Conditions, type Intervention, steadyTime } from '../../domain/index.js';
+import { type Conditions, steadyTime } from '../../domain/index.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../freezes.js';
 import type { Recording, Restrictions } from '../incident.js';
+import { commandOfDecision, type ReplayCommand } from './commands.js';
 import { recordedDecisions } from './recorded-decisions.js';
 
 /* Times here are steady, so that a step of the recorded clock neither stretches a deploy nor reorders requests. */
 
-export interface TimedCommand {
+export interface TimedCommand extends ReplayCommand {
   readonly at: number;
-  readonly command: Intervention | Advance;
 }
 
 interface Period {
@@ -82,17 +82,8 @@ export class ConditionHistory {
 function* interventionsIn(recording: Recording): Generator<TimedCommand & { environment: string }> {
   for (const { cause } of recordedDecisions(recording)) {
     if (!cause) continue;
-    const { type, data, environment } = cause;
-    const at = steadyTime(cause);
-    if (type === 'DeploymentAbandoned' || type === 'HoldReleased') {
-      const { deploymentId, note: reason = '' } = data;
-      yield { at, environment, command: { type: 'forceRelease', deploymentId, reason } };
-    } else if ((type === 'CancellationRequested' || type === 'DeploymentCancelled') && data.reason) {
-      yield {
-        at,
-        environment,
-        command: { type: 'cancel', deploymentId: data.deploymentId, reason: data.reason },
-      };
-    }
+    const { command, summary } = commandOfDecision(cause, cause);
+    if (command.type === 'cancel' || command.type === 'forceRelease')
+      yield { at: steadyTime(cause), environment: cause.environment, command, summary };
   }
 }

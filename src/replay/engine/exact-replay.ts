@@ -1,13 +1,9 @@
 import { stringify } from 'safe-stable-stringify';
-import type { Command, EnvironmentEvent, ProjectDecision, ProjectEvent } from '../../domain/index.js';
+import type { EnvironmentEvent, ProjectDecision, ProjectEvent } from '../../domain/index.js';
 import type { IncidentRequest, Recording, Run } from '../incident.js';
+import { commandOfDecision, commandOfRequest } from './commands.js';
 import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
-import {
-  asCommand,
-  type DeploymentSummary,
-  TOKEN_HASH as tokenHash,
-  VirtualProject,
-} from './virtual-project.js';
+import { VirtualProject } from './virtual-project.js';
 
 /** A command that the rules decide otherwise than the export records. */
 export interface Difference {
@@ -45,7 +41,7 @@ export function replayExactly(
     const entry = cause?.type === 'PublishRequested' ? (arrivals.next().value as IncidentRequest) : undefined;
     if (entry) onRequest();
     const { decision, difference } = decideAgain(project, recorded, entry);
-    const [{ v, at, environment, requestId }] = events as [EnvironmentEvent];
+    const [{ v, at, environment, requestId }] = events;
     // Even where the rules agree, events of format 1 leave another state than today's would.
     const asRecorded = v === 1 ? follow(project, events) : undefined;
     project.commit(asRecorded ?? decision, entry?.number);
@@ -61,15 +57,14 @@ function decideAgain(
   recorded: RecordedDecision,
   entry: IncidentRequest | undefined,
 ): Outcome {
-  const commands = entry ? [asCommand(entry)] : possibleCommands(recorded);
+  const { events, cause } = recorded;
+  const command = entry ? commandOfRequest(entry) : commandOfDecision(events[0], cause);
   let likeliest: Outcome | undefined;
   for (const conditions of recorded.possibleConditions()) {
-    for (const [command, summary] of commands) {
-      const decision = project.consider(command, conditions, summary);
-      const difference = firstDifference(recorded.events, decision.events);
-      if (!difference) return { decision };
-      likeliest ??= { decision, difference };
-    }
+    const decision = project.consider(command, conditions);
+    const difference = firstDifference(events, decision.events);
+    if (!difference) return { decision };
+    likeliest ??= { decision, difference };
   }
   return likeliest as Outcome;
 }
@@ -80,49 +75,6 @@ function follow(project: VirtualProject, events: readonly EnvironmentEvent[]): P
     return project.follow(events);
   } catch {
     return undefined;
-  }
-}
-
-/** The commands that could have left these events, the likeliest first. */
-function possibleCommands({ cause, events }: RecordedDecision): [Command, DeploymentSummary?][] {
-  const [{ environment }] = events as [EnvironmentEvent];
-  const command = cause && commandBehind(cause);
-  if (command) {
-    const kind = cause.type === 'LateResultReported' ? cause.data.kind : 'deploy';
-    return [[command, { environment, status: 'abandoned', kind }]];
-  }
-  // A waiter's heartbeat leaves no event of its own when it is the occasion on which that waiter is outdated.
-  const heartbeats = events.flatMap(({ type, data }): [Command][] =>
-    type === 'DeploymentSuperseded'
-      ? [[{ type: 'heartbeat', deploymentId: data.deploymentId, tokenHash }]]
-      : [],
-  );
-  return [[{ type: 'advance', environment }], ...heartbeats];
-}
-
-function commandBehind({ type, data }: EnvironmentEvent): Command | undefined {
-  switch (type) {
-    case 'DeploymentStarted':
-      return { ...data, type: 'start', tokenHash };
-    case 'DeploymentHeartbeat':
-      return { ...data, type: 'heartbeat', tokenHash };
-    case 'DeploymentSucceeded':
-      return { ...data, type: 'complete', outcome: 'succeeded', tokenHash };
-    case 'DeploymentFailed':
-      return { ...data, type: 'complete', outcome: 'failed', tokenHash };
-    case 'LateResultReported':
-      return { ...data, type: 'complete', tokenHash };
-    case 'DeploymentCancelled':
-      return data.reason === undefined
-        ? { ...data, type: 'complete', outcome: 'cancelled', tokenHash }
-        : { ...data, type: 'cancel', reason: data.reason };
-    case 'CancellationRequested':
-      return { ...data, type: 'cancel' };
-    case 'DeploymentAbandoned':
-    case 'HoldReleased':
-      return { ...data, type: 'forceRelease', reason: data.note ?? '' };
-    default:
-      return undefined;
   }
 }
 

@@ -1,48 +1,41 @@
 import { activeIn, type DeploymentState } from '../../domain/index.js';
-import { type Incident, type IncidentRequest, type Recording, typicalDuration } from '../incident.js';
+import {
+  type Incident,
+  type IncidentRequest,
+  type Recording,
+  type Run,
+  typicalDuration,
+} from '../incident.js';
 import type { ReadOptions } from '../logs/reading.js';
 import { markOverlaps } from '../overlaps.js';
+import { recordedDecisions } from './recorded-decisions.js';
 import { RunRecorder } from './run-recorder.js';
 
 /** What a recording shows, request by request. */
 export function observe(recording: Recording, { durationSeconds }: ReadOptions = {}): Incident {
   const { project } = recording;
   const recorder = new RunRecorder();
-  const requests: IncidentRequest[] = [];
+  const arrivals: Omit<IncidentRequest, 'observed'>[] = [];
 
   const open = recording.environments.flatMap(activeIn);
   for (const deployment of open.sort((left, right) => left.requestedAt.localeCompare(right.requestedAt))) {
-    const number = requests.length + 1;
-    requests.push({
-      number,
-      at: Date.parse(deployment.requestedAt),
-      project,
-      environment: deployment.environment,
-      requestId: deployment.requestId,
-      deploymentId: deployment.id,
-      request: requestOf(deployment),
-      carriedOver: true,
-      observed: recorder.adopt(deployment, number),
-    });
+    const { id: deploymentId, environment, requestId, requestedAt } = deployment;
+    const [number, at, request] = [arrivals.length + 1, Date.parse(requestedAt), requestOf(deployment)];
+    arrivals.push({ number, at, project, environment, requestId, deploymentId, request, carriedOver: true });
+    recorder.adopt(deployment, number);
   }
-  for (const event of recording.events) {
-    if (event.type === 'PublishRequested') {
-      const number = requests.length + 1;
-      const { deploymentId, arrivedAt, ...request } = event.data;
-      requests.push({
-        number,
-        at: Date.parse(arrivedAt),
-        project,
-        environment: event.environment,
-        requestId: event.requestId,
-        deploymentId: deploymentId ?? `request-${number}`,
-        request,
-        observed: recorder.open(event, number),
-      });
-    } else if (event.environment !== null) {
-      recorder.see(event);
-    }
+  for (const { events } of recordedDecisions(recording)) {
+    recorder.record(
+      events,
+      ({ environment, requestId, data: { deploymentId: id, arrivedAt, ...request } }) => {
+        const [number, at] = [arrivals.length + 1, Date.parse(arrivedAt)];
+        const deploymentId = id ?? `request-${number}`;
+        arrivals.push({ number, at, project, environment, requestId, deploymentId, request });
+        return number;
+      },
+    );
   }
+  const requests = arrivals.map((entry) => ({ ...entry, observed: recorder.runs.get(entry.number) as Run }));
   markOverlaps(requests, (entry) => entry.observed);
   const runs = requests.map((entry) => entry.observed);
   const typicalMs = durationSeconds === undefined ? typicalDuration(runs) : durationSeconds * 1000;

@@ -7,7 +7,7 @@ const NEIGHBOURING_CHANGES = 20;
 
 /** The events of one command, and what it was decided under. */
 export interface RecordedDecision {
-  readonly events: EnvironmentEvent[];
+  readonly events: [EnvironmentEvent, ...EnvironmentEvent[]];
   /** The first event that the command itself caused. With none, only time passed. */
   cause?: EnvironmentEvent;
   /**
@@ -31,11 +31,12 @@ export function* recordedDecisions(recording: Recording): Generator<RecordedDeci
       period++;
       continue;
     }
-    if (!decision || !belongsTo(decision, event)) {
+    if (decision && belongsTo(decision, event)) {
+      decision.events.push(event);
+    } else {
       if (decision) yield decision;
       decision = beginDecision(event, periods, period);
     }
-    decision.events.push(event);
     if (event.principal !== SYSTEM_PRINCIPAL) decision.cause ??= event;
   }
   if (decision) yield decision;
@@ -57,7 +58,7 @@ function beginDecision(
   periods: readonly Period[],
   period: number,
 ): RecordedDecision {
-  const events: EnvironmentEvent[] = [];
+  const events: RecordedDecision['events'] = [first];
   const possibleConditions = (): Conditions[] => {
     const { at, resumedAt, clockShiftMs = 0 } = first;
     const clock = { now: Date.parse(at), resumedAt: resumedAt ? Date.parse(resumedAt) : 0, clockShiftMs };
@@ -85,6 +86,6 @@ function restrictionsAround(periods: readonly Period[], index: number, time: num
 function belongsTo({ events: [first], cause }: RecordedDecision, event: EnvironmentEvent): boolean {
   if (cause && event.type === 'PublishRequested') return false;
   return (
-    first?.requestId === event.requestId && first.at === event.at && first.environment === event.environment
+    first.requestId === event.requestId && first.at === event.at && first.environment === event.environment
   );
 }

@@ -67,7 +67,7 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
       endedAt: entry.at,
       reason: 'no_rollback_target',
     };
-    return { replayed: runs.get(entry.number) ?? refused, ...entry };
+    return { ...entry, replayed: runs.get(entry.number) ?? refused };
   });
   markOverlaps(lanes, (lane) => lane.replayed);
   const from = lanes.find((lane) => !lane.carriedOver)?.at ?? recording?.since ?? 0;

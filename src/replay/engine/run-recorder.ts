@@ -1,152 +1,121 @@
-import { ERRORS } from '../../contract/errors.js';
-import { type DeploymentState, type EnvironmentEvent, type EventOf, steadyTime } from '../../domain/index.js';
-import { ENDINGS } from '../../guarantees/log-state.js';
+import {
+  type DeploymentState,
+  type EnvironmentEvent,
+  type EventOf,
+  evolveDeployment,
+  hasEnded,
+  newDeployment,
+  withDeadlinesOn,
+} from '../../domain/index.js';
+import { answerTo, type BlockerThen, lastHeardAt } from '../explanation.js';
 import type { Run } from '../incident.js';
-
-interface Tracked {
-  readonly number: number;
-  readonly deploymentId: string;
-  readonly run: Run;
-  readonly leaseMs: number;
-  /** In steady time, so that a step of the clock is not taken for silence. */
-  heardAt: number;
-}
 
 /** A gap of this share of the lease is three heartbeats: more than a delay on the way. */
 const STALL = 0.3;
 
-const instant = (time: string | null): number | undefined => (time === null ? undefined : Date.parse(time));
+type Requested = EventOf<'PublishRequested'>;
+type DeploymentEvent = Exclude<EnvironmentEvent, { type: 'PublishRequested' | 'PublishRejected' }>;
 
-/** Turns one project's events, recorded or replayed, into a run for each request. */
+/** Turns one project's events into a run for each request. The domain folds each deployment, and a run shows the result. */
 export class RunRecorder {
-  private readonly deployments = new Map<string, Tracked>();
-  private readonly holders = new Map<string, Tracked>();
-  private latest: Run | undefined;
+  /** The number of the request that made each deployment. */
+  private readonly numbers = new Map<string, number>();
+  private readonly active = new Map<string, DeploymentState>();
+  /** The deployment that last got the claim of each environment. */
+  private readonly holderIds = new Map<string, string>();
+
+  /** @param runs Receives the run of each request, by its number. */
+  constructor(readonly runs = new Map<number, Run>()) {}
 
   /** Takes up a deployment that was open before the first event. */
-  adopt(deployment: DeploymentState, number: number): Run {
-    const { id, status, requestedAt, claimedAt, startedAt, lastHeartbeatAt, leaseSeconds } = deployment;
-    const { rollbackTo, version } = deployment;
-    const run: Run = { status, claimedAt: instant(claimedAt), startedAt: instant(startedAt) };
-    if (rollbackTo) run.rollbackTarget = { id: rollbackTo, version };
-    if (status === 'queued') run.queuedAt = Date.parse(requestedAt);
-    const heard = { at: lastHeartbeatAt ?? requestedAt, clockShiftMs: deployment.internal.shifts?.expiresAt };
-    const tracked = this.track(number, id, run, leaseSeconds, steadyTime(heard));
-    if (status !== 'queued') this.holders.set(deployment.environment, tracked);
-    return run;
+  adopt(deployment: DeploymentState, number: number): void {
+    const queuedAt = deployment.status === 'queued' ? Date.parse(deployment.requestedAt) : undefined;
+    this.numbers.set(deployment.id, number);
+    this.runs.set(number, { ...this.keep(deployment), queuedAt });
   }
 
-  /** Begins the run of a request. The events that follow fill it in. */
-  open(event: EventOf<'PublishRequested'>, number: number): Run {
-    const { data } = event;
-    this.latest = { status: 'queued' };
-    if (data.rollbackTo) this.latest.rollbackTarget = { id: data.rollbackTo, version: data.version ?? null };
-    if (data.deploymentId !== null)
-      this.track(number, data.deploymentId, this.latest, data.leaseSeconds, steadyTime(event));
-    return this.latest;
-  }
-
-  see(event: Exclude<EnvironmentEvent, { type: 'PublishRequested' }>): void {
-    const at = Date.parse(event.at);
-    if (event.type === 'PublishRejected') return this.reject(event, at);
-    const tracked = this.deployments.get(event.data.deploymentId);
-    if (!tracked) return;
-    const { run } = tracked;
-    const { clockShiftMs = 0 } = event;
-    switch (event.type) {
-      case 'DeploymentQueued': {
-        const holder = this.holders.get(event.environment);
-        run.answer = 202;
-        run.queuedAt = at;
-        if (holder) {
-          const { deploymentId, number, heardAt } = holder;
-          run.blocker = {
-            deploymentId,
-            number,
-            status: holder.run.startedAt ? 'running' : 'claimed',
-            heardAt: heardAt + clockShiftMs,
-          };
-        }
-        break;
-      }
-      case 'DeploymentClaimed':
-        // A request can be queued and granted in one decision, as when it replaces a waiter.
-        if (run === this.latest && (run.queuedAt ?? at) === at && !run.blocker) run.answer = 201;
-        run.claimedAt = at;
-        run.status = event.data.runBy === 'caller' ? 'running' : 'claimed';
-        if (run.status === 'running') run.startedAt = at;
-        this.holders.set(event.environment, tracked);
-        break;
-      case 'StartPostponed':
-        run.postponedAt ??= at;
-        break;
-      case 'DeploymentStarted':
-        run.status = 'running';
-        run.startedAt = at;
-        tracked.heardAt = steadyTime(event);
-        break;
-      case 'DeploymentHeartbeat': {
-        const from = Math.max(tracked.heardAt + clockShiftMs, run.startedAt ?? at);
-        if (at - from > tracked.leaseMs * STALL && !event.resumedAt)
-          (run.stalls ??= []).push({ from, until: at });
-        tracked.heardAt = steadyTime(event);
-        break;
-      }
-      case 'CancellationRequested':
-        run.cancelRequestedAt = at;
-        run.reason = event.data.reason;
-        break;
-      case 'LateResultReported':
-        run.lateResult = { at, outcome: event.data.outcome };
-        break;
-      case 'HoldReleased':
-        run.holdReleasedAt = at;
-        break;
-      default:
-        run.status = ENDINGS[event.type] ?? run.status;
-        run.endedAt = at;
-        if ('reason' in event.data) run.reason = event.data.reason ?? run.reason;
-        if ('error' in event.data) run.error = event.data.error;
-        if ('supersededBy' in event.data)
-          run.supersededBy = this.deployments.get(event.data.supersededBy)?.number;
-        if (run.status === 'abandoned' && run.reason === 'silent')
-          run.silentFrom = tracked.heardAt + clockShiftMs;
-        if (this.holders.get(event.environment) === tracked) this.holders.delete(event.environment);
+  /** Takes in the events of one decision. */
+  record(events: readonly EnvironmentEvent[], numberOf: (requested: Requested) => number): void {
+    for (const event of events) {
+      if (event.type === 'PublishRequested') this.open(event, events, numberOf(event));
+      else if (event.type !== 'PublishRejected') this.update(event);
     }
   }
 
-  /** How a deployment has fared so far, if its request has been seen. */
   runOf(deploymentId: string): Run | undefined {
-    return this.deployments.get(deploymentId)?.run;
+    return this.runs.get(this.numbers.get(deploymentId) ?? 0);
   }
 
-  private reject({ data, clockShiftMs = 0 }: EventOf<'PublishRejected'>, at: number): void {
-    const { latest: run } = this;
+  private open(requested: Requested, decision: readonly EnvironmentEvent[], number: number): void {
+    const { deploymentId } = requested.data;
+    const { run, blocker = run.answer === 202 ? this.holderAt(requested) : undefined } = answerTo(
+      requested,
+      decision,
+    );
+    if (blocker) {
+      const { deploymentId: id, status } = blocker;
+      const heardAt = lastHeardAt(blocker, this.active.get(id)?.leaseSeconds);
+      run.blocker = { deploymentId: id, number: this.numbers.get(id), status, heardAt };
+    }
+    this.runs.set(number, run);
+    if (deploymentId === null) return;
+    this.numbers.set(deploymentId, number);
+    this.keep(newDeployment(requested, deploymentId, {}));
+  }
+
+  private update(event: DeploymentEvent): void {
+    const { deploymentId } = event.data;
+    const run = this.runOf(deploymentId);
     if (!run) return;
-    run.status = 'rejected';
-    run.answer = ERRORS[data.code].status;
-    run.endedAt = at;
-    run.reason = data.code;
-    run.freeze = data.freeze;
-    run.outdated = data.outdated;
-    // What outdates a request may have ended long ago, and is then not in its way.
-    const deploymentId = data.blockedBy?.deploymentId ?? data.outdated?.deploymentId;
-    if (deploymentId === undefined) return;
-    const { status, lastHeartbeatAt = null } = data.blockedBy ?? {};
-    const tracked = this.deployments.get(deploymentId);
-    const heardAt = lastHeartbeatAt !== null && tracked ? tracked.heardAt + clockShiftMs : undefined;
-    run.blocker = { deploymentId, number: tracked?.number, status, heardAt };
+    const before = this.active.get(deploymentId);
+    const state = before && this.keep(evolveDeployment(before, event, 0));
+    this.runs.set(this.numbers.get(deploymentId) ?? 0, {
+      ...run,
+      ...state,
+      ...timesSetBy(event, run, before),
+    });
   }
 
-  private track(
-    number: number,
-    deploymentId: string,
-    run: Run,
-    leaseSeconds: number,
-    heardAt: number,
-  ): Tracked {
-    const tracked = { number, deploymentId, run, leaseMs: leaseSeconds * 1000, heardAt };
-    this.deployments.set(deploymentId, tracked);
-    return tracked;
+  /** Remembers a deployment for as long as it is active, and gives the part of a run that it holds. */
+  private keep(deployment: DeploymentState): Run {
+    const { id, status, reason, error, rollbackTo, version, supersededBy } = deployment;
+    if (hasEnded(deployment)) this.active.delete(id);
+    else this.active.set(id, deployment);
+    if (status === 'claimed' || status === 'running') this.holderIds.set(deployment.environment, id);
+    return {
+      status,
+      claimedAt: instant(deployment.claimedAt),
+      startedAt: instant(deployment.startedAt),
+      endedAt: instant(deployment.endedAt),
+      reason: reason ?? undefined,
+      error: error ?? undefined,
+      rollbackTarget: rollbackTo ? { id: rollbackTo, version } : undefined,
+      supersededBy: this.numbers.get(supersededBy ?? ''),
+    };
   }
+
+  private holderAt({ environment, clockShiftMs = 0 }: Requested): BlockerThen | undefined {
+    const holder = this.active.get(this.holderIds.get(environment) ?? '');
+    return holder && { ...withDeadlinesOn({ clockShiftMs }, holder), deploymentId: holder.id };
+  }
+}
+
+const instant = (time: string | null): number | undefined => (time === null ? undefined : Date.parse(time));
+
+/** The times that a timeline shows and a deployment does not keep. */
+function timesSetBy(event: DeploymentEvent, run: Run, before: DeploymentState | undefined): Partial<Run> {
+  const { type, data, clockShiftMs = 0 } = event;
+  const at = Date.parse(event.at);
+  if (type === 'DeploymentQueued') return { queuedAt: at };
+  if (type === 'StartPostponed') return { postponedAt: run.postponedAt ?? at };
+  if (type === 'CancellationRequested') return { cancelRequestedAt: at };
+  if (type === 'LateResultReported') return { lateResult: { at, outcome: data.outcome } };
+  if (type === 'HoldReleased') return { holdReleasedAt: at };
+  if (!before) return {};
+  const heardAt = lastHeardAt(withDeadlinesOn({ clockShiftMs }, before), before.leaseSeconds) ?? at;
+  if (type === 'DeploymentAbandoned' && data.reason === 'silent') return { silentFrom: heardAt };
+  const from = Math.max(heardAt, run.startedAt ?? at);
+  const hasStalled =
+    type === 'DeploymentHeartbeat' && !event.resumedAt && at - from > STALL * 1000 * before.leaseSeconds;
+  return hasStalled ? { stalls: [...(run.stalls ?? []), { from, until: at }] } : {};
 }

@@ -1,6 +1,5 @@
 import {
   activeFreezes,
-  type Command,
   type DeploymentState,
   type EnvironmentState,
   findActive,
@@ -9,13 +8,9 @@ import {
 } from '../../domain/index.js';
 import type { Incident, IncidentRequest, Run } from '../incident.js';
 import { behaviourOf, requestUnder, type WhatIf } from './behaviour.js';
-import type { ConditionHistory } from './condition-history.js';
-import {
-  asCommand,
-  type DeploymentSummary,
-  TOKEN_HASH as tokenHash,
-  VirtualProject,
-} from './virtual-project.js';
+import { commandOfRequest, type ReplayCommand, tokenHash } from './commands.js';
+import type { ConditionHistory, TimedCommand } from './condition-history.js';
+import { VirtualProject } from './virtual-project.js';
 
 /** Weekly freezes can cover the whole week between them, so waiting for one to end needs a limit. */
 const FREEZE_PATIENCE_MS = 366 * 24 * 3600 * 1000;
@@ -26,12 +21,6 @@ interface Client {
   /** Its heartbeats count from here. */
   since: number;
   silentAt: number;
-}
-
-interface ScheduledCommand {
-  readonly at: number;
-  readonly command: Command;
-  readonly summary?: DeploymentSummary;
 }
 
 export interface SimulationInput {
@@ -48,7 +37,7 @@ export class Simulation {
   private readonly environment: string;
   private readonly clients = new Map<string, Client>();
   /** What clients and operators are going to send, the latest first. */
-  private readonly schedule: ScheduledCommand[];
+  private readonly schedule: TimedCommand[];
   private readonly lastArrival: number;
   private now: number;
   private due: Partial<EnvironmentState> & { at: number | null } = { at: null };
@@ -60,12 +49,10 @@ export class Simulation {
     const [{ project, environment }] = requests as [IncidentRequest];
     const { recording } = input.incident;
     const initial = recording?.environments.filter(({ name }) => name === environment) ?? [];
-    const summary = { environment, status: 'abandoned' } as const;
     this.environment = environment;
     this.project = new VirtualProject(project, initial, requests, input.runs);
     this.schedule = input.history
       .commandsFor(environment)
-      .map(({ at, command }) => ({ at, command, summary }))
       .sort((left, right) => left.at - right.at)
       .reverse();
     this.now = recording?.since ?? -Infinity;
@@ -93,8 +80,8 @@ export class Simulation {
   }
 
   private arrive(entry: IncidentRequest): void {
-    const [command, summary] = asCommand(entry, requestUnder(this.input.whatIf, entry.request));
-    this.send(command, summary, entry.number);
+    const request = requestUnder(this.input.whatIf, entry.request);
+    this.send(commandOfRequest({ ...entry, request }), entry.number);
     const run = this.input.runs.get(entry.number);
     if (!run || run.status === 'rejected') this.clients.delete(entry.deploymentId);
     const blocker = run?.blocker && this.clients.get(run.blocker.deploymentId);
@@ -113,9 +100,9 @@ export class Simulation {
       this.now = Math.max(this.now, next);
       if (scheduled?.at === next) {
         this.schedule.pop();
-        this.send(scheduled.command, scheduled.summary);
+        this.send(scheduled);
       } else {
-        this.send({ type: 'advance', environment: this.environment });
+        this.send({ command: { type: 'advance', environment: this.environment } });
         advancedAt = this.now;
       }
     }
@@ -148,8 +135,8 @@ export class Simulation {
     return Math.min(...wakes.filter((wake) => wake > now));
   }
 
-  private send(command: Command, summary?: DeploymentSummary, number?: number): void {
-    const decision = this.project.consider(command, this.input.history.at(this.now), summary);
+  private send(command: ReplayCommand, number?: number): void {
+    const decision = this.project.consider(command, this.input.history.at(this.now));
     for (const { type, data } of this.project.commit(decision, number)) {
       if (type === 'DeploymentQueued' || type === 'DeploymentClaimed' || type === 'DeploymentStarted') {
         const grantedToo = type === 'DeploymentQueued' && this.find(data.deploymentId)?.status !== 'queued';
@@ -227,7 +214,7 @@ export class Simulation {
     return findActive(this.project.environment(this.environment), deploymentId);
   }
 
-  private plan(scheduled: ScheduledCommand): void {
+  private plan(scheduled: TimedCommand): void {
     const place = this.schedule.findLastIndex(({ at }) => at > scheduled.at) + 1;
     this.schedule.splice(place, 0, scheduled);
   }

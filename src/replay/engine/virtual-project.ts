@@ -1,6 +1,5 @@
 import type { EnvironmentEventType, EventData } from '../../contract/index.js';
 import {
-  type Command,
   type Conditions,
   createEvent,
   decide,
@@ -21,22 +20,17 @@ import {
   withEnvironment,
 } from '../../domain/index.js';
 import { withTokenHash } from '../export/incident-file.js';
-import { type IncidentRequest, isRollback, type Run } from '../incident.js';
+import { type IncidentRequest, type Run } from '../incident.js';
+import { type DeploymentSummary, type ReplayCommand, tokenHash } from './commands.js';
 import { RunRecorder } from './run-recorder.js';
-
-/** An export has no secrets, and a replay has no impostors, so one stand-in serves as every claim token. */
-export const TOKEN_HASH = 'replay';
 
 const REPLAY = { requestId: 'replay', principal: 'replay' };
 const NO_REQUEST = { runBy: 'caller', kind: 'deploy', onConflict: 'reject', leaseSeconds: 1 } as const;
 
-/** What the input tells of an ended deployment that the state no longer holds. */
-export type DeploymentSummary = Pick<DeploymentState, 'environment'> & Partial<DeploymentState>;
-
 /** The real rules for one project, with memory for a store and with the time handed in. */
 export class VirtualProject {
   private state: ProjectState;
-  private readonly recorder = new RunRecorder();
+  private readonly recorder: RunRecorder;
   /** The deployments that the input's requests made. */
   private requested: Set<string> | undefined;
 
@@ -45,12 +39,13 @@ export class VirtualProject {
     name: string,
     environments: readonly EnvironmentState[],
     private readonly requests: readonly IncidentRequest[],
-    private readonly runs: Map<number, Run>,
+    runs: Map<number, Run>,
   ) {
+    this.recorder = new RunRecorder(runs);
     this.state = fromSnapshot({
       name,
       revision: -1,
-      environments: environments.map((environment) => withTokenHash(environment, TOKEN_HASH)),
+      environments: environments.map((environment) => withTokenHash(environment, tokenHash)),
       recentlyEnded: [],
       keys: [],
       retiredSlugs: [],
@@ -58,7 +53,7 @@ export class VirtualProject {
     for (const { carriedOver, environment, deploymentId, number } of requests) {
       if (!carriedOver) break;
       const deployment = findActive(this.environment(environment), deploymentId);
-      if (deployment) runs.set(number, this.recorder.adopt(deployment, number));
+      if (deployment) this.recorder.adopt(deployment, number);
     }
   }
 
@@ -67,7 +62,7 @@ export class VirtualProject {
   }
 
   /** What a command would lead to. Nothing changes until it is committed. */
-  consider(command: Command, conditions: Conditions, summary?: DeploymentSummary): ProjectDecision {
+  consider({ command, summary }: ReplayCommand, conditions: Conditions): ProjectDecision {
     const findEnded = (wanted: WantedDeployment): DeploymentState | null =>
       summary && 'id' in wanted ? this.standIn(wanted.id, summary, isoTime(conditions.now)) : null;
     return decide(this.state, command, { ...REPLAY, findEnded, ...conditions });
@@ -75,7 +70,7 @@ export class VirtualProject {
 
   /** What recorded events lead to, whatever the rules say of them. It throws if they do not fit the state. */
   follow(recorded: readonly EnvironmentEvent[]): ProjectDecision {
-    const events = recorded.map((event) => ({ ...event, secrets: { tokenHash: TOKEN_HASH } }));
+    const events = recorded.map((event) => ({ ...event, secrets: { tokenHash } }));
     return { events, state: events.reduce(evolve, this.state), answer: { kind: 'done' } };
   }
 
@@ -83,10 +78,7 @@ export class VirtualProject {
   commit(decision: ProjectDecision, number = 0): readonly EnvironmentEvent[] {
     this.state = decision.state;
     const events = decision.events as readonly EnvironmentEvent[];
-    for (const event of events) {
-      if (event.type === 'PublishRequested') this.runs.set(number, this.recorder.open(event, number));
-      else this.recorder.see(event);
-    }
+    this.recorder.record(events, () => number);
     return events;
   }
 
@@ -111,7 +103,7 @@ export class VirtualProject {
   private standIn(id: string, summary: DeploymentSummary, at: string): DeploymentState {
     const data = { ...NO_REQUEST, deploymentId: id, arrivedAt: at };
     const requested = this.event('PublishRequested', summary.environment, Date.parse(at), data);
-    const blank = newDeployment(requested, id, { tokenHash: TOKEN_HASH });
+    const blank = newDeployment(requested, id, { tokenHash });
     const standIn = { ...blank, startedAt: at, endedAt: at, ...summary };
     if (summary.status !== 'succeeded') return standIn;
     // Under another policy, a rollback's target can be another, or may not have succeeded.
@@ -130,23 +122,4 @@ export class VirtualProject {
   ): EventOf<Type> {
     return createEvent({ ...REPLAY, now }, type, data, { project: this.state.name, environment });
   }
-}
-
-/** The command that an attempt was, and for a rollback, what its request tells of the target. */
-export function asCommand(entry: IncidentRequest, request = entry.request): [Command, DeploymentSummary?] {
-  const { environment, deploymentId } = entry;
-  const { rollback, rollbackTo, version = null, metadata = null } = request;
-  const command = {
-    type: 'publish',
-    environment,
-    deploymentId,
-    tokenHash: TOKEN_HASH,
-    request: { arrivedAt: isoTime(entry.at), ...request },
-  } as const;
-  if (!isRollback(request)) return [command];
-  const asked = { ...command.request, rollbackTo: undefined, version: undefined };
-  return [
-    { ...command, type: 'rollback', request: asked, to: rollback === 'default' ? undefined : rollbackTo },
-    { environment, status: 'succeeded', version, metadata },
-  ];
 }

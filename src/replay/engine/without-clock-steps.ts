@@ -37,13 +37,11 @@ function steadyEvent({ clockShiftMs = 0, ...event }: IncidentEvent): IncidentEve
 }
 
 function steadyDeployment(deployment: DeploymentState, shiftMs: number): DeploymentState {
-  const { requestedAt, claimedAt, startedAt, lastHeartbeatAt, internal } = deployment;
-  const { shifts = {} } = internal;
+  const { requestedAt, claimedAt, startedAt, internal } = deployment;
   return {
     ...deployment,
     requestedAt: earlier(requestedAt, shiftMs),
     claimedAt: claimedAt && earlier(claimedAt, shiftMs),
-    startedAt: startedAt && earlier(startedAt, shifts.startedAt ?? 0),
-    lastHeartbeatAt: lastHeartbeatAt && earlier(lastHeartbeatAt, shifts.expiresAt ?? 0),
+    startedAt: startedAt && earlier(startedAt, internal.shifts?.startedAt ?? 0),
   };
 }

@@ -127,7 +127,12 @@ const envelope = {
   principal: z.string(),
 };
 const inControl = z.object({ ...envelope, environment: z.null() });
-const inEnvironment = z.object({ ...envelope, environment: z.string(), resumedAt: instant.optional() });
+const inEnvironment = z.object({
+  ...envelope,
+  environment: z.string(),
+  resumedAt: instant.optional(),
+  heartbeatOf: text,
+});
 
 /** For each type of event, its line. */
 export const EVENT_LINES = Object.fromEntries(

@@ -1,4 +1,4 @@
-import { duration, whyOutdated } from '../../wording/index.js';
+import { duration, WAITS, whyEnded, whyOutdated, whyRejected } from '../../wording/index.js';
 import type { Run } from '../incident.js';
 
 export type StepType = Run['status'] | 'cancel_requested' | 'silent' | 'late_result';
@@ -29,7 +29,7 @@ export function stepsOf(run: Run): Step[] {
     add(claimedAt, 'running', grant);
   } else {
     add(claimedAt, 'claimed', grant);
-    add(run.postponedAt, 'claimed', () => 'waiting for a busy worker');
+    add(run.postponedAt, 'claimed', () => WAITS.busyWorker);
     add(startedAt, 'running', () => `started${run.overlaps ? ` while #${run.overlaps} was running` : ''}`);
   }
   add(cancelRequestedAt, 'cancel_requested', () => 'asked to stop');
@@ -44,52 +44,33 @@ function blocker({ blocker }: Run): string {
 }
 
 function ending(run: Run, at: number): string {
-  const {
-    status,
-    reason,
-    startedAt,
-    silentFrom = at,
-    error,
-    falseFailure,
-    supersededBy,
-    rollbackTarget,
-  } = run;
+  const { status, reason = null, startedAt, silentFrom = at, error, supersededBy, rollbackTarget } = run;
   const after = startedAt === undefined ? '' : ` after ${duration(at - startedAt)}`;
+  const cause = error ? `: ${error}` : '';
+  if (status === 'rejected')
+    return run.answer ? `${run.answer} ${reason}: ${refusal(run, at)}` : `refused${cause}`;
+  if (status === 'superseded')
+    return `${reason === 'outdated' ? 'outdated' : 'superseded'} by ${supersededBy ? `#${supersededBy}` : 'a newer one'}`;
+  if (status === 'abandoned') {
+    if (reason === 'silent') return `abandoned after ${duration(at - silentFrom)} of silence`;
+    if (reason === 'never_started') return `abandoned: ${whyEnded({ reason })}`;
+    return `${reason === 'forced' ? 'force-released' : 'crashed'}${after}${cause}`;
+  }
   const target =
     status === 'succeeded' && rollbackTarget
       ? `, back on ${rollbackTarget.version ?? rollbackTarget.id}`
       : '';
-  const cause = error ? `: ${error}` : '';
-  switch (status) {
-    case 'rejected':
-      return run.answer ? `${run.answer} ${reason}: ${refusal(run, at)}` : `refused${cause}`;
-    case 'superseded':
-      return `${reason === 'outdated' ? 'outdated' : 'superseded'} by ${supersededBy ? `#${supersededBy}` : 'a newer one'}`;
-    case 'abandoned':
-      if (reason === 'silent') return `abandoned after ${duration(at - silentFrom)} of silence`;
-      if (reason === 'never_started') return 'abandoned: no orchestrator started it';
-      return `${reason === 'forced' ? 'force-released' : 'crashed'}${after}${cause}`;
-    default:
-      return `${status}${after}${target}${cause}${falseFailure ? ' (a false failure)' : ''}`;
-  }
+  return `${status}${after}${target}${cause}${run.falseFailure ? ' (a false failure)' : ''}`;
 }
 
 function refusal(run: Run, at: number): string {
-  switch (run.reason) {
-    case 'publish_in_progress': {
-      const { status, heardAt } = run.blocker ?? {};
-      const heard = heardAt === undefined ? '' : `, heard from ${duration(Math.max(0, at - heardAt))} ago`;
-      return `${blocker(run)} is ${status}${heard}`;
-    }
-    case 'outdated':
-      return run.outdated ? whyOutdated(run.outdated, blocker(run)) : `${blocker(run)} has a newer sequence`;
-    case 'environment_frozen':
-      return `${run.freeze?.name} (${run.freeze?.reason})`;
-    case 'queue_full':
-      return 'too many are waiting';
-    case 'slug_taken':
-      return 'another project owns the slug';
-    default:
-      return 'there is no success to roll back to';
-  }
+  const { reason = '', outdated, freeze } = run;
+  if (outdated) return whyOutdated(outdated, blocker(run));
+  if (freeze) return `${freeze.name} (${freeze.reason})`;
+  if (reason === 'outdated') return `${blocker(run)} has a newer sequence`;
+  if (reason === 'no_rollback_target') return 'there is no success to roll back to';
+  if (reason !== 'publish_in_progress') return whyRejected(reason);
+  const { status, heardAt } = run.blocker ?? {};
+  const heard = heardAt === undefined ? '' : `, heard from ${duration(Math.max(0, at - heardAt))} ago`;
+  return `${blocker(run)} is ${status}${heard}`;
 }

@@ -5,19 +5,17 @@ import type { ReadScope } from '../../../projections/scope.js';
 import {
   type ActiveFreeze,
   type AuditItem,
-  type Blocker,
   type Deployment,
   type DeploymentOutcome,
-  ERRORS,
   type ExplainQuery,
   type Explanation,
   type ExplanationList,
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
-import { type FreezeChange, withEnding } from '../../replay/freezes.js';
-import { FREEZE_EVENT_TYPES, isRollback } from '../../replay/incident.js';
-import { timeOrNull, wasHeartbeating } from '../../replay/report/explain.js';
+import { answerTo, type BlockerThen, buildExplanation, lastHeardAt } from '../../replay/explanation.js';
+import { type FreezeChange, isFreezeChange } from '../../replay/freezes.js';
+import { FREEZE_EVENT_TYPES } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
 import { HistoryReader } from './history-reader.js';
@@ -32,8 +30,6 @@ export class Explain extends Query<ExplanationList> {
 }
 
 type Requested = AuditItem<'PublishRequested'> & { project: string; environment: string };
-/** With only its id, it had ended before the request came. */
-type BlockerThen = Pick<Blocker, 'deploymentId'> & Partial<Blocker>;
 
 @QueryHandler(Explain)
 export class ExplainHandler implements IQueryHandler<Explain> {
@@ -106,36 +102,23 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     return this.requestBehind({ requestId: deployment.requestId }, scope);
   }
 
-  private async explain([first, outcome, ...rest]: AuditItem[]): Promise<Explanation> {
-    const requested = first as Requested;
-    const { requestId, project, environment, principal, data } = requested;
-    const rejection = outcome?.type === 'PublishRejected' ? outcome.data : undefined;
-    const granted = [outcome, ...rest].some(
-      (item) => item?.type === 'DeploymentClaimed' && item.deploymentId === data.deploymentId,
+  private async explain(items: AuditItem[]): Promise<Explanation> {
+    const requested = items[0] as Requested;
+    const { project, data: request } = requested;
+    const load = async (id?: string | null): Promise<Deployment | undefined> =>
+      id ? loadDeployment(this.database, project, id) : undefined;
+    const { run, blocker = run.answer === 202 ? await this.waitedFor(requested) : undefined } = answerTo(
+      requested,
+      items,
     );
-    const blocker = rejection
-      ? (rejection.blockedBy ?? rejection.outdated)
-      : granted
-        ? undefined
-        : await this.waitedFor(requested);
-    const own = data.deploymentId
-      ? await loadDeployment(this.database, project, data.deploymentId)
-      : undefined;
-    return {
-      requestId,
-      at: data.arrivedAt,
-      project,
-      environment,
-      version: data.version ?? null,
-      actor: data.actor ?? null,
-      principal,
-      status: rejection ? ERRORS[rejection.code].status : granted ? 201 : 202,
-      code: rejection?.code ?? (granted ? 'granted' : 'queued'),
-      deployment: own ? fateOf(own) : null,
-      blockedBy: blocker ? await this.followUp(blocker, requested) : null,
-      outdated: rejection?.outdated ?? null,
-      freeze: rejection?.freeze ? await this.withEnding(rejection.freeze, requested) : null,
-    };
+    const [own, inTheWay] = await Promise.all([load(request.deploymentId), load(blocker?.deploymentId)]);
+    if (blocker) run.blocker = { ...blocker, heardAt: lastHeardAt(blocker, inTheWay?.leaseSeconds) };
+    return buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
+      deployment: own ? outcomeOf(own) : null,
+      blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
+      freezeChanges: run.freeze ? await this.changesAfter(requested, run.freeze) : [],
+      now: this.clock.now(),
+    });
   }
 
   private async waitedFor({
@@ -150,46 +133,20 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     return { ...withDeadlinesOn({ clockShiftMs }, holder), deploymentId: holder.id };
   }
 
-  private async followUp(
-    blocker: BlockerThen,
-    { project, at }: Requested,
-  ): Promise<Explanation['blockedBy']> {
-    const { deploymentId, status, lastHeartbeatAt, expiresAt } = blocker;
-    const deployment = await loadDeployment(this.database, project, deploymentId);
-    if (!deployment) return null;
-    // The end of the lease is by the clock of the request. The last heartbeat may be from before a step of it.
-    const heardAt =
-      lastHeartbeatAt && expiresAt ? Date.parse(expiresAt) - 1000 * deployment.leaseSeconds : undefined;
-    const heartbeating = wasHeartbeating(heardAt, Date.parse(at), deployment.leaseSeconds);
-    return {
-      ...fateOf(deployment),
-      statusThen: status ?? deployment.status,
-      lastHeartbeatAt: timeOrNull(heardAt),
-      heartbeating,
-    };
-  }
-
-  private async withEnding(freeze: ActiveFreeze, requested: Requested): Promise<Explanation['freeze']> {
-    const { id, project, environment, data } = requested;
+  private async changesAfter(
+    { id, project, environment }: Requested,
+    freeze: ActiveFreeze,
+  ): Promise<FreezeChange[]> {
     // The place in the log says what came later. The time may not, if the clock has been stepped.
     const cursor = String(id);
     const later = freeze.deploymentId
       ? await this.past.audit({ cursor, project, environment, type: ['HoldReleased'] })
       : await this.past.audit({ cursor, type: [...FREEZE_EVENT_TYPES] });
-    const request = { project, environment, isRollback: isRollback(data) };
-    return withEnding(freeze, request, later as unknown as FreezeChange[], this.clock.now());
+    return later.filter((item) => isFreezeChange(item));
   }
 }
 
-function fateOf({
-  id,
-  version,
-  actor,
-  status,
-  reason,
-  error,
-  startedAt,
-  endedAt,
-}: Deployment): DeploymentOutcome {
+function outcomeOf(deployment: Deployment): DeploymentOutcome {
+  const { id, version, actor, status, reason, error, startedAt, endedAt } = deployment;
   return { deploymentId: id, version, actor, status, reason, error, startedAt, endedAt };
 }

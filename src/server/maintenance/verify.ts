@@ -8,7 +8,7 @@ import { ALL_VIEWS, ensureViews, readCheckpoint, VIEWS_VERSION } from '../../../
 import { VIEWS } from '../../../projections/view.js';
 import type { Verification, VerificationProgress } from '../../contract/index.js';
 import { type Database, DatabaseUnavailableError } from '../../database/database.js';
-import { GuaranteeCheck, type Violation } from '../../guarantees/index.js';
+import { GuaranteeCheck, NOT_CHECKED_BY_THE_LOG, type Violation } from '../../guarantees/index.js';
 import { rowDifference } from '../../guarantees/views-are-disposable.js';
 import { LOG_START, type LogPage, type Position, type StoredEvent } from '../../store/event-store.js';
 import { readBetween } from '../../store/whole-log.js';
@@ -83,6 +83,7 @@ class Verifier {
     return {
       events: this.events,
       eventsNotInViews,
+      notChecked: NOT_CHECKED_BY_THE_LOG,
       violations: violations.map(({ guarantee, message, entry }) => {
         if (!entry) return { guarantee, message, event: null };
         const { type, at, requestId } = entry.event;

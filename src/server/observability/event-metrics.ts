@@ -1,11 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import {
-  AbandonReason,
-  type EventType,
-  REHEARSAL_PREFIX,
-  RejectionCode,
-  RunBy,
-} from '../../contract/index.js';
+import { AbandonReason, type EventType, isRehearsal, RejectionCode, RunBy } from '../../contract/index.js';
 import { Projects } from '../publishing/projects.js';
 import { Metrics } from './metrics.js';
 
@@ -40,7 +34,7 @@ export class EventMetrics {
 
     projects.onAppended((events) => {
       for (const { type, data, project } of events) {
-        if (project.startsWith(REHEARSAL_PREFIX)) continue;
+        if (isRehearsal(project)) continue;
         if (type === 'DeploymentClaimed') claims(data.runBy);
         if (type === 'PublishRejected') rejections(data.code);
         if (type === 'DeploymentAbandoned') abandonments(data.reason);

@@ -26,10 +26,9 @@ async function writerOf(format: string): Promise<{ heading: string; line: (item:
 }
 
 function save(name: string, parts: string[]): void {
-  const link = Object.assign(document.createElement('a'), {
-    download: name,
-    href: URL.createObjectURL(new Blob(parts)),
-  });
+  const link = document.createElement('a');
+  link.download = name;
+  link.href = URL.createObjectURL(new Blob(parts));
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

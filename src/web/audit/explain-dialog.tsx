@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { describeExplanation } from '../../replay/report/explain.js';
+import { describeExplanation } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { timelineAddress } from '../ui/address.js';
 import { CopyButton } from '../ui/copy.js';

@@ -27,7 +27,7 @@ function setConnected(value: boolean): void {
 
 function gather({ type, at, project, deploymentId, data }: AuditItem): void {
   if (type === 'DeploymentHeartbeat' && deploymentId) {
-    const progress = (data.progress as string | undefined) ?? heartbeats.get(deploymentId)?.progress;
+    const progress = data.progress ?? heartbeats.get(deploymentId)?.progress;
     heartbeats.set(deploymentId, { at, progress });
   } else {
     projects.add(project);

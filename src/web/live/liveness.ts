@@ -1,5 +1,5 @@
 import type { Deployment } from '../../client/index.js';
-import { wasHeartbeating } from '../../replay/report/explain.js';
+import { wasHeartbeating } from '../../replay/explanation.js';
 import type { Heartbeat } from './feed-news.js';
 
 const REMEMBERED = 20_000;

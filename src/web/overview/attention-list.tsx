@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { AttentionItem, AttentionPage } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { deploymentAddress } from '../ui/address.js';
 import { Badge } from '../ui/badge.js';
 import { Card } from '../ui/page.js';
 import { LiveVersion } from '../ui/standing.js';
 import { Pager, Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
-import { cause, subject, whyUncertain, who } from '../ui/words.js';
+import { cause, subject, uncertaintyNote } from '../ui/words.js';
 import { keyOf, Place } from './place.js';
 
 export function AttentionList({ page }: { page: AttentionPage }): ReactNode {
@@ -26,7 +27,7 @@ export function AttentionList({ page }: { page: AttentionPage }): ReactNode {
 
 function noteOn({ environment, reason, deployment }: AttentionItem): string | null | undefined {
   if (reason === 'held') return environment.freezes.find((freeze) => freeze.deploymentId)?.reason;
-  return reason === 'uncertain' ? whyUncertain(environment) : deployment && cause(deployment);
+  return reason === 'uncertain' ? uncertaintyNote(environment) : deployment && cause(deployment);
 }
 
 function Row({ item }: { item: AttentionItem }): ReactNode {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Environment, Page } from '../../client/index.js';
+import { elapsed, who } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { setParams, useParams } from '../ui/address.js';
 import { Badge, type State } from '../ui/badge.js';
@@ -7,7 +8,7 @@ import { Heartbeat } from '../ui/heartbeat.js';
 import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveVersion } from '../ui/standing.js';
 import { Table } from '../ui/table.js';
-import { span, subject, who, whyWaiting } from '../ui/words.js';
+import { subject, waitingNote } from '../ui/words.js';
 import { type BusyRow, mostUrgentFirst } from './busy-rows.js';
 import { keyOf, Place } from './place.js';
 
@@ -45,8 +46,8 @@ export function BusyEnvironments({ page, only }: { page: Page<Environment>; only
 
 function noteOn({ environment: { current, queue, freezes }, state }: BusyRow): string | null | undefined {
   if (state === 'unattended') return 'No worker has picked it up.';
-  if (current) return whyWaiting(current);
-  return freezes[0]?.reason ?? (queue[0] && whyWaiting(queue[0]));
+  if (current) return waitingNote(current);
+  return freezes[0]?.reason ?? (queue[0] && waitingNote(queue[0]));
 }
 
 function Row({ now, ...row }: BusyRow & { now: number }): ReactNode {
@@ -69,7 +70,7 @@ function Row({ now, ...row }: BusyRow & { now: number }): ReactNode {
             <code>{subject(current)}</code>{' '}
             <span className="muted">
               by {who(current)}
-              {current.startedAt && ` · ${span(now - Date.parse(current.startedAt))}`}
+              {current.startedAt && ` · ${elapsed(now - Date.parse(current.startedAt))}`}
             </span>
           </div>
         )}

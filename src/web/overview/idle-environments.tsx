@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import type { Environment, Page } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
 import { DestroyedSwitch } from '../ui/search.js';
 import { FreezeBadge, LiveBadge, Uncertainty } from '../ui/standing.js';
 import { Pager, Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
-import { versionOf, who } from '../ui/words.js';
+import { versionOf } from '../ui/words.js';
 import { keyOf, Place } from './place.js';
 
 export function IdleEnvironments({ page }: { page: Page<Environment> }): ReactNode {

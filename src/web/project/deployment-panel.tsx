@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Deployment } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
 import { deploymentAddress, setParams, timelineAddress } from '../ui/address.js';
@@ -11,7 +12,7 @@ import { Notice, Pending } from '../ui/notice.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
 import { Time } from '../ui/time.js';
-import { cause, subject, who, whyWaiting } from '../ui/words.js';
+import { cause, subject, waitingNote } from '../ui/words.js';
 import { type Joined, useBeginAction } from './actions.js';
 import { SignsOfLife } from './holder.js';
 import { useEnvironment, useProjectQuery } from './project-query.js';
@@ -75,7 +76,7 @@ function Followed({ deployment, joined }: { deployment: Deployment; joined: Join
       <div className="panes">
         <div className="stack tight">
           <Stages deployment={deployment} />
-          {status === 'queued' && <p className="muted">{whyWaiting(deployment)}</p>}
+          {status === 'queued' && <p className="muted">{waitingNote(deployment)}</p>}
           {!endedAt && status !== 'queued' && <SignsOfLife deployment={deployment} />}
           {why && (status === 'failed' ? <pre className="log">{why}</pre> : <p>{why}</p>)}
         </div>

@@ -1,13 +1,14 @@
 import { Rocket, Snowflake, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ActiveFreeze, Deployment, Environment } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { useFreezes } from '../freezes/freezes-query.js';
 import { useSession } from '../session/session.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveBadge, Uncertainty } from '../ui/standing.js';
 import { Ago } from '../ui/time.js';
-import { who, whyWaiting } from '../ui/words.js';
+import { waitingNote } from '../ui/words.js';
 import { useBeginAction } from './actions.js';
 import { FreezeNotice } from './freeze-notice.js';
 import { CancelButton, DeploymentLink, Holder } from './holder.js';
@@ -88,7 +89,7 @@ function Queue({ queue }: { queue: Deployment[] }): ReactNode {
           <DeploymentLink deployment={waiter} />
           <span className="muted grow">
             by {who(waiter)}, <Ago at={waiter.requestedAt} />.{' '}
-            {waiter.waitingFor !== 'turn' && whyWaiting(waiter)}
+            {waiter.waitingFor !== 'turn' && waitingNote(waiter)}
           </span>
           <CancelButton deployment={waiter} />
         </li>

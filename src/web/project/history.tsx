@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type Deployment, type DeploymentStatus, hasCode } from '../../client/index.js';
-import { duration } from '../../wording/index.js';
+import { duration, who } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
 import { setParams, useParams } from '../ui/address.js';
@@ -9,7 +9,7 @@ import { Pending } from '../ui/notice.js';
 import { Card } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
-import { cause, who, whyWaiting } from '../ui/words.js';
+import { cause, waitingNote } from '../ui/words.js';
 import { DeploymentLink } from './holder.js';
 import { useProjectQuery } from './project-query.js';
 
@@ -64,7 +64,7 @@ export function History({ project }: { project: string }): ReactNode {
 function Row({ deployment }: { deployment: Deployment }): ReactNode {
   const { state, progress } = livenessOf(deployment, useNow());
   const { environment, requestedAt, startedAt, endedAt } = deployment;
-  const note = endedAt ? cause(deployment) : (progress ?? whyWaiting(deployment));
+  const note = endedAt ? cause(deployment) : (progress ?? waitingNote(deployment));
   return (
     <tr>
       <td>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Deployment } from '../../client/index.js';
+import { elapsed, who } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
 import { useSession } from '../session/session.js';
@@ -8,7 +9,7 @@ import { projectAddress, useParams } from '../ui/address.js';
 import { Badge } from '../ui/badge.js';
 import { WorkerCommand } from '../ui/cli-command.js';
 import { Heartbeat } from '../ui/heartbeat.js';
-import { span, subject, who, whyWaiting } from '../ui/words.js';
+import { subject, waitingNote } from '../ui/words.js';
 import { useBeginAction } from './actions.js';
 
 /** The deployment that has the claim, and whether it is alive. */
@@ -25,7 +26,7 @@ export function Holder({ deployment }: { deployment: Deployment }): ReactNode {
         <DeploymentLink deployment={deployment} />
         <span className="muted grow">
           by {who(deployment)}
-          {startedAt && ` · ${span(now - Date.parse(startedAt))}`}
+          {startedAt && ` · ${elapsed(now - Date.parse(startedAt))}`}
         </span>
         <div className="actions">
           <CancelButton deployment={deployment} />
@@ -54,7 +55,7 @@ export function SignsOfLife({ deployment }: { deployment: Deployment }): ReactNo
           stop: {deployment.reason}
         </p>
       )}
-      {state === 'backlogged' && <p className="muted">{whyWaiting(deployment)}</p>}
+      {state === 'backlogged' && <p className="muted">{waitingNote(deployment)}</p>}
       {state === 'silent' && (
         <p className="muted">
           Its holder has missed heartbeats and may have crashed. Its claim ends when the lease runs out.

@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { type Deployment, type Environment, type RollbackTarget } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
 import type { Params } from '../ui/address.js';
 import { Checkbox, Field, ReasonField } from '../ui/form.js';
 import { Notice } from '../ui/notice.js';
 import { LiveVersion } from '../ui/standing.js';
-import { subject, TIME_FORMATS, versionOf, who } from '../ui/words.js';
+import { subject, TIME_FORMATS, versionOf } from '../ui/words.js';
 import { OverrideField } from './override-field.js';
 import { useEnvironment, useProjectQuery } from './project-query.js';
 import { FROM_DASHBOARD } from './publish-dialog.js';

@@ -1,5 +1,5 @@
+import { wasHeartbeating } from '../../replay/explanation.js';
 import type { Replay } from '../../replay/index.js';
-import { wasHeartbeating } from '../../replay/report/explain.js';
 
 /** A holder that is silent as a recording ends has no event that says so, yet is what the reader came to see. */
 export function markOpenSilence({ lanes, recording, differences }: Replay): void {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Explanation } from '../../client/index.js';
-import { describeExplanation } from '../../replay/report/explain.js';
+import { describeExplanation } from '../../wording/index.js';
 
 export function ExplanationFacts({ explanation }: { explanation: Explanation }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { elapsed } from '../../wording/index.js';
 import type { Liveness } from '../live/liveness.js';
 import { STATES } from './badge.js';
-import { span } from './words.js';
 
 /** Whether a holder is alive: its last sign of life, over a bar of the lease that it has left. */
 export function Heartbeat({ liveness: { state, quietMs, leftMs } }: { liveness: Liveness }): ReactNode {
@@ -13,15 +13,15 @@ export function Heartbeat({ liveness: { state, quietMs, leftMs } }: { liveness: 
       <div>
         <span>
           {isUnstarted
-            ? `waiting ${span(quietMs)}`
+            ? `waiting ${elapsed(quietMs)}`
             : isFading
-              ? `silent ${span(quietMs)}`
-              : `heard ${span(quietMs)} ago`}
+              ? `silent ${elapsed(quietMs)}`
+              : `heard ${elapsed(quietMs)} ago`}
         </span>
         {isFading && leftMs !== null && (
-          <strong>{leftMs > 0 ? `abandoned in ${span(leftMs)}` : 'overdue'}</strong>
+          <strong>{leftMs > 0 ? `abandoned in ${elapsed(leftMs)}` : 'overdue'}</strong>
         )}
-        {!isFading && !isUnstarted && leftMs !== null && <span>lease {span(leftMs)}</span>}
+        {!isFading && !isUnstarted && leftMs !== null && <span>lease {elapsed(leftMs)}</span>}
       </div>
       {state !== 'backlogged' && (
         <div className="meter" title="The lease that is left">

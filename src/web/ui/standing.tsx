@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import type { Environment } from '../../client/index.js';
 import { deploymentAddress } from './address.js';
 import { Badge } from './badge.js';
-import { versionOf, whyUncertain } from './words.js';
+import { uncertaintyNote, versionOf } from './words.js';
 
 type Props = { readonly environment: Environment };
 
@@ -16,7 +16,7 @@ export function LiveBadge({ environment: { live, liveUncertain, destroyed } }: P
 export function LiveVersion({ environment }: Props): ReactNode {
   const { live, liveUncertain } = environment;
   return (
-    <div className="line" title={whyUncertain(environment) ?? undefined}>
+    <div className="line" title={uncertaintyNote(environment) ?? undefined}>
       {live && <code data-label={liveUncertain ? 'Last' : 'Live'}>{versionOf(live)}</code>}
       {(!live || liveUncertain) && <LiveBadge environment={environment} />}
     </div>
@@ -26,7 +26,7 @@ export function LiveVersion({ environment }: Props): ReactNode {
 /** Why `live` is uncertain, as a link to the deployment at fault. A recovery has none. */
 export function Uncertainty({ environment }: Props): ReactNode {
   const { project, liveUncertain, liveUncertainBecause } = environment;
-  const why = whyUncertain(environment);
+  const why = uncertaintyNote(environment);
   if (!liveUncertain || liveUncertainBecause === 'recovery') return why;
   return <Link href={deploymentAddress(project, liveUncertain)}>{why}</Link>;
 }

@@ -1,4 +1,5 @@
 import { type AuditItem, type Deployment, shorten } from '../../../contract/index.js';
+import { capitalized, nounFor, WAITS, whyEnded, whyOutdated, whyRejected } from '../../../wording/index.js';
 
 const LONGEST_QUOTE = 300;
 const ZERO_WIDTH_SPACE = '\u200B';
@@ -26,7 +27,7 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
   const actor = deployment ? deployment.actor : event.actor;
   const by = actor ? ` by ${quote(actor)}` : '';
   const version = deployment?.version ? ` ${quote(deployment.version)}` : '';
-  const subject = `${deployment ? nounFor(deployment) : 'Publish'}${version} of ${place}${by}`;
+  const subject = `${deployment ? capitalized(nounFor(deployment)) : 'Publish'}${version} of ${place}${by}`;
   const principal = quote(event.principal);
 
   switch (event.type) {
@@ -35,11 +36,11 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
     case 'PublishRejected':
       return `${subject} was not started: ${rejection(event)}.`;
     case 'DeploymentQueued':
-      return `${subject} is waiting for its turn.`;
+      return `${subject} is ${WAITS.turn}.`;
     case 'DeploymentClaimed':
-      return `${subject} ${event.data.runBy === 'caller' ? 'has started' : 'is waiting for an orchestrator'}.`;
+      return `${subject} ${event.data.runBy === 'caller' ? 'has started' : `is ${WAITS.worker}`}.`;
     case 'StartPostponed':
-      return `${subject} is still waiting for a busy worker.`;
+      return `${subject} is still ${WAITS.busyWorker}.`;
     case 'DeploymentStarted':
       return `${subject} has started on ${quote(event.data.holder)}.`;
     case 'DeploymentHeartbeat':
@@ -84,20 +85,8 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
   }
 }
 
-const REJECTIONS = {
-  publish_in_progress: 'another publish is already in progress',
-  slug_taken: 'its slug belongs to another project',
-  outdated: 'a newer request came first',
-  environment_frozen: 'the environment is frozen',
-  queue_full: 'the queue is full',
-};
-
 function rejection({ data: { code, outdated } }: AuditItem<'PublishRejected'>): string {
-  if (!outdated) return REJECTIONS[code];
-  const { cause, sequence, newerSequence } = outdated;
-  if (cause === 'rollback') return `there has been a rollback since number ${sequence}`;
-  if (cause === 'rerun') return `something else has been deployed since number ${sequence}`;
-  return `its number is ${sequence}, and ${newerSequence} came first`;
+  return outdated ? whyOutdated(outdated, `deployment ${outdated.deploymentId}`, quote) : whyRejected(code);
 }
 
 /** "Cancelled" and "released" sound as if nothing had happened, which is true only before the start. */
@@ -108,16 +97,12 @@ function afterInterruption(deployment: Deployment | null): string {
     : '. It had started, so what is live is uncertain';
 }
 
-function nounFor({ kind, rollbackTo }: Deployment): string {
-  return rollbackTo ? 'Rollback' : { deploy: 'Deploy', task: 'Task', destroy: 'Teardown' }[kind];
-}
-
 function abandonment(event: AuditItem<'DeploymentAbandoned'>, deployment: Deployment | null): string {
   const { reason, note } = event.data;
   if (reason === 'forced')
     return `was force-released by ${quote(event.principal)}${because(note)}${afterInterruption(deployment)}`;
-  if (reason === 'never_started') return 'was abandoned: no orchestrator started it. Nothing was deployed';
   if (deployment?.claimedAt === null)
     return 'left the queue: its caller went silent while waiting. Nothing was deployed';
-  return 'was abandoned: its holder went silent. It may have been applied in part';
+  const effect = reason === 'never_started' ? 'Nothing was deployed' : 'It may have been applied in part';
+  return `was abandoned: ${whyEnded({ reason })}. ${effect}`;
 }

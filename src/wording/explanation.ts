@@ -1,0 +1,102 @@
+import type { DeploymentOutcome, Explanation } from '../contract/index.js';
+import { statusPhrase, whyEnded } from './deployments.js';
+import { duration } from './quantities.js';
+import { whyOutdated, whyRejected } from './rejections.js';
+import { sentence } from './text.js';
+
+/** `windowEnd` is set where it comes from a recording, which knows nothing of later times. */
+export type ExplanationInWindow = Explanation & { readonly windowEnd?: string };
+
+function meaningOf(code: string): string {
+  if (code === 'granted') return 'It got the claim at once.';
+  if (code === 'queued') return 'It was accepted, and had to wait its turn.';
+  const comfort = code === 'publish_in_progress' ? ' Nothing failed; it had to wait and try again.' : '';
+  return sentence(whyRejected(code)) + comfort;
+}
+
+/** An explanation as labelled lines of plain text, to paste into a ticket. */
+export function describeExplanation(explanation: ExplanationInWindow): string[] {
+  const { requestId, at, project, environment, principal, status, code, deployment, blockedBy, freeze } =
+    explanation;
+  const { outdated, windowEnd } = explanation;
+  const then = Date.parse(at);
+  const facts: [string, string][] = [
+    ['Request', `${requestId}${details(explanation, principal && `token ${principal}`)}`],
+    ['Where', `project ${project}, environment ${environment}`],
+    ['When', at],
+    ['Answer', `${status} ${code}. ${meaningOf(code)}`],
+  ];
+  if (outdated) facts.push(['Outdated', whyOutdated(outdated, `deployment ${outdated.deploymentId}`)]);
+  if (blockedBy && code === 'outdated') {
+    facts.push(['Newer', `deployment ${blockedBy.deploymentId}${details(blockedBy)}`]);
+  } else if (blockedBy) {
+    const { deploymentId, statusThen, startedAt, lastHeartbeatAt, heartbeating } = blockedBy;
+    const age = statusThen === 'running' && startedAt ? ` for ${gap(Date.parse(startedAt), then)}` : '';
+    const heard = lastHeartbeatAt && `last heard from ${gap(Date.parse(lastHeartbeatAt), then)} earlier`;
+    const silence = `no, it had missed heartbeats: ${heard}, at ${lastHeartbeatAt}`;
+    const unstarted = 'none was due: no orchestrator had started it yet';
+    facts.push(
+      ['In the way', `deployment ${deploymentId}${details(blockedBy)}, ${statusThen}${age}`],
+      ['Heartbeating', heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence],
+      ['Block ended', outcome(blockedBy, then, windowEnd)],
+    );
+  }
+  if (freeze)
+    facts.push(
+      ['In the way', describeFreeze(freeze)],
+      ['Block ended', freezeEnding(freeze, then, windowEnd)],
+    );
+  if (deployment) {
+    const { deploymentId, startedAt } = deployment;
+    const started = startedAt ? `, started ${later(startedAt, then)}` : '';
+    facts.push(['Deployment', deploymentId + started], ['Ended', outcome(deployment, then, windowEnd)]);
+  }
+  return facts.map(([label, fact]) => `${`${label}:`.padEnd(14)}${fact}`);
+}
+
+function details(
+  { version, actor }: Pick<DeploymentOutcome, 'version' | 'actor'>,
+  more?: string | null,
+): string {
+  const known = [version && `version ${version}`, actor && `by ${actor}`, more].filter(Boolean);
+  return known.length > 0 ? ` (${known.join(', ')})` : '';
+}
+
+const gap = (from: number, until: number): string => duration(Math.max(0, until - from));
+const later = (time: string, then: number): string =>
+  `${time}, ${gap(then, Date.parse(time))} after the request`;
+
+type EndedFreeze = NonNullable<Explanation['freeze']>;
+
+function describeFreeze({ name, by, reason, recovery }: EndedFreeze): string {
+  return `${recovery ? 'the pause after a recovery' : `freeze ${name}, set by ${by}`}: ${reason}`;
+}
+
+function freezeEnding(
+  { until, endedAt, liftedBy, recovery }: EndedFreeze,
+  then: number,
+  windowEnd?: string,
+): string {
+  if (endedAt)
+    return `${later(endedAt, then)}: ${liftedBy ? `${liftedBy} ${recovery ? 'ended' : 'lifted'} it` : 'it ran out'}`;
+  if (windowEnd)
+    return `not within this window, which ends at ${windowEnd}${until ? `: it was to last until ${until}` : ''}`;
+  return `not yet${until ? `: it lasts until ${until}` : ''}`;
+}
+
+function outcome(deployment: DeploymentOutcome, then: number, windowEnd?: string): string {
+  const { status, reason, error, endedAt } = deployment;
+  if (endedAt === null)
+    return windowEnd
+      ? `not within this window: it was ${status} when the window ends, at ${windowEnd}`
+      : `not yet: it is still ${status}`;
+  const hasReasonCode = status === 'abandoned' || status === 'superseded';
+  const why = hasReasonCode
+    ? whyEnded(deployment)
+    : status === 'failed'
+      ? error
+      : status === 'cancelled' && reason;
+  const how =
+    hasReasonCode && reason === 'forced' ? why : `it ${statusPhrase(deployment)}${why ? ` (${why})` : ''}`;
+  return `${later(endedAt, then)}: ${how}`;
+}
