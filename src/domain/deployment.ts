@@ -126,11 +126,11 @@ export function newDeployment(
     expiresAt: byCaller ? secondsAfter(requested.at, request.leaseSeconds) : null,
     endedAt: null,
     internal: {
-      ...internal,
       format: requested.v === 1 ? 1 : undefined,
       slugGeneration: request.slugGeneration,
       hasOwnStartTimeout: request.startTimeoutSeconds === undefined ? undefined : true,
       afterRecovery: request.afterRecovery,
+      ...internal,
     },
   };
   return noteShift(

@@ -19,7 +19,7 @@ export function renew(
   const deployment = decision.current(id);
   if (hasEnded(deployment)) return refused('claim_lost', deployment);
   decision.emit('DeploymentHeartbeat', { deploymentId: id, progress });
-  return { ...decision.accepted(id), repeats };
+  return { repeats, ...decision.accepted(id) };
 }
 
 export function start(decision: DecisionBuilder, { deploymentId, holder, tokenHash, key }: Start): Answer {

@@ -63,6 +63,14 @@ export function withEnvironment(
   state: EnvironmentForRules,
   requester?: string,
 ): ProjectState {
+  return { ...project, ...charge(project, state, requester) };
+}
+
+function charge(
+  project: ProjectState,
+  state: EnvironmentForRules,
+  requester: string | undefined,
+): Pick<ProjectState, 'environments' | 'bytesByPrincipal'> {
   const before = project.environments.get(state.name);
   const after = { state, bytes: environmentBytes(state), chargedTo: requester ?? before?.chargedTo ?? '' };
   let { bytesByPrincipal } = project;
@@ -70,7 +78,7 @@ export function withEnvironment(
     if (before) bytesByPrincipal = bytesByPrincipal.update(before.chargedTo, 0, (sum) => sum - before.bytes);
     bytesByPrincipal = bytesByPrincipal.update(after.chargedTo, 0, (sum) => sum + after.bytes);
   }
-  return { ...project, environments: project.environments.set(state.name, after), bytesByPrincipal };
+  return { environments: project.environments.set(state.name, after), bytesByPrincipal };
 }
 
 /** About how much memory the state takes. */
@@ -106,14 +114,16 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
     const { secrets, principal } = event;
     if (secrets?.key)
       keys = rememberKey(keys, {
-        ...secrets.key,
         principal,
         deploymentId: deployment.id,
         usedAt: steadyTime(event),
+        ...secrets.key,
       });
   }
   const requester = event.type === 'PublishRequested' ? event.principal : undefined;
-  return withEnvironment({ ...project, revision, active, recentlyEnded, keys }, environment, requester);
+  const { environments, bytesByPrincipal } = charge(project, environment, requester);
+  const { name, retiredSlugs } = project;
+  return { name, revision, environments, bytesByPrincipal, active, recentlyEnded, keys, retiredSlugs };
 }
 
 /** As `evolveEnvironment`, but without what only readers need: a deployment's metadata, and most of the live one. */

@@ -58,7 +58,9 @@ function consider(
   resolved: ResolvedRollback,
 ): Answer {
   const { environment, context } = decision;
-  const request = { ...resolved.request, afterRecovery: context.recovery?.fenceFloor };
+  const request = context.recovery
+    ? { ...resolved.request, afterRecovery: context.recovery.fenceFloor }
+    : resolved.request;
   const replaced = canReplace(request) ? environment.queue.filter(canBeReplaced) : [];
   // Waiters that a freeze holds back are not in the way of a request that passes it.
   const inTheWay = environment.holder ?? nextWaiter(environment, context);
