@@ -1,6 +1,7 @@
+import PQueue from 'p-queue';
 import type { Database, Queryable } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
-import { readBetween } from '../src/store/whole-log.js';
+import { followLog } from '../src/store/follow-log.js';
 import { Projector } from './projector.js';
 import {
   ALL_VIEWS,
@@ -52,7 +53,7 @@ async function foldToHead(
   let writing: Promise<void> = Promise.resolve();
   try {
     // The next page is read while this one is written.
-    for await (const page of readBetween(store, projector.checkpoint.position, await store.head())) {
+    for await (const page of followLog(store, projector.checkpoint.position)) {
       await writing;
       writing = projector.apply(page).then(() => onProgress(projector.checkpoint.seq));
       // A failure is thrown where it is awaited, and must not count as unhandled until then.
@@ -64,19 +65,11 @@ async function foldToHead(
 }
 
 async function runSideBySide(database: Database, statements: readonly string[]): Promise<void> {
-  const remaining = [...statements];
-  const work = async (): Promise<void> => {
-    try {
-      while (remaining.length > 0) {
-        const sql = remaining.shift() as string;
-        await database.transaction((transaction) => transaction.query(sql), { slow: true });
-      }
-    } finally {
-      // After a failure, the others start no more.
-      remaining.length = 0;
-    }
-  };
-  await Promise.all(Array.from({ length: database.shared ? STATEMENTS_AT_ONCE : 1 }, work));
+  const queue = new PQueue({ concurrency: database.shared ? STATEMENTS_AT_ONCE : 1 });
+  const run = (sql: string) => () =>
+    database.transaction((transaction) => transaction.query(sql), { slow: true });
+  // After a failure, no more are started.
+  await queue.addAll(statements.map(run)).finally(() => queue.clear());
 }
 
 /** Builds the views anew beside the old ones and swaps them in, so replicas can serve throughout. Returns the events folded. */

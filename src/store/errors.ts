@@ -9,3 +9,9 @@ export class HistoryInDoubtError extends StoreUnavailableError {
     super('The log is being checked for lost history.');
   }
 }
+
+export class LogShortenedError extends StoreUnavailableError {
+  constructor() {
+    super('The log has lost events while it was being read. Try again.');
+  }
+}

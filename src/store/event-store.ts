@@ -1,4 +1,5 @@
 import type { Database, Queryable } from '../database/database.js';
+import type { Log, Page } from './follow-log.js';
 import type { LossDetector } from './loss/loss-detector.js';
 
 /** A point in the log of all streams. Positions rise in commit order but need not be contiguous. */
@@ -49,17 +50,13 @@ export interface Append {
 
 export type AppendResult = 'confirmed' | 'conflict';
 
-export interface LogPage {
-  readonly events: readonly StoredEvent[];
-  /** Where to resume. It can lie past the last event where other applications share the log. */
-  readonly position: Position;
-}
+export type LogPage = Page<Position, StoredEvent>;
 
 /** The most that one append may hold, counted as the UTF-8 bytes of its events' JSON. */
 export const MAX_APPEND_BYTES = 900_000;
 
 /** An append-only log of streams. A call that the store cannot confirm rejects with `StoreUnavailableError`. */
-export abstract class EventStore {
+export abstract class EventStore implements Log<Position, StoredEvent> {
   /**
    * Stores all the events durably or none. Resending an append that was stored is `confirmed` and writes nothing,
    * however far the stream has moved since. Concurrent appends may share a commit; a conflict fails only its own.
@@ -86,6 +83,18 @@ export abstract class EventStore {
    * in memory. It throws when the store is lost; the reader then follows again from its own checkpoint.
    */
   abstract follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage>;
+
+  async *readBetween(
+    after: Position,
+    until: Position,
+    signal: AbortSignal = new AbortController().signal,
+  ): AsyncIterable<LogPage> {
+    for await (const page of this.follow(after, signal)) {
+      if (page.position < until) yield page;
+      else return yield { events: page.events.filter(({ position }) => position <= until), position: until };
+    }
+    signal.throwIfAborted();
+  }
 
   /** A position at or after every event acknowledged so far. A follower's pages reach it without delay. */
   abstract head(): Promise<Position>;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { createHmac, randomBytes } from 'node:crypto';
+import { lastAuditId } from '../../../projections/audit/log.js';
 import { wasTokenRevoked } from '../../../projections/audit/queries.js';
-import { lastAuditId } from '../../../projections/audit/range.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { type CreatedToken, LIMITS, type Principal, type SignInCode } from '../../contract/index.js';
 import { Database } from '../../database/database.js';

@@ -1,7 +1,7 @@
 import { loadDeployments } from '../../../projections/deployments/queries.js';
 import { claimsToDispatch, isOrchestratorAtWork } from '../../../projections/deployments/unfinished.js';
 import { quarantinedProjects } from '../../../projections/quarantine.js';
-import type { Deployment } from '../../contract/index.js';
+import type { Deployment, DispatchMessage } from '../../contract/index.js';
 import { type EventOf, SYSTEM_PRINCIPAL } from '../../domain/index.js';
 import type { StoredEvent } from '../../store/event-store.js';
 import { byDeadline, newDeadline } from '../http/deadline.js';
@@ -92,9 +92,9 @@ export class Dispatcher extends Sender {
       id: `msg_${deployment.id}`,
       payload: {
         type: 'DeploymentDispatched',
-        timestamp: deployment.claimedAt,
+        timestamp: deployment.claimedAt!,
         deployment,
-      },
+      } satisfies DispatchMessage,
     });
     schedule.dueAt =
       this.dependencies.clock.steadyNow() +

@@ -11,7 +11,7 @@ import { type Database, DatabaseUnavailableError } from '../../database/database
 import { GuaranteeCheck, NOT_CHECKED_BY_THE_LOG, type Violation } from '../../guarantees/index.js';
 import { rowDifference } from '../../guarantees/views-are-disposable.js';
 import { LOG_START, type LogPage, type Position, type StoredEvent } from '../../store/event-store.js';
-import { readBetween } from '../../store/whole-log.js';
+import { followLog } from '../../store/follow-log.js';
 import { withStorage } from './with-storage.js';
 
 const SCRATCH_PREFIX = 'shiplock_verify_';
@@ -65,9 +65,8 @@ class Verifier {
     const kept = await readCheckpoint(database, VIEWS);
     this.expectedEvents = kept.seq;
     this.noteQuarantine(kept.quarantine);
-    if (kept.position > (await store.head()))
-      this.viewsFault = 'The views hold events that the log has lost.';
-    else await this.readTo(kept.position);
+    await this.readTo(kept.position);
+    if (this.events < kept.seq) this.viewsFault = 'The views hold events that the log has lost.';
     if ((await readCheckpoint(database, VIEWS)).position < headAtStart) await sleep(VIEWS_LAG_MS);
     // Replicas have written on meanwhile, and the comparison should not have to wade through that.
     if (!this.viewsFault) await this.readTo((await readCheckpoint(database, VIEWS)).position);
@@ -76,7 +75,7 @@ class Verifier {
     // What is written during the check is not expected in the views, but what was there before it is.
     await this.readTo(headAtStart);
     const eventsNotInViews = this.viewsFault ? 0 : this.events - eventsCompared;
-    await this.readTo(await store.head());
+    await this.readTo();
 
     const violations: Violation[] = this.check.finish();
     if (this.viewsFault) violations.push({ guarantee: 'Views are disposable', message: this.viewsFault });
@@ -96,10 +95,10 @@ class Verifier {
     };
   }
 
-  /** Checks and folds the log up to `target` and no further. */
-  private async readTo(target: Position): Promise<void> {
+  /** Checks and folds the log up to `until` and no further, or else to its head. */
+  private async readTo(until?: Position): Promise<void> {
     const { onProgress, signal } = this.options;
-    for await (const page of readBetween(this.storage.store, this.position, target, signal)) {
+    for await (const page of followLog(this.storage.store, this.position, { until, signal })) {
       await this.fold(page);
       for (const stored of page.events) this.see(stored);
       this.position = page.position;

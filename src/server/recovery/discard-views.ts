@@ -1,4 +1,4 @@
-import { lastAuditId, readRange } from '../../../projections/audit/range.js';
+import { lastAuditId, readAuditItem } from '../../../projections/audit/log.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { emptyViews, lockViewsSchema } from '../../../projections/schema.js';
 import type { AuditItem } from '../../contract/index.js';
@@ -24,7 +24,7 @@ async function lastSharedEvent(transaction: Queryable, store: EventStore): Promi
   let lost = (await lastAuditId(transaction)) + 1;
   while (lost - shared > 1) {
     const middle = Math.floor((shared + lost) / 2);
-    const [item] = (await readRange(transaction, { after: middle - 1, head: middle, limit: 1 })).items;
+    const item = await readAuditItem(transaction, middle);
     if (item && (await isInLog(item, store))) shared = middle;
     else lost = middle;
   }

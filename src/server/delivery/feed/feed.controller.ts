@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import type { OutgoingHttpHeaders } from 'node:http';
-import { lastAuditIdBeforeRecovery } from '../../../../projections/audit/range.js';
+import { resumeAfter } from '../../../../projections/audit/log.js';
 import { ViewRunner } from '../../../../projections/runner.js';
 import { Database } from '../../../database/database.js';
 import { auditScope } from '../../access/scope.js';
@@ -27,8 +27,7 @@ export class FeedController {
     const after = readLastEventId(request.headers['last-event-id']) ?? query.after;
     this.feeds.admit(principal.name, reply.raw);
     const { seq: head } = await byDeadline(this.views.catchUp(), deadline);
-    // An id beyond the end is from history that has been lost. Waiting for it would hide the events since.
-    const start = (after ?? 0) > head ? await lastAuditIdBeforeRecovery(this.database) : after;
+    const start = await resumeAfter(this.database, after ?? head, head);
 
     reply.hijack();
     reply.raw.writeHead(200, {
@@ -45,7 +44,7 @@ export class FeedController {
       auditScope(principal),
       this.feeds,
     );
-    reader.begin(Math.min(start ?? head, head));
+    reader.begin(start);
     await this.feeds.serve(reader, head, this.shutdown.signalFor(reply.raw));
   }
 }

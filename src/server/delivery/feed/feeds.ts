@@ -1,8 +1,11 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import type { ServerResponse } from 'node:http';
-import { lastAuditId, readRange } from '../../../../projections/audit/range.js';
+import { AuditLog } from '../../../../projections/audit/log.js';
+import { inScope } from '../../../../projections/scope.js';
+import { allOf, oneOf } from '../../../../projections/sql.js';
 import { Database } from '../../../database/database.js';
 import { Loop } from '../../../runtime/loop.js';
+import { nextPage } from '../../../store/follow-log.js';
 import { Authenticator } from '../../access/authenticator.js';
 import { Control } from '../../control/control.js';
 import { Log, logFailures } from '../../observability/log.js';
@@ -90,12 +93,11 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
   /** Gives the end of the log. */
   private async sendPage(reader: Reader): Promise<number> {
     if (reader.hasEnded) return reader.position;
-    const { filters, scope, position: after } = reader;
-    const head = await lastAuditId(this.database);
-    const range = { ...filters, scope, after, head, limit: PAGE_SIZE, bytes: reader.room };
-    const { items, through } = await readRange(this.database, range);
-    for (const item of items) reader.offer(new Message(item));
-    reader.flush(through);
+    const where = allOf(inScope(reader.filters, reader.scope), oneOf('type', reader.filters.type));
+    const log = new AuditLog(this.database, { where, limit: PAGE_SIZE, bytes: reader.room });
+    const { events, position, head } = await nextPage(log, reader.position);
+    for (const item of events) reader.offer(new Message(item));
+    reader.flush(position);
     return head;
   }
 

@@ -1,12 +1,15 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { setImmediate } from 'node:timers/promises';
-import { lastAuditId, readRange } from '../../../../projections/audit/range.js';
+import { AuditLog } from '../../../../projections/audit/log.js';
 import { ViewRunner } from '../../../../projections/runner.js';
+import { oneOf } from '../../../../projections/sql.js';
 import { groupBy } from '../../../collections/group-by.js';
 import { LIMITS } from '../../../contract/index.js';
 import { Database } from '../../../database/database.js';
 import { Alarm } from '../../../runtime/alarm.js';
 import { Loop } from '../../../runtime/loop.js';
+import { LogShortenedError } from '../../../store/errors.js';
+import { nextPage } from '../../../store/follow-log.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Message, MOST_BUFFERED_IN_ALL, type Reader } from './reader.js';
 
@@ -33,10 +36,15 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     views: ViewRunner,
     log: Log,
   ) {
+    const logFailure = logFailures(log, 'cannot read events for the live feed');
     this.loop = new Loop({
       intervalMs: 5000,
       run: (signal) => this.fanOut(signal),
-      onError: logFailures(log, 'cannot read events for the live feed'),
+      onError: (error, failuresInARow) => {
+        // A client that connects again is told where it goes on.
+        if (error instanceof LogShortenedError) for (const reader of this.followers.keys()) reader.end();
+        logFailure(error, failuresInARow);
+      },
     });
     views.onAdvance(() => {
       if (this.followers.size > 0) this.loop.wake();
@@ -66,13 +74,12 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.followers.size === 0) return;
     // Whoever joins from here on is served by the next round.
     const { shared, separate } = this.groupFollowers();
-    const head = await lastAuditId(this.database);
-    const batches = [await this.sendBatch(shared, head)];
-    this.sharedThrough = batches[0]!.through;
-    for (const readers of separate) batches.push(await this.sendBatch(readers, head));
+    const batches = [await this.sendBatch(shared)];
+    this.sharedThrough = batches[0]!.position;
+    for (const readers of separate) batches.push(await this.sendBatch(readers));
 
     const writes = batches.reduce((sum, batch) => sum + batch.writes, 0);
-    if (batches.some(({ through }) => through < head)) this.loop.wake();
+    if (batches.some(({ position, head }) => position < head)) this.loop.wake();
     else await new Alarm().wait(Math.min(writes * REST_PER_WRITE_MS, LONGEST_REST_MS), signal);
   }
 
@@ -92,15 +99,7 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     return { shared, separate };
   }
 
-  private async sendBatch(readers: Reader[], head: number): Promise<{ through: number; writes: number }> {
-    let after = head;
-    for (const reader of readers) {
-      // The database has come back with less than it had. A new connection is told where the log now ends.
-      if (reader.position > head) reader.end();
-      after = Math.min(after, reader.position);
-    }
-    if (after === head) return { through: head, writes: 0 };
-
+  private async sendBatch(readers: Reader[]): Promise<{ position: number; head: number; writes: number }> {
     const byProject = groupBy(
       readers.flatMap((reader) => (reader.projects ?? []).map((project) => ({ project, reader }))),
       ({ project }) => project,
@@ -109,15 +108,16 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     const isNarrow = others.length === 0 && byProject.size <= MOST_PROJECTS_NAMED;
     let widest = others.length;
     for (const group of byProject.values()) widest = Math.max(widest, others.length + group.length);
-    const { items, through } = await readRange(this.database, {
-      after,
-      head,
+    const log = new AuditLog(this.database, {
+      where: isNarrow && oneOf('project', [...byProject.keys()]),
       limit: BATCH_SIZE,
       // A crowd has little room each, and a batch that overflowed it would send every one of them to the database.
       bytes: Math.min(LIMITS.pageBytes, Math.floor(MOST_BUFFERED_IN_ALL / 2 / widest)),
-      projects: isNarrow ? [...byProject.keys()] : undefined,
     });
-    for (const item of items) {
+    const positions = readers.map((reader) => reader.position);
+    const after = readers.length > 0 ? Math.min(...positions) : await log.head();
+    const { events, position, head } = await nextPage(log, after, Math.max(after, ...positions));
+    for (const item of events) {
       const message = new Message(item);
       for (const { reader } of byProject.get(item.project ?? '') ?? []) reader.offer(message);
       for (const reader of others) reader.offer(message);
@@ -125,10 +125,10 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
 
     let writes = 0;
     for (const reader of readers) {
-      const outcome = reader.flush(through);
+      const outcome = reader.flush(position);
       if (outcome === 'full') this.release(reader);
       if (outcome !== 'idle' && ++writes % WRITES_AT_ONCE === 0) await setImmediate();
     }
-    return { through, writes };
+    return { position, head, writes };
   }
 }

@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { readClockHistory } from '../../../../projections/audit/clock-steps.js';
-import { lastAuditId, readRange } from '../../../../projections/audit/range.js';
+import { cameSince, readClockHistory } from '../../../../projections/audit/clock-steps.js';
+import { AuditLog, lastAuditId, readAuditItem, resumeAfter } from '../../../../projections/audit/log.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
-import { type AuditItem, REHEARSAL_PREFIX } from '../../../contract/index.js';
+import { allOf, oneOf } from '../../../../projections/sql.js';
+import { type AuditItem, REHEARSAL_PREFIX, type WebhookMessage } from '../../../contract/index.js';
 import { hashSecret } from '../../../runtime/ids.js';
-import type { StoredEvent } from '../../../store/event-store.js';
+import { LogShortenedError } from '../../../store/errors.js';
+import { nextPage } from '../../../store/follow-log.js';
 import { byDeadline, newDeadline } from '../../http/deadline.js';
 import { backoffMs } from '../outbound/backoff.js';
 import type { Failure, Receiver } from '../outbound/receiver.js';
@@ -51,7 +53,7 @@ export class WebhookSender extends Sender {
     await super.start();
   }
 
-  protected caresFor({ type }: StoredEvent): boolean {
+  protected caresFor({ type }: { type: string }): boolean {
     return this.types.includes(type as WebhookEventType);
   }
 
@@ -64,44 +66,36 @@ export class WebhookSender extends Sender {
       !stopping.aborted && this.lease.isOurs && this.dependencies.clock.steadyNow() >= this.pausedUntil;
     const maySendInOrder = (): boolean =>
       maySend() && this.dependencies.clock.steadyNow() >= (this.backoff?.until ?? 0);
-    if (maySendInOrder()) await this.sendNew(maySendInOrder);
-    if (maySendInOrder()) await this.retryOne();
-    else if (maySend()) await this.sendAhead();
+    try {
+      if (maySendInOrder()) await this.sendNew(maySendInOrder);
+      if (maySendInOrder()) await this.retryOne();
+      else if (maySend()) await this.sendAhead();
+    } catch (error) {
+      if (!(error instanceof LogShortenedError)) throw error;
+      await this.resume();
+    }
   }
 
   private async sendNew(maySend: () => boolean): Promise<void> {
-    const { database, clock, report } = this.dependencies;
+    const { clock, report } = this.dependencies;
     const cursor = await this.outbox.cursor();
     if (!cursor) return this.outbox.open(clock);
-    const head = await lastAuditId(database);
-    if (cursor.sentThrough > head) return this.returnToLog(cursor);
 
-    const { items, through } = await this.readPage(cursor, cursor.sentThrough, head);
-    for (const item of items) {
+    const { events, position, head } = await nextPage(this.logFor(cursor), cursor.sentThrough);
+    for (const item of events.filter((each) => !isRehearsal(each))) {
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
       if (!(await this.sendInPlace(item))) return;
       await this.outbox.moveTo(item.id, cursor);
     }
-    if (through > cursor.sentThrough) await this.outbox.moveTo(through, cursor);
-    if (through < head) this.loop.wake();
+    if (position > cursor.sentThrough) await this.outbox.moveTo(position, cursor);
+    if (position < head) this.loop.wake();
     else report.delayed(this.receiver, 0);
   }
 
-  private async readPage(
-    { since, sinceShiftMs }: Cursor,
-    after: number,
-    head: number,
-  ): Promise<{ items: AuditItem[]; through: number }> {
-    const wanted = {
-      after,
-      head,
-      limit: PAGE_SIZE,
-      type: this.types,
-      since: { at: since, shiftMs: sinceShiftMs },
-    };
-    const { items, through } = await readRange(this.dependencies.database, wanted);
-    return { items: items.filter((item) => !isRehearsal(item)), through };
+  private logFor({ since, sinceShiftMs }: Cursor): AuditLog {
+    const where = allOf(oneOf('type', this.types), cameSince(since, sinceShiftMs));
+    return new AuditLog(this.dependencies.database, { where, limit: PAGE_SIZE });
   }
 
   /** Whether the cursor may move past the item. */
@@ -125,13 +119,13 @@ export class WebhookSender extends Sender {
   private async sendAhead(): Promise<void> {
     const { backoff, dependencies } = this;
     if (!backoff || !this.failing.has(backoff.project)) return;
-    const [cursor, head] = [await this.outbox.cursor(), await lastAuditId(dependencies.database)];
+    const cursor = await this.outbox.cursor();
     if (!cursor) return;
     const after = Math.max(backoff.searchedThrough, cursor.sentThrough);
-    const { items, through } = await this.readPage(cursor, after, head);
-    const item = items.find((each) => !this.failing.has(projectOf(each)));
-    backoff.searchedThrough = item?.id ?? through;
-    if (item || through < head) this.loop.wake();
+    const { events, position, head } = await nextPage(this.logFor(cursor), after);
+    const item = events.find((each) => !isRehearsal(each) && !this.failing.has(projectOf(each)));
+    backoff.searchedThrough = item?.id ?? position;
+    if (item || position < head) this.loop.wake();
     if (!item) return;
 
     const failure = await this.send(item);
@@ -158,9 +152,8 @@ export class WebhookSender extends Sender {
     const { database, clock } = this.dependencies;
     const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
-    const only = { after: retry.seq - 1, head: retry.seq, limit: 1, type: this.types };
-    const [item] = (await readRange(database, only)).items;
-    const failure = item && !isRehearsal(item) ? await this.send(item) : undefined;
+    const item = await readAuditItem(database, retry.seq);
+    const failure = item && this.caresFor(item) && !isRehearsal(item) ? await this.send(item) : undefined;
     if (failure) return this.setAside(retry.seq, retry.attempts + 1);
     await this.outbox.forget(retry);
     if (item) this.failing.delete(projectOf(item));
@@ -192,7 +185,7 @@ export class WebhookSender extends Sender {
         text,
         data: item,
         deployment,
-      },
+      } as WebhookMessage,
     });
     // Standard Webhooks has a 410 turn the URL off. Only the operator can do that here, so it is asked rarely instead.
     if (failure?.status === 410) this.pause(HOUR);
@@ -220,10 +213,12 @@ export class WebhookSender extends Sender {
   }
 
   /** Either the views are being filled anew and will get there, or the log has been replaced by a shorter one. */
-  private async returnToLog(cursor: Cursor): Promise<void> {
-    await byDeadline(this.dependencies.views.catchUp(), newDeadline());
-    const head = await lastAuditId(this.dependencies.database);
-    if (cursor.sentThrough > head) await this.outbox.moveTo(head, cursor);
+  private async resume(): Promise<void> {
+    const { database, views } = this.dependencies;
+    this.backoff = undefined;
+    const cursor = await this.outbox.cursor();
+    const { seq: head } = await byDeadline(views.catchUp(), newDeadline());
+    if (cursor) await this.outbox.moveTo(await resumeAfter(database, cursor.sentThrough, head), cursor);
   }
 }
 
