@@ -10,6 +10,10 @@ export function readEvent(stored: { stream: string; revision: number; body: unkn
   const { v, type } = (stored.body ?? {}) as { v?: unknown; type?: unknown };
   if ((v === 1 || v === FORMAT_VERSION) && typeof type === 'string' && Object.hasOwn(EVENT_DATA, type))
     return stored.body as AnyEvent;
+  if (typeof v !== 'number' || typeof type !== 'string')
+    throw new UnreadableEventError(
+      `Event ${stored.revision} of stream ${stored.stream} is damaged: it has no type or no format. Restore a backup.`,
+    );
   throw new UnreadableEventError(
     `Event ${stored.revision} of stream ${stored.stream} is a ${JSON.stringify(type)} of format ${JSON.stringify(v)}, ` +
       `which this release (format ${FORMAT_VERSION}) cannot read. Upgrade Shiplock.`,

@@ -13,7 +13,7 @@ import { VIEWS } from './view.js';
 const GATHER_MS = 30;
 const LONGEST_GATHER_MS = 120;
 const LARGE_PAGE = 4000;
-/** A rebuild writes no event, so only asking shows that it has ended a quarantine. */
+/** A rebuild writes no event, so only asking shows that it has begun or ended a quarantine. */
 const CHECK_QUARANTINE_MS = 500;
 
 /** Gets the events that the views now hold, or nothing when some may have gone by unseen. */
@@ -106,7 +106,7 @@ export class ViewRunner {
 
   private async checkQuarantine(): Promise<void> {
     const known = this.quarantine;
-    if (Object.keys(known).length === 0) return;
+    if (!this.projector) return;
     const { quarantine } = await readCheckpoint(this.database, VIEWS);
     // What a page has brought meanwhile may be newer.
     if (this.quarantine === known) this.noteQuarantine(quarantine);

@@ -40,10 +40,10 @@ export class ClockHistory {
 
   /** The ranges that may have an event in the period, by the time that it carries or by its true one. */
   misdatedNear({ since, until }: Period): MisdatedRange[] {
-    return this.misdated.filter(
-      ({ earliest, latest, errorMs }) =>
-        Math.min(earliest, earliest - errorMs) <= until && Math.max(latest, latest - errorMs) >= since,
-    );
+    return this.misdated.filter((range) => {
+      const { least, most } = this.errorsIn(range);
+      return range.earliest - Math.max(most, 0) <= until && range.latest - Math.min(least, 0) >= since;
+    });
   }
 
   trueTime(seq: number, at: number): number {
@@ -55,10 +55,12 @@ export class ClockHistory {
   /** A period of true time that also holds every event which carries a time in `period`. */
   covering(period: Period): Period {
     let { since, until } = period;
-    for (const { earliest, latest, errorMs } of this.misdated) {
+    for (const range of this.misdated) {
+      const { earliest, latest } = range;
       if (earliest >= period.until || latest < period.since) continue;
-      since = Math.min(since, Math.max(period.since, earliest) - errorMs);
-      until = Math.max(until, Math.min(period.until, latest + 1) - errorMs);
+      const { least, most } = this.errorsIn(range);
+      since = Math.min(since, Math.max(period.since, earliest) - most);
+      until = Math.max(until, Math.min(period.until, latest + 1) - least);
     }
     return { since, until };
   }
@@ -80,6 +82,22 @@ export class ClockHistory {
   shiftAt(seq: number): number {
     return this.steps.findLast((step) => step.seq <= seq)?.shiftMs ?? 0;
   }
+
+  /** The bounds of the error of a range's events. Where one step undoes several, their ranges overlap and add up. */
+  private errorsIn(range: MisdatedRange): { least: number; most: number } {
+    const errors = { least: range.errorMs, most: range.errorMs };
+    for (const other of this.misdated)
+      if (other !== range && overlap(range, other))
+        errors[other.errorMs < 0 ? 'least' : 'most'] += other.errorMs;
+    return errors;
+  }
+}
+
+function overlap(left: MisdatedRange, right: MisdatedRange): boolean {
+  return (
+    Math.max(left.fromSeq, right.fromSeq) < Math.min(left.untilSeq, right.untilSeq) &&
+    Math.max(left.earliest, right.earliest) <= Math.min(left.latest, right.latest)
+  );
 }
 
 /** A step that is soon undone has misdated all between the two. After any other step back, the new time counts. */

@@ -5,7 +5,13 @@ import { type ReadScope } from '../scope.js';
 import { VIEWS } from '../view.js';
 
 /** Events that belong to no project, and yet stop or allow its deploys. */
-export const COVERING_TYPES = ['FreezeSet', 'FreezeLifted', 'RecoveryStarted', 'RecoveryPauseEnded'];
+export const COVERING_TYPES = [
+  'FreezeSet',
+  'FreezeLifted',
+  'RecoveryStarted',
+  'RecoveryPauseExtended',
+  'RecoveryPauseEnded',
+];
 
 interface CoveringEvent {
   readonly seq: number;

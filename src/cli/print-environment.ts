@@ -131,7 +131,9 @@ function rollbackLines(state: Environment, isPast: boolean): Line[] {
   }
   if (choices.length === 0) return [];
   return [
-    'has no default, since it is unclear which version is the bad one',
+    state.current?.status === 'running'
+      ? 'has no default, since it is unclear which version is the bad one'
+      : 'has no default, since the store may have lost later deploys',
     ...steps,
     ...choices.map((choice) => !isPast && rollbackCommand(state, choice)),
   ];

@@ -125,6 +125,11 @@ const CONTROL_EVENTS = {
     fenceFloor: z.int().describe('The lowest fence from now on.'),
     pauseSeconds: leaseSeconds.describe('The shortest pause, which is the default lease.'),
   }),
+  RecoveryPauseExtended: z
+    .object({ project: z.string(), environment: z.string(), pauseSeconds: leaseSeconds })
+    .describe(
+      'A replica knew of a longer lease that the log has lost. It counts from the start of the recovery.',
+    ),
   RecoveryPauseEnded: z
     .object({ project: z.string(), environment: z.string(), reason: z.string() })
     .describe('The project and the environment are patterns.'),

@@ -6,6 +6,8 @@ export interface Recovery extends EventData<'RecoveryStarted'>, ClockShift {
   readonly at: string;
   /** The patterns for which an admin has ended the pause. */
   readonly pauseEndedFor: readonly { readonly project: string; readonly environment: string }[];
+  /** The environments in which a forgotten holder may have a longer lease than the log knows of. */
+  readonly pauseExtendedFor?: readonly EventData<'RecoveryPauseExtended'>[];
 }
 
 /** What a decision depends on besides its stream. */

@@ -32,6 +32,7 @@ export function evolveControl(state: ControlState, event: ControlEvent): Control
     case 'FreezeLifted':
       return { ...state, freezes: evolveFreezes(state.freezes, event) };
     case 'RecoveryStarted':
+    case 'RecoveryPauseExtended':
     case 'RecoveryPauseEnded':
       return { ...state, recovery: evolveRecovery(state.recovery, event) };
   }

@@ -4,7 +4,7 @@ import type { DeploymentState } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
 import { type CommandContext, createEvent, type EventOf, SYSTEM_PRINCIPAL } from './events.js';
 import { matchesPattern } from './patterns.js';
-import { shifted } from './steady-time.js';
+import { shifted, steadyTime } from './steady-time.js';
 import { isoTime } from './time.js';
 
 /*
@@ -14,25 +14,49 @@ import { isoTime } from './time.js';
 
 const LEAST_FENCE_GAP = 1000;
 
-export type RecoveryEvent = EventOf<'RecoveryStarted' | 'RecoveryPauseEnded'>;
+export type RecoveryEvent = EventOf<'RecoveryStarted' | 'RecoveryPauseExtended' | 'RecoveryPauseEnded'>;
 
 export function evolveRecovery(recovery: Recovery | null, event: RecoveryEvent): Recovery | null {
-  if (event.type === 'RecoveryStarted')
-    return { ...event.data, at: event.at, clockShiftMs: event.clockShiftMs, pauseEndedFor: [] };
+  const extensions = recovery?.pauseExtendedFor;
+  if (event.type === 'RecoveryStarted') {
+    const { data, at, clockShiftMs } = event;
+    // A holder that the last recovery forgot may still be at work.
+    const sinceLastMs = recovery ? steadyTime(event) - steadyTime(recovery) : 0;
+    const pauseExtendedFor = extensions?.filter(({ pauseSeconds }) => 1000 * pauseSeconds > sinceLastMs);
+    return { ...data, at, clockShiftMs, pauseEndedFor: [], pauseExtendedFor };
+  }
+  if (event.type === 'RecoveryPauseExtended')
+    return recovery && { ...recovery, pauseExtendedFor: [...(extensions ?? []), event.data] };
   const { project, environment } = event.data;
   return recovery && { ...recovery, pauseEndedFor: [...recovery.pauseEndedFor, { project, environment }] };
 }
 
-/** Fences go on from the time in milliseconds, which is above every fence given before, even a forgotten one. */
+/**
+ * Fences go on from the time in milliseconds, which is above every fence given before, even a forgotten one. In case
+ * the clock is behind, `mayHaveGiven` is the highest fence that anything outside the log points to.
+ */
 export function startRecovery(
   previous: Recovery | null,
   facts: { readonly cause: RecoveryCause; readonly detail: string; readonly pauseSeconds: number },
   context: CommandContext,
+  mayHaveGiven = 0,
 ): EventOf<'RecoveryStarted'> {
   // The clock may be behind the last floor, so the time since then counts as well.
   const sincePrevious = previous ? Math.max(context.now - Date.parse(previous.at), LEAST_FENCE_GAP) : 0;
-  const fenceFloor = Math.max(context.now, (previous?.fenceFloor ?? 0) + sincePrevious);
+  const fenceFloor = Math.max(
+    context.now,
+    (previous?.fenceFloor ?? 0) + sincePrevious,
+    mayHaveGiven + LEAST_FENCE_GAP,
+  );
   return createEvent(context, 'RecoveryStarted', { ...facts, fenceFloor });
+}
+
+/** How long a recovery pauses an environment, not counting the leases that the environment's own events show. */
+export function leastPauseSeconds(recovery: Recovery, project: string, environment: string): number {
+  const extensions = (recovery.pauseExtendedFor ?? []).filter(
+    (extension) => extension.project === project && extension.environment === environment,
+  );
+  return Math.max(...[recovery, ...extensions].map(({ pauseSeconds }) => pauseSeconds));
 }
 
 /** The pause in which holders that the log has forgotten come to a stop, while it lasts. */
@@ -45,7 +69,11 @@ export function recoveryPause(
   if (!recovery || environment.afterRecovery === recovery.fenceFloor) return undefined;
   const until =
     shifted(recovery.at, recovery.clockShiftMs, conditions) +
-    1000 * Math.max(recovery.pauseSeconds, environment.longestLeaseSeconds);
+    1000 *
+      Math.max(
+        leastPauseSeconds(recovery, environment.project, environment.name),
+        environment.longestLeaseSeconds,
+      );
   const hasBeenEnded = recovery.pauseEndedFor.some(
     (ended) =>
       matchesPattern(ended.project, environment.project) &&

@@ -5,7 +5,7 @@ import { type DecisionBuilder, whenMissing } from './decision-builder.js';
 import { type DeploymentState, isPlainDeploy } from './deployment.js';
 import { activeIn, type EnvironmentForRules } from './environment.js';
 import { isLiveFromBeforeRecovery } from './recovery.js';
-import { findVersion, lastGoodVersion, recentVersions, versionOf } from './versions.js';
+import { findVersion, lastGoodVersion, recentVersions, succeededBefore, versionOf } from './versions.js';
 
 export interface DefaultTarget {
   readonly target: RollbackTarget | null;
@@ -29,11 +29,16 @@ export function defaultTarget(
   const beforeLastTried = lastGoodVersion(versions, versions.lastTried);
   if (isLiveFromBeforeRecovery(environment, recovery))
     return { target: null, choices: distinct([lastGoodVersion(versions, null), beforeLastTried]) };
-  if (holder?.status !== 'running' || holder.kind === 'task') return { target: beforeLastTried, choices: [] };
+  // Versions that the log has forgotten may lie between a target from before a recovery and what is live.
+  const unlessForgotten = (target: RollbackTarget | null): DefaultTarget =>
+    target && recovery && succeededBefore(versions, target, recovery.fenceFloor)
+      ? { target: null, choices: [target] }
+      : { target, choices: [] };
+  if (holder?.status !== 'running' || holder.kind === 'task') return unlessForgotten(beforeLastTried);
 
   const beforeHolder = lastGoodVersion(versions, isPlainDeploy(holder) ? versionOf(holder) : null);
   if (cancelsHolder || !isPlainDeploy(holder) || beforeHolder?.id === beforeLastTried?.id)
-    return { target: beforeHolder, choices: [] };
+    return unlessForgotten(beforeHolder);
   return { target: null, inTheWay: holder, choices: distinct([beforeHolder, beforeLastTried]) };
 }
 

@@ -8,6 +8,8 @@ export const VERSIONS_KEPT = 50;
 const VERSIONS_SUGGESTED = 3;
 
 interface SucceededVersion extends RollbackTarget {
+  /** The fence of its newest success. */
+  readonly fence?: number;
   /** A rollback has gone back past it, and it has not succeeded since. */
   readonly isLeftBehind?: true;
 }
@@ -48,7 +50,10 @@ export function versionsAfterEnd(history: VersionHistory, ended: DeploymentState
   if (ended.status !== 'succeeded')
     return ended.rollbackTo === null ? { ...history, lastTried: tried } : history;
   const others = history.succeeded.filter((each) => !isSameVersion(each, tried));
-  return { succeeded: [tried, ...others.slice(0, VERSIONS_KEPT - 1)], lastTried: tried };
+  return {
+    succeeded: [{ ...tried, fence: ended.fence ?? undefined }, ...others.slice(0, VERSIONS_KEPT - 1)],
+    lastTried: tried,
+  };
 }
 
 /** The newest version that succeeded, other than `bad` and those left behind. */
@@ -62,7 +67,19 @@ export function lastGoodVersion(
 
 /** A few that a person could name, the newest first. One that was left behind is never suggested. */
 export function recentVersions({ succeeded }: VersionHistory): readonly RollbackTarget[] {
-  return succeeded.filter((each) => !each.isLeftBehind).slice(0, VERSIONS_SUGGESTED);
+  return succeeded
+    .filter((each) => !each.isLeftBehind)
+    .slice(0, VERSIONS_SUGGESTED)
+    .map(({ id, version }) => ({ id, version }));
+}
+
+/** Whether `target` last succeeded under a fence below `fence`. */
+export function succeededBefore(
+  { succeeded }: VersionHistory,
+  target: RollbackTarget,
+  fence: number,
+): boolean {
+  return succeeded.some((each) => each.id === target.id && (each.fence ?? 0) < fence);
 }
 
 export function findVersion({ succeeded }: VersionHistory, version: string): RollbackTarget | undefined {

@@ -45,7 +45,7 @@ export function withEnding(
   for (const event of later) {
     const { at, principal } = event;
     if (!isAbout(event, freeze, request) || (until !== null && until <= at)) continue;
-    if (event.type === 'RecoveryStarted') {
+    if (event.type === 'RecoveryStarted' || event.type === 'RecoveryPauseExtended') {
       until = isoTime(Math.max(Date.parse(until ?? at), Date.parse(at) + 1000 * event.data.pauseSeconds));
       continue;
     }
@@ -71,6 +71,7 @@ function isAbout({ type, data }: FreezeChange, freeze: ActiveFreeze, request: Re
       return data.deploymentId === freeze.deploymentId;
     case 'RecoveryStarted':
       return isPause;
+    case 'RecoveryPauseExtended':
     case 'RecoveryPauseEnded':
       return (
         isPause &&

@@ -72,6 +72,7 @@ export const FREEZE_EVENT_TYPES = [
   'FreezeSet',
   'FreezeLifted',
   'RecoveryStarted',
+  'RecoveryPauseExtended',
   'RecoveryPauseEnded',
 ] as const;
 export type FreezeEvent = EventOf<(typeof FREEZE_EVENT_TYPES)[number]>;

@@ -16,6 +16,7 @@ import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
 import { QueriesModule } from './queries/queries.module.js';
 import { HistoryGate } from './recovery/history-gate.js';
+import { KnownClaims } from './recovery/known-claims.js';
 import { RecoveryRecorder } from './recovery/recovery-recorder.js';
 import { RecoveryModule } from './recovery/recovery.module.js';
 import { Settings } from './settings.js';
@@ -61,6 +62,7 @@ export class AppModule {
       { provide: Uptime, useValue: infrastructure.uptime },
       { provide: ViewRunner, useValue: infrastructure.views },
       { provide: Shutdown, useValue: infrastructure.shutdown },
+      KnownClaims,
       RecoveryRecorder,
       HistoryGate,
       Writers,

@@ -40,7 +40,7 @@ afterAll(async () => {
 
 test('the log has every type of event of its format, and keeps the guarantees', async () => {
   const types = new Set((await wholeLog(store)).map(({ type }) => type));
-  const later = ['StartPostponed', 'RecoveryStarted', 'RecoveryPauseEnded'];
+  const later = ['StartPostponed', 'RecoveryStarted', 'RecoveryPauseExtended', 'RecoveryPauseEnded'];
   expect(EventType.options.filter((type) => !types.has(type)).sort()).toEqual(later.sort());
   expect(await violationsIn(store)).toEqual([]);
 });

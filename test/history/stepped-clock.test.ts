@@ -66,6 +66,28 @@ describe.each([
   });
 });
 
+describe('after two steps forward, with a deploy between them, and one step back', () => {
+  const cluster = useReplicas();
+
+  test('reads of the past and exports allow for both', async () => {
+    const { api, clock } = cluster;
+    await api.deploy('shop', { version: 'v0' });
+    clock.advance(60);
+    for (const [version, seconds] of Object.entries({ v1: 600, v2: DAY, v3: -DAY - 600 })) {
+      clock.step(seconds);
+      await api.deploy('shop', { version });
+      clock.advance(60);
+    }
+    const { live } = bodyOf(await api.get(`${environmentPath('shop')}?at=${clock.iso(-90)}`));
+    expect(live.version).toBe('v2');
+    const period = new URLSearchParams({ since: clock.iso(-130), until: clock.iso(-110) });
+    const { events } = await readIncidentFile(
+      bodyOf(await api.get(`${projectPath('shop')}/export?${period}`)),
+    );
+    expect(events).toMatchObject([{ data: { version: 'v2' } }, {}, {}]);
+  });
+});
+
 describe('in a log whose events do not say that the clock was stepped', () => {
   const cluster = useReplicas();
 

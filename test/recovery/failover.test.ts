@@ -70,6 +70,44 @@ describeWithPostgresPrograms('a failover', () => {
     expect((await first.api.claim('shop')).deployment.fence).toBeGreaterThan(forgotten.deployment.fence);
   }, 90_000);
 
+  test.each(['gave the claim', 'only read of it'])(
+    'waits out a lost longer lease and passes a lost fence, when a late replica %s',
+    async (knowledge) => {
+      const { postgres, first, second, start } = await startCluster('asynchronous');
+      const ignorant = await start();
+      await postgres.untilStandbyIsLevel();
+      postgres.link.cut();
+      ignorant.network.cut();
+      await first.api.send('POST', '/v1/recovery', { reason: 'fences go on from this time' });
+      site.clock.advance(PAUSE_SECONDS);
+      const forgotten = await first.api.claim('blog', { leaseSeconds: 3 * PAUSE_SECONDS });
+      await second.api.environment('blog');
+      for (const { network } of [first, second]) network.cut();
+      await postgres.failOver();
+      // The new primary's clock is slower.
+      site.clock.step(-3600);
+
+      ignorant.network.restore();
+      expect((await firstDecision(ignorant.api, 'blog')).status).toBe(423);
+      const { api, network } = knowledge === 'gave the claim' ? first : second;
+      network.restore();
+      expect((await firstDecision(api, 'blog')).body.freeze.until).toBe(site.clock.iso(3 * PAUSE_SECONDS));
+      expect((await api.heartbeat(forgotten)).body.detail).toContain('the store lost it');
+
+      // No other environment waits for it, and a further recovery does not forget it.
+      site.clock.advance(PAUSE_SECONDS);
+      expect((await api.claim('shop')).deployment.fence).toBeGreaterThan(forgotten.deployment.fence);
+      const fresh = await start();
+      network.cut();
+      await fresh.api.send('POST', '/v1/recovery', { reason: 'once more' });
+      site.clock.advance(PAUSE_SECONDS);
+      expect((await fresh.api.publish('blog')).status).toBe(423);
+      site.clock.advance(2 * PAUSE_SECONDS);
+      expect((await fresh.api.claim('blog')).deployment.fence).toBeGreaterThan(forgotten.deployment.fence);
+    },
+    90_000,
+  );
+
   test('is not vouched for by one replica while another, which knew more, is gone', async () => {
     const { postgres, first, second } = await startCluster('synchronous');
     const survivor = await postgres.primary.startStandby(postgres.primary.url);

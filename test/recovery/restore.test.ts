@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { join } from 'node:path';
 import { restoreBackup } from '../../src/store/backup/restore-backup.js';
 import { writeBackup } from '../../src/store/backup/write-backup.js';
@@ -82,6 +83,30 @@ describeWithPostgres('a restored backup', () => {
       fences.push((await api.deploy('docs')).deployment.fence, (await api.deploy('docs')).deployment.fence);
     }
     expect(fences).toEqual([...new Set(fences)].sort((left, right) => left - right));
+  });
+
+  test("repeats no fence when the database's clock is behind the restoring machine's", async () => {
+    const { file } = await backUpAndGoOn();
+    const storage = await site.newStorage();
+    const machineTime = site.clock.now() + 3_600_000;
+    const machineClock = jest.spyOn(Date, 'now').mockReturnValue(machineTime);
+    await restoreBackup(storage, file).finally(() => machineClock.mockRestore());
+    const { api } = await site.start(storage);
+    expect((await api.publish('docs')).status).toBe(423);
+    site.clock.advance(PAUSE_SECONDS);
+    expect((await api.deploy('docs')).deployment.fence).toBeGreaterThan(machineTime);
+  });
+
+  test('still gets its recovery when it is moved before any server has run on it', async () => {
+    const { file, claimed } = await backUpAndGoOn();
+    const [first, second] = [await site.newStorage(), await site.newStorage()];
+    await restoreBackup(first, file);
+    expect(await restoreBackup(second, await backUp(first), { move: true })).toMatchObject({
+      recoveryDue: true,
+    });
+    const { api } = await site.start(second);
+    expect((await api.start(claimed)).status).toBeGreaterThanOrEqual(400);
+    expect(await recoveries(api)).toEqual(['restored']);
   });
 
   test.each(['PostgreSQL', 'EventStoreDB'])('goes on as it was after a move to %s', async (mode) => {

@@ -113,6 +113,21 @@ describeWithPostgres('a project that the views cannot fold', () => {
     expect((await verifyStorage(storageOf(replicas[0]))).violations).toEqual([]);
   });
 
+  test('is set aside on a running replica when a rebuild is the first to meet the damage', async () => {
+    const site = await newSite(cleanUp);
+    const server = await site.start();
+    await server.api.deploy('bad');
+    await server.api.environment('bad');
+    const damage = `update shiplock.events set body = '{}' where type = 'DeploymentSucceeded'`;
+    await storageOf(server).database.query(damage);
+
+    await expect(rebuild(serverVariables(site.storage), () => {})).rejects.toThrow(
+      /is damaged.*Restore a backup/,
+    );
+    await until(async () => (await server.api.get(environmentPath('bad'))).status === 503);
+    expect(await server.api.get(environmentPath('bad'))).toMatchObject(REFUSED);
+  });
+
   test('is set aside by a list that meets the damage first', async () => {
     const server = await (await newSite(cleanUp)).start();
     const claim = await server.api.deploy('bad');

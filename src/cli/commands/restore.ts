@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .action(async (file: string, { move }: { move?: boolean }) => {
       if (file === '-' && process.stdin.isTTY) throw new CliError('Name a file, or pipe a backup in.');
       const { restore } = await import('../../server/maintenance/backup.js');
-      const { events, description } = await withProgress((show) =>
+      const { events, description, recoveryDue } = await withProgress((show) =>
         restore(process.env, file === '-' ? process.stdin : file, {
           move,
           onProgress: (done, total) =>
@@ -35,6 +35,8 @@ export function define(command: Command): void {
         }),
       );
       tell(`Restored ${count(events, 'event')} into ${description}.`);
-      if (!move) tell(RECOVERY_IS_DUE);
+      if (move && recoveryDue)
+        tell('The store had lost history before this backup, and has had no recovery yet.');
+      if (recoveryDue) tell(RECOVERY_IS_DUE);
     });
 }

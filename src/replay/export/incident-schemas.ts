@@ -97,7 +97,9 @@ export const StoredEnvironment: z.ZodType<EnvironmentState> = z.object({
     }),
   ),
   versions: z.object({
-    succeeded: z.array(RollbackTarget.extend({ isLeftBehind: z.literal(true).optional() })),
+    succeeded: z.array(
+      RollbackTarget.extend({ fence: z.int().optional(), isLeftBehind: z.literal(true).optional() }),
+    ),
     lastTried: RollbackTarget.nullable(),
   }),
   superseding: z.object({ rollbackId: z.string(), waiterIds: z.array(z.string()) }).nullable(),
@@ -114,6 +116,7 @@ export const headerFields = {
     at: instant,
     clockShiftMs,
     pauseEndedFor: z.array(EVENT_DATA.RecoveryPauseEnded.omit({ reason: true })),
+    pauseExtendedFor: z.array(EVENT_DATA.RecoveryPauseExtended).optional(),
   })
     .nullable()
     .default(null),

@@ -15,7 +15,8 @@ export function concerning(
   const names = new Set<string>();
   return events.flatMap((event): FreezeEvent[] => {
     if (event.type === 'RecoveryStarted') return [event];
-    if (event.type === 'RecoveryPauseEnded') return touches(event.data) ? [event] : [];
+    if (event.type === 'RecoveryPauseExtended' || event.type === 'RecoveryPauseEnded')
+      return touches(event.data) ? [event] : [];
     const { name } = event.data;
     if (event.type !== 'FreezeSet' || !touches(event.data))
       return names.delete(name) ? [{ ...event, type: 'FreezeLifted', data: { name } }] : [];

@@ -1,6 +1,8 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Accepted, DeploymentCommand } from '../../domain/index.js';
+import { CurrentConditions } from '../conditions/current-conditions.js';
 import type { Caller } from '../http/call.js';
+import { Refusal } from '../http/refusal.js';
 import { requireAccepted } from './answers.js';
 import { Projects } from './projects.js';
 
@@ -17,9 +19,19 @@ export class ChangeDeployment extends Command<Accepted> {
 
 @CommandHandler(ChangeDeployment)
 export class ChangeDeploymentHandler implements ICommandHandler<ChangeDeployment> {
-  constructor(private readonly projects: Projects) {}
+  constructor(
+    private readonly projects: Projects,
+    private readonly conditions: CurrentConditions,
+  ) {}
 
   async execute({ caller, project, command }: ChangeDeployment): Promise<Accepted> {
-    return requireAccepted(await this.projects.decide(caller, project, command));
+    const answer = await this.projects.decide(caller, project, command);
+    const recovery =
+      answer.kind === 'refused' && answer.code === 'not_found' && this.conditions.get().recovery;
+    if (!recovery) return requireAccepted(answer);
+    throw new Refusal(
+      'not_found',
+      `This project has no such deployment. If it began before ${recovery.at}, the store lost it in a failover or a restore.`,
+    );
   }
 }

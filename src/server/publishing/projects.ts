@@ -26,6 +26,7 @@ import { assertInScope } from '../access/scope.js';
 import { Uptime } from '../clock/uptime.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 import type { Caller } from '../http/call.js';
+import { KnownClaims } from '../recovery/known-claims.js';
 import { Reads } from '../shares/reads.js';
 import type { StreamDefinition } from '../streams/stream-definition.js';
 import type { StreamWriter } from '../streams/stream-writer.js';
@@ -59,6 +60,7 @@ export class Projects {
   constructor(
     writers: Writers,
     uptime: Uptime,
+    knownClaims: KnownClaims,
     private readonly conditions: CurrentConditions,
     private readonly metadata: RequestMetadata,
     private readonly views: ViewRunner,
@@ -72,6 +74,7 @@ export class Projects {
       onConfirmed: (events) => this.listeners.forEach((listener) => listener(events)),
     });
     this.onAppended((events) => metadata.remember(events));
+    this.onAppended((events) => events.forEach((event) => knownClaims.note(event)));
   }
 
   /** Hears of the events that this replica has appended. */

@@ -12,7 +12,12 @@ const VERSION = 1;
 /** Room for the largest event, even if escaping doubles it. */
 const MAX_LINE_LENGTH = 3 * MAX_APPEND_BYTES;
 
-const headerSchema = z.object({ format: z.literal(FORMAT), version: z.number() });
+const headerSchema = z.object({
+  format: z.literal(FORMAT),
+  version: z.number(),
+  recoveryDue: z.boolean().optional(),
+});
+type Header = z.infer<typeof headerSchema>;
 const trailerSchema = z.object({ events: z.number(), sha256: z.string() });
 const eventSchema = z.object({
   stream: z.string().min(1),
@@ -23,8 +28,16 @@ const eventSchema = z.object({
 });
 
 /** The text of a backup: a header line, a line for each event, and a trailer that vouches for both. */
-export async function* encodeBackup(pages: AsyncIterable<readonly BackupEvent[]>): AsyncIterable<string> {
-  const header = toLine({ format: FORMAT, version: VERSION, createdAt: new Date() });
+export async function* encodeBackup(
+  pages: AsyncIterable<readonly BackupEvent[]>,
+  recoveryDue = false,
+): AsyncIterable<string> {
+  const header = toLine({
+    format: FORMAT,
+    version: VERSION,
+    createdAt: new Date(),
+    recoveryDue: recoveryDue || undefined,
+  });
   const hash = createHash('sha256').update(header);
   let events = 0;
   yield header;
@@ -41,7 +54,10 @@ export async function* encodeBackup(pages: AsyncIterable<readonly BackupEvent[]>
 }
 
 /** A backup's events in order. They are known to be whole only once this has ended without throwing. */
-export async function* decodeBackup(input: Readable): AsyncIterable<BackupEvent> {
+export async function* decodeBackup(
+  input: Readable,
+  onHeader?: (header: Header) => void,
+): AsyncIterable<BackupEvent> {
   const hash = createHash('sha256');
   const revisions = new Map<string, number>();
   let part: 'header' | 'events' | 'end' = 'header';
@@ -58,7 +74,8 @@ export async function* decodeBackup(input: Readable): AsyncIterable<BackupEvent>
     if (part === 'end') throw damaged('comes after the trailer');
     const value = parseJson(line);
     if (part === 'header') {
-      checkHeader(value);
+      const header = checkHeader(value);
+      onHeader?.(header);
       part = 'events';
     } else {
       const event = eventSchema.safeParse(value).data;
@@ -108,7 +125,7 @@ function parseJson(line: string): unknown {
   }
 }
 
-function checkHeader(value: unknown): void {
+function checkHeader(value: unknown): Header {
   const header = headerSchema.safeParse(value).data;
   if (!header) {
     throw new Error(
@@ -120,4 +137,5 @@ function checkHeader(value: unknown): void {
       `The backup has format version ${header.version}; this Shiplock reads version ${VERSION}.`,
     );
   }
+  return header;
 }

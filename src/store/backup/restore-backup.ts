@@ -20,6 +20,7 @@ export interface RestoreOptions {
 export interface Restored {
   readonly events: number;
   readonly description: string;
+  readonly recoveryDue: boolean;
 }
 
 /** Checks a backup to its end, and only then writes it to the store, which must be empty. */
@@ -31,7 +32,13 @@ export async function restoreBackup(
   const file = typeof source === 'string' ? await openFile(source) : await spool(source);
   try {
     let total = 0;
-    for await (const batch of batchesOf(file)) {
+    let recoveryDue = !move;
+    // A log that had lost history before it was backed up needs its recovery after a move too.
+    const events = decodeBackup(
+      readFromStart(file),
+      (header) => (recoveryDue ||= header.recoveryDue === true),
+    );
+    for await (const batch of inBatches(events)) {
       total += batch.length;
       onProgress?.(total);
     }
@@ -40,11 +47,11 @@ export async function restoreBackup(
     try {
       await storage.load(
         batchesOf(file, (count) => onProgress?.(count, total)),
-        move ? undefined : RESTORED,
+        recoveryDue ? RESTORED : undefined,
       );
       // Replicas that have run on the empty store kept a time of their own. The log's must replace it.
       await storage.database.query('delete from shiplock.uptime');
-      return { events: total, description: storage.description };
+      return { events: total, description: storage.description, recoveryDue };
     } finally {
       await storage.close();
     }
@@ -53,12 +60,14 @@ export async function restoreBackup(
   }
 }
 
-async function* batchesOf(file: FileHandle, onTaken?: (count: number) => void): Batches {
+const readFromStart = (file: FileHandle): Readable => file.createReadStream({ start: 0, autoClose: false });
+
+async function* batchesOf(file: FileHandle, onTaken: (count: number) => void): Batches {
   let count = 0;
-  for await (const batch of inBatches(decodeBackup(file.createReadStream({ start: 0, autoClose: false })))) {
+  for await (const batch of inBatches(decodeBackup(readFromStart(file)))) {
     yield batch;
     count += batch.length;
-    onTaken?.(count);
+    onTaken(count);
   }
 }
 

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { StoredEvent } from '../event-store.js';
+import { isRecoveryDue } from '../loss/history-record.js';
 import type { Storage } from '../open-storage.js';
 import { holdsEvents, readWholeLog } from '../whole-log.js';
 import { encodeBackup } from './format.js';
@@ -17,7 +18,7 @@ export interface BackupOptions {
 
 /** Writes the whole log to a stream or to the file at a path, and returns the number of events. */
 export async function writeBackup(
-  { store, description }: Storage,
+  { store, database, description }: Storage,
   target: string | Writable,
   { force = false, signal, onProgress }: BackupOptions = {},
 ): Promise<number> {
@@ -33,7 +34,7 @@ export async function writeBackup(
       onProgress?.(count);
     }
   }
-  const text = encodeBackup(pages());
+  const text = encodeBackup(pages(), await isRecoveryDue(database));
   if (typeof target === 'string') await writeWholeFile(target, text, force);
   else await pipeline(text, target);
   return count;

@@ -1,4 +1,5 @@
-import type { Queryable } from '../../database/database.js';
+import type { Database, Queryable } from '../../database/database.js';
+import { boundStore, OWN_LOG } from '../store-identity.js';
 
 /** Why the log is taken to have lost history. */
 export interface Loss {
@@ -7,6 +8,11 @@ export interface Loss {
   readonly detail: string;
   /** The request that said so, if one did. */
   readonly askedBy?: { readonly principal: string; readonly requestId: string } | undefined;
+}
+
+export interface NotedLoss extends Loss {
+  /** The time of the machine that noted it, which may be right when the database's is behind. */
+  readonly machineTime?: number;
 }
 
 export const LOG_SHORTENED: Loss = {
@@ -18,7 +24,7 @@ export const LOG_SHORTENED: Loss = {
 export interface HistoryRecord {
   readonly version: string;
   readonly lostAt: number;
-  readonly pendingLoss: Loss | null;
+  readonly pendingLoss: NotedLoss | null;
   readonly isSameDatabase: boolean;
   readonly recordedTimeline: string | null;
   readonly timeline: string | null;
@@ -45,7 +51,18 @@ export async function noteLoss(database: Queryable, loss: Loss, lastLostAt?: num
     `update shiplock.history set pending_loss = $1, lost_at = greatest(ceil(${NOW})::bigint, lost_at + 1),
        (identity, timeline) = (select * from shiplock.identify_database())
      where lost_at = coalesce($2, lost_at) returning lost_at`,
-    [JSON.stringify(loss), lastLostAt ?? null],
+    [JSON.stringify({ ...loss, machineTime: Date.now() } satisfies NotedLoss), lastLostAt ?? null],
+  );
+  return rows.length > 0;
+}
+
+/** Whether the next replica to start would begin a recovery. A standby cannot say what database it is. */
+export async function isRecoveryDue(database: Database): Promise<boolean> {
+  const rows = await database.query(
+    `select from shiplock.history where pending_loss is not null or case when $1 and not pg_is_in_recovery() then
+       exists (select from shiplock.identify_database() found
+         where (found.identity, found.timeline) is distinct from (history.identity, history.timeline)) end`,
+    [(await boundStore(database)) === OWN_LOG],
   );
   return rows.length > 0;
 }

@@ -5,14 +5,16 @@ import {
   HISTORY_COLUMNS,
   HISTORY_TABLES,
   type HistoryRecord,
-  type Loss,
+  type NotedLoss,
   noteRecovered,
 } from './history-record.js';
 
 /** What only the server can do about a loss. */
 export interface RecoverySteps {
   /** Appends the recovery of the loss that was noted at `lostAt`, unless the log has it already. */
-  appendRecovery(loss: Loss, lostAt: number): Promise<void>;
+  appendRecovery(loss: NotedLoss, lostAt: number): Promise<void>;
+  /** Adds what this replica knew of the lost part to the latest recovery, which another may have written. */
+  completeRecovery(): Promise<void>;
   /** Drops what was made from events that the log has lost. Only a log outside the database leaves any behind. */
   discardViews(transaction: Queryable): Promise<void>;
 }
@@ -74,9 +76,13 @@ export abstract class LossDetector<Found extends HistoryRecord = HistoryRecord> 
       const verdict = await this.judge(record, steps);
       if (verdict === 'undecided') return;
       if (verdict === 'changed' || doubts !== this.doubts) continue;
-      if (!record.pendingLoss) return this.trust(record);
-      await steps.appendRecovery(record.pendingLoss, record.lostAt);
-      await noteRecovered(this.database.urgent, record.lostAt);
+      if (record.pendingLoss) {
+        await steps.appendRecovery(record.pendingLoss, record.lostAt);
+        await noteRecovered(this.database.urgent, record.lostAt);
+        continue;
+      }
+      if (this.lastTrusted && record.lostAt !== this.lastTrusted.lostAt) await steps.completeRecovery();
+      if (doubts === this.doubts) return this.trust(record);
     }
   }
 

@@ -23,6 +23,7 @@ export const EVENTS: Record<EventType, [label: string, tone: Tone]> = {
   FreezeSet: ['Freeze set', 'frozen'],
   FreezeLifted: ['Freeze lifted', 'frozen'],
   RecoveryStarted: ['Recovery began', 'danger'],
+  RecoveryPauseExtended: ['Pause extended', 'frozen'],
   RecoveryPauseEnded: ['Pause ended', 'frozen'],
   TokenCreated: ['Token created', 'neutral'],
   TokenRevoked: ['Token revoked', 'neutral'],

@@ -96,4 +96,14 @@ describe('after a recovery', () => {
     given(deployed('v1'), deployed('v2'), recovery(), endPause())
       .when(rollback())
       .then({ refused: { code: 'no_rollback_target', choices: [{ version: 'v2' }, { version: 'v1' }] } }));
+
+  test('so must the rollback of the first deploy since, which may have replaced a forgotten version', () =>
+    given(deployed('v1'), recovery(), endPause(), deployed('v13'))
+      .when(rollback())
+      .then({ refused: { noTarget: 'after_recovery', choices: [{ version: 'v1' }] } }));
+
+  test('a version that has succeeded since is the default target again', () =>
+    given(deployed('v1'), recovery(), endPause(), deployed('v1'), deployed('v13'))
+      .when(rollback())
+      .then({ accepted: { version: 'v1' } }));
 });

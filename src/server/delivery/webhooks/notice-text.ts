@@ -78,6 +78,8 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
       return `${principal} created the ${event.data.role} token ${quote(event.data.name)}.`;
     case 'RecoveryStarted':
       return `Shiplock's store may have lost history${because(event.data.detail)}. Deploys pause for at least ${event.data.pauseSeconds} s. Check what is live.`;
+    case 'RecoveryPauseExtended':
+      return `The recovery pauses ${quote(event.data.project)} in ${quote(event.data.environment)} for ${event.data.pauseSeconds} s, since a forgotten deploy there had that lease.`;
     case 'RecoveryPauseEnded':
       return `${principal} ended the recovery's pause for ${quote(event.data.project)} in ${quote(event.data.environment)}${because(event.data.reason)}.`;
     case 'TokenRevoked':

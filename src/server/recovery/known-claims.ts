@@ -1,0 +1,77 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { ViewRunner } from '../../../projections/runner.js';
+import { environmentKey } from '../../collections/environment-key.js';
+import type { EventData } from '../../contract/index.js';
+import type { AnyEvent } from '../../domain/index.js';
+import { EventStore, type StoredEvent } from '../../store/event-store.js';
+import { Settings } from '../settings.js';
+
+/** Only the end of a log is lost, so only the environments whose lease has grown most recently matter. */
+const ENVIRONMENTS_KEPT = 1000;
+
+type Place = Pick<StoredEvent, 'stream' | 'revision' | 'id'>;
+type Lease = EventData<'RecoveryPauseExtended'>;
+
+/** The highest value seen, and the event that first had it. An own append has no place until it is read back. */
+interface Highest {
+  readonly value: number;
+  readonly place?: Place | undefined;
+}
+
+const isOutdoneBy = (known: Highest, value: number): boolean =>
+  value > known.value || (value === known.value && !known.place);
+
+/** The highest fence and the longest leases that this replica has seen, which it still knows when the log loses them. */
+@Injectable()
+export class KnownClaims {
+  private fence: Highest = { value: 0 };
+  private readonly leases = new LRUCache<string, Highest & Omit<Lease, 'pauseSeconds'>>({
+    max: ENVIRONMENTS_KEPT,
+  });
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly settings: Settings,
+    views: ViewRunner,
+  ) {
+    // The replica that gave a claim may go down together with the primary.
+    views.onAdvance((events = []) => {
+      for (const { stream, revision, id, body } of events)
+        this.note(body as AnyEvent, { stream, revision, id });
+    });
+  }
+
+  note(event: AnyEvent, place?: Place): void {
+    // A damaged event stops only its own project.
+    if (!event?.data) return;
+    if (event.type === 'DeploymentClaimed' || event.type === 'RecoveryStarted') {
+      const value = event.type === 'DeploymentClaimed' ? event.data.fence : event.data.fenceFloor;
+      if (Number.isSafeInteger(value) && isOutdoneBy(this.fence, value)) this.fence = { value, place };
+    } else if (event.type === 'PublishRequested' && event.data.deploymentId !== null) {
+      const { project, environment } = event;
+      const value = event.data.leaseSeconds;
+      if (!(value > this.settings.leaseSeconds)) return;
+      const known = this.leases.peek(environmentKey(event));
+      if (!known || isOutdoneBy(known, value))
+        this.leases.set(environmentKey(event), { project, environment, value, place });
+    }
+  }
+
+  /** The highest fence, if the log has lost it, or else 0. */
+  async lostFence(): Promise<number> {
+    const { fence } = this;
+    return (await this.isLost(fence)) ? fence.value : 0;
+  }
+
+  async lostLeases(): Promise<Lease[]> {
+    const lost: Lease[] = [];
+    for (const { project, environment, ...lease } of [...this.leases.values()])
+      if (await this.isLost(lease)) lost.push({ project, environment, pauseSeconds: lease.value });
+    return lost;
+  }
+
+  private async isLost({ place }: Highest): Promise<boolean> {
+    return !place || (await this.store.read(place.stream, place.revision, 1))[0]?.id !== place.id;
+  }
+}
