@@ -1,18 +1,12 @@
 import { routes } from '../../src/contract/index.js';
 import { asRehearsal } from '../../src/replay/engine/rehearsal.js';
-import { explain, readIncident, replay, stepsOf, type WhatIf } from '../../src/replay/index.js';
+import { explain, readIncident, replay, stepsOf } from '../../src/replay/index.js';
 import { describeExplanation } from '../../src/wording/index.js';
-import { bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';
-import { useReplicas } from '../support/replica.js';
+import { bodyOf, environmentPath, newProject } from '../support/api.js';
 import { until } from '../support/until.js';
+import { useHistoryServer } from './history-server.js';
 
-const server = useReplicas();
-const { clock } = server;
-
-const exported = async (project: string, query: Record<string, string> = {}): Promise<string> =>
-  bodyOf(await server.api.get(`${projectPath(project)}/export?${new URLSearchParams(query)}`));
-const replayed = async (project: string, whatIf?: WhatIf, query?: Record<string, string>) =>
-  replay(readIncident(await exported(project, query)), whatIf);
+const { server, clock, exported, replayed } = useHistoryServer();
 const freeze = async (name: string, body: object) =>
   bodyOf(await server.api.send('PUT', `/v1/freezes/${name}`, { reason: 'incident', project: name, ...body }));
 
@@ -136,7 +130,17 @@ test('a step of the clock changes no decision, and no duration of a what-if', as
   ]);
 });
 
-// A recovery pauses every project, so this comes last.
+test('a request that gets the claim by cancelling an unstarted one was granted, and no heartbeat was due from that', async () => {
+  const { api } = server;
+  const project = newProject();
+  await api.publish(project, { runBy: 'orchestrator' });
+  const of = ({ deployment }: { deployment: { requestId: string } }) => ({ body: deployment });
+  const waiter = await api.claim(project, { onConflict: 'latest' });
+  expect(await explained(project, of(waiter))).toMatch(/202 queued[^]*none was due/);
+  const winner = await api.claim(project, { onConflict: 'cancel' });
+  expect(await explained(project, of(winner))).toMatch(/201 granted/);
+});
+
 test('a recovery is part of exports, explanations and reads of the past', async () => {
   const { api } = server;
   const project = newProject();

@@ -1,17 +1,23 @@
 import { randomInt } from 'node:crypto';
 import { Command, Option } from 'commander';
-import { MUTATIONS } from './mutations.js';
+import { KEPT_BY, MUTATIONS } from './mutations.js';
 import { simulate } from './simulate.js';
 
 const {
   seed: firstSeed,
-  commands,
   without,
+  commands = without ? 500_000 : 50_000,
 } = new Command('npm run simulate --')
   .option('--seed <number>', 'the first seed; the next run takes the next', Number, randomInt(2 ** 31))
-  .option('--commands <number>', 'go on until this many have been sent', Number, 50_000)
+  .option(
+    '--commands <number>',
+    'go on until this many have been sent (50000, or 500000 with --without)',
+    Number,
+  )
   .addOption(
-    new Option('--without <safeguard>', 'take one out, which must fail').choices(Object.keys(MUTATIONS)),
+    new Option('--without <safeguard>', 'take one out, and go on until its guarantee breaks').choices(
+      Object.keys(MUTATIONS),
+    ),
   )
   .parse()
   .opts();
@@ -24,7 +30,8 @@ do {
   process.stdout.write(`Seed ${seed}: `);
   const run = await simulate(seed);
   console.log(`${run.commands} commands, ${run.events} events, ${run.faults} faults, digest ${run.digest}`);
-  if (run.failures.length > 0) {
+  // Without a safeguard, other checks may fail first. That does not show that its own guarantee notices.
+  if (run.failures.some((failure) => !without || failure.startsWith(`${KEPT_BY[without]}: `))) {
     console.log(
       `${run.failures.join('\n')}\nTo repeat it: npm run simulate -- --seed ${seed} --commands 1${without ? ` --without ${without}` : ''}`,
     );
@@ -32,6 +39,10 @@ do {
   }
   for (const count of ['commands', 'events', 'faults'] as const) total[count] += run[count];
 } while (total.commands < commands);
+const verdict = without
+  ? `"${KEPT_BY[without]}" never noticed the missing ${without}`
+  : 'All guarantees held';
 console.log(
-  `All guarantees held: ${total.seeds} seeds, ${total.commands} commands, ${total.events} events, ${total.faults} faults.`,
+  `${verdict}: ${total.seeds} seeds, ${total.commands} commands, ${total.events} events, ${total.faults} faults.`,
 );
+if (without) process.exitCode = 2;

@@ -2,6 +2,7 @@ import { CurrentConditions } from '../../dist/src/server/conditions/current-cond
 import { Projects } from '../../dist/src/server/publishing/projects.js';
 import { StreamWriter } from '../../dist/src/server/streams/stream-writer.js';
 import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
+import type { Guarantee } from '../../src/guarantees/index.js';
 
 function wrap(
   prototype: any,
@@ -14,6 +15,14 @@ function wrap(
     return around.call(this, original.bind(this), ...args);
   };
 }
+
+/** The guarantee that each safeguard keeps. */
+export const KEPT_BY: Record<string, Guarantee> = {
+  'revision-check': 'One holder',
+  'head-check': 'True answers',
+  'recovery-pause': 'Safe recovery',
+  'token-check': 'Only the holder finishes',
+};
 
 /** Each takes one safeguard out for the rest of the process, to show that the simulation would notice. */
 export const MUTATIONS: Record<string, () => void> = {
