@@ -38,7 +38,7 @@ describe('rollback', () => {
     const choices = { code: 75, stderr: expect.stringContaining('add --to v2 or --to v1') };
     expect(await cli('rollback', '--follow')).toMatchObject(choices);
     expect(await cli('run', '--rollback', '--', 'true')).toMatchObject(choices);
-    expect((await cli('status')).stdout).toMatch(/has no default.*\n.*--to v2 .*\n.*--to v1 /);
+    expect((await cli('status')).stdout).toMatch(/has no default.*the bad one\n.*--to v2 .*\n.*--to v1 /);
   });
 
   test('tells a second person that one is under way', async () => {

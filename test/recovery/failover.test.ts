@@ -40,6 +40,7 @@ describeWithPostgresPrograms('a failover', () => {
       second.api.get('/v1/deployments'),
     ]);
     expect(answers.map(({ status }) => status)).toEqual([503, 503, 503]);
+    await until(async () => site.warnings('waits for its synchronous standby')[0]);
 
     await postgres.failOver();
     expect(await firstDecision(second.api, 'shop')).toMatchObject({

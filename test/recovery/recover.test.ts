@@ -34,6 +34,9 @@ test('an operator recovers a copy of embedded files before the server starts, an
   const variables = { ...serverVariables(copy), SHIPLOCK_URL: url, SHIPLOCK_TOKEN: ADMIN_TOKEN };
   expect((await runShiplock(['recover'], variables)).stdout).toContain('A recovery has started');
   expect(await recoveries(api)).toEqual(['operator', 'operator']);
+  expect((await runShiplock(['status', 'shop'], variables)).stdout).toContain(
+    'no default, since the store may have lost',
+  );
 }, 90_000);
 
 describeWithPostgres('a recovery on a serving system', () => {

@@ -12,6 +12,8 @@ import { RecoveryRecorder } from './recovery-recorder.js';
 
 const CHECK_INTERVAL_MS = 1000;
 const RETRY_MS = 100;
+const WAITING_FOR_STANDBY = `select from pg_stat_activity
+  where wait_event = 'SyncRep' and query_start < clock_timestamp() - interval '1 s' limit 1`;
 
 /** Holds back every decision while the log may have lost history, until it is found whole or has its recovery. */
 @Injectable()
@@ -37,6 +39,7 @@ export class HistoryGate implements OnApplicationShutdown {
         // No holder is heard until the recovery is written, which a full disk can prevent while the clock sync goes on.
         if (this.detector.epoch === undefined) this.uptime.noteFailingWrites();
         logFailure(error, failuresInARow);
+        if (failuresInARow === 1) void this.reportMissingStandby();
       },
     });
     this.detector.onDoubt(() => this.loop.wake());
@@ -71,6 +74,15 @@ export class HistoryGate implements OnApplicationShutdown {
     await noteLoss(this.database.urgent, loss);
     this.detector.doubt();
     await this.epoch(deadline);
+  }
+
+  /** The failures themselves are only timeouts, which would send the operator to look at a healthy primary. */
+  private async reportMissingStandby(): Promise<void> {
+    const waiting = await this.database.query(WAITING_FOR_STANDBY).catch(() => []);
+    if (waiting.length > 0)
+      this.log.error(
+        'the database waits for its synchronous standby, and confirms nothing until one answers',
+      );
   }
 
   private async waitForEpoch(deadline: number): Promise<number> {
