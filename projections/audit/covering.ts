@@ -1,81 +1,86 @@
-import type { AuditQuery } from '../../src/contract/index.js';
+import { raw } from 'sql-template-tag';
+import { type AuditItem, type Freeze, LIMITS } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { patternsOverlap, scopeOverlaps } from '../../src/domain/index.js';
-import { type ReadScope } from '../scope.js';
+import { type EventOf, evolveFreezes, FORMAT_VERSION } from '../../src/domain/index.js';
+import { followLog } from '../../src/store/follow-log.js';
+import { type NameFilter, overlaps } from '../scope.js';
+import { allOf, type Condition } from '../sql.js';
 import { VIEWS } from '../view.js';
+import { AuditLog } from './log.js';
+import { type COVERING_TYPES, IS_COVERING } from './view.js';
 
-/** Events that belong to no project, and yet stop or allow its deploys. */
-export const COVERING_TYPES = [
-  'FreezeSet',
-  'FreezeLifted',
-  'RecoveryStarted',
-  'RecoveryPauseExtended',
-  'RecoveryPauseEnded',
-];
+/** Any deployer can add to these events, so only a page of them is in memory at a time. */
+const PAGE = { limit: LIMITS.pageSize, bytes: 512 * 1024, isIndexed: true };
 
-interface CoveringEvent {
-  readonly seq: number;
-  readonly type: string;
-  readonly name: string | null;
-  /** A recovery's start has no patterns, since it concerns every place. */
-  readonly project: string | null;
-  readonly environment: string | null;
-  readonly until: Date | null;
+interface Covering {
+  readonly id: number;
+  readonly event: EventOf<(typeof COVERING_TYPES)[number]>;
+  /** A freeze that is set anew for somewhere else counts as lifted. This is what it was before. */
+  readonly replaced?: Freeze;
 }
 
-function readCoveringEvents(database: Queryable): Promise<CoveringEvent[]> {
-  return database.query(
-    `select seq, type, data.*
-     from (select seq, type, body from ${VIEWS}.audit_decisions where type in ('${COVERING_TYPES.join("', '")}')) as event,
-       json_to_record(body::json) as data (name text, project text, environment text, until timestamptz)
-     order by seq`,
-  );
+/**
+ * Pages of the events of freezes and recoveries that concern what `filters` let through. An event that lifts or
+ * replaces a freeze does not say what that freeze covered, so the freezes are followed from the start.
+ */
+export async function* coveringEvents(
+  database: Queryable,
+  filters: readonly NameFilter[],
+  period?: Condition,
+): AsyncGenerator<Covering[]> {
+  let freezes: readonly Freeze[] = [];
+  const select = (item: AuditItem): Covering | [] => {
+    const [id, event] = [item.id, asEvent(item)];
+    if (event.type === 'RecoveryStarted') return { id, event };
+    if (event.type === 'RecoveryPauseExtended' || event.type === 'RecoveryPauseEnded')
+      return overlaps(filters, event.data) ? { id, event } : [];
+    if (event.type === 'FreezeSet' && overlaps(filters, event.data)) {
+      freezes = evolveFreezes(freezes, event);
+      return { id, event };
+    }
+    const ended = freezes.find(({ name }) => name === event.data.name);
+    if (!ended) return [];
+    const lifted = { ...event, type: 'FreezeLifted', data: { name: ended.name } } as const;
+    freezes = evolveFreezes(freezes, lifted);
+    return { id, event: lifted, replaced: event.type === 'FreezeSet' ? ended : undefined };
+  };
+  const log = new AuditLog(database, { ...PAGE, where: allOf(raw(IS_COVERING), period) });
+  for await (const { events } of followLog(log, 0)) yield events.flatMap(select);
 }
 
-/** The first event of a project. What was over by then never covered it. */
-async function readFirstUse(database: Queryable, project = '*'): Promise<{ seq: number; at?: Date }> {
-  if (project.includes('*')) return { seq: 0 };
+/** Pages of the ids of the `coveringEvents`, without what was over before the project was first used. */
+export async function* coveringIds(
+  database: Queryable,
+  project: string | undefined,
+  filters: readonly NameFilter[],
+): AsyncGenerator<number[]> {
+  const firstUse = await readFirstUse(database, project);
+  const wasOver = ({ until }: Pick<Freeze, 'until'>): boolean =>
+    until !== null && new Date(until) <= firstUse.at;
+  /** By name, the event that set each freeze which stood at the first use. */
+  const standing = new Map<string, number>();
+  for await (const page of coveringEvents(database, filters)) {
+    for (const { event, id } of page.filter((each) => each.id < firstUse.seq)) {
+      if (event.type === 'FreezeSet' && !wasOver(event.data)) standing.set(event.data.name, id);
+      else if ('name' in event.data) standing.delete(event.data.name);
+    }
+    yield page
+      .filter(({ id, replaced }) => id >= firstUse.seq && !(replaced && wasOver(replaced)))
+      .map(({ id }) => id);
+  }
+  yield [...standing.values()];
+}
+
+async function readFirstUse(database: Queryable, project = '*'): Promise<{ seq: number; at: Date }> {
+  if (project.includes('*')) return { seq: 0, at: new Date(0) };
   const [first] = await database.query<{ seq: number; at: Date }>(
     `select seq, at from ${VIEWS}.audit where project >= $1 and project <= $1 order by project, seq limit 1`,
     [project],
   );
-  return first ?? { seq: Infinity };
+  return first ?? { seq: Infinity, at: new Date() };
 }
 
-const touches = (
-  pattern: string | null,
-  asked: string | undefined,
-  scope: readonly string[] | null,
-): boolean => patternsOverlap(pattern ?? '*', asked ?? '*') && scopeOverlaps(scope, pattern ?? '*');
-
-/**
- * The numbers of the events of `COVERING_TYPES` that concern the place asked for, within the reader's scope. An event
- * that lifts or replaces a freeze does not say what that freeze covered, so the freezes are followed from the start.
- */
-export async function findCoveringEvents(
-  database: Queryable,
-  query: AuditQuery,
-  scope: ReadScope,
-): Promise<number[]> {
-  const firstUse = await readFirstUse(database, query.project);
-  const found = new Set<number>();
-  /** The event that set each freeze which covers the place. */
-  const settings = new Map<string | null, number>();
-
-  for (const { seq, type, name, project, environment, until } of await readCoveringEvents(database)) {
-    const isEarlier = seq < firstUse.seq;
-    const previous = settings.get(name);
-    settings.delete(name);
-    if (previous !== undefined && isEarlier) found.delete(previous);
-    if (previous !== undefined && !isEarlier) found.add(seq);
-
-    const covers =
-      touches(project, query.project, scope.projects) &&
-      touches(environment, query.environment, scope.environments);
-    const wasOver = isEarlier && (type !== 'FreezeSet' || (until && firstUse.at && until <= firstUse.at));
-    if (type === 'FreezeLifted' || !covers || wasOver) continue;
-    found.add(seq);
-    if (type === 'FreezeSet') settings.set(name, seq);
-  }
-  return [...found];
+function asEvent({ type, at, requestId, principal, data }: AuditItem): Covering['event'] {
+  const event = { v: FORMAT_VERSION, type, at, requestId, principal, project: null, environment: null, data };
+  return event as Covering['event'];
 }

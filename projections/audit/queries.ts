@@ -6,8 +6,9 @@ import { EVERYWHERE, nameFilters, type ReadScope } from '../scope.js';
 import { DEFAULT_PAGE_SIZE } from '../select.js';
 import { allOf, compare, oneOf } from '../sql.js';
 import { VIEWS } from '../view.js';
-import { COVERING_TYPES, findCoveringEvents } from './covering.js';
+import { coveringIds } from './covering.js';
 import { auditItems } from './items.js';
+import { COVERING_TYPES } from './view.js';
 
 export interface AuditScope extends ReadScope {
   /** The types of event that the reader may not see. */
@@ -42,14 +43,19 @@ export async function listAuditWithFreezes(
   query: AuditQuery,
   scope: AuditScope,
 ): Promise<Page<AuditItem>> {
-  const own = await listAudit(database, query, scope);
+  let page = await listAudit(database, query, scope);
+  const filters = nameFilters(query, scope);
   // A list that nothing narrows has them already.
-  if (nameFilters(query, scope).length === 0) return own;
-  if (query.type && !query.type.some((type) => COVERING_TYPES.includes(type))) return own;
+  if (filters.length === 0) return page;
+  if (query.type && !COVERING_TYPES.some((type) => query.type?.includes(type))) return page;
 
-  const where = sql`${filtersOf(query)} and seq = any(${await findCoveringEvents(database, query, scope)}::bigint[])`;
   const anywhere = { ...query, project: undefined, environment: undefined };
-  return merge([own, await historyPage(database, auditItems, 'at', where, anywhere, EVERYWHERE)], query);
+  for await (const ids of coveringIds(database, query.project, filters)) {
+    if (ids.length === 0) continue;
+    const where = sql`${filtersOf(query)} and seq = any(${ids}::bigint[])`;
+    page = merge([page, await historyPage(database, auditItems, 'at', where, anywhere, EVERYWHERE)], query);
+  }
+  return page;
 }
 
 function merge(pages: Page<AuditItem>[], { order, limit = DEFAULT_PAGE_SIZE }: AuditQuery): Page<AuditItem> {

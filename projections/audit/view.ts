@@ -3,6 +3,16 @@ import type { FoldedEvent, View } from '../view.js';
 import { createClockSteps } from './clock-steps.js';
 import { createTimeOrder, writeTimeOrder } from './time-order.js';
 
+/** Events that belong to no project, and yet stop or allow its deploys. */
+export const COVERING_TYPES = [
+  'FreezeSet',
+  'FreezeLifted',
+  'RecoveryStarted',
+  'RecoveryPauseExtended',
+  'RecoveryPauseEnded',
+] as const;
+export const IS_COVERING = `type in ('${COVERING_TYPES.join("', '")}')`;
+
 /** What readers see of an event: everything but its secrets. */
 const COLUMNS: Columns<FoldedEvent> = {
   seq: ['bigint', ({ seq }) => seq],
@@ -48,6 +58,7 @@ export const auditView: View = {
     'audit_decisions (request_id)',
     'audit_decisions (actor, seq) where actor is not null',
     'audit_decisions (principal, seq)',
+    `audit_decisions (seq) where ${IS_COVERING}`,
     // The commonest types are found soon enough without it.
     `audit_decisions (type, seq) where type not in ('PublishRequested', 'DeploymentClaimed')`,
   ],

@@ -28,6 +28,8 @@ export const LIMITS = {
   feedStallSeconds: 10,
   /** How long a sign-in link can be used. */
   signInMinutes: 10,
+  /** How many freezes a deployer's token can set at once on each replica. After that, it can set one a minute. */
+  freezesAtOnce: 100,
   patternsPerToken: 100,
   /** How long a worker counts as alive after it has announced itself. */
   workerAliveSeconds: 15,

@@ -8,7 +8,7 @@ import {
   steadyTime,
 } from '../../src/domain/index.js';
 import { writeIncidentFile } from '../../src/replay/export/incident-file.js';
-import { concerning, mergeByTime } from '../../src/replay/export/merge-events.js';
+import { mergeByTime } from '../../src/replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../src/replay/freezes.js';
 import { FREEZE_EVENT_TYPES, FREEZE_LAG_MS, type FreezeEvent } from '../../src/replay/incident.js';
 
@@ -31,7 +31,7 @@ export async function exportOf(project: string, log: readonly AnyEvent[], until:
 
   const isFreezeEvent = (event: AnyEvent): event is FreezeEvent =>
     FREEZE_EVENT_TYPES.some((type) => type === event.type);
-  const freezeEvents = concerning(project, ['*'], log.filter(isFreezeEvent));
+  const freezeEvents = log.filter(isFreezeEvent);
   const settled = freezeEvents.filter((event) => steadyTime(event) < steadyTime(chosen) - FREEZE_LAG_MS);
   const header = {
     ...{ project, since: chosen.at, until: isoTime(until), environments: environments.values() },
@@ -41,7 +41,7 @@ export async function exportOf(project: string, log: readonly AnyEvent[], until:
   let text = '';
   for await (const piece of writeIncidentFile(
     header,
-    mergeByTime([page], freezeEvents.slice(settled.length)),
+    mergeByTime([page], freezeEvents.slice(settled.length).values()),
   ))
     text += piece;
   return text;

@@ -1,4 +1,5 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { LIMITS } from '../../contract/index.js';
 import {
   type ControlCommand,
   type ControlCommandType,
@@ -8,6 +9,7 @@ import {
 } from '../../domain/index.js';
 import type { Caller } from '../http/call.js';
 import { invalid, Refusal } from '../http/refusal.js';
+import { RateLimit } from '../shares/rate-limit.js';
 import { Control } from './control.js';
 
 /** Changes a token, a freeze or a recovery's pause. */
@@ -22,9 +24,20 @@ export class ChangeControl<Type extends ControlCommandType> extends Command<Cont
 
 @CommandHandler(ChangeControl)
 export class ChangeControlHandler implements ICommandHandler<ChangeControl<ControlCommandType>> {
+  private readonly freezeRate = new RateLimit(LIMITS.freezesAtOnce, 1 / 60);
+
   constructor(private readonly control: Control) {}
 
   async execute({ caller, command }: ChangeControl<ControlCommandType>): Promise<ControlResult> {
+    const { role, name } = caller.principal;
+    // Reads of any project's past go through all changes of freezes. Each lift needs a setting, so none is refused.
+    const retryAfterSeconds = command.type === 'setFreeze' && role !== 'admin' && this.freezeRate.take(name);
+    if (retryAfterSeconds) {
+      const detail =
+        `The token "${name}" has set too many freezes, so this one was not set. ` +
+        `Try again in ${retryAfterSeconds} s, or use an admin's token.`;
+      throw new Refusal('rate_limited', detail, { retryAfterSeconds });
+    }
     const answer = await this.control.decide(caller, command);
     if (typeof answer === 'string') throw explain(answer, caller, command);
     return answer;

@@ -14,8 +14,8 @@ import {
 import { Database } from '../../database/database.js';
 import { SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
 import { answerTo, type BlockerThen, buildExplanation, lastHeardAt } from '../../replay/explanation.js';
-import { type FreezeChange, isFreezeChange } from '../../replay/freezes.js';
-import { FREEZE_EVENT_TYPES } from '../../replay/incident.js';
+import { type FreezeChange, isFreezeChange, withEnding } from '../../replay/freezes.js';
+import { FREEZE_EVENT_TYPES, isRollback } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
 import { HistoryReader } from './history-reader.js';
@@ -34,7 +34,7 @@ type Requested = AuditItem<'PublishRequested'> & { project: string; environment:
 @QueryHandler(Explain)
 export class ExplainHandler implements IQueryHandler<Explain> {
   constructor(
-    private readonly past: HistoryReader,
+    private readonly history: HistoryReader,
     private readonly database: Database,
     private readonly clock: Clock,
   ) {}
@@ -91,7 +91,8 @@ export class ExplainHandler implements IQueryHandler<Explain> {
 
   /** The events of a publish request, from the request on. For another command, those of its deployment's request. */
   private async requestBehind(query: ExplainQuery, scope: ReadScope): Promise<AuditItem[]> {
-    const items = await this.past.audit(query, scope);
+    const items: AuditItem[] = [];
+    for await (const page of this.history.audit(query, scope)) items.push(...page);
     const first = items.findIndex((item) => item.type === 'PublishRequested');
     if (first >= 0) return items.slice(first);
     const { project, deploymentId } =
@@ -113,10 +114,12 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     );
     const [own, inTheWay] = await Promise.all([load(request.deploymentId), load(blocker?.deploymentId)]);
     if (blocker) run.blocker = { ...blocker, heardAt: lastHeardAt(blocker, inTheWay?.leaseSeconds) };
+    const ending = run.freeze && (await this.findEnding(requested, run.freeze));
+    if (ending) run.freeze = ending.freeze;
     return buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
       deployment: own ? outcomeOf(own) : null,
       blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
-      freezeChanges: run.freeze ? await this.changesAfter(requested, run.freeze) : [],
+      freezeChanges: ending?.changes ?? [],
       now: this.clock.now(),
     });
   }
@@ -127,22 +130,30 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     environment,
     revision,
   }: Requested): Promise<BlockerThen | undefined> {
-    const { holder } = (await this.past.environmentAt({ project, environment }, revision)) ?? {};
+    const { holder } = (await this.history.environmentAt({ project, environment }, revision)) ?? {};
     if (!holder) return undefined;
-    const clockShiftMs = (await this.past.clockHistory()).shiftAt(id);
+    const clockShiftMs = (await this.history.clockHistory()).shiftAt(id);
     return { ...withDeadlinesOn({ clockShiftMs }, holder), deploymentId: holder.id };
   }
 
-  private async changesAfter(
-    { id, project, environment }: Requested,
+  /** The page of later changes in which the freeze was lifted, if any, and the freeze as it stood before them. */
+  private async findEnding(
+    { id, project, environment, data }: Requested,
     freeze: ActiveFreeze,
-  ): Promise<FreezeChange[]> {
-    // The place in the log says what came later. The time may not, if the clock has been stepped.
+  ): Promise<{ freeze: ActiveFreeze; changes: FreezeChange[] }> {
+    // The position in the log says what came later. The time may not, if the clock has been stepped.
     const cursor = String(id);
     const later = freeze.deploymentId
-      ? await this.past.audit({ cursor, project, environment, type: ['HoldReleased'] })
-      : await this.past.audit({ cursor, type: [...FREEZE_EVENT_TYPES] });
-    return later.filter((item) => isFreezeChange(item));
+      ? this.history.audit({ cursor, project, environment, type: ['HoldReleased'] })
+      : this.history.audit({ cursor, type: [...FREEZE_EVENT_TYPES] });
+    const request = { project, environment, isRollback: isRollback(data) };
+    for await (const page of later) {
+      const changes = page.filter((item) => isFreezeChange(item));
+      const { until, liftedBy } = withEnding(freeze, request, changes, this.clock.now())!;
+      if (liftedBy !== null) return { freeze, changes };
+      freeze = { ...freeze, until };
+    }
+    return { freeze, changes: [] };
   }
 }
 

@@ -2,7 +2,7 @@ import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { readEvent } from '../../../projections/read-event.js';
 import { isoTime, projectStream, steadyTime } from '../../domain/index.js';
 import { writeIncidentFile } from '../../replay/export/incident-file.js';
-import { concerning, mergeByTime } from '../../replay/export/merge-events.js';
+import { mergeByTime } from '../../replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
 import { FREEZE_LAG_MS, type FreezeEvent } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
@@ -46,22 +46,26 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const to = await this.history.revisionAt(project, until, clocks);
 
     const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
-    const patterns = part.environment ? [part.environment] : (part.scope.environments ?? ['*']);
-    const freezeEventsBefore = async (time: number): Promise<FreezeEvent[]> =>
-      concerning(project, patterns, await this.history.freezeEventsBefore(time, clocks));
-    const freezeEvents = await freezeEventsBefore(until);
+    const freezeEvents = this.history.freezeEventsBefore(part, until, clocks);
     // The last changes before the start stay events, since the first decisions may not have seen them.
-    const earlier = span.since
-      ? await freezeEventsBefore(since - FREEZE_LAG_MS)
-      : freezeEvents.filter((event) => steadyTime(event) < steadyTime(readEvent(first)) - FREEZE_LAG_MS);
-    const later = freezeEvents.slice(earlier.length);
+    const isEarlier = ({ event, trueTime }: { event: FreezeEvent; trueTime: number }): boolean =>
+      span.since
+        ? trueTime < since - FREEZE_LAG_MS
+        : steadyTime(event) < steadyTime(readEvent(first)) - FREEZE_LAG_MS;
+    let restrictions = NO_RESTRICTIONS;
+    let next = await freezeEvents.next();
+    for (; !next.done && isEarlier(next.value); next = await freezeEvents.next())
+      restrictions = restrictionsAfter(restrictions, next.value.event);
+    async function* later(): AsyncGenerator<FreezeEvent> {
+      for (; !next.done; next = await freezeEvents.next()) yield next.value.event;
+    }
     const header = {
       project,
       since: isoTime(start),
       until: isoTime(end),
-      ...earlier.reduce(restrictionsAfter, NO_RESTRICTIONS),
+      ...restrictions,
       environments: this.history.environmentsAt(part, from),
     };
-    return writeIncidentFile(header, mergeByTime(this.history.events(part, from, to), later));
+    return writeIncidentFile(header, mergeByTime(this.history.events(part, from, to), later()));
   }
 }

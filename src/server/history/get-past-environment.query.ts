@@ -1,5 +1,6 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import type { EnvironmentRef } from '../../../projections/environments/queries.js';
+import { EVERYWHERE } from '../../../projections/scope.js';
 import type { Environment } from '../../contract/index.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
@@ -29,15 +30,19 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
     const clocks = await this.history.clockHistory();
     const then = pastInstant('at', at, this.clock.now(), clocks);
     const revision = await this.history.revisionAt(project, then + 1, clocks);
-    const [state = emptyEnvironment(project, environment), freezeEvents] = await Promise.all([
-      this.history.environmentAt(ref, revision),
-      this.history.freezeEventsBefore(then + 1, clocks),
-    ]);
+    const state = (await this.history.environmentAt(ref, revision)) ?? emptyEnvironment(project, environment);
+    let restrictions = NO_RESTRICTIONS;
+    for await (const { event } of this.history.freezeEventsBefore(
+      { ...ref, scope: EVERYWHERE },
+      then + 1,
+      clocks,
+    ))
+      restrictions = restrictionsAfter(restrictions, event);
     return publicEnvironment(state, {
       now: then,
       resumedAt: 0,
       clockShiftMs: clocks.shiftAtTime(then),
-      ...freezeEvents.reduce(restrictionsAfter, NO_RESTRICTIONS),
+      ...restrictions,
     });
   }
 }

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { ClockHistory } from '../../../projections/audit/clock-history.js';
 import { readClockHistory } from '../../../projections/audit/clock-steps.js';
+import { coveringEvents } from '../../../projections/audit/covering.js';
 import { listAudit } from '../../../projections/audit/queries.js';
-import { lastRevisionBefore } from '../../../projections/audit/time-order.js';
+import { inPeriod, lastRevisionBefore } from '../../../projections/audit/time-order.js';
 import type { EnvironmentRef } from '../../../projections/environments/queries.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { ViewRunner } from '../../../projections/runner.js';
-import { EVERYWHERE, type ReadScope } from '../../../projections/scope.js';
+import { EVERYWHERE, nameFilters, type ReadScope } from '../../../projections/scope.js';
 import { environmentsAtSegment } from '../../../projections/snapshots/queries.js';
 import { SEGMENT_EVENTS } from '../../../projections/snapshots/view.js';
 import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
@@ -16,12 +17,11 @@ import {
   type EnvironmentEvent,
   type EnvironmentState,
   evolveEnvironment,
-  FORMAT_VERSION,
   isEnvironmentEvent,
   isoTime,
   projectStream,
 } from '../../domain/index.js';
-import { FREEZE_EVENT_TYPES, type FreezeEvent } from '../../replay/incident.js';
+import { type FreezeEvent } from '../../replay/incident.js';
 import { footprint } from '../../runtime/footprint.js';
 import { EventStore } from '../../store/event-store.js';
 
@@ -122,25 +122,31 @@ export class HistoryReader {
     }
   }
 
-  /** Every change of a freeze or of a recovery's pause that truly came before `time`, in order. */
-  async freezeEventsBefore(time: number, clocks: ClockHistory): Promise<FreezeEvent[]> {
-    const until = time === Infinity ? undefined : isoTime(time);
-    const items = await this.audit({ until, type: [...FREEZE_EVENT_TYPES] });
-    return items
-      .filter(({ id, at }) => clocks.trueTime(id, Date.parse(at)) < time)
-      .map((item) => ({ ...asFreezeEvent(item), clockShiftMs: clocks.shiftAt(item.id) || undefined }));
+  /** In order, each change of a freeze or of a recovery's pause that concerns `part` and truly came before `time`. */
+  async *freezeEventsBefore(
+    part: Part,
+    time: number,
+    clocks: ClockHistory,
+  ): AsyncGenerator<{ event: FreezeEvent; trueTime: number }> {
+    const { searches } = this.database;
+    const period = time < Infinity && (await inPeriod(searches, 'at', { until: isoTime(time) }));
+    for await (const page of coveringEvents(searches, nameFilters(part, part.scope), period)) {
+      for (const { id, event } of page) {
+        const trueTime = clocks.trueTime(id, Date.parse(event.at));
+        if (trueTime < time)
+          yield { event: { ...event, clockShiftMs: clocks.shiftAt(id) || undefined }, trueTime };
+      }
+    }
   }
 
-  /** All the audit items of a query that is known to have few, oldest first. */
-  async audit(query: AuditQuery, scope: ReadScope = EVERYWHERE): Promise<AuditItem[]> {
-    const items: AuditItem[] = [];
+  /** Pages of the audit items of a query, oldest first. */
+  async *audit(query: AuditQuery, scope: ReadScope = EVERYWHERE): AsyncGenerator<AuditItem[]> {
     for (let cursor: string | null | undefined = query.cursor; cursor !== null;) {
       const paged = { ...query, order: 'asc', limit: LIMITS.pageSize, cursor } as const;
       const page = await listAudit(this.database.searches, paged, scope);
-      items.push(...page.items);
+      yield page.items;
       cursor = page.next;
     }
-    return items;
   }
 }
 
@@ -167,9 +173,4 @@ async function foldWithinBytes(
     }
   }
   return [...folding.values()].map(({ state }) => state);
-}
-
-function asFreezeEvent({ type, at, requestId, principal, data }: AuditItem): FreezeEvent {
-  const event = { v: FORMAT_VERSION, type, at, requestId, principal, project: null, environment: null, data };
-  return event as FreezeEvent;
 }

@@ -3,7 +3,7 @@ import { cameSince, readClockHistory } from '../../../../projections/audit/clock
 import { AuditLog, lastAuditId, readAuditItem, resumeAfter } from '../../../../projections/audit/log.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
 import { allOf, oneOf } from '../../../../projections/sql.js';
-import { type AuditItem, REHEARSAL_PREFIX, type WebhookMessage } from '../../../contract/index.js';
+import { type AuditItem, isRehearsal, type WebhookMessage } from '../../../contract/index.js';
 import { hashSecret } from '../../../runtime/ids.js';
 import { LogShortenedError } from '../../../store/errors.js';
 import { nextPage } from '../../../store/follow-log.js';
@@ -82,7 +82,7 @@ export class WebhookSender extends Sender {
     if (!cursor) return this.outbox.open(clock);
 
     const { events, position, head } = await nextPage(this.logFor(cursor), cursor.sentThrough);
-    for (const item of events.filter((each) => !isRehearsal(each))) {
+    for (const item of events.filter((each) => !isOfRehearsal(each))) {
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
       if (!(await this.sendInPlace(item))) return;
@@ -123,7 +123,7 @@ export class WebhookSender extends Sender {
     if (!cursor) return;
     const after = Math.max(backoff.searchedThrough, cursor.sentThrough);
     const { events, position, head } = await nextPage(this.logFor(cursor), after);
-    const item = events.find((each) => !isRehearsal(each) && !this.failing.has(projectOf(each)));
+    const item = events.find((each) => !isOfRehearsal(each) && !this.failing.has(projectOf(each)));
     backoff.searchedThrough = item?.id ?? position;
     if (item || position < head) this.loop.wake();
     if (!item) return;
@@ -153,7 +153,7 @@ export class WebhookSender extends Sender {
     const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
     const item = await readAuditItem(database, retry.seq);
-    const failure = item && this.caresFor(item) && !isRehearsal(item) ? await this.send(item) : undefined;
+    const failure = item && this.caresFor(item) && !isOfRehearsal(item) ? await this.send(item) : undefined;
     if (failure) return this.setAside(retry.seq, retry.attempts + 1);
     await this.outbox.forget(retry);
     if (item) this.failing.delete(projectOf(item));
@@ -227,9 +227,8 @@ function projectOf({ project }: AuditItem): string {
 }
 
 /** A freeze belongs to no project, but names those that it covers. */
-function isRehearsal({ project, data }: AuditItem): boolean {
-  const name = project ?? ('project' in data ? data.project : '');
-  return name.startsWith(REHEARSAL_PREFIX);
+function isOfRehearsal({ project, data }: AuditItem): boolean {
+  return isRehearsal(project ?? ('project' in data ? data.project : ''));
 }
 
 /** The receiver is up and will not have this message, so the next need not wait for it. */
