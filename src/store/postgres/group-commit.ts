@@ -8,8 +8,6 @@ import { asStoreError } from './store-error.js';
 
 const MAX_BATCH_APPENDS = 1000;
 const MAX_BATCH_SIZE = 2_000_000;
-/** This many are worth a commit at once, which then runs while this process answers those before them. */
-const WORTH_A_COMMIT = 24;
 
 interface Pending {
   readonly append: Append;
@@ -68,9 +66,8 @@ export class GroupCommit {
     }
     void this.commit(this.sent).then(() => {
       this.sent = [];
-      if (this.waiting.length >= WORTH_A_COMMIT) this.sendNext();
       // Waiting for the end of the turn lets those just answered join the next batch.
-      else setImmediate(this.sendNext);
+      setImmediate(this.sendNext);
     });
   };
 
@@ -119,15 +116,10 @@ export class GroupCommit {
         this.detector?.noteConfirmed(checked, { position, id: reply.last_id }, clock);
       }
       this.tail.observe(before, log_head, stored);
-      const answer = (): void => {
-        for (const { append, resolve } of batch) {
-          const isConflict = unwritten?.includes(append.stream) && !replayed?.includes(append.stream);
-          resolve(isConflict ? 'conflict' : 'confirmed');
-        }
-      };
-      // Answering takes this process about as long as a commit takes the database, so the next one goes first.
-      if (this.waiting.length >= WORTH_A_COMMIT) setImmediate(answer);
-      else answer();
+      for (const { append, resolve } of batch) {
+        const isConflict = unwritten?.includes(append.stream) && !replayed?.includes(append.stream);
+        resolve(isConflict ? 'conflict' : 'confirmed');
+      }
     } catch (error) {
       if (batch.length > 1 && !(error instanceof DatabaseUnavailableError)) {
         // One malformed append must not fail the others: halve the batch until it stands alone.
