@@ -21,13 +21,8 @@ interface Pending {
 export class GroupCommit {
   detector: PostgresLossDetector | undefined;
   private waiting: Pending[] = [];
-  private sent: readonly Pending[] = [];
-  private busy = false;
-  private onIdle: (() => void) | undefined;
-  private closed: Promise<void> | undefined;
-  /** One timer serves all appends, set for the earliest deadline. */
-  private timer: NodeJS.Timeout | undefined;
-  private timerDueAt = Infinity;
+  private sending: Promise<void> | undefined;
+  private isClosed = false;
   /** The database's clock less our monotonic one. It errs low, so the database's deadline is never after ours. */
   private clockOffset = Date.now() - performance.now();
 
@@ -37,39 +32,31 @@ export class GroupCommit {
   ) {}
 
   add(append: Append): Promise<AppendResult> {
-    return new Promise((resolve, reject) => {
-      if (this.closed) return reject(new StoreUnavailableError('The event store is closed.'));
-      const deadline = performance.now() + append.timeoutMs;
-      this.waiting.push({ append, deadline, resolve, reject });
-      if (deadline < this.timerDueAt) this.setTimer(deadline);
-      if (!this.busy) {
-        this.busy = true;
-        // Requests that have arrived together are all read before then, and so share the commit.
-        setImmediate(this.sendNext);
-      }
-    });
+    if (this.isClosed) return Promise.reject(new StoreUnavailableError('The event store is closed.'));
+    const { timeoutMs } = append;
+    let timer: NodeJS.Timeout;
+    return new Promise<AppendResult>((resolve, reject) => {
+      timer = setTimeout(() => reject(this.timeoutError(timeoutMs)), timeoutMs);
+      this.waiting.push({ append, deadline: performance.now() + timeoutMs, resolve, reject });
+      this.sending ??= this.sendAll();
+    }).finally(() => clearTimeout(timer));
   }
 
-  close(): Promise<void> {
-    return (this.closed ??= new Promise<void>((resolve) => {
-      if (this.busy) this.onIdle = resolve;
-      else resolve();
-    }).then(() => clearTimeout(this.timer)));
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.sending;
   }
 
-  private readonly sendNext = (): void => {
-    this.sent = this.takeBatch();
-    if (this.sent.length === 0) {
-      this.busy = false;
-      this.onIdle?.();
-      return;
+  private async sendAll(): Promise<void> {
+    for (;;) {
+      // Requests that have arrived together, and those just answered, join the batch by then.
+      await new Promise((resume) => setImmediate(resume));
+      const batch = this.takeBatch();
+      if (batch.length === 0) break;
+      await this.commit(batch);
     }
-    void this.commit(this.sent).then(() => {
-      this.sent = [];
-      // Waiting for the end of the turn lets those just answered join the next batch.
-      setImmediate(this.sendNext);
-    });
-  };
+    this.sending = undefined;
+  }
 
   /** The oldest waiting appends that fit in a batch, one per stream. */
   private takeBatch(): Pending[] {
@@ -81,7 +68,7 @@ export class GroupCommit {
     for (const pending of this.waiting) {
       const { append } = pending;
       if (pending.deadline <= now) {
-        this.timeOut(pending);
+        pending.reject(this.timeoutError(append.timeoutMs));
       } else if (this.isInDoubt(append)) {
         pending.reject(new HistoryInDoubtError());
       } else if (batch.length === MAX_BATCH_APPENDS || size >= MAX_BATCH_SIZE || streams.has(append.stream)) {
@@ -136,26 +123,9 @@ export class GroupCommit {
     return epoch !== undefined && epoch !== this.detector?.epoch;
   }
 
-  private setTimer(dueAt: number): void {
-    clearTimeout(this.timer);
-    this.timerDueAt = dueAt;
-    this.timer = setTimeout(this.expire, Math.ceil(dueAt - performance.now()));
-  }
-
-  private readonly expire = (): void => {
-    const now = performance.now();
-    let next = Infinity;
-    for (const pending of this.sent.concat(this.waiting)) {
-      if (pending.deadline <= now) this.timeOut(pending);
-      else next = Math.min(next, pending.deadline);
-    }
-    this.waiting = this.waiting.filter(({ deadline }) => deadline > now);
-    this.timerDueAt = Infinity;
-    if (next < Infinity) this.setTimer(next);
-  };
-
-  private timeOut({ append, reject }: Pending): void {
-    const limit = Math.round(append.timeoutMs);
-    reject(new StoreUnavailableError(`${this.database.description} did not confirm within ${limit} ms.`));
+  private timeoutError(ms: number): Error {
+    return new StoreUnavailableError(
+      `${this.database.description} did not confirm within ${Math.round(ms)} ms.`,
+    );
   }
 }

@@ -66,12 +66,7 @@ export class LogTail {
   /** The kept events after `position`, or nothing unless they start right after it. */
   eventsAfter(position: number): StoredEvent[] | undefined {
     const first = this.commits.findLastIndex(({ after }) => after === position);
-    if (first < 0) return undefined;
-    const events: StoredEvent[] = [];
-    for (const commit of this.commits.slice(first)) {
-      for (const event of commit.events) events.push(event);
-    }
-    return events;
+    return first < 0 ? undefined : this.commits.slice(first).flatMap(({ events }) => events);
   }
 
   reset(): void {
@@ -87,7 +82,6 @@ export class LogTail {
     if (this.commits.at(-1)?.last !== commit.after) this.dropCommits();
     this.commits.push(commit);
     this.size += commit.size;
-    // Letting go of what everyone has seen keeps events short-lived, which is cheap for the garbage collector.
     let seenByAll = Infinity;
     for (const { position } of this.followers) seenByAll = Math.min(seenByAll, position);
     for (let oldest = this.commits[0]; oldest; oldest = this.commits[0]) {
@@ -108,7 +102,6 @@ export class LogTail {
   }
 }
 
-/** Without their JSON text, which the garbage collector would otherwise carry until every follower has read them. */
 function asStored(appends: readonly Append[], after: number): StoredEvent[] {
   const stored: StoredEvent[] = [];
   let position = after;
