@@ -79,7 +79,7 @@ export class Projector {
     try {
       const events = culprit?.isLeftOut ? [] : unwritten;
       const changes = await this.fold.page(transaction, events, found.seq, quarantine);
-      await sendAll(transaction, this.statements(changes, reached));
+      for (const statement of this.statements(changes, reached)) await run(transaction, statement);
     } catch (cause) {
       throw isCausedByEvents(cause) ? new UnfoldableError((cause as Error).message, { cause }) : cause;
     }
@@ -103,15 +103,5 @@ export class Projector {
   private *statements(changes: Changes, { position, seq }: Checkpoint): Iterable<Sql> {
     if (changes.events.length > 0) for (const view of ALL_VIEWS) yield* view.write(this.schema, changes);
     yield sql`update ${raw(this.schema)}.checkpoint set position = ${String(position)}, seq = ${seq}`;
-  }
-}
-
-/** Each statement is sent as soon as it is made, so the database is at work while the next one is. */
-async function sendAll(transaction: Queryable, statements: Iterable<Sql>): Promise<void> {
-  const sent: Promise<unknown>[] = [];
-  try {
-    for (const statement of statements) sent.push(run(transaction, statement));
-  } finally {
-    await Promise.all(sent);
   }
 }

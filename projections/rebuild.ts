@@ -50,17 +50,9 @@ async function foldToHead(
   projector: Projector,
   onProgress: ProgressListener,
 ): Promise<void> {
-  let writing: Promise<void> = Promise.resolve();
-  try {
-    // The next page is read while this one is written.
-    for await (const page of followLog(store, projector.checkpoint.position)) {
-      await writing;
-      writing = projector.apply(page).then(() => onProgress(projector.checkpoint.seq));
-      // A failure is thrown where it is awaited, and must not count as unhandled until then.
-      writing.catch(() => {});
-    }
-  } finally {
-    await writing;
+  for await (const page of followLog(store, projector.checkpoint.position)) {
+    await projector.apply(page);
+    onProgress(projector.checkpoint.seq);
   }
 }
 
