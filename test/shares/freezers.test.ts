@@ -93,7 +93,7 @@ describe('after thousands of changes of freezes', () => {
       bodyOf(await server.api.get(`${environmentPath('shop')}?at=${server.clock.iso(seconds)}`));
     expect(JSON.stringify(await at(-30))).toContain('ours');
     expect(JSON.stringify(await at(0))).not.toContain('ours');
-    const { items } = bodyOf(await server.api.get(`/v1/explain?requestId=${refusal.body.requestId}`));
+    const { items } = bodyOf(await server.api.get(`/v1/explanations?requestId=${refusal.body.requestId}`));
     expect(items[0].freeze).toMatchObject({ name: 'ours', liftedBy: 'admin', endedAt: server.clock.iso() });
   });
 });
