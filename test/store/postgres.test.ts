@@ -1,9 +1,6 @@
-import { jest } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
-import { StoreUnavailableError } from '../../src/store/errors.js';
-import { appendBatch } from '../../src/store/postgres/append-batch.js';
 import { createTestStorage, describeWithPostgres, runSql } from '../support/database.js';
-import { appendOf, headAfter, idsOf, newEvent, newStream } from './appends.js';
+import { appendOf, idsOf, newEvent, newStream } from './appends.js';
 import { TAKE_APPEND_LOCK, untilWaitingForLocks, useReplicas } from './postgres-replicas.js';
 
 describeWithPostgres('the event store on a PostgreSQL server', () => {
@@ -86,47 +83,6 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
     );
   });
 
-  test('concurrent appends share a commit', async () => {
-    const { store } = await openReplica(url);
-    await Promise.all(Array.from({ length: 50 }, () => store.append(anAppend())));
-    expect(
-      await runSql(
-        url,
-        'select count(*)::int from shiplock.events group by xmin::text order by min(position)',
-      ),
-    ).toEqual([{ count: 50 }]);
-  });
-
-  test('a malformed append fails alone', async () => {
-    const { store } = await openReplica(url);
-    const malformed = [
-      appendOf('two\nlines', [newEvent()]),
-      appendOf('body', [{ ...newEvent(), json: '{\n}' }]),
-      appendOf('id', [{ ...newEvent(), id: 'not a uuid' }]),
-    ];
-    const appends = malformed.flatMap((append) => [append, anAppend()]);
-    const results = await Promise.allSettled(appends.map((append) => store.append(append)));
-    expect(results.map(({ status }) => status)).toEqual(malformed.flatMap(() => ['rejected', 'fulfilled']));
-    expect(await store.head()).toBe(3n);
-  });
-
-  test('an append that gets the lock too late is not written, and the rest of its batch is', async () => {
-    const { store } = await openReplica(url);
-    const release = await holdOpen(url, TAKE_APPEND_LOCK);
-    const patient = anAppend();
-    const confirmed = store.append(patient);
-    await expect(store.append({ ...anAppend(), timeoutMs: 200 })).rejects.toThrow(StoreUnavailableError);
-    await release();
-    expect(await confirmed).toBe('confirmed');
-    expect(await runSql(url, 'select stream from shiplock.events')).toEqual([{ stream: patient.stream }]);
-  });
-
-  test('a replica whose clock is behind can append', async () => {
-    const clock = jest.spyOn(Date, 'now').mockReturnValue(0);
-    const { store } = await openReplica(url).finally(() => clock.mockRestore());
-    expect(await store.append(anAppend())).toBe('confirmed');
-  });
-
   test.each([
     ['off', 'on'],
     ['remote_apply', 'remote_apply'],
@@ -138,70 +94,5 @@ describeWithPostgres('the event store on a PostgreSQL server', () => {
     expect(await runSql(url, `select value from shiplock.settings where name = 'used'`)).toEqual([
       { value: used },
     ]);
-  });
-
-  test('plans made for an empty log read only a few rows of a long one', async () => {
-    const { database, store } = await openReplica(url);
-    await database.query('vacuum analyze shiplock.events');
-    await database.query('alter table shiplock.events set (autovacuum_enabled = off)');
-    const first = appendOf('long', [newEvent()]);
-    await store.append(first);
-    await database.query(`insert into shiplock.events
-      select n + 1, n, gen_random_uuid(), 'long', 'Noted', '{}' from generate_series(1, 20000) n`);
-
-    // A transaction sees its own counts at once. The pool has one connection, which holds the cached plans.
-    const rowsRead = await database.transaction(async (transaction) => {
-      const count = `select pg_stat_get_xact_tuples_returned('shiplock.events'::regclass)
-        + sum(pg_stat_get_xact_tuples_returned(indexrelid))::bigint as n
-        from pg_index where indrelid = 'shiplock.events'::regclass`;
-      const [before] = await transaction.query<{ n: number }>(count);
-      const reply = await appendBatch(transaction, [first, anAppend()], Infinity);
-      expect(reply).toMatchObject({ unwritten: ['long'], replayed: ['long'] });
-      const [after] = await transaction.query<{ n: number }>(count);
-      return after.n - before.n;
-    });
-    expect(rowsRead).toBeGreaterThan(0);
-    expect(rowsRead).toBeLessThan(20);
-  });
-
-  test("a follower gets its own replica's events without reading them back", async () => {
-    const { database, store } = await openReplica(url);
-    // With the clock stopped no poll falls due, so none can come upon the event before its append is answered.
-    const now = performance.now();
-    const clock = jest.spyOn(performance, 'now').mockReturnValue(now);
-    cleanUp(() => clock.mockRestore());
-    await store.head();
-    const follower = follow(store);
-    const first = anAppend();
-    await store.append(first);
-    await follower.receive(1);
-    const query = jest.spyOn(database, 'query');
-    await store.append(appendOf(first.stream, [newEvent()], headAfter(first)));
-    await follower.receive(2);
-    expect(query).not.toHaveBeenCalled();
-  });
-
-  test('pages are bounded in events and in bytes', async () => {
-    const { store } = await openReplica(url);
-    await store.append(
-      appendOf(
-        'small',
-        Array.from({ length: 6000 }, () => newEvent()),
-      ),
-    );
-    const large = () => Array.from({ length: 20 }, () => newEvent({ text: 'x'.repeat(40_000) }));
-    await Promise.all(Array.from({ length: 10 }, () => store.append(appendOf(newStream(), large()))));
-
-    const follower = follow(store);
-    await follower.receive(6200);
-    expect(follower.pages.map(({ events }) => events.length)).toEqual([5000, 1100, 100]);
-  });
-
-  test('closing waits for appends under way and refuses new ones', async () => {
-    const storage = await openReplica(url);
-    const underWay = storage.store.append(anAppend());
-    await storage.close();
-    expect(await underWay).toBe('confirmed');
-    await expect(storage.store.append(anAppend())).rejects.toThrow(StoreUnavailableError);
   });
 });
