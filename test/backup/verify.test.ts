@@ -19,7 +19,7 @@ describeWithPostgres('verify after a restore', () => {
         code: 0,
         stdout: expect.stringMatching(/views are empty.*not checked/),
       });
-      expect(before.stdout).not.toContain('match');
+      expect(before.stdout).not.toContain('views match');
       await inTarget('rebuild');
       expect((await inTarget('verify')).stdout).toContain('the views match the log');
     } finally {

@@ -30,12 +30,12 @@ describeWithPostgres('webhooks, when the clock is stepped', () => {
     expect(receiver.versions()).toEqual(['v1', 'v1']);
   });
 
-  test('do not wait for a dead replica whose turn seems to last a day', async () => {
+  test('do not wait for a dead replica whose lease seems to last a day', async () => {
     const [site, receiver] = [await newSite(cleanUp), await startReceiver(cleanUp)];
     await site.start(webhooksTo(receiver));
     const sql = (text: string) => runSql(site.storage.databaseUrl!, text);
-    const takeTurn = `update shiplock.senders set sender = gen_random_uuid(), until = now() + '1 day' returning sender`;
-    const dead = await until(async () => (await sql(takeTurn))[0]);
+    const takeLease = `update shiplock.senders set sender = gen_random_uuid(), until = now() + '1 day' returning sender`;
+    const dead = await until(async () => (await sql(takeLease))[0]);
     await until(async () => (await sql('select sender from shiplock.senders'))[0].sender !== dead.sender);
   });
 });

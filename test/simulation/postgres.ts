@@ -233,6 +233,7 @@ export class Postgres {
       /from shiplock\.snapshots/,
       ([stream, , newerThan]) => [this.snapshots.get(stream)!].filter((row) => row?.revision > newerThan),
     ],
+    [/from pg_stat_activity/, () => []],
     [/from pg_locks/, () => (this.world.random.chance(0.5) ? [{}] : [])],
     [/shiplock turn/, ([, stream], session) => this.lock(stream, session, () => [])],
     [/pg_advisory_xact_lock/, (_, session) => this.lock('schema', session, () => [])],
