@@ -42,7 +42,7 @@ export function commandOfDecision(
   };
 }
 
-function commandBehind({ type, data }: EnvironmentEvent): Command | undefined {
+function commandBehind({ type, data }: EnvironmentEvent): Command | null {
   switch (type) {
     case 'DeploymentStarted':
       return { ...data, type: 'start', tokenHash };
@@ -69,6 +69,6 @@ function commandBehind({ type, data }: EnvironmentEvent): Command | undefined {
     case 'DeploymentClaimed':
     case 'StartPostponed':
     case 'DeploymentSuperseded':
-      return undefined;
+      return null;
   }
 }
