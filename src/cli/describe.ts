@@ -1,4 +1,4 @@
-import type { Deployment, DeploymentStatus, Freeze } from '../client/index.js';
+import type { AuditItem, Deployment, DeploymentStatus, Freeze } from '../client/index.js';
 import { elapsed, statusPhrase, WAITS, whyEnded, WORKER_STATES } from '../wording/index.js';
 import type { Cell, Style } from './output.js';
 
@@ -11,13 +11,7 @@ export function shortTime(time: string): string {
   return time.replace(/\.\d+Z$/, 'Z');
 }
 
-export function place({
-  project,
-  environment,
-}: {
-  project: string | null;
-  environment: string | null;
-}): string {
+export function place({ project, environment }: Pick<AuditItem, 'project' | 'environment'>): string {
   return environment === null ? (project ?? '-') : `${project} (${environment})`;
 }
 

@@ -1,15 +1,8 @@
+import { RejectionCode } from '../contract/index.js';
 import type { AnyEvent, EventOf } from '../domain/index.js';
 import { type CheckerFactory, firstFault } from './checker.js';
 import { type Call, isAcknowledged } from './client-history.js';
 import { subjectOf } from './log-state.js';
-
-const RECORDED_REFUSALS = [
-  'publish_in_progress',
-  'slug_taken',
-  'outdated',
-  'environment_frozen',
-  'queue_full',
-];
 
 /** What was acknowledged is durable. Every publish request that was decided is in the log with its outcome. */
 export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
@@ -47,9 +40,9 @@ export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
 
 /** What the log must hold, given the reply. */
 function receipt(call: Call): string | undefined {
-  const { deployment, code = '', requestId } = call.reply?.body ?? {};
+  const { deployment, code, requestId } = call.reply?.body ?? {};
   if (isAcknowledged(call)) return deployment && `${deployment.id} at revision ${deployment.revision}`;
-  return RECORDED_REFUSALS.includes(code) ? `the refusal of request ${requestId}` : undefined;
+  return RejectionCode.safeParse(code).success ? `the refusal of request ${requestId}` : undefined;
 }
 
 function isOutcomeOf(request: EventOf<'PublishRequested'>, event: AnyEvent): boolean {

@@ -16,42 +16,46 @@ function meaningOf(code: string): string {
 
 /** An explanation as labelled lines of plain text, to paste into a ticket. */
 export function describeExplanation(explanation: ExplanationInWindow): string[] {
+  return Object.entries(explanationFacts(explanation)).map(
+    ([label, fact]) => `${`${label}:`.padEnd(14)}${fact}`,
+  );
+}
+
+export function explanationFacts(explanation: ExplanationInWindow): Record<string, string> {
   const { requestId, at, project, environment, principal, status, code, deployment, blockedBy, freeze } =
     explanation;
   const { outdated, windowEnd } = explanation;
   const then = Date.parse(at);
-  const facts: [string, string][] = [
-    ['Request', `${requestId}${details(explanation, principal && `token ${principal}`)}`],
-    ['Where', `project ${project}, environment ${environment}`],
-    ['When', at],
-    ['Answer', `${status} ${code}. ${meaningOf(code)}`],
-  ];
-  if (outdated) facts.push(['Outdated', whyOutdated(outdated, `deployment ${outdated.deploymentId}`)]);
+  const facts: Record<string, string> = {
+    Request: `${requestId}${details(explanation, principal && `token ${principal}`)}`,
+    Where: `project ${project}, environment ${environment}`,
+    When: at,
+    Answer: `${status} ${code}. ${meaningOf(code)}`,
+  };
+  if (outdated) facts.Outdated = whyOutdated(outdated, `deployment ${outdated.deploymentId}`);
   if (blockedBy && code === 'outdated') {
-    facts.push(['Newer', `deployment ${blockedBy.deploymentId}${details(blockedBy)}`]);
+    facts.Newer = `deployment ${blockedBy.deploymentId}${details(blockedBy)}`;
   } else if (blockedBy) {
     const { deploymentId, statusThen, startedAt, lastHeartbeatAt, heartbeating } = blockedBy;
     const age = statusThen === 'running' && startedAt ? ` for ${gap(Date.parse(startedAt), then)}` : '';
     const heard = lastHeartbeatAt && `last heard from ${gap(Date.parse(lastHeartbeatAt), then)} earlier`;
     const silence = `no, it had missed heartbeats: ${heard}, at ${lastHeartbeatAt}`;
     const unstarted = 'none was due: no orchestrator had started it yet';
-    facts.push(
-      ['In the way', `deployment ${deploymentId}${details(blockedBy)}, ${statusThen}${age}`],
-      ['Heartbeating', heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence],
-      ['Block ended', outcome(blockedBy, then, windowEnd)],
-    );
+    facts['In the way'] = `deployment ${deploymentId}${details(blockedBy)}, ${statusThen}${age}`;
+    facts.Heartbeating = heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence;
+    facts['Block ended'] = outcome(blockedBy, then, windowEnd);
+  } else if (freeze) {
+    const { name, by, reason, recovery } = freeze;
+    facts['In the way'] =
+      `${recovery ? 'the pause after a recovery' : `freeze ${name}, set by ${by}`}: ${reason}`;
+    facts['Block ended'] = freezeEnding(freeze, then, windowEnd);
   }
-  if (freeze)
-    facts.push(
-      ['In the way', describeFreeze(freeze)],
-      ['Block ended', freezeEnding(freeze, then, windowEnd)],
-    );
   if (deployment) {
     const { deploymentId, startedAt } = deployment;
-    const started = startedAt ? `, started ${later(startedAt, then)}` : '';
-    facts.push(['Deployment', deploymentId + started], ['Ended', outcome(deployment, then, windowEnd)]);
+    facts.Deployment = deploymentId + (startedAt ? `, started ${later(startedAt, then)}` : '');
+    facts.Ended = outcome(deployment, then, windowEnd);
   }
-  return facts.map(([label, fact]) => `${`${label}:`.padEnd(14)}${fact}`);
+  return facts;
 }
 
 function details(
@@ -66,14 +70,8 @@ const gap = (from: number, until: number): string => duration(Math.max(0, until 
 const later = (time: string, then: number): string =>
   `${time}, ${gap(then, Date.parse(time))} after the request`;
 
-type EndedFreeze = NonNullable<Explanation['freeze']>;
-
-function describeFreeze({ name, by, reason, recovery }: EndedFreeze): string {
-  return `${recovery ? 'the pause after a recovery' : `freeze ${name}, set by ${by}`}: ${reason}`;
-}
-
 function freezeEnding(
-  { until, endedAt, liftedBy, recovery }: EndedFreeze,
+  { until, endedAt, liftedBy, recovery }: NonNullable<Explanation['freeze']>,
   then: number,
   windowEnd?: string,
 ): string {
@@ -90,13 +88,8 @@ function outcome(deployment: DeploymentOutcome, then: number, windowEnd?: string
     return windowEnd
       ? `not within this window: it was ${status} when the window ends, at ${windowEnd}`
       : `not yet: it is still ${status}`;
-  const hasReasonCode = status === 'abandoned' || status === 'superseded';
-  const why = hasReasonCode
-    ? whyEnded(deployment)
-    : status === 'failed'
-      ? error
-      : status === 'cancelled' && reason;
-  const how =
-    hasReasonCode && reason === 'forced' ? why : `it ${statusPhrase(deployment)}${why ? ` (${why})` : ''}`;
-  return `${later(endedAt, then)}: ${how}`;
+  let why = status === 'failed' ? error : status === 'cancelled' ? reason : null;
+  if (status === 'abandoned' || status === 'superseded') why = whyEnded(deployment);
+  if (status === 'abandoned' && reason === 'forced') return `${later(endedAt, then)}: ${why}`;
+  return `${later(endedAt, then)}: it ${statusPhrase(deployment)}${why ? ` (${why})` : ''}`;
 }

@@ -3,16 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readEvent } from '../../projections/read-event.js';
-import {
-  checkGuarantees,
-  describeViolation,
-  type Interval,
-  type LogEntry,
-} from '../../src/guarantees/index.js';
+import { type Interval, type LogEntry } from '../../src/guarantees/index.js';
 import { openStorage, type StorageSettings } from '../../src/store/open-storage.js';
 import { readWholeLog } from '../../src/store/whole-log.js';
 import { Clients } from '../simulation/clients.js';
 import { Random } from '../simulation/random.js';
+import { checkGuarantees, describeViolation } from '../support/guarantees.js';
 import { PostgresServer } from '../support/postgres-server.js';
 import { runShiplock, serverVariables } from '../support/process.js';
 import { until } from '../support/until.js';

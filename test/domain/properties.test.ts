@@ -10,7 +10,7 @@ import {
   type ProjectState,
   toSnapshot,
 } from '../../src/domain/index.js';
-import { checkGuarantees, describeViolation } from '../../src/guarantees/index.js';
+import { checkGuarantees, describeViolation } from '../support/guarantees.js';
 import { ENVIRONMENTS, forAnyHistory, World } from './properties-world.js';
 
 const asStored = (value: unknown) => JSON.parse(JSON.stringify(value));

@@ -1,9 +1,5 @@
-import {
-  checkGuarantees,
-  describeViolation,
-  type Guarantee,
-  GuaranteeCheck,
-} from '../../src/guarantees/index.js';
+import { type Guarantee, GuaranteeCheck } from '../../src/guarantees/index.js';
+import { checkGuarantees, describeViolation } from '../support/guarantees.js';
 import {
   asked,
   byWorker,

@@ -1,4 +1,5 @@
-import { checkGuarantees, type ClientHistory, type Guarantee } from '../../src/guarantees/index.js';
+import { type ClientHistory, type Guarantee } from '../../src/guarantees/index.js';
+import { checkGuarantees } from '../support/guarantees.js';
 
 /* Short ways to write a log and what clients saw, for the tests of the checkers. */
 

@@ -1,7 +1,7 @@
 import { readEvent } from '../../projections/read-event.js';
-import { checkGuarantees, describeViolation } from '../../src/guarantees/index.js';
 import type { EventStore, StoredEvent } from '../../src/store/event-store.js';
 import { readWholeLog } from '../../src/store/whole-log.js';
+import { checkGuarantees, describeViolation } from './guarantees.js';
 
 export async function wholeLog(store: EventStore): Promise<StoredEvent[]> {
   const events: StoredEvent[] = [];

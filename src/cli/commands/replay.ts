@@ -7,11 +7,11 @@ import {
   type Incident,
   type Meaning,
   MEANINGS,
+  plain,
   type ReadOptions,
   replay,
   type WhatIf,
 } from '../../replay/index.js';
-import { plain } from '../../replay/logs/reading.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { repeatable, seconds, wholeNumber, withExamples } from '../options.js';

@@ -3,9 +3,15 @@ import { setMaxListeners } from 'node:events';
 import { REHEARSAL_PREFIX, type Shiplock } from '../../client/index.js';
 import { groupBy } from '../../collections/group-by.js';
 import { Name } from '../../contract/fields.js';
-import { behaviourOf, requestUnder } from '../../replay/engine/behaviour.js';
-import { asRehearsal } from '../../replay/engine/rehearsal.js';
-import { type Incident, type Lane, replay, type WhatIf } from '../../replay/index.js';
+import {
+  asRehearsal,
+  behaviourOf,
+  type Incident,
+  type Lane,
+  replay,
+  requestUnder,
+  type WhatIf,
+} from '../../replay/index.js';
 import { count, duration } from '../../wording/index.js';
 import { CliError } from '../exit.js';
 import { print, printJson, printTable, tell } from '../output.js';

@@ -1,6 +1,7 @@
-import { isRollback } from '../../replay/incident.js';
 import {
   type Comparison,
+  describeReading,
+  isRollback,
   type Lane,
   type Reading,
   type Replay,
@@ -8,9 +9,8 @@ import {
   stepsOf,
   type StepType,
   type Summary,
+  summaryTable,
 } from '../../replay/index.js';
-import { describeReading } from '../../replay/logs/describe-reading.js';
-import { summaryTable } from '../../replay/report/summary-table.js';
 import { count } from '../../wording/index.js';
 import { place } from '../describe.js';
 import { inertJson, print, printTable, type Style, write } from '../output.js';
@@ -94,11 +94,8 @@ function changes({ whatIf: { onConflict, leaseSeconds, debounceSeconds } }: Repl
 }
 
 export function printComparison({ observed, policies, assumptions }: Comparison): void {
-  const columns = Object.entries({ observed, ...policies }).map(([name, summary]) => [
-    name.toUpperCase(),
-    summary,
-  ]);
-  printSummaries(Object.fromEntries(columns) as Record<string, Summary>);
+  const columns = Object.entries({ observed, ...policies });
+  printSummaries(Object.fromEntries(columns.map(([name, summary]) => [name.toUpperCase(), summary])));
   printAssumptions(assumptions);
 }
 

@@ -1,11 +1,14 @@
 import { groupBy } from '../../collections/group-by.js';
 import { type Conditions, steadyTime } from '../../domain/index.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../freezes.js';
-import type { Recording, Restrictions } from '../incident.js';
+import { FREEZE_LAG_MS, type Recording, type Restrictions } from '../incident.js';
 import { commandOfDecision, type ReplayCommand } from './commands.js';
-import { recordedDecisions } from './recorded-decisions.js';
+import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
 
 /* Times here are steady, so that a step of the recorded clock neither stretches a deploy nor reorders requests. */
+
+/** More changes than this around one decision are not looked through. */
+const NEIGHBOURING_CHANGES = 20;
 
 export interface TimedCommand extends ReplayCommand {
   readonly at: number;
@@ -27,6 +30,8 @@ export class ConditionHistory {
   private readonly periods: Period[];
   private readonly interventions: Map<string, (TimedCommand & { environment: string })[]>;
   private readonly recoveries: number[] = [];
+  /** The periods that a change of freezes or recoveries begins, after the first period. */
+  private readonly changes: Period[];
 
   constructor(recording: Recording | undefined) {
     const { freezes, recovery } = recording ?? NO_RESTRICTIONS;
@@ -37,7 +42,7 @@ export class ConditionHistory {
       resumedAt: -Infinity,
       clockShiftMs: events[0]?.clockShiftMs ?? 0,
     };
-    this.periods = [period];
+    [this.periods, this.changes] = [[period], [period]];
     const begin = (from: number, change: Partial<Period>): void =>
       void this.periods.push((period = { ...period, ...change, from: Math.max(period.from, from) }));
 
@@ -48,9 +53,10 @@ export class ConditionHistory {
       if (clockShiftMs !== period.clockShiftMs) begin(steadyTime(event), { clockShiftMs });
       if (event.environment !== null) continue;
       begin(steadyTime(event), { restrictions: restrictionsAfter(period.restrictions, event) });
+      this.changes.push({ ...period, from: steadyTime(event) });
       if (event.type === 'RecoveryStarted') this.recoveries.push(period.from);
     }
-    this.interventions = groupBy(recording && [...interventionsIn(recording)], (each) => each.environment);
+    this.interventions = groupBy([...interventionsIn(recording)], (each) => each.environment);
   }
 
   /** The conditions at a steady time, in terms of what the clock showed then. */
@@ -58,14 +64,35 @@ export class ConditionHistory {
     const { restrictions, resumedAt, clockShiftMs } = this.periods.findLast(
       ({ from }) => from <= time,
     ) as Period;
-    const { freezes, recovery } = restrictions;
     return {
+      ...restrictions,
       now: time + clockShiftMs,
       resumedAt: Math.max(0, resumedAt + clockShiftMs),
       clockShiftMs,
-      freezes,
-      recovery,
     };
+  }
+
+  /**
+   * What a recorded decision was made under, the likeliest first. A replica decides by its own copy of the freezes, so
+   * just around a change it may have seen either side.
+   */
+  possibleFor({ events, changesBefore }: RecordedDecision): Conditions[] {
+    const [{ at, resumedAt, clockShiftMs = 0 }] = events;
+    const clock = { now: Date.parse(at), resumedAt: resumedAt ? Date.parse(resumedAt) : 0, clockShiftMs };
+    // Workers leave no events, and change a decision only where a busy one postpones a start.
+    const workers = events.some(({ type }) => type === 'StartPostponed') ? 'busy' : 'none';
+    const { changes } = this;
+    const isNear = (index: number): boolean =>
+      Math.abs(index - changesBefore) <= NEIGHBOURING_CHANGES &&
+      Math.abs((changes[index]?.from ?? Infinity) - steadyTime(events[0])) <= FREEZE_LAG_MS;
+    let [first, last] = [changesBefore, changesBefore];
+    while (isNear(first)) first--;
+    while (isNear(last + 1)) last++;
+    const around = [
+      ...changes.slice(first, changesBefore + 1).reverse(),
+      ...changes.slice(changesBefore + 1, last + 1),
+    ];
+    return around.map(({ restrictions }) => ({ ...clock, ...restrictions, workersFor: () => workers }));
   }
 
   nextChangeAfter(time: number): number {
@@ -79,7 +106,7 @@ export class ConditionHistory {
   }
 }
 
-function* interventionsIn(recording: Recording): Generator<TimedCommand & { environment: string }> {
+function* interventionsIn(recording?: Recording): Generator<TimedCommand & { environment: string }> {
   for (const { cause } of recordedDecisions(recording)) {
     if (!cause) continue;
     const { command, summary } = commandOfDecision(cause, cause);

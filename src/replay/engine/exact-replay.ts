@@ -1,8 +1,10 @@
 import { stringify } from 'safe-stable-stringify';
 import type { EnvironmentEvent, ProjectDecision, ProjectEvent } from '../../domain/index.js';
-import type { IncidentRequest, Recording, Run } from '../incident.js';
-import { commandOfDecision, commandOfRequest } from './commands.js';
+import type { IncidentRequest, Recording } from '../incident.js';
+import { commandOfDecision, commandOfRequest, type ReplayCommand } from './commands.js';
+import type { ConditionHistory } from './condition-history.js';
 import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
+import type { ReplayInput } from './simulation.js';
 import { VirtualProject } from './virtual-project.js';
 
 /** A command that the rules decide otherwise than the export records. */
@@ -29,10 +31,9 @@ interface Outcome {
 /** Gives the rules every recorded command again, at its recorded time, and compares the events. */
 export function replayExactly(
   recording: Recording,
-  requests: readonly IncidentRequest[],
-  runs: Map<number, Run>,
-  onRequest: () => void,
+  { incident, history, runs, onRequest }: ReplayInput,
 ): ExactReplay {
+  const { requests } = incident;
   const project = new VirtualProject(recording.project, recording.environments, requests, runs);
   const arrivals = requests.filter((entry) => !entry.carriedOver).values();
   const result: ExactReplay = { differences: [], takenAsRecorded: [] };
@@ -40,7 +41,8 @@ export function replayExactly(
     const { cause, events } = recorded;
     const entry = cause?.type === 'PublishRequested' ? (arrivals.next().value as IncidentRequest) : undefined;
     if (entry) onRequest();
-    const { decision, difference } = decideAgain(project, recorded, entry);
+    const command = entry ? commandOfRequest(entry) : commandOfDecision(events[0], cause);
+    const { decision, difference } = decideAgain(project, command, recorded, history);
     const [{ v, at, environment, requestId }] = events;
     // Even where the rules agree, events of format 1 leave another state than today's would.
     const asRecorded = v === 1 ? follow(project, events) : undefined;
@@ -54,15 +56,14 @@ export function replayExactly(
 /** The outcome that matches the record, or else the likeliest. */
 function decideAgain(
   project: VirtualProject,
+  command: ReplayCommand,
   recorded: RecordedDecision,
-  entry: IncidentRequest | undefined,
+  history: ConditionHistory,
 ): Outcome {
-  const { events, cause } = recorded;
-  const command = entry ? commandOfRequest(entry) : commandOfDecision(events[0], cause);
   let likeliest: Outcome | undefined;
-  for (const conditions of recorded.possibleConditions()) {
+  for (const conditions of history.possibleFor(recorded)) {
     const decision = project.consider(command, conditions);
-    const difference = firstDifference(events, decision.events);
+    const difference = firstDifference(recorded.events, decision.events);
     if (!difference) return { decision };
     likeliest ??= { decision, difference };
   }

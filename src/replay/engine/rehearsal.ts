@@ -11,17 +11,8 @@ export function asRehearsal(recorded: Incident): Incident {
   const { recording } = incident;
   const label = (text?: string): string | undefined => text && shorten(text, LIMITS.labelLength);
   const requests = incident.requests.map(({ carriedOver, ...entry }): IncidentRequest => {
-    const {
-      kind,
-      onConflict,
-      leaseSeconds,
-      sequence,
-      counter,
-      debounceSeconds,
-      maxRunSeconds,
-      version,
-      actor,
-    } = entry.request;
+    const { kind, onConflict, leaseSeconds, sequence, counter } = entry.request;
+    const { debounceSeconds, maxRunSeconds, version, actor } = entry.request;
     const choices = { kind, onConflict, leaseSeconds, sequence, counter, debounceSeconds, maxRunSeconds };
     const request = { ...choices, runBy: 'caller', version: label(version), actor: label(actor) } as const;
     if (!carriedOver || !recording) return { ...entry, request };

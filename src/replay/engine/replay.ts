@@ -36,19 +36,14 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
   const { requests, recording } = incident;
   const runs = new Map<number, Run>();
   const assumptions = [...incident.assumptions];
+  const input = { incident, whatIf, history: new ConditionHistory(recording), runs, onRequest };
   let exact: ExactReplay | undefined;
   if (recording && Object.values(whatIf).every((choice) => choice === undefined)) {
-    exact = replayExactly(recording, requests, runs, onRequest);
+    exact = replayExactly(recording, input);
   } else {
     const steady = withoutClockSteps(incident);
-    const input = {
-      incident: steady,
-      whatIf,
-      history: new ConditionHistory(recording),
-      runs,
-      onRequest,
-    };
-    for (const inEnvironment of byEnvironment(steady.requests)) new Simulation(inEnvironment, input).run();
+    for (const inEnvironment of byEnvironment(steady.requests))
+      new Simulation(inEnvironment, { ...input, incident: steady }).run();
     assumptions.push(...behaviourAssumptions(incident, runs));
   }
   const { differences = null, takenAsRecorded = [] } = exact ?? {};

@@ -1,7 +1,6 @@
 import {
   activeFreezes,
   type DeploymentState,
-  type EnvironmentState,
   findActive,
   nextDueAt,
   silenceDeadline,
@@ -23,7 +22,7 @@ interface Client {
   silentAt: number;
 }
 
-export interface SimulationInput {
+export interface ReplayInput {
   readonly incident: Incident;
   readonly whatIf: WhatIf;
   readonly history: ConditionHistory;
@@ -40,11 +39,10 @@ export class Simulation {
   private readonly schedule: TimedCommand[];
   private readonly lastArrival: number;
   private now: number;
-  private due: Partial<EnvironmentState> & { at: number | null } = { at: null };
 
   constructor(
     private readonly requests: readonly IncidentRequest[],
-    private readonly input: SimulationInput,
+    private readonly input: ReplayInput,
   ) {
     const [{ project, environment }] = requests as [IncidentRequest];
     const { recording } = input.incident;
@@ -111,10 +109,7 @@ export class Simulation {
   private nextWake(advancedAt: number): number {
     const environment = this.project.environment(this.environment);
     const { holder, queue } = environment;
-    // A full queue refuses request after request, and is long to look through each time.
-    if (this.due.holder !== holder || this.due.queue !== queue)
-      this.due = { holder, queue, at: nextDueAt(environment) };
-    const dueAt = this.due.at ?? Infinity;
+    const dueAt = nextDueAt(environment) ?? Infinity;
     if (dueAt > advancedAt) return dueAt;
     // Something is due and has not happened: a freeze or an outage's grace is putting it off.
     const { now } = this;

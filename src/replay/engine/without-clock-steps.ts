@@ -2,7 +2,7 @@ import { type DeploymentState, isoTime } from '../../domain/index.js';
 import type { Incident, IncidentEvent } from '../incident.js';
 import { observe } from './observe.js';
 
-/** The incident with its attempts and its span in steady time, in which durations and the order of requests are true. */
+/** The incident with its requests and its span in steady time, in which durations and the order of requests are true. */
 export function withoutClockSteps(incident: Incident): Incident {
   const { recording } = incident;
   if (!recording?.events.some((event) => event.clockShiftMs)) return incident;

@@ -3,7 +3,7 @@ import { InputError } from '../input-error.js';
 import { LOG_FORMATS, type LogFormat, NOT_DEPLOYS } from './log-formats.js';
 import { isOutcomeWord } from './outcomes.js';
 import { type Field, FIELDS, plain, type ReadOptions } from './reading.js';
-import { Column, type Row, type Table } from './table.js';
+import { Column, type Columns, type Row, type Table } from './table.js';
 
 const names = (list = ''): string[] => list.split(/\s+/).filter(Boolean).map(plain);
 
@@ -41,9 +41,6 @@ export const isTimeColumn = (plainName: string): boolean => TIMES.has(plainName)
 
 const LISTED_NAMES = 20;
 const SAMPLED_ROWS = 1000;
-
-/** Only `at` and `outcome` may have more than one column. */
-export type Columns = Record<Field, Column[]>;
 
 export function listNames(all: readonly string[]): string {
   const listed = all.filter(Boolean);

@@ -1,10 +1,10 @@
 import { count, duration, quoted } from '../../wording/index.js';
 import type { IncidentRequest, Run } from '../incident.js';
 import { InputError } from '../input-error.js';
-import { type Columns, isTimeOfDay } from './columns.js';
+import { isTimeOfDay } from './columns.js';
 import type { OutcomeReader } from './outcomes.js';
 import { plain, type ReadOptions } from './reading.js';
-import { type Column, type Row } from './table.js';
+import { type Column, type Columns, type Row } from './table.js';
 import { TimeReader } from './time-reader.js';
 
 const DEFAULT_CHOICES = { runBy: 'caller', kind: 'deploy', onConflict: 'reject', leaseSeconds: 300 } as const;

@@ -3,13 +3,13 @@ import { count, duration, quoted } from '../../wording/index.js';
 import { type Incident, typicalDuration } from '../incident.js';
 import { InputError } from '../input-error.js';
 import { markOverlaps } from '../overlaps.js';
-import { chooseColumns, type Columns, listNames } from './columns.js';
+import { chooseColumns, listNames } from './columns.js';
 import { type Deploy, DeployReader } from './deploy-reader.js';
 import { OutcomeReader } from './outcomes.js';
 import { readProjects } from './projects.js';
 import { readTable } from './read-table.js';
 import { FIELDS, type Reading, type ReadOptions } from './reading.js';
-import { type Table } from './table.js';
+import { type Columns, type Table } from './table.js';
 
 const DEFAULT_ENVIRONMENT = 'production';
 

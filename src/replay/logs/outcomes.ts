@@ -1,8 +1,7 @@
 import { count, quoted } from '../../wording/index.js';
 import { InputError } from '../input-error.js';
-import type { Columns } from './columns.js';
 import { type Meaning, MEANINGS, plain, type Reading, type ReadOptions } from './reading.js';
-import type { Column, Row } from './table.js';
+import type { Column, Columns, Row } from './table.js';
 
 export interface RowOutcome {
   readonly meaning: Meaning;

@@ -1,5 +1,6 @@
 import { quoted } from '../../wording/index.js';
 import { InputError } from '../input-error.js';
+import type { Field } from './reading.js';
 
 export interface Row {
   /** Its line, or its place in a JSON list. */
@@ -49,3 +50,6 @@ export class Column {
     return !text || MISSING.has(text) || text === ZERO_TIME_OF_GO ? undefined : text;
   }
 }
+
+/** Only `at` and `outcome` may have more than one column. */
+export type Columns = Record<Field, Column[]>;

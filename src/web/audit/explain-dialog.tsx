@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { describeExplanation } from '../../wording/index.js';
+import { describeExplanation, explanationFacts } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { timelineAddress } from '../ui/address.js';
 import { CopyButton } from '../ui/copy.js';
 import { Dialog } from '../ui/dialog.js';
-import { ExplanationFacts } from '../ui/explanation.js';
+import { Facts } from '../ui/facts.js';
 import { Pending } from '../ui/notice.js';
 
 export function ExplainDialog({ requestId, onClose }: { requestId: string; onClose: () => void }): ReactNode {
@@ -22,7 +22,7 @@ export function ExplainDialog({ requestId, onClose }: { requestId: string; onClo
       {query.data && !explanation && <p className="blank">There is no such request.</p>}
       {explanation && (
         <div className="stack wide">
-          <ExplanationFacts explanation={explanation} />
+          <Facts facts={explanationFacts(explanation)} />
           <footer className="actions">
             <CopyButton text={describeExplanation(explanation).join('\n')} label="Copy for a ticket" />
             <Link

@@ -3,8 +3,9 @@ import { Link } from 'wouter';
 import type { Lane, Replay } from '../../replay/index.js';
 import { explain } from '../../replay/report/explain.js';
 import { stepsOf } from '../../replay/report/steps.js';
+import { explanationFacts } from '../../wording/index.js';
 import { deploymentAddress, useParams } from '../ui/address.js';
-import { ExplanationFacts } from '../ui/explanation.js';
+import { Facts } from '../ui/facts.js';
 import { Card } from '../ui/page.js';
 import { SCENARIOS, scenarios } from './lane.js';
 import { offset, withMargin } from './scale.js';
@@ -47,7 +48,7 @@ export function LaneDetails({ replay, lane, view }: { replay: Replay; lane: Lane
       {explanation && (
         <footer className="stack tight">
           <h3>Shiplock's answer in the replay</h3>
-          <ExplanationFacts explanation={explanation} />
+          <Facts facts={explanationFacts(explanation)} />
         </footer>
       )}
     </Card>

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import type { Comparison, Replay, Summary, WhatIf } from '../../replay/index.js';
 import { summaryTable } from '../../replay/report/summary-table.js';
-import { count } from '../../wording/index.js';
+import { capitalized, count } from '../../wording/index.js';
 import { Card } from '../ui/page.js';
 import { shortVersion } from '../ui/words.js';
 import { SCENARIOS } from './lane.js';
@@ -63,7 +63,7 @@ function Summaries({
         <tbody>
           {rows.map(({ label, cells, countsHarm }) => (
             <tr key={label}>
-              <th scope="row">{label.charAt(0).toUpperCase() + label.slice(1)}</th>
+              <th scope="row">{capitalized(label)}</th>
               {cells.map((cell, index) => (
                 <td key={index}>
                   {countsHarm && cell ? (
