@@ -59,6 +59,23 @@ test('the grace after an outage is reproduced, and a record without it shows as 
   expect(replayed).toMatchObject({ started: 2, abandoned: 1 });
 });
 
+test('a heartbeat that leaves no event is reproduced from the events that it caused', async () => {
+  const queued = (sequence: number) => publish({ onConflict: 'queue', sequence, leaseSeconds: 5 });
+  const freeze = { step: 'freeze', name: 'a', environment: 'production', forMs: 20_000 };
+  const inTurn = [
+    publish({ sequence: 1 }),
+    queued(3),
+    queued(2),
+    succeed,
+    freeze,
+    { ...succeed, id: 'dep-1' },
+  ];
+  // The last waiter is both overdue and outdated. Only its heartbeat keeps it from being abandoned.
+  const text = await exported(World.after([...inTurn, wait(30), { step: 'heartbeat', id: 'dep-2' }]));
+  expect(replay(readIncident(text))).toMatchObject({ differences: [], replayed: { superseded: 1 } });
+  expect(replay(readIncident(text.replace(',"heartbeatOf":"dep-2"', ''))).replayed.abandoned).toBe(1);
+});
+
 test('a longer lease would have let a stalled holder finish, and a shorter one would have ended it', async () => {
   const late = [publish({ leaseSeconds: 60 }), wait(60), saga, wait(30), succeed];
   expect((await play(late)).observed).toMatchObject({ abandoned: 1, falseFailures: 1, live: [] });
