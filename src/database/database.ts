@@ -25,10 +25,7 @@ export abstract class Database implements Queryable {
 
   abstract query<Row = Record<string, unknown>>(sql: string, values?: readonly unknown[]): Promise<Row[]>;
 
-  /**
-   * Commits when `work` resolves. `work` must use only `transaction`: the embedded database has one session.
-   * It may send a statement before the last is answered, and they run in order.
-   */
+  /** Commits when `work` resolves. `work` must use only `transaction`: the embedded database has one session. */
   abstract transaction<Result>(
     work: (transaction: Queryable) => Promise<Result>,
     options?: TransactionOptions,

@@ -3,7 +3,7 @@ import { columnTypes } from './column-types.js';
 import { Database, DatabaseUnavailableError, type Queryable, type TransactionOptions } from './database.js';
 import { Pacer } from './pacer.js';
 import { endsSession, meansUnavailable, READ_ONLY } from './sql-state.js';
-import { workAndCommit, type StatementResult } from './transaction.js';
+import { type StatementResult, workAndCommit } from './transaction.js';
 
 /** How long a call waits for a connection and its first answer together, and then for each further answer. */
 const TIMEOUT_MS = 3000;
@@ -87,7 +87,6 @@ export class PostgresDatabase extends Database {
       connectionString: url,
       fallback_application_name: 'shiplock',
       types: columnTypes,
-      pipeline: true,
       connectionTimeoutMillis: TIMEOUT_MS,
       // One connection always stays, so that a change of server cannot pass unnoticed.
       min: 1,
@@ -129,11 +128,7 @@ export class PostgresDatabase extends Database {
     const client = await this.checkOut(pool);
     try {
       await this.send(client, slow ? BEGIN_SLOW : BEGIN, undefined, timeLeft(startedAt));
-      let last: Promise<StatementResult> | undefined;
-      return await workAndCommit(
-        (sql, values) => (last = this.send(client, sql, values, timeoutMs, last)),
-        work,
-      );
+      return await workAndCommit((sql, values) => this.send(client, sql, values, timeoutMs), work);
     } catch (error) {
       await this.send(client, 'rollback', undefined, TIMEOUT_MS).catch(() => this.suspect.add(client));
       throw error;
@@ -161,13 +156,11 @@ export class PostgresDatabase extends Database {
     if (discard) client.connection.stream.destroy();
   }
 
-  /** A statement's time begins when the one that it is sent `behind` has been answered. */
   private send(
     client: pg.PoolClient,
     sql: string,
     values: readonly unknown[] | undefined,
     timeoutMs: number,
-    behind?: Promise<unknown>,
   ): Promise<StatementResult> {
     return new Promise((resolve, reject) => {
       const failure = this.broken.get(client);
@@ -177,13 +170,8 @@ export class PostgresDatabase extends Database {
       const giveUp = (): void => {
         if (!answered) reject(this.drop(client, new Error(`no answer within ${TIMEOUT_MS} ms`)));
       };
-      let timer: NodeJS.Timeout | undefined;
-      const startTimer = (): void => {
-        // If it was this process that stalled, the answer is waiting to be read: let that happen first.
-        if (!answered && timeoutMs < Infinity) timer = setTimeout(setImmediate, Math.ceil(timeoutMs), giveUp);
-      };
-      if (behind) behind.then(startTimer, startTimer);
-      else startTimer();
+      // If it was this process that stalled, the answer is waiting to be read: let that happen first.
+      const timer = timeoutMs < Infinity ? setTimeout(setImmediate, Math.ceil(timeoutMs), giveUp) : undefined;
       client.query(sql, values as unknown[], (error: Error | null, result) => {
         answered = true;
         clearTimeout(timer);

@@ -12,12 +12,18 @@ export async function workAndCommit<Result>(
   work: (transaction: Queryable) => Promise<Result>,
 ): Promise<Result> {
   let open = true;
+  let last: Promise<unknown> = Promise.resolve();
   const query = async <Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> => {
     // By now the session may be running someone else's transaction.
     if (!open) throw new Error('The transaction has ended.');
-    return (await send(sql, values)).rows as Row[];
+    const sent = last.then(() => send(sql, values));
+    last = sent.catch(() => {});
+    return (await sent).rows as Row[];
   };
-  const result = await work({ query }).finally(() => (open = false));
+  const result = await work({ query }).finally(() => {
+    open = false;
+    return last;
+  });
   const { command } = await send('commit');
   if (command !== 'COMMIT') throw new Error('The transaction was rolled back, as a statement in it failed.');
   return result;

@@ -1,10 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
+import { setImmediate } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { Database, DatabaseUnavailableError, type Queryable } from '../database.js';
 import { Pacer } from '../pacer.js';
 import { meansUnavailable } from '../sql-state.js';
-import { workAndCommit, type StatementResult } from '../transaction.js';
+import { type StatementResult, workAndCommit } from '../transaction.js';
 import { DataDirectory } from './data-directory.js';
 import { abandonPglite, createCluster, keepingExitCode, startPglite } from './durable-pglite.js';
 import { CrashError, runStatement } from './run-statement.js';
@@ -26,7 +26,6 @@ export class EmbeddedDatabase extends Database {
   private crash: { readonly error: DatabaseUnavailableError; readonly restartAt: number } | undefined;
   private readonly session = new PQueue({ concurrency: 1 });
   private readonly pacer = new Pacer();
-  private lastStatement: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
 
   static async open(dataDir: string): Promise<EmbeddedDatabase> {
@@ -89,9 +88,8 @@ export class EmbeddedDatabase extends Database {
     return this.inTurn(giveWayMs, async () => {
       await this.send('begin');
       try {
-        return await workAndCommit(this.send, work);
+        return await workAndCommit((sql, values) => this.send(sql, values), work);
       } catch (error) {
-        await this.lastStatement;
         if (!this.crash) await this.send('rollback');
         throw error;
       }
@@ -113,13 +111,7 @@ export class EmbeddedDatabase extends Database {
     this.upkeepDueAt = performance.now() + UPKEEP_INTERVAL_MS;
   }
 
-  private readonly send = (sql: string, values?: readonly unknown[]): Promise<StatementResult> => {
-    const result = this.lastStatement.then(() => this.run(sql, values));
-    this.lastStatement = result.catch(() => {});
-    return result;
-  };
-
-  private async run(sql: string, values?: readonly unknown[]): Promise<StatementResult> {
+  private async send(sql: string, values?: readonly unknown[]): Promise<StatementResult> {
     // PGlite works synchronously, so without this pause a run of statements would keep timers and sockets waiting.
     await setImmediate();
     if (this.crash) throw this.crash.error;
