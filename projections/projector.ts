@@ -37,12 +37,8 @@ export class Projector {
     this.fold = new Fold(schema);
   }
 
-  apply(page: LogPage): Promise<void> {
-    return this.applyOrIsolate(page);
-  }
-
   /** The database does not say which row it refused, so a page that fails is halved until the event stands alone. */
-  private async applyOrIsolate(page: LogPage, culprit?: Culprit): Promise<void> {
+  async apply(page: LogPage, culprit?: Culprit): Promise<void> {
     if (page.position <= this.checkpoint.position) return;
     try {
       this.checkpoint = await this.database.transaction((transaction) =>
@@ -61,7 +57,7 @@ export class Projector {
       // Freezes and tokens are part of every project's answers.
       if (!event || event.stream === CONTROL_STREAM || culprit?.isLeftOut) throw error.cause;
       const cause = culprit?.cause ?? `Its event ${event.revision} cannot be folded: ${error.message}`;
-      return this.applyOrIsolate(page, { cause, isLeftOut: culprit !== undefined });
+      return this.apply(page, { cause, isLeftOut: culprit !== undefined });
     }
   }
 

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { Database, Queryable } from '../src/database/database.js';
 import type { EventStore } from '../src/store/event-store.js';
 import { followLog } from '../src/store/follow-log.js';
+import type { Storage as OpenStorage } from '../src/store/open-storage.js';
 import { Projector } from './projector.js';
 import {
   ALL_VIEWS,
@@ -16,10 +17,7 @@ import { VIEWS } from './view.js';
 const SCRATCH = 'shiplock_rebuild';
 const STATEMENTS_AT_ONCE = 3;
 
-export interface Storage {
-  readonly database: Database;
-  readonly store: EventStore;
-}
+export type Storage = Pick<OpenStorage, 'database' | 'store'>;
 
 export type ProgressListener = (eventsFolded: number) => void;
 

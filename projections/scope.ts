@@ -5,6 +5,8 @@ import { allOf, anyOf, matches } from './sql.js';
 export interface ReadScope extends Scope {
   /** The names of projects to leave out all the same. */
   readonly except?: readonly string[];
+  /** The types of event that the reader may not see. */
+  readonly hiddenTypes?: readonly string[];
 }
 
 export const EVERYWHERE: Scope = { projects: null, environments: null };

@@ -18,22 +18,9 @@ export const auditItems: Shape<AuditRow, AuditItem> = {
   columns: `seq, type, round(date_part('epoch', at) * 1000) as ms, project, environment, revision, principal, actor,
     request_id as "requestId"`,
   bytes: sql`${FRAME_BYTES} + octet_length(body) + octet_length(concat(project, environment, principal, actor))`,
-  item: ({ seq, type, ms, project, environment, revision, principal, actor, requestId, body }) => {
+  item: ({ seq: id, type, ms, body, ...columns }) => {
     const data = JSON.parse(body) as AuditItem['data'];
     const deploymentId = 'deploymentId' in data ? data.deploymentId : null;
-    const at = isoTime(ms);
-    return {
-      id: seq,
-      type,
-      at,
-      project,
-      environment,
-      revision,
-      principal,
-      actor,
-      requestId,
-      deploymentId,
-      data,
-    } as AuditItem;
+    return { id, type, at: isoTime(ms), ...columns, deploymentId, data } as AuditItem;
   },
 };

@@ -1,5 +1,5 @@
 import sql, { type Sql } from 'sql-template-tag';
-import type { AuditItem, AuditQuery, EventType, Page } from '../../src/contract/index.js';
+import type { AuditItem, AuditQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { historyPage } from '../history-page.js';
 import { EVERYWHERE, nameFilters, type ReadScope } from '../scope.js';
@@ -9,11 +9,6 @@ import { VIEWS } from '../view.js';
 import { coveringIds } from './covering.js';
 import { auditItems } from './items.js';
 import { COVERING_TYPES } from './view.js';
-
-export interface AuditScope extends ReadScope {
-  /** The types of event that the reader may not see. */
-  readonly hiddenTypes?: readonly EventType[];
-}
 
 function filtersOf({ type, requestId, principal, by }: AuditQuery): Sql {
   return allOf(
@@ -28,7 +23,7 @@ function filtersOf({ type, requestId, principal, by }: AuditQuery): Sql {
 export function listAudit(
   database: Queryable,
   query: AuditQuery,
-  scope: AuditScope,
+  scope: ReadScope,
 ): Promise<Page<AuditItem>> {
   const filters = allOf(
     filtersOf(query),
@@ -41,7 +36,7 @@ export function listAudit(
 export async function listAuditWithFreezes(
   database: Queryable,
   query: AuditQuery,
-  scope: AuditScope,
+  scope: ReadScope,
 ): Promise<Page<AuditItem>> {
   let page = await listAudit(database, query, scope);
   const filters = nameFilters(query, scope);

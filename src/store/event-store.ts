@@ -90,8 +90,11 @@ export abstract class EventStore implements Log<Position, StoredEvent> {
     signal: AbortSignal = new AbortController().signal,
   ): AsyncIterable<LogPage> {
     for await (const page of this.follow(after, signal)) {
-      if (page.position < until) yield page;
-      else return yield { events: page.events.filter(({ position }) => position <= until), position: until };
+      const isLast = page.position >= until;
+      yield isLast
+        ? { events: page.events.filter(({ position }) => position <= until), position: until }
+        : page;
+      if (isLast) return;
     }
     signal.throwIfAborted();
   }

@@ -1,4 +1,4 @@
-import type { AuditScope } from '../../../projections/audit/queries.js';
+import type { ReadScope } from '../../../projections/scope.js';
 import type { Principal } from '../../contract/index.js';
 import { covers } from '../../domain/index.js';
 import { Refusal } from '../http/refusal.js';
@@ -22,7 +22,7 @@ export function managesTokens(principal: Principal): boolean {
   return principal.role === 'admin' && covers(principal.projects, '*') && covers(principal.environments, '*');
 }
 
-export function auditScope(principal: Principal): AuditScope {
+export function auditScope(principal: Principal): ReadScope {
   return {
     projects: principal.projects,
     environments: principal.environments,

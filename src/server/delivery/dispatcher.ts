@@ -88,14 +88,12 @@ export class Dispatcher extends Sender {
 
   private async dispatch(deployment: Deployment, schedule: Schedule): Promise<void> {
     this.sending.add(deployment.id);
-    const failure = await this.post({
-      id: `msg_${deployment.id}`,
-      payload: {
-        type: 'DeploymentDispatched',
-        timestamp: deployment.claimedAt!,
-        deployment,
-      } satisfies DispatchMessage,
-    });
+    const payload: DispatchMessage = {
+      type: 'DeploymentDispatched',
+      timestamp: deployment.claimedAt!,
+      deployment,
+    };
+    const failure = await this.post({ id: `msg_${deployment.id}`, payload });
     schedule.dueAt =
       this.dependencies.clock.steadyNow() +
       backoffMs(++schedule.attempts, FIRST_REPEAT_MS, LONGEST_REPEAT_MS);

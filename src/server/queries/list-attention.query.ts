@@ -1,20 +1,13 @@
-import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { loadDeployments } from '../../../projections/deployments/queries.js';
 import { listAttention } from '../../../projections/environments/attention.js';
-import type { ReadScope } from '../../../projections/scope.js';
 import type { AttentionItem, AttentionPage, AttentionQuery } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { attentionFor, publicDeployment, publicEnvironment } from '../../domain/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
+import { ListQuery } from './list.queries.js';
 
-export class ListAttention extends Query<AttentionPage> {
-  constructor(
-    readonly scope: ReadScope,
-    readonly filters: AttentionQuery,
-  ) {
-    super();
-  }
-}
+export class ListAttention extends ListQuery<AttentionQuery, AttentionPage> {}
 
 @QueryHandler(ListAttention)
 export class ListAttentionHandler implements IQueryHandler<ListAttention> {

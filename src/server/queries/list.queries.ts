@@ -1,7 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { type AuditScope, listAuditWithFreezes } from '../../../projections/audit/queries.js';
+import { listAuditWithFreezes } from '../../../projections/audit/queries.js';
 import { listDeployments } from '../../../projections/deployments/queries.js';
 import { listEnvironments } from '../../../projections/environments/queries.js';
+import { type ReadScope } from '../../../projections/scope.js';
 import type {
   AuditItem,
   AuditQuery,
@@ -17,18 +18,18 @@ import { CurrentConditions } from '../conditions/current-conditions.js';
 import { WaitingReasons } from './waiting-reasons.js';
 
 /** A page of what a reader may see. */
-abstract class ListQuery<Filters, Item> extends Query<Page<Item>> {
+export abstract class ListQuery<Filters, Answer> extends Query<Answer> {
   constructor(
-    readonly scope: AuditScope,
+    readonly scope: ReadScope,
     readonly filters: Filters,
   ) {
     super();
   }
 }
 
-export class ListDeployments extends ListQuery<DeploymentsQuery, Deployment> {}
-export class ListAudit extends ListQuery<AuditQuery, AuditItem> {}
-export class ListEnvironments extends ListQuery<EnvironmentsQuery, Environment> {}
+export class ListDeployments extends ListQuery<DeploymentsQuery, Page<Deployment>> {}
+export class ListAudit extends ListQuery<AuditQuery, Page<AuditItem>> {}
+export class ListEnvironments extends ListQuery<EnvironmentsQuery, Page<Environment>> {}
 
 @QueryHandler(ListDeployments)
 export class ListDeploymentsHandler implements IQueryHandler<ListDeployments> {

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditScope } from '../../../projections/audit/queries.js';
 import {
   DamagedViewError,
   describeQuarantine,
   quarantinedProjects,
 } from '../../../projections/quarantine.js';
 import { ViewRunner } from '../../../projections/runner.js';
+import type { ReadScope } from '../../../projections/scope.js';
 import type { Page } from '../../contract/index.js';
 import { covers, projectStream } from '../../domain/index.js';
 import { auditScope } from '../access/scope.js';
@@ -59,7 +59,7 @@ export class Reads {
   list<Item>(
     caller: Caller,
     { project: pattern = '*' }: { project?: string },
-    read: (scope: AuditScope) => Promise<Page<Item>>,
+    read: (scope: ReadScope) => Promise<Page<Item>>,
   ): Promise<Page<Item>> {
     const scope = auditScope(caller.principal);
     return this.run(caller, pattern, async () => {

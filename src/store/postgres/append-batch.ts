@@ -1,5 +1,5 @@
 import type { Queryable } from '../../database/database.js';
-import type { Append } from '../event-store.js';
+import type { Append, NewEvent } from '../event-store.js';
 
 /** The answer of `shiplock.append`, whose definition explains each field. */
 export interface BatchReply {
@@ -35,38 +35,18 @@ export async function appendBatch(
   deadline: number,
   checked: Checked | undefined,
 ): Promise<BatchReply> {
-  const streams: string[] = [];
-  const expectedRevisions: number[] = [];
-  const expectedIds: string[] = [];
-  const eventStreams: string[] = [];
-  const revisions: number[] = [];
-  const ids: string[] = [];
-  const types: string[] = [];
-  const bodies: string[] = [];
-  for (const { stream, expected, events } of appends) {
-    let { revision } = expected;
-    streams.push(stream);
-    expectedRevisions.push(revision);
-    expectedIds.push(expected.eventId ?? 'null');
-    for (const { id, type, json } of events) {
-      eventStreams.push(stream);
-      revisions.push(++revision);
-      ids.push(id);
-      types.push(type);
-      bodies.push(json);
-    }
-  }
+  const events = appends.flatMap(eventsOf);
   const { position, id } = checked?.known ?? NOTHING_KNOWN;
   const rows = await database.query<BatchReply>(APPEND, [
     deadline,
-    streams.join('\n'),
-    `{${expectedRevisions.join()}}`,
-    `{${expectedIds.join()}}`,
-    eventStreams.join('\n'),
-    `{${revisions.join()}}`,
-    `{${ids.join()}}`,
-    types.join('\n'),
-    bodies.join('\n'),
+    appends.map(({ stream }) => stream).join('\n'),
+    `{${appends.map(({ expected }) => expected.revision).join()}}`,
+    `{${appends.map(({ expected }) => expected.eventId ?? 'null').join()}}`,
+    events.map(({ stream }) => stream).join('\n'),
+    `{${events.map(({ revision }) => revision).join()}}`,
+    `{${events.map((event) => event.id).join()}}`,
+    events.map(({ type }) => type).join('\n'),
+    events.map(({ json }) => json).join('\n'),
     checked?.version ?? null,
     position,
     id,
@@ -74,9 +54,15 @@ export async function appendBatch(
   return rows[0] as BatchReply;
 }
 
+export function eventsOf({
+  stream,
+  expected,
+  events,
+}: Append): (NewEvent & { stream: string; revision: number })[] {
+  return events.map((event, index) => ({ ...event, stream, revision: expected.revision + 1 + index }));
+}
+
 /** The length of an append's JSON, which stands in for its bytes where memory is bounded. */
 export function sizeOf({ events }: Append): number {
-  let size = 0;
-  for (const { json } of events) size += json.length;
-  return size;
+  return events.reduce((size, { json }) => size + json.length, 0);
 }

@@ -1,7 +1,7 @@
 import type { Alarm } from '../../runtime/alarm.js';
 import type { Append, StoredEvent } from '../event-store.js';
-import { sizeOf } from './append-batch.js';
-import { MAX_PAGE_EVENTS, MAX_PAGE_BYTES } from './queries.js';
+import { eventsOf, sizeOf } from './append-batch.js';
+import { MAX_PAGE_BYTES, MAX_PAGE_EVENTS } from './queries.js';
 
 /** What was known when a question was sent to the database. */
 export interface Mark {
@@ -48,14 +48,16 @@ export class LogTail {
     if (asked.epoch !== this.epoch) return;
     // The log has shrunk: behind a pooler, the server can change without any connection of ours breaking.
     if (head < asked.head) return this.reset();
-    let last = head;
-    let size = 0;
-    for (const append of stored) {
-      last += append.events.length;
-      size += sizeOf(append);
-    }
-    if (last > head && this.followers.size > 0)
-      this.keep({ after: head, last, size, events: asStored(stored, head) });
+    const events = stored
+      .flatMap(eventsOf)
+      .map(({ json, body = JSON.parse(json) as unknown, ...event }, index) => ({
+        ...event,
+        body,
+        position: BigInt(head + 1 + index),
+      }));
+    const last = head + events.length;
+    const size = stored.reduce((sum, append) => sum + sizeOf(append), 0);
+    if (last > head) this.keep({ after: head, last, size, events });
     this.confirmedAt = Math.max(this.confirmedAt, asked.at);
     if (last > this.head) {
       this.head = last;
@@ -82,8 +84,7 @@ export class LogTail {
     if (this.commits.at(-1)?.last !== commit.after) this.dropCommits();
     this.commits.push(commit);
     this.size += commit.size;
-    let seenByAll = Infinity;
-    for (const { position } of this.followers) seenByAll = Math.min(seenByAll, position);
+    const seenByAll = Math.min(...[...this.followers].map(({ position }) => position));
     for (let oldest = this.commits[0]; oldest; oldest = this.commits[0]) {
       const fits = commit.last - oldest.after <= MAX_PAGE_EVENTS && this.size <= MAX_PAGE_BYTES;
       if (fits && oldest.last > seenByAll) break;
@@ -100,16 +101,4 @@ export class LogTail {
   private wakeFollowers(): void {
     for (const { alarm } of this.followers) alarm.ring();
   }
-}
-
-function asStored(appends: readonly Append[], after: number): StoredEvent[] {
-  const stored: StoredEvent[] = [];
-  let position = after;
-  for (const { stream, expected, events } of appends) {
-    let { revision } = expected;
-    for (const { id, type, json, body = JSON.parse(json) as unknown } of events) {
-      stored.push({ id, type, stream, revision: ++revision, position: BigInt(++position), body });
-    }
-  }
-  return stored;
 }

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import type { AuditScope } from '../../../../projections/audit/queries.js';
-import { type NameFilter, nameFilters, passes } from '../../../../projections/scope.js';
+import { type NameFilter, nameFilters, passes, type ReadScope } from '../../../../projections/scope.js';
 import { type AuditItem, type EventsQuery, LIMITS } from '../../../contract/index.js';
 
 /** The most text that waits in memory for one reader, and for all. What does not fit stays in the database. */
@@ -34,7 +33,7 @@ export class Reader {
     private readonly response: ServerResponse,
     readonly token: { readonly name: string; readonly bearer: string },
     readonly filters: EventsQuery,
-    readonly scope: AuditScope,
+    readonly scope: ReadScope,
     private readonly feeds: { readonly count: number },
   ) {
     this.nameFilters = nameFilters(filters, scope);

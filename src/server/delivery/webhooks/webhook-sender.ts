@@ -176,16 +176,11 @@ export class WebhookSender extends Sender {
       // A damaged event would otherwise hold up every later message for good.
       return void report.gaveUp(this.receiver, item.id);
     }
+    const payload = { type: item.type, timestamp: item.at, text, data: item, deployment } as WebhookMessage;
     const failure = await this.post({
       // The number alone would come round again in another installation, or after an older backup is restored.
       id: `msg_${item.id}_${hashSecret(item.at + item.requestId).slice(0, 16)}`,
-      payload: {
-        type: item.type,
-        timestamp: item.at,
-        text,
-        data: item,
-        deployment,
-      } as WebhookMessage,
+      payload,
     });
     // Standard Webhooks has a 410 turn the URL off. Only the operator can do that here, so it is asked rarely instead.
     if (failure?.status === 410) this.pause(HOUR);
