@@ -1,21 +1,12 @@
 import sql, { type Sql } from 'sql-template-tag';
-import type { Page } from '../src/contract/index.js';
+import type { AuditQuery, Page } from '../src/contract/index.js';
 import type { Queryable } from '../src/database/database.js';
 import { inPeriod } from './audit/time-order.js';
-import { inScope, type ReadScope } from './scope.js';
+import { type Asked, inScope, type ReadScope } from './scope.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from './select.js';
 import { allOf, compare } from './sql.js';
 
-interface HistoryQuery {
-  readonly project?: string;
-  readonly environment?: string;
-  readonly actor?: string;
-  readonly since?: string;
-  readonly until?: string;
-  readonly order?: 'asc' | 'desc';
-  readonly limit?: number;
-  readonly cursor?: string;
-}
+type HistoryQuery = Asked & Pick<AuditQuery, 'actor' | 'since' | 'until' | 'order' | 'limit' | 'cursor'>;
 
 /**
  * A page in the order of the log, of a table with a `seq`, a project, an environment, an `actor` and a time. The filters that all lists

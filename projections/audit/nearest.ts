@@ -2,14 +2,12 @@ import sql, { join } from 'sql-template-tag';
 import type { EventType } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { isoTime } from '../../src/domain/index.js';
-import { inScope, type ReadScope } from '../scope.js';
+import { type Asked, inScope, type ReadScope } from '../scope.js';
 import { run } from '../sql.js';
 import { view } from '../view.js';
 import { readClockHistory, trueTimeSql } from './clock-steps.js';
 
-export interface Vicinity {
-  readonly project?: string;
-  readonly environment?: string;
+export interface Vicinity extends Asked {
   readonly at: number;
   readonly withinMs: number;
 }
