@@ -24,10 +24,14 @@ const requestFields = {
   runBy: RunBy.optional().describe('Default `caller`.'),
   onConflict: OnConflict.optional().describe('Default `reject`; for a rollback, `queue`.'),
   override: Reason.optional().describe('For admins: this one request passes freezes, holds and the order.'),
-  leaseSeconds: wholeNumber(1, LIMITS.leaseSeconds).optional(),
-  maxRunSeconds: wholeNumber(1, LIMITS.runSeconds).optional(),
-  startTimeoutSeconds: wholeNumber(1, LIMITS.runSeconds).optional().describe('Default, the lease.'),
-  holdOnAbandon: z.boolean().optional(),
+  leaseSeconds: wholeNumber(1, LIMITS.leaseSeconds)
+    .optional()
+    .describe("How long the holder may be silent. Default, the server's, which is 300."),
+  maxRunSeconds: wholeNumber(1, LIMITS.runSeconds).optional().describe('When to ask the holder to stop.'),
+  startTimeoutSeconds: wholeNumber(1, LIMITS.runSeconds)
+    .optional()
+    .describe('With `orchestrator`: how long the claim may go unstarted. Default, the lease.'),
+  holdOnAbandon: z.boolean().optional().describe('Freezes the environment if the holder goes silent.'),
 };
 
 function startTimeoutFits(body: { runBy?: RunBy; startTimeoutSeconds?: number }): boolean {
@@ -49,7 +53,9 @@ export const PublishBody = z
       .describe(
         'What `sequence` is counted by, such as a workflow. Only numbers of one counter are compared.',
       ),
-    debounceSeconds: wholeNumber(0, LIMITS.debounceSeconds).optional(),
+    debounceSeconds: wholeNumber(0, LIMITS.debounceSeconds)
+      .optional()
+      .describe('With `latest` or `cancel`: how long to gather newer requests.'),
   })
   .refine(startTimeoutFits, startTimeoutIssue)
   .refine((body) => body.counter === undefined || body.sequence !== undefined, {

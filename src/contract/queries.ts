@@ -61,7 +61,9 @@ const place = {
   project: Pattern.optional().describe('A name, or a pattern with `*`.'),
   environment: EnvironmentPattern.optional().describe('A name, or a pattern with `*`.'),
 };
-const limit = queryNumber(1, LIMITS.pageSize).optional().describe('Default 50.');
+const limit = queryNumber(1, LIMITS.pageSize)
+  .optional()
+  .describe(`Default 50, and at most ${LIMITS.pageSize}.`);
 const history = {
   actor: Label.optional(),
   since: TimeInput.optional().describe('Inclusive.'),
@@ -112,7 +114,9 @@ export type EnvironmentsQuery = z.infer<typeof EnvironmentsQuery>;
 export const EnvironmentQuery = z.strictObject({ at: TimeInput.optional().describe('A past time.') });
 
 export const DeploymentQuery = z.strictObject({
-  wait: queryNumber(0, LIMITS.waitSeconds).optional().describe('Seconds to wait for a change or the end.'),
+  wait: queryNumber(0, LIMITS.waitSeconds)
+    .optional()
+    .describe(`Seconds to wait for a change or the end, at most ${LIMITS.waitSeconds}.`),
   after: queryNumber(0, Number.MAX_SAFE_INTEGER)
     .optional()
     .describe('The last `revision` seen. Default, the present one.'),
