@@ -71,7 +71,7 @@ export function behaviourAssumptions(incident: Incident, runs: ReadonlyMap<numbe
         `${duration(incident.typicalMs)}, or in as long as it was seen running.`,
     redeemed > 0 &&
       `Failed only while overlapping a success of the same version: ${count(redeemed, 'deploy')}, ` +
-        'assumed to go like that success when run alone.',
+        'assumed to succeed when run alone.',
     asked && 'A holder that is asked to stop does so at its next heartbeat.',
   ].filter((assumption) => assumption !== false);
 }
