@@ -52,6 +52,10 @@ export type AppendResult = 'confirmed' | 'conflict';
 
 export type LogPage = Page<Position, StoredEvent>;
 
+export const MAX_PAGE_EVENTS = 5000;
+/** A page ends with the event that reaches this. */
+export const MAX_PAGE_BYTES = 4_000_000;
+
 /** The most that one append may hold, counted as the UTF-8 bytes of its events' JSON. */
 export const MAX_APPEND_BYTES = 900_000;
 

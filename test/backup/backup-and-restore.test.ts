@@ -134,7 +134,7 @@ describeWithPostgres('backup and restore', () => {
     const running = await open(settings);
     const follower = new Follower(running.store, LOG_START);
 
-    node.pipelinedAppendsLeft = 600;
+    node.appendsLeft = 600;
     await expect(restoreBackup(settings, Readable.from(backup))).rejects.toThrow('Restore again with');
     expect(node.log.events.length).toBeGreaterThan(600);
 
@@ -148,7 +148,7 @@ describeWithPostgres('backup and restore', () => {
       unfinished,
     );
 
-    node.pipelinedAppendsLeft = Infinity;
+    node.appendsLeft = Infinity;
     await restoreBackup(await emptyStore('EventStoreDB', node.url), Readable.from(backup));
   });
 

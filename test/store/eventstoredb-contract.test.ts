@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { type EventStore, LOG_START, MAX_PAGE_EVENTS } from '../../src/store/event-store.js';
 import { parseAddress } from '../../src/store/eventstoredb/address.js';
 import { NodeClient } from '../../src/store/eventstoredb/node-client.js';
-import { LOG_START, type EventStore } from '../../src/store/event-store.js';
 import { holdsEvents } from '../../src/store/whole-log.js';
 import { openStore } from '../support/eventstoredb/open-store.js';
 import {
+  type EventStoreServer,
   findEventStoreServer,
   withNewNamespace,
-  type EventStoreServer,
 } from '../support/eventstoredb/server.js';
 import { until } from '../support/until.js';
 import { appendOf, Follower, headAfter, idsOf, newEvent } from './appends.js';
@@ -40,8 +40,8 @@ describe('a server that others use too', () => {
   afterEach(() => Promise.all([store.close(), otherApplication.close()]));
 
   async function writeForeignEvents(count: number, stream = `orders-${randomUUID()}`) {
-    const event = () => ({ id: randomUUID(), type: 'Ordered', contentType: 'application/json', data: {} });
-    await otherApplication.appendToStream(stream, Array.from({ length: count }, event) as any);
+    const events = Array.from({ length: count }, () => newEvent({}, 'Ordered'));
+    await otherApplication.nextAppendStream().append({ stream, revision: -1, events });
   }
 
   test('their streams are not ours, whatever they are called', async () => {
@@ -103,10 +103,17 @@ describe('a server that others use too', () => {
     await replica.close();
   });
 
+  test('an event that is not JSON reaches a follower as it reaches a reader', async () => {
+    await store.append(appendOf('control', [{ ...newEvent(), json: '{"cut' }]));
+    const follower = new Follower(store, LOG_START);
+    expect(await follower.receive(1)).toEqual(await store.read('control', 0, 1));
+    await follower.stop();
+  });
+
   test('a slow follower gets bounded pages, and no checkpoint ahead of its events', async () => {
     const append = appendOf(
       'control',
-      Array.from({ length: 2500 }, () => newEvent()),
+      Array.from({ length: 12_000 }, () => newEvent()),
     );
     await store.append(append);
     await writeForeignEvents(200);
@@ -115,7 +122,7 @@ describe('a server that others use too', () => {
     const seen = [];
     let checkpoint = LOG_START;
     for await (const { events, position } of store.follow(LOG_START, new AbortController().signal)) {
-      expect(events.length).toBeLessThanOrEqual(1000);
+      expect(events.length).toBeLessThanOrEqual(MAX_PAGE_EVENTS);
       expect(events.filter((event) => event.position <= checkpoint)).toEqual([]);
       seen.push(...events);
       checkpoint = position;

@@ -32,44 +32,6 @@ beforeEach(async () => {
   store = await open(node.url);
 });
 
-describe('an append', () => {
-  test('whose reply is lost is reported as unknown, and confirmed and stored once when resent', async () => {
-    const lost = jest.fn();
-    store.onConnectionLost(lost);
-    const append = anyAppend();
-    node.repliesToLose = 1;
-    await expect(store.append(append)).rejects.toThrow(StoreUnavailableError);
-    expect(lost).toHaveBeenCalledTimes(1);
-
-    expect(await store.append(appendOf(append.stream, [newEvent()]))).toBe('conflict');
-    expect(await store.append(append)).toBe('confirmed');
-    expect(idsOf(await store.read(append.stream, 0, 10))).toEqual(idsOf(append.events));
-  });
-
-  test('that the server times out is sent again on the same connection', async () => {
-    const lost = jest.fn();
-    store.onConnectionLost(lost);
-    node.commitTimeouts = 2;
-    expect(await store.append(anyAppend())).toBe('confirmed');
-    expect(lost).not.toHaveBeenCalled();
-  });
-
-  test('too large for the server is an error that a resend would not cure', async () => {
-    const failure = store.append(appendOf('control', [newEvent({ text: 'x'.repeat(1_100_000) })]));
-    await expect(failure).rejects.toMatchObject({
-      name: 'Error',
-      message: expect.stringContaining('refused'),
-    });
-  });
-
-  test('under way is finished by close, and later calls are refused', async () => {
-    const underWay = store.append(anyAppend());
-    await store.close();
-    expect(await underWay).toBe('confirmed');
-    await expect(store.head()).rejects.toThrow(StoreUnavailableError);
-  });
-});
-
 describe('a dropped subscription resumes with no gap and no repeat', () => {
   test.each([
     ['the server ends it', () => node.endSubscriptions()],

@@ -1,19 +1,15 @@
-import { addAbortSignal } from 'node:stream';
 import {
   BACKWARDS,
   END,
   FORWARDS,
-  jsonEvent,
-  NO_STREAM,
-  StreamNotFoundError,
-  WrongExpectedVersionError,
   type RecordedEvent,
   type ResolvedEvent,
   type StreamingRead,
+  StreamNotFoundError,
 } from '@eventstore/db-client';
-import type { AppendResult, NewEvent, Position } from '../event-store.js';
+import { addAbortSignal } from 'node:stream';
+import type { AppendReply, AppendRequest } from './append-stream.js';
 import type { Attempt } from './connection.js';
-import { packPosition } from './positions.js';
 
 // Every call requires the leader, because a follower answers from a copy that may be stale.
 
@@ -43,38 +39,8 @@ export function readLogEnd(attempt: Attempt, count: number): Promise<RecordedEve
   return collect(attempt.client.readAll(options), attempt.signal);
 }
 
-export async function appendAfter(...call: Parameters<typeof appendAndLocate>): Promise<AppendResult> {
-  return (await appendAndLocate(...call)) === 'conflict' ? 'conflict' : 'confirmed';
-}
-
-/**
- * Gives the position of the last event, if the server names it. The server confirms a repeat of the same ids after the
- * same revision without writing them again.
- */
-export async function appendAndLocate(
-  { client, signal, deadline }: Attempt,
-  stream: string,
-  revision: number,
-  events: readonly NewEvent[],
-): Promise<Position | undefined | 'conflict'> {
-  signal.throwIfAborted();
-  try {
-    const { position } = await client.appendToStream(
-      stream,
-      events.map(({ id, type, json }) =>
-        jsonEvent({ id, type, data: JSON.parse(json) as Record<string, unknown> }),
-      ),
-      {
-        expectedRevision: revision < 0 ? NO_STREAM : BigInt(revision),
-        requiresLeader: true,
-        deadline: deadline - performance.now(),
-      },
-    );
-    return position && packPosition(position);
-  } catch (error) {
-    if (error instanceof WrongExpectedVersionError) return 'conflict';
-    throw error;
-  }
+export function appendEvents({ client, signal }: Attempt, request: AppendRequest): Promise<AppendReply> {
+  return client.nextAppendStream().append(request, signal);
 }
 
 /** The client gives reads no deadline, so the signal must end them. */

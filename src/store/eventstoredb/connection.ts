@@ -2,7 +2,6 @@ import {
   AccessDeniedError,
   DeadlineExceededError,
   type EndPoint,
-  MaxAppendSizeExceededError,
   NotLeaderError,
   StreamDeletedError,
   TimeoutError,
@@ -10,6 +9,7 @@ import {
 import { setTimeout as delay } from 'node:timers/promises';
 import { StoreUnavailableError } from '../errors.js';
 import type { Address } from './address.js';
+import { AppendRefusedError } from './append-stream.js';
 import { NodeClient } from './node-client.js';
 
 /** One try at a call. */
@@ -17,8 +17,6 @@ export interface Attempt {
   readonly client: NodeClient;
   /** Aborts when the time is up or the connection is lost. */
   readonly signal: AbortSignal;
-  /** When the time is up, by `performance.now()`. */
-  readonly deadline: number;
 }
 
 type Work<Result> = (attempt: Attempt) => Promise<Result>;
@@ -80,7 +78,7 @@ export class Connection {
     link.users.add(user);
     try {
       const client = await unlessAborted(link.client, signal);
-      const result = await unlessAborted(work({ client, signal, deadline: startedAt + timeoutMs }), signal);
+      const result = await unlessAborted(work({ client, signal }), signal);
       link.lastAnswerAt = performance.now();
       return result;
     } catch (error) {
@@ -135,8 +133,7 @@ export class Connection {
     this.namedLeader = undefined;
     const client = await NodeClient.connect(this.address, leader);
     try {
-      const deadline = performance.now() + CALL_TIMEOUT_MS;
-      await this.admit({ client, deadline, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
+      await this.admit({ client, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
       return client;
     } catch (error) {
       await client.close();
@@ -147,7 +144,7 @@ export class Connection {
   /** Gives up the link if the error condemns it, and returns the error for the caller. */
   private failed(link: Link, error: unknown, startedAt: number): Error {
     const { label } = this.address;
-    if (error instanceof MaxAppendSizeExceededError || error instanceof StreamDeletedError) {
+    if (error instanceof AppendRefusedError || error instanceof StreamDeletedError) {
       return new Error(`${label} refused the call: ${error.message}`);
     }
     if (error instanceof TimeoutError) {

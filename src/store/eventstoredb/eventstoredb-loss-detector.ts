@@ -4,7 +4,7 @@ import { HistoryInDoubtError } from '../errors.js';
 import { LOG_START, type Position, type StoredEvent } from '../event-store.js';
 import { type HistoryRecord, LOG_SHORTENED, noteLoss } from '../loss/history-record.js';
 import { LossDetector, type RecoverySteps, type Verdict } from '../loss/loss-detector.js';
-import { appendAfter, readForwards, readLast, readLogEnd } from './calls.js';
+import { appendEvents, readForwards, readLast, readLogEnd } from './calls.js';
 import type { Attempt, Connection } from './connection.js';
 import type { Namespace } from './namespace.js';
 import { packPosition } from './positions.js';
@@ -130,7 +130,7 @@ export class EventStoreDbLossDetector extends LossDetector<Found> {
     const revision = Number((await readLast(attempt, stream))?.revision ?? -1);
     const events = [{ id: randomUUID(), type: 'LeaderProbed', json: '{}' }];
     // A conflict means that another replica's probe has just been written.
-    await appendAfter(attempt, stream, revision, events);
+    await appendEvents(attempt, { stream, revision, events });
     return packPosition((await readLast(attempt, stream))!.position!);
   }
 }

@@ -13,7 +13,7 @@ import {
 } from '../event-store.js';
 import type { LossDetector } from '../loss/loss-detector.js';
 import type { Address } from './address.js';
-import { appendAndLocate, readForwards, readLast, readLogEnd } from './calls.js';
+import { appendEvents, readForwards, readLast, readLogEnd } from './calls.js';
 import { type Attempt, Connection } from './connection.js';
 import { EventStoreDbLossDetector } from './eventstoredb-loss-detector.js';
 import { readState, RESTORE_AGAIN, writeMarker } from './markers.js';
@@ -162,12 +162,11 @@ export class EventStoreDbStore extends EventStore {
   private async write(attempt: Attempt, append: Append): Promise<AppendResult> {
     const { stream, expected, events } = append;
     if (!(await this.holdsExpectedEvent(attempt, append))) return 'conflict';
-    const position = await appendAndLocate(
-      attempt,
-      this.namespace.qualify(stream),
-      expected.revision,
+    const position = await appendEvents(attempt, {
+      stream: this.namespace.qualify(stream),
+      revision: expected.revision,
       events,
-    );
+    });
     if (position === 'conflict') return 'conflict';
     const last = { revision: expected.revision + events.length, id: events.at(-1)!.id };
     this.confirmed.set(stream, last);

@@ -1,10 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
-import { notEmptyError, type Batches, type RestoredEvent } from '../backup/batches.js';
+import { type Batches, notEmptyError, type RestoredEvent } from '../backup/batches.js';
 import { holdsEvents } from '../whole-log.js';
-import { appendAfter } from './calls.js';
-import { Connection, type Attempt } from './connection.js';
+import { type Attempt, Connection } from './connection.js';
 import type { EventStoreDbStore } from './eventstoredb-store.js';
-import { RESTORE_AGAIN, writeMarker, type Marker } from './markers.js';
+import { type Marker, RESTORE_AGAIN, writeMarker } from './markers.js';
 import { Namespace } from './namespace.js';
 
 const BATCH_TIMEOUT_MS = 60_000;
@@ -19,8 +17,8 @@ export async function loadLog(
   const namespace = new Namespace(address.namespace);
   // The store's own connection would refuse to carry on under the opening marker.
   const connection = new Connection(address);
-  const mark = async (marker: Marker): Promise<boolean> =>
-    (await connection.call((attempt) => writeMarker(attempt, namespace, marker))) === 'confirmed';
+  const mark = (marker: Marker): Promise<boolean> =>
+    connection.call((attempt) => writeMarker(attempt, namespace, marker));
 
   try {
     if ((await holdsEvents(store)) || !(await mark('RestoreStarted'))) throw notEmptyError(address.label);
@@ -40,7 +38,7 @@ export async function loadLog(
   }
 }
 
-/** One append for each run of a stream's events. The server writes pipelined appends in the order they are sent. */
+/** One append for each run of a stream's events. The server writes the appends of one call in their order. */
 async function writeBatch(
   attempt: Attempt,
   namespace: Namespace,
@@ -52,19 +50,12 @@ async function writeBatch(
     if (run?.[0].stream === event.stream) run.push(event);
     else runs.push([event]);
   }
-  const replies: Promise<unknown>[] = [];
-  attempt.client.pipelinesAppends = true;
-  for (const run of runs) {
-    const [{ stream, revision }] = run;
-    replies.push(
-      appendAfter(attempt, namespace.qualify(stream), revision - 1, run).catch((error: unknown) => error),
-    );
-    // Appends that are handed to the client in one turn of the event loop can overtake each other inside it.
-    await setImmediate();
-  }
-  attempt.client.pipelinesAppends = false;
-
-  // Every reply is awaited: one that arrives after the client is closed makes it throw where nothing can catch it.
-  const failure = (await Promise.all(replies)).find((reply) => reply !== 'confirmed');
-  if (failure) throw failure instanceof Error ? failure : new Error('something else wrote to the store');
+  const appends = attempt.client.nextAppendStream();
+  const replies = await Promise.all(
+    runs.map((events) => {
+      const [{ stream, revision }] = events;
+      return appends.append({ stream: namespace.qualify(stream), revision: revision - 1, events });
+    }),
+  );
+  if (replies.includes('conflict')) throw new Error('something else wrote to the store');
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { LOG_START, type AppendResult, type Position } from '../event-store.js';
-import { appendAfter, readForwards } from './calls.js';
+import { LOG_START, type Position } from '../event-store.js';
+import { appendEvents, readForwards } from './calls.js';
 import type { Attempt } from './connection.js';
 import type { Namespace } from './namespace.js';
 import { packPosition } from './positions.js';
@@ -27,10 +27,11 @@ export async function readState(attempt: Attempt, namespace: Namespace): Promise
   };
 }
 
-/** Of several processes that write one marker, the first is confirmed. */
-export function writeMarker(attempt: Attempt, namespace: Namespace, type: Marker): Promise<AppendResult> {
+/** Of several processes that write one marker, only the first gets true. */
+export async function writeMarker(attempt: Attempt, namespace: Namespace, type: Marker): Promise<boolean> {
   const events = [{ id: randomUUID(), type, json: '{}' }];
-  return appendAfter(attempt, namespace.markerStream, MARKERS.indexOf(type) - 1, events);
+  const request = { stream: namespace.markerStream, revision: MARKERS.indexOf(type) - 1, events };
+  return (await appendEvents(attempt, request)) !== 'conflict';
 }
 
 export const RESTORE_AGAIN =

@@ -2,6 +2,10 @@ import type { RecordedEvent } from '@eventstore/db-client';
 import type { StoredEvent } from '../event-store.js';
 import { packPosition } from './positions.js';
 
+export type LogRecord = Pick<RecordedEvent, 'id' | 'type' | 'streamId' | 'revision' | 'position'> & {
+  readonly data: unknown;
+};
+
 /** One installation's streams on a server that others use too. */
 export class Namespace {
   readonly prefix: string;
@@ -20,13 +24,13 @@ export class Namespace {
     return this.prefix + stream;
   }
 
-  owns({ streamId }: RecordedEvent): boolean {
+  owns({ streamId }: LogRecord): boolean {
     return (
       streamId.startsWith(this.prefix) && streamId !== this.markerStream && streamId !== this.probeStream
     );
   }
 
-  toStored({ id, type, streamId, revision, position, data }: RecordedEvent): StoredEvent {
+  toStored({ id, type, streamId, revision, position, data }: LogRecord): StoredEvent {
     return {
       id,
       type,

@@ -1,7 +1,6 @@
 import type { Alarm } from '../../runtime/alarm.js';
-import type { Append, StoredEvent } from '../event-store.js';
+import { type Append, MAX_PAGE_BYTES, MAX_PAGE_EVENTS, type StoredEvent } from '../event-store.js';
 import { eventsOf, sizeOf } from './append-batch.js';
-import { MAX_PAGE_BYTES, MAX_PAGE_EVENTS } from './queries.js';
 
 /** What was known when a question was sent to the database. */
 export interface Mark {

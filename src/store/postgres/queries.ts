@@ -1,10 +1,6 @@
 import type { Queryable } from '../../database/database.js';
-import type { StoredEvent } from '../event-store.js';
+import { MAX_PAGE_BYTES, MAX_PAGE_EVENTS, type StoredEvent } from '../event-store.js';
 import { asStoreError } from './store-error.js';
-
-export const MAX_PAGE_EVENTS = 5000;
-/** A page ends with the event that reaches this. */
-export const MAX_PAGE_BYTES = 4_000_000;
 
 interface EventRow {
   readonly id: string;

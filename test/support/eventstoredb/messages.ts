@@ -1,9 +1,11 @@
 import gossip from '@eventstore/db-client/generated/gossip_pb.js';
 import shared from '@eventstore/db-client/generated/shared_pb.js';
+import status from '@eventstore/db-client/generated/status_pb.js';
 import streams from '@eventstore/db-client/generated/streams_pb.js';
+import any from 'google-protobuf/google/protobuf/any_pb.js';
 import type { LoggedEvent, ProposedEvent } from './log.js';
 
-const { AppendResp, BatchAppendResp, ReadResp } = streams;
+const { BatchAppendResp, ReadResp } = streams;
 
 export function streamName(options: any): string {
   return Buffer.from(options.getStreamIdentifier().getStreamName_asU8()).toString();
@@ -17,16 +19,23 @@ export function proposedEvent(message: any): ProposedEvent {
   };
 }
 
-export function appendReply(revision: number | undefined) {
-  return revision === undefined
-    ? new AppendResp().setWrongExpectedVersion(new AppendResp.WrongExpectedVersion())
-    : new AppendResp().setSuccess(new AppendResp.Success().setCurrentRevision(`${revision}`));
+/** The server names no position when it confirms a repeat. */
+export function successReply(request: any, position: number | undefined) {
+  const success = new BatchAppendResp.Success();
+  if (position)
+    success.setPosition(
+      new shared.AllStreamPosition().setCommitPosition(`${position}`).setPreparePosition(`${position}`),
+    );
+  return new BatchAppendResp().setCorrelationId(request.getCorrelationId()).setSuccess(success);
 }
 
-export function batchReply(request: any, revision: number) {
-  return new BatchAppendResp()
-    .setCorrelationId(request.getCorrelationId())
-    .setSuccess(new BatchAppendResp.Success().setCurrentRevision(`${revision}`));
+/** A `kind` is one word, such as "Timeout". The server's other errors are sentences with no details. */
+export function errorReply(request: any, kind: string) {
+  const type = kind.includes(' ') ? 'google.protobuf.Empty' : `event_store.client.${kind}`;
+  const error = new status.Status()
+    .setMessage(kind)
+    .setDetails(new any.Any().setTypeUrl(`type.googleapis.com/${type}`));
+  return new BatchAppendResp().setCorrelationId(request.getCorrelationId()).setError(error);
 }
 
 export function eventReply({ id, type, data, stream, revision, position }: LoggedEvent) {

@@ -1,12 +1,18 @@
-import { promisify } from 'node:util';
 import gossip from '@eventstore/db-client/generated/gossip_grpc_pb.js';
 import streams from '@eventstore/db-client/generated/streams_grpc_pb.js';
 import { Metadata, Server, ServerCredentials, status } from '@grpc/grpc-js';
-import { Log, type LoggedEvent } from './log.js';
+import { promisify } from 'node:util';
+import { Log, type LoggedEvent, type ProposedEvent } from './log.js';
 import * as messages from './messages.js';
 
 const BACKWARDS = 1;
 const MAX_APPEND_SIZE = 1024 * 1024;
+
+/**
+ * `loseReply` and `endStream` store the append, and then end its stream with an error or with none. `holdReply` stores it
+ * and delays the reply. `stall` ignores it and all that follows on its stream. `error` is answered with nothing stored.
+ */
+export type AppendFault = 'loseReply' | 'endStream' | 'holdReply' | 'stall' | { error: string };
 
 /**
  * A node that speaks as much of EventStoreDB's protocol as Shiplock uses, and fails on request.
@@ -19,12 +25,15 @@ export class StandIn {
   /** Takes calls and never answers. */
   silent = false;
   deniesAccess = false;
-  /** How many of the next appends are stored but answered with an error. */
-  repliesToLose = 0;
-  /** How many of the next appends get the timeout that the server gives a resend which races its original. */
-  commitTimeouts = 0;
-  /** How many more pipelined appends are stored before their stream breaks. */
-  pipelinedAppendsLeft = Infinity;
+  /** Its clock less the client's. */
+  clockAheadMs = 0;
+  /** What happens to each of the next appends. Later ones go as usual. */
+  faults: AppendFault[] = [];
+  /** How many more appends are stored before every stream of appends breaks. */
+  appendsLeft = Infinity;
+  /** Each sends the reply to an append that has met the fault `holdReply`. */
+  readonly heldReplies: (() => void)[] = [];
+  readonly appendStreams = new Set<any>();
   /** How many events it has sent in answer to reads, leaving subscriptions aside. */
   eventsRead = 0;
 
@@ -41,8 +50,7 @@ export class StandIn {
   async start(): Promise<this> {
     const server = new Server();
     server.addService(streams.StreamsService as any, {
-      append: (call: any, reply: any) => this.admits(call, reply) && this.append(call, reply),
-      batchAppend: (call: any) => this.admits(call) && this.batchAppend(call),
+      batchAppend: (call: any) => this.batchAppend(call),
       read: (call: any) => this.admits(call) && this.read(call),
     });
     server.addService(gossip.GossipService as any, {
@@ -64,7 +72,8 @@ export class StandIn {
     this.subscriptions.clear();
   }
 
-  private admits(call: any, fail = (error: object) => call.emit('error', error)): boolean {
+  private admits(call: any): boolean {
+    const fail = (error: object) => call.emit('error', error);
     if (this.silent) return false;
     if (this.deniesAccess) {
       fail({ code: status.UNAUTHENTICATED });
@@ -78,44 +87,40 @@ export class StandIn {
     return true;
   }
 
-  private append(call: any, reply: any): void {
-    const requests: any[] = [];
-    call.on('data', (request: any) => requests.push(request));
-    call.on('end', () => {
-      if (call.cancelled) return;
-      if (this.commitTimeouts > 0) {
-        this.commitTimeouts--;
-        return reply({ code: status.ABORTED });
-      }
-      const options = requests.shift().getOptions();
-      const events = requests.map((request) => messages.proposedEvent(request.getProposedMessage()));
-      if (
-        events.reduce((size, { data, type }) => size + data.length + 2 * type.length, 0) > MAX_APPEND_SIZE
-      ) {
-        const details = {
-          exception: 'maximum-append-size-exceeded',
-          'maximum-append-size': `${MAX_APPEND_SIZE}`,
-        };
-        return reply(serverError(status.INVALID_ARGUMENT, details));
-      }
-      const expected = options.hasAny() ? 'any' : options.hasNoStream() ? -1 : Number(options.getRevision());
-      const revision = this.log.append(messages.streamName(options), expected, events);
-      if (this.repliesToLose === 0) return reply(null, messages.appendReply(revision));
-      this.repliesToLose--;
-      reply({ code: status.UNAVAILABLE });
+  private batchAppend(call: any): void {
+    let isDeaf = false;
+    this.appendStreams.add(call);
+    call.on('cancelled', () => this.appendStreams.delete(call));
+    call.on('data', (request: any) => {
+      if (isDeaf || !this.admits(call)) return;
+      const fault = this.faults.shift();
+      if (typeof fault === 'object') return call.write(messages.errorReply(request, fault.error));
+      isDeaf = this.appendsLeft-- <= 0 || (fault !== undefined && fault !== 'holdReply');
+      if (this.appendsLeft < 0) return call.emit('error', { code: status.UNAVAILABLE });
+      if (fault === 'stall') return;
+
+      const reply = this.append(request);
+      if (fault === 'loseReply') call.emit('error', { code: status.UNAVAILABLE });
+      else if (fault === 'endStream') call.end();
+      else if (fault === 'holdReply') this.heldReplies.push(() => call.write(reply));
+      else call.write(reply);
     });
   }
 
-  private batchAppend(call: any): void {
-    call.on('data', (request: any) => {
-      if (this.pipelinedAppendsLeft-- <= 0) return call.emit('error', { code: status.UNAVAILABLE });
-      const options = request.getOptions();
-      const expected = options.hasNoStream() ? -1 : Number(options.getStreamPosition());
-      const events = request.getProposedMessagesList().map(messages.proposedEvent);
-      const revision = this.log.append(messages.streamName(options), expected, events);
-      if (revision === undefined) call.emit('error', { code: status.FAILED_PRECONDITION });
-      else call.write(messages.batchReply(request, revision));
-    });
+  private append(request: any) {
+    const options = request.getOptions();
+    if (options.getDeadline()?.toDate() < Date.now() + this.clockAheadMs)
+      return messages.errorReply(request, 'Timeout');
+    const events: ProposedEvent[] = request.getProposedMessagesList().map(messages.proposedEvent);
+    if (events.reduce((size, { data, type }) => size + data.length + 2 * type.length, 0) > MAX_APPEND_SIZE)
+      return messages.errorReply(request, 'MaximumAppendSizeExceeded');
+
+    const last = this.log.events.at(-1);
+    const expected = options.hasNoStream() ? -1 : Number(options.getStreamPosition());
+    if (this.log.append(messages.streamName(options), expected, events) === undefined)
+      return messages.errorReply(request, 'WrongExpectedVersion');
+    const written = this.log.events.at(-1);
+    return messages.successReply(request, written === last ? undefined : written!.position);
   }
 
   private read(call: any): void {
