@@ -20,7 +20,10 @@ export default {
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   globalTeardown: '<rootDir>/test/support/global-teardown.ts',
   extensionsToTreatAsEsm: ['.ts'],
-  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  moduleNameMapper: {
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+    '^#transport$': '<rootDir>/src/client/node-transport.ts',
+  },
   transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
   transformIgnorePatterns: [
     `/node_modules/(?!(.*/node_modules/)?(${requiredEsmPackages.join('|')})/)`,

@@ -2,28 +2,45 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import envPaths from 'env-paths';
+import { isLoopback } from '../client/proxy.js';
 import { Shiplock } from '../client/shiplock.js';
 import { CliError, EXIT } from './exit.js';
-import { nodeTransport } from './node-transport.js';
-import { seconds } from './options.js';
+import { repeatable, seconds } from './options.js';
 
 const DEFAULT_URL = 'http://127.0.0.1:7400';
 
 export interface ConnectOptions {
   readonly url?: string;
+  readonly header?: readonly string[];
   readonly retryFor: number;
   readonly json?: boolean;
 }
 
+interface ConnectionDefaults {
+  readonly patient?: boolean;
+  readonly json?: boolean;
+  readonly retrySeconds?: number;
+}
+
 /** Adds the options that `connect` reads. The token has none, since any user can see a command line. */
-export function withConnection(command: Command, { patient = false, json = true } = {}): Command {
+export function withConnection(
+  command: Command,
   // A deploy should outlast a blip; a person who asks a question wants to hear of one.
-  const retrySeconds = patient ? 5 : 1;
+  { patient = false, json = true, retrySeconds = patient ? 5 : 1 }: ConnectionDefaults = {},
+): Command {
   if (json) command.option('--json', 'print JSON');
   return command
     .addOption(
       new Option('--url <url>', `the server, by default ${DEFAULT_URL}`)
         .env('SHIPLOCK_URL')
+        .helpGroup('Connection:'),
+    )
+    .addOption(
+      new Option(
+        '--header <header>',
+        '"Name: value" for a gateway; put secret ones in SHIPLOCK_HEADERS, one a line',
+      )
+        .argParser(repeatable((line) => [line]))
         .helpGroup('Connection:'),
     )
     .addOption(
@@ -38,14 +55,11 @@ export function withConnection(command: Command, { patient = false, json = true 
 export interface Credentials {
   readonly url: string;
   readonly token: string;
+  readonly headers: Record<string, string>;
 }
 
 export function connect(options: ConnectOptions): Shiplock {
-  return new Shiplock({
-    ...credentials(options),
-    retryMs: options.retryFor * 1000,
-    transport: nodeTransport,
-  });
+  return new Shiplock({ ...credentials(options), retryMs: options.retryFor * 1000 });
 }
 
 export function credentials(options: ConnectOptions): Credentials {
@@ -53,14 +67,31 @@ export function credentials(options: ConnectOptions): Credentials {
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {
     throw new CliError('SHIPLOCK_URL or --url must look like https://shiplock.example.com.');
   }
-  return { url, token: process.env.SHIPLOCK_TOKEN || localAdminToken(new URL(url)) };
+  const token = process.env.SHIPLOCK_TOKEN || localAdminToken(new URL(url));
+  return { url, token, headers: extraHeaders(options) };
 }
 
-/** The token that a server on this machine wrote at its first start. It never leaves the machine. */
-function localAdminToken({ hostname, origin }: URL): string {
-  if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
-    throw new CliError(`Set SHIPLOCK_TOKEN to an API token of ${origin}.`, EXIT.unauthorised);
-  }
+/** Commander does not parse them, because its complaint would repeat the secret. */
+function extraHeaders({ header = [] }: ConnectOptions): Record<string, string> {
+  const lines = [
+    ...(process.env.SHIPLOCK_HEADERS ?? '').split('\n').filter((line) => line.trim()),
+    ...header,
+  ];
+  return Object.fromEntries(
+    lines.map((line) => {
+      const colon = line.indexOf(':');
+      if (colon < 0)
+        throw new CliError('--header and each line of SHIPLOCK_HEADERS must look like "Name: value".');
+      return [line.slice(0, colon).trim(), line.slice(colon + 1)];
+    }),
+  );
+}
+
+/** The token that a server on this machine was given, or wrote at its first start. It never leaves the machine. */
+function localAdminToken(url: URL): string {
+  if (!isLoopback(url))
+    throw new CliError(`Set SHIPLOCK_TOKEN to an API token of ${url.origin}.`, EXIT.unauthorised);
+  if (process.env.SHIPLOCK_ADMIN_TOKEN?.trim()) return process.env.SHIPLOCK_ADMIN_TOKEN;
   const file = join(
     process.env.SHIPLOCK_DATA_DIR || envPaths('shiplock', { suffix: '' }).data,
     'admin-token',

@@ -1,7 +1,9 @@
+import { defaultTransport } from '#transport';
 import { LIMITS } from '../contract/limits.js';
 import { refusal, ShiplockError, unexpectedAnswer, unreachable } from './errors.js';
+import { checkedHeaders } from './headers.js';
 import { backoffMs, onAbort, pause } from './timing.js';
-import { fetchTransport, type Transport } from './transport.js';
+import type { Transport } from './transport.js';
 
 export interface ConnectionOptions {
   readonly url: string;
@@ -10,7 +12,9 @@ export interface ConnectionOptions {
   readonly retryMs?: number;
   /** How long the server may stay silent on one attempt. Default 10 s. */
   readonly timeoutMs?: number;
-  /** Default, `fetch`. */
+  /** Sent with every request, for a gateway in front of the server. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Default, `node:http` on Node and `fetch` elsewhere. */
   readonly transport?: Transport;
 }
 
@@ -44,10 +48,10 @@ export class Connection {
   readonly url: string;
   readonly timeoutMs: number;
   readonly retryMs: number;
-  readonly #authorization: string;
+  readonly #headers: Readonly<Record<string, string>>;
   readonly #transport: Transport;
 
-  constructor({ url, token, retryMs = 10_000, timeoutMs = 10_000, transport }: ConnectionOptions) {
+  constructor({ url, token, retryMs = 10_000, timeoutMs = 10_000, headers, transport }: ConnectionOptions) {
     if (!/^https?:\/\/[^?#@]+$/i.test(url) || !URL.canParse(url)) {
       throw new ShiplockError(
         'invalid_request',
@@ -60,8 +64,8 @@ export class Connection {
     this.url = url.replace(/\/+$/, '');
     this.retryMs = retryMs;
     this.timeoutMs = timeoutMs;
-    this.#authorization = `Bearer ${token.trim()}`;
-    this.#transport = transport ?? fetchTransport;
+    this.#headers = { ...checkedHeaders(headers), authorization: `Bearer ${token.trim()}` };
+    this.#transport = transport ?? defaultTransport;
   }
 
   /** Any JSON route. It throws a `ShiplockError`, or the reason of an aborted `signal`. */
@@ -114,7 +118,7 @@ export class Connection {
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof ShiplockError) throw error;
-      throw unreachable(this.url, attempt.signal.aborted ? attempt.signal.reason : error);
+      throw unreachable(this.url, error, attempt.signal.reason);
     } finally {
       clearTimeout(timer);
       stopListening();
@@ -139,7 +143,7 @@ export class Connection {
   }
 
   #contentOf({ body, idempotencyKey }: RequestOptions): { headers: Record<string, string>; body?: string } {
-    const headers: Record<string, string> = { authorization: this.#authorization };
+    const headers: Record<string, string> = { ...this.#headers };
     if (idempotencyKey !== undefined) {
       if (!/^[ -~]+$/.test(idempotencyKey)) {
         throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');

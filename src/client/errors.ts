@@ -40,14 +40,22 @@ export function messageOf(error: unknown): string {
   return (error as Partial<Error> | null)?.message ?? String(error);
 }
 
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EPROTO)$|CERT|TLS|SSL/;
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EPROTO)$|CERT|TLS|SSL|SIGNATURE/;
+const UNKNOWN_AUTHORITY = /SELF_SIGNED_CERT|UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF_SIGNATURE)/;
+const HOW_TO_TRUST =
+  ' No trusted authority signed the certificate. To trust a private one, set NODE_EXTRA_CA_CERTS to the path of its PEM file.';
 
-export function unreachable(origin: string, error: unknown): ShiplockError {
+/** `timeout` is why the client itself ended the attempt, if it did. */
+export function unreachable(origin: string, error: unknown, timeout?: unknown): ShiplockError {
   // `fetch` wraps the system's error, and `node:http` does not.
-  const cause = (error as Error).cause ?? error;
+  const cause = timeout ?? (error as Error).cause ?? error;
   const { code } = cause as { code?: unknown };
   const why = typeof code === 'string' ? code : messageOf(cause);
-  return new ShiplockError('unreachable', `Cannot reach Shiplock at ${origin} (${why}).`, {
+  const { proxy } = error as { proxy?: string };
+  const where = proxy ? `${origin} through the proxy ${proxy}` : origin;
+  const advice = UNKNOWN_AUTHORITY.test(why) ? HOW_TO_TRUST : '';
+  return new ShiplockError('unreachable', `Cannot reach Shiplock at ${where} (${why}).${advice}`, {
     cause,
     outcomeUnknown: !NEVER_CONNECTED.test(why),
   });
@@ -56,8 +64,15 @@ export function unreachable(origin: string, error: unknown): ShiplockError {
 export function unexpectedAnswer(origin: string, status: number): ShiplockError {
   return new ShiplockError(
     'unexpected_answer',
-    `The answer from ${origin} (HTTP ${status}) is not Shiplock's. Check the URL.`,
+    `The answer from ${origin} (HTTP ${status}) is not Shiplock's. ${adviceFor(status)}`,
   );
+}
+
+function adviceFor(status: number): string {
+  if (status === 407) return 'The proxy wants a valid user name and password in its URL.';
+  return [302, 401, 403].includes(status)
+    ? 'Check the URL, and whether a gateway needs extra headers or a proxy forbids the host.'
+    : 'Check the URL.';
 }
 
 /** The error for an answer that is no success. A 5xx without a problem comes from a proxy with no one behind it. */

@@ -20,6 +20,9 @@ export const fetchTransport: Transport = async ({ url, ...init }) => {
   return { status: response.status, body: chunksOf(response.body) };
 };
 
+/** What `#transport` gives outside Node. */
+export const defaultTransport = fetchTransport;
+
 /** Not every browser can iterate a stream. */
 async function* chunksOf(stream: ReadableStream<Uint8Array> | null): AsyncGenerator<Uint8Array> {
   if (!stream) return;

@@ -141,7 +141,8 @@ export type EventType = keyof typeof EVENT_DATA;
 export const EventType = z.enum(Object.keys(EVENT_DATA) as EventType[]);
 export type EnvironmentEventType = keyof typeof ENVIRONMENT_EVENTS;
 export type ControlEventType = keyof typeof CONTROL_EVENTS;
-export type EventData<Type extends EventType> = Readonly<z.infer<(typeof EVENT_DATA)[Type]>>;
+type DataByEventType = { [Type in EventType]: z.infer<(typeof EVENT_DATA)[Type]> };
+export type EventData<Type extends EventType> = Readonly<DataByEventType[Type]>;
 
 export function isEnvironmentEventType(type: EventType): type is EnvironmentEventType {
   return type in ENVIRONMENT_EVENTS;

@@ -2,6 +2,7 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   logLevel: 'warn',
+  resolve: { alias: { '#transport': `${import.meta.dirname}/../client/transport.ts` } },
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { messageOf } from '../../client/errors.js';
+import { defaultTransport } from '../../client/node-transport.js';
 import { LIMITS } from '../../contract/limits.js';
 import { CliError } from '../exit.js';
-import { nodeTransport } from '../node-transport.js';
 import { withExamples } from '../options.js';
 import { tell } from '../output.js';
 
@@ -34,7 +34,7 @@ export function define(command: Command): void {
 async function report(path: string, body: string): Promise<void> {
   const address = process.env.SHIPLOCK_PROGRESS_URL;
   if (!address) throw new Error('this is not inside `shiplock run` or `shiplock worker`.');
-  const { status } = await nodeTransport({
+  const { status } = await defaultTransport({
     method: 'POST',
     url: new URL(address + path),
     headers: {},

@@ -1,9 +1,9 @@
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../../client/errors.js';
+import { defaultTransport } from '../../client/node-transport.js';
 import { type Deployment, hasCode } from '../../client/index.js';
 import { connect, type ConnectOptions } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
-import { nodeTransport } from '../node-transport.js';
 import { TREE_VARIABLE_PREFIX } from './marks.js';
 
 export interface JoinRequest {
@@ -63,7 +63,7 @@ async function askToJoin(progressUrl: string, request: JoinRequest): Promise<Joi
   try {
     const url = new URL(`${progressUrl}/join`);
     const body = JSON.stringify(request);
-    const answer = await nodeTransport({ method: 'POST', url, headers: {}, body, signal });
+    const answer = await defaultTransport({ method: 'POST', url, headers: {}, body, signal });
     const content = await json(answer.body);
     return answer.status === 200 ? (content as JoinAnswer) : undefined;
   } catch (error) {

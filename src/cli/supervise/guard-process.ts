@@ -2,7 +2,6 @@
 import { createInterface } from 'node:readline';
 import { Api } from '../../client/api.js';
 import { reportOutcome } from '../../client/report.js';
-import { nodeTransport } from '../node-transport.js';
 import { type GuardOrders, machineTime } from './guard.js';
 import { STOP_SIGNALS } from './interrupts.js';
 import { ProcessTree } from './process-tree.js';
@@ -43,7 +42,7 @@ async function takeOver({ tree, stopBy, graceEndsAt, report }: GuardOrders): Pro
     stopBy: () => performance.now() + msUntil(stopBy),
   });
   if (!report) return;
-  const api = new Api({ ...report.server, transport: nodeTransport });
+  const api = new Api(report.server);
   await reportOutcome(api, report.deployment, report.body, { giveUpAt: performance.now() + msUntil(stopBy) });
 }
 
