@@ -78,7 +78,7 @@ export class Api extends Connection {
   async heartbeat(
     deployment: DeploymentRef,
     body: Contract.HeartbeatBody,
-    options?: CallOptions,
+    options?: CallOptions & Pick<RequestOptions, 'onSend'>,
   ): Promise<Contract.HeartbeatAnswer> {
     return this.#act(deployment, 'heartbeat', body, options);
   }

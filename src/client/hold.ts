@@ -16,6 +16,8 @@ export interface HoldOptions {
   readonly idempotencyKey?: string;
   /** How long to wait in the queue. Default, no limit. */
   readonly waitTimeoutMs?: number;
+  /** If the work succeeds, leave the claim open for another process that has its token. The outcome is `unreported`. */
+  readonly leaveOpen?: boolean;
   /** Called on acceptance, on every heartbeat and on every change. */
   readonly onUpdate?: (claim: Claim) => void;
   /** Called when the outcome could not be reported, so that the claim lasts until its lease ends. */
@@ -36,7 +38,7 @@ export type HoldResult<Value> =
 export type ClaimResult<Value> = HoldResult<Value> | (InProgress & { readonly outcome: 'in_progress' });
 
 /** How long an interrupted caller still gives the server, so as to leave no claim behind. */
-const PARTING_MS = 2000;
+export const PARTING_MS = 2000;
 
 /** Sends a request that may yield a claim, and notes when its last attempt left. */
 export async function ask<Answer>(
@@ -91,6 +93,8 @@ export async function hold<Value>(
   lease.close();
 
   const stopped = lease.outcomeKept && !lease.forgotten ? undefined : lease.stopped;
+  if (options.leaveOpen && !stopped && ending && 'value' in ending)
+    return { outcome: 'unreported', value: ending.value, deployment: lease.deployment };
   const started = ending !== undefined;
   // Plain JavaScript may set a URL object, which must not keep a finished deploy from being reported.
   const url = lease.url?.toString().slice(0, LIMITS.urlLength);

@@ -7,6 +7,8 @@ type Entry = [summary: string, load: () => Promise<{ define: (command: Command) 
 export const COMMANDS: Record<string, Record<string, Entry>> = {
   Deploy: {
     run: ['Run a deploy command under a claim', () => import('./run.js')],
+    claim: ['Claim an environment for several CI jobs', () => import('./claim.js')],
+    release: ['End such a claim, and say how it went', () => import('./release.js')],
     progress: ['Report progress from inside a deploy command', () => import('./progress.js')],
     publish: ['Ask a worker or an orchestrator to deploy', () => import('./publish.js')],
     rollback: ['Deploy an earlier success again', () => import('./rollback.js')],

@@ -1,36 +1,28 @@
 import { type Command, Option } from 'commander';
+import { withClaimOptions } from '../acquire-claim.js';
 import { CliError } from '../exit.js';
 import { withExamples } from '../options.js';
-import {
-  publishBody,
-  rollbackBody,
-  withPublishOptions,
-  withRequestOptions,
-  withRollbackTarget,
-} from '../request-options.js';
 import { runCommand, type RunOptions, withRunOptions } from '../run-command.js';
+
+/** The other options make a request, which `shiplock claim` has made already. */
+const STEP_OPTIONS = ['environment', 'grace', 'leaveRunning', 'url', 'header', 'retryFor'];
 
 export function define(command: Command): void {
   command
     .description('Claim an environment, run a command while holding it, and report how it went.')
     .usage('<project> [options] -- <command...>')
-    .argument('<project>')
+    .argument('[project]')
     .argument('[command...]');
-  withRunOptions(withPublishOptions(withRequestOptions(command)))
-    .option(
-      '-f, --follow',
-      'if it is busy, watch that deployment, and exit 0 if it was the same version and succeeded',
-    )
-    .addOption(
-      new Option('--rollback', 'deploy an earlier success again').conflicts([
-        'version',
-        'kind',
-        'sequence',
-        'counter',
-        'debounce',
-      ]),
-    );
-  withRollbackTarget(command);
+  withRunOptions(withClaimOptions(command)).option(
+    '-f, --follow',
+    'if it is busy, watch that deployment, and exit 0 if it was the same version and succeeded',
+  );
+  const names = command.options.map((option) => option.attributeName());
+  command.addOption(
+    new Option('--claim <handle>', 'work under the claim of `shiplock claim`, and leave it open').conflicts(
+      names.filter((name) => !STEP_OPTIONS.includes(name)),
+    ),
+  );
   withExamples(
     command,
     'shiplock run shop -- ./deploy.sh',
@@ -38,15 +30,23 @@ export function define(command: Command): void {
     'shiplock run shop --kind task --on-conflict queue --wait-timeout 10m -- ./migrate.sh',
     'shiplock run shop --wait-for-freeze --wait-timeout 2h -- ./deploy.sh',
     'shiplock run shop --rollback -- ./deploy.sh',
+    'shiplock run --claim "$handle" -- ./smoke-test.sh',
   );
   command.action(
-    async (project: string, commandLine: string[], options: RunOptions & { rollback?: boolean }) => {
-      for (const name of ['to', 'reason'] as const)
-        if (options[name] !== undefined && !options.rollback)
-          throw new CliError(`--${name} needs --rollback.`);
-      process.exitCode = options.rollback
-        ? await runCommand('withRollback', project, await rollbackBody(options), commandLine, options)
-        : await runCommand('withClaim', project, await publishBody(options), commandLine, options);
+    async (project: string | undefined, commandLine: string[], options: RunOptions & { claim?: string }) => {
+      if (options.claim !== undefined) process.exitCode = await step(command, options.claim, options);
+      else if (project === undefined) throw new CliError("missing required argument 'project'");
+      else process.exitCode = await runCommand(project, commandLine, options);
     },
   );
+}
+
+/** The handle names the project and the environment. If the caller does too, they must agree. */
+async function step(command: Command, handle: string, options: RunOptions): Promise<number> {
+  const commandLine = [...command.args];
+  const wordsAfterDashes = process.argv.length - process.argv.indexOf('--') - 1;
+  const project = commandLine.length > wordsAfterDashes ? commandLine.shift() : undefined;
+  const environment = command.getOptionValueSource('environment') === 'cli' ? options.environment : undefined;
+  const { runStep } = await import('../run-step.js');
+  return runStep(handle, { project, environment }, commandLine, options);
 }

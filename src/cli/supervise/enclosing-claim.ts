@@ -36,7 +36,10 @@ export async function findEnclosingClaim(
 ): Promise<EnclosingClaim | undefined> {
   for (const [name, progressUrl = ''] of Object.entries(process.env)) {
     if (!name.startsWith(TREE_VARIABLE_PREFIX) || !URL.canParse(progressUrl)) continue;
-    const answer = await askToJoin(progressUrl, await joinRequest(project, environment));
+    const answer = await askToJoin(progressUrl, {
+      ...(await namesAsStored(project, environment)),
+      pid: process.pid,
+    });
     if (!answer || !(await isOnSameServer(answer, options))) continue;
     const { deployment, lost } = answer;
     if (lost === undefined) return { deployment, progressUrl };
@@ -48,13 +51,12 @@ export async function findEnclosingClaim(
   return undefined;
 }
 
-/** With the names as the server stores them. The schemas are slow to load, and most runs are not inside another. */
-async function joinRequest(project: string, environment: string): Promise<JoinRequest> {
+/** The schemas are slow to load, and most runs are not inside another. */
+export async function namesAsStored(project: string, environment: string): Promise<Omit<JoinRequest, 'pid'>> {
   const { EnvironmentName, Name } = await import('../../contract/fields.js');
   return {
     project: Name.safeParse(project).data ?? project,
     environment: EnvironmentName.safeParse(environment).data ?? environment,
-    pid: process.pid,
   };
 }
 

@@ -58,7 +58,7 @@ export class Supervisor {
   readonly onUpdate = (claim: Claim): void => this.commands.get(claim)?.briefGuard();
 
   /** Settles when the command and its processes have ended. A failure is a `CliError` with the command's exit code. */
-  async run(claim: Claim): Promise<void> {
+  async run(claim: Claim, { endsClaim = true } = {}): Promise<void> {
     const server = credentials(this.settings);
     const { project, id, holdOnAbandon } = claim.deployment;
     const report: CommandSettings['report'] = (outcome) => {
@@ -69,7 +69,7 @@ export class Supervisor {
     };
     const progress = await serveProgress(claim, (request) => this.join(claim, server.url, request));
     try {
-      await this.supervise(claim, progress.url, report);
+      await this.supervise(claim, progress.url, endsClaim ? report : undefined);
     } finally {
       progress.close();
     }

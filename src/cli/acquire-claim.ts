@@ -1,0 +1,165 @@
+import { type Command, Option } from 'commander';
+import { messageOf } from '../client/errors.js';
+import {
+  type Claim,
+  type ClaimResult,
+  hasCode,
+  type HoldOptions,
+  type HoldResult,
+  ShiplockError,
+  type Work,
+} from '../client/index.js';
+import { connect } from './connect.js';
+import { note, place, STATUS_STYLES, summary } from './describe.js';
+import { CliError, complaintOf, EXIT, exitCodeOf, signalExitCode } from './exit.js';
+import { lose } from './follow.js';
+import { LiveLine } from './live-line.js';
+import { seconds } from './options.js';
+import { tell } from './output.js';
+import {
+  publishBody,
+  type RequestOptions,
+  rollbackBody,
+  withPublishOptions,
+  withRequestOptions,
+  withRollbackTarget,
+} from './request-options.js';
+import { skipOutdated } from './skip-outdated.js';
+import type { Interrupts } from './supervise/interrupts.js';
+import { outlastFreezes } from './wait-for-freeze.js';
+
+export interface ClaimOptions extends RequestOptions {
+  readonly rollback?: boolean;
+  readonly waitTimeout?: number;
+  readonly waitForFreeze?: boolean;
+  readonly skipOutdated?: boolean;
+}
+
+interface Holder extends Pick<HoldOptions, 'onUpdate' | 'leaveOpen'> {
+  readonly work: Work<void>;
+}
+
+const EXIT_BY_OUTCOME: Record<HoldResult<void>['outcome'], number> = {
+  succeeded: EXIT.ok,
+  unreported: EXIT.unreachable,
+  timed_out: EXIT.busy,
+  superseded: EXIT.outdated,
+  cancelled: EXIT.cancelled,
+  claim_lost: EXIT.claimLost,
+};
+
+/** The request of `run` and `claim`: a publish, or a rollback. */
+export function withClaimOptions(command: Command): Command {
+  withPublishOptions(withRequestOptions(command)).addOption(
+    new Option('--rollback', 'deploy an earlier success again').conflicts([
+      'version',
+      'kind',
+      'sequence',
+      'counter',
+      'debounce',
+    ]),
+  );
+  return withRollbackTarget(command).hook('preAction', () => {
+    const options = command.opts<ClaimOptions>();
+    for (const name of ['to', 'reason'] as const)
+      if (options[name] !== undefined && !options.rollback) throw new CliError(`--${name} needs --rollback.`);
+  });
+}
+
+export function withWaiting(command: Command): Command {
+  return command
+    .optionsGroup('Rules:')
+    .option('--wait-timeout <duration>', 'wait at most this long, for a freeze and in the queue', seconds)
+    .option('--wait-for-freeze', 'if the environment is frozen, wait for that to end')
+    .option(
+      '--skip-outdated',
+      'exit 0 if a newer pipeline of the same counter is deploying or has just done so',
+    )
+    .optionsGroup('Options:');
+}
+
+export function tellUnreported(error: unknown): void {
+  tell(`The outcome was not reported, so the claim lasts until its lease ends. ${messageOf(error)}`, 'red');
+}
+
+export function tellEnd(result: HoldResult<void>): void {
+  const { deployment } = result;
+  if (result.outcome === 'unreported') return tell('The command itself succeeded.');
+  if (deployment.endedAt) tell(summary(deployment), STATUS_STYLES[deployment.status]);
+  else if ('detail' in result) tell(result.detail, 'red');
+}
+
+/** Asks for a claim, waits as the options say, does the holder's work under it, and gives the exit code. */
+export async function acquireClaim(
+  project: string,
+  options: ClaimOptions,
+  interrupts: Interrupts,
+  holder: Holder,
+): Promise<number> {
+  const { signal } = interrupts;
+  const { leaveOpen } = holder;
+  const shiplock = connect(options);
+  const request = await (options.rollback ? rollbackBody(options) : publishBody(options));
+  const queueLine = new LiveLine(process.stderr);
+  let commandExitCode: number | undefined;
+
+  function onUpdate(claim: Claim): void {
+    holder.onUpdate?.(claim);
+    const { deployment, queuePosition } = claim;
+    if (deployment.status !== 'queued' || claim.signal.aborted) return;
+    queueLine.show(
+      `shiplock: ${place(deployment)}: at place ${queuePosition} in the queue, ${note(deployment)}.`,
+      deployment.requestedAt,
+    );
+  }
+
+  async function work(claim: Claim): Promise<void> {
+    queueLine.clear();
+    try {
+      await holder.work(claim);
+    } catch (error) {
+      if (error instanceof CliError) commandExitCode = error.exitCode;
+      throw error;
+    }
+  }
+
+  const where = { project, environment: options.environment };
+  const giveUpAt = performance.now() + (options.waitTimeout ?? Infinity) * 1000;
+
+  function attempt(): Promise<ClaimResult<void>> {
+    const waitTimeoutMs = Math.max(Math.round((giveUpAt - performance.now()) / 1000), 0) * 1000;
+    const holding = { signal, waitTimeoutMs, leaveOpen, onUpdate, onUnreported: tellUnreported };
+    const call = options.rollback ? 'withRollback' : 'withClaim';
+    return shiplock[call](project, options.environment, request, work, holding);
+  }
+
+  let result: ClaimResult<void>;
+  try {
+    result = await (options.waitForFreeze
+      ? outlastFreezes(shiplock, attempt, { where, request, giveUpAt, signal, line: queueLine })
+      : attempt());
+  } catch (error) {
+    if (!options.skipOutdated || !hasCode(error, 'outdated')) throw withUnknownOutcome(error);
+    queueLine.clear();
+    tell(complaintOf(error));
+    return await skipOutdated(shiplock, where, request);
+  } finally {
+    queueLine.clear();
+  }
+
+  if (result.outcome === 'in_progress') return lose(shiplock, result, request, { ...options, signal });
+  if (result.outcome === 'unreported' && leaveOpen) return EXIT.ok;
+  tellEnd(result);
+  if (result.outcome === 'cancelled' && interrupts.received)
+    return commandExitCode ?? signalExitCode(interrupts.received);
+  if (result.outcome === 'superseded' && options.skipOutdated) return skipOutdated(shiplock, where, request);
+  return EXIT_BY_OUTCOME[result.outcome];
+}
+
+function withUnknownOutcome(error: unknown): unknown {
+  if (!(error instanceof ShiplockError) || !error.outcomeUnknown) return error;
+  return new CliError(
+    `${error.message} The command was not run. If the request was recorded, its claim ends with its lease.`,
+    exitCodeOf(error),
+  );
+}

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { createHandle } from '../claim-handle.js';
+import { withConnection } from '../connect.js';
+import { duration, place, what } from '../describe.js';
+import { CliError } from '../exit.js';
+import { acquireClaim, type ClaimOptions, withClaimOptions, withWaiting } from '../acquire-claim.js';
+import { withExamples } from '../options.js';
+import { printResult, tell } from '../output.js';
+import { findEnclosingClaim } from '../supervise/enclosing-claim.js';
+import { Interrupts } from '../supervise/interrupts.js';
+
+/** No one sends heartbeats between jobs, and a job may wait some minutes for a runner. */
+const LEASE_SECONDS = 15 * 60;
+
+export function define(command: Command): void {
+  command
+    .description(
+      'Claim an environment for several jobs, and print a handle for `run --claim` and `release`. The lease, 15m by default and 1h at most, must outlast each gap between two of them.',
+    )
+    .argument('<project>');
+  withConnection(withWaiting(withClaimOptions(command)), { patient: true });
+  withExamples(
+    command,
+    'handle=$(shiplock claim shop -e staging --on-conflict queue)',
+    'shiplock run --claim "$handle" -- ./deploy.sh',
+    'shiplock release "$handle" --outcome succeeded',
+  );
+  command.action(async (project: string, options: ClaimOptions) => {
+    const interrupts = new Interrupts();
+    const enclosing = (await findEnclosingClaim(project, options.environment, options))?.deployment;
+    if (enclosing)
+      throw new CliError(`This is inside ${what(enclosing)}, which already holds ${place(enclosing)}.`);
+    process.exitCode = await acquireClaim(project, { lease: LEASE_SECONDS, ...options }, interrupts, {
+      leaveOpen: true,
+      work(claim) {
+        const { deployment } = claim;
+        const handle = createHandle(claim, options);
+        const lease = duration(deployment.leaseSeconds * 1000);
+        tell(
+          `${place(deployment)}: claimed for ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`,
+          'dim',
+        );
+        tell(`It is abandoned if ${lease} pass with no \`run --claim\` or \`release\`.`, 'dim');
+        printResult({ handle, deployment }, options, handle);
+      },
+    });
+  });
+}
