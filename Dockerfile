@@ -1,4 +1,4 @@
-ARG NODE_IMAGE=node:22.22.3-bookworm-slim
+ARG NODE_IMAGE=node:24.19.0-bookworm-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /app

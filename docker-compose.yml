@@ -10,6 +10,15 @@ services:
       SHIPLOCK_ADMIN_TOKEN: ${SHIPLOCK_ADMIN_TOKEN:?put a token in .env, for example from openssl rand -hex 32}
       SHIPLOCK_DATABASE_URL: postgres://shiplock:shiplock@postgres:5432/shiplock
       SHIPLOCK_EVENTSTORE_URL: esdb://kurrentdb:2113?tls=false
+      # These come from .env or the shell, and are unset if neither has them.
+      SHIPLOCK_LEASE_SECONDS:
+      SHIPLOCK_PUBLISH_RATE:
+      SHIPLOCK_LOG_LEVEL:
+      SHIPLOCK_ORCHESTRATOR_URL:
+      SHIPLOCK_ORCHESTRATOR_SECRET:
+      SHIPLOCK_WEBHOOK_URLS:
+      SHIPLOCK_WEBHOOK_SECRET:
+      SHIPLOCK_WEBHOOK_EVENTS:
     ports:
       - 127.0.0.1:${SHIPLOCK_PORT:-7400}:7400
     networks: [default, stores]

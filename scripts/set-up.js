@@ -8,6 +8,8 @@ const SOURCES = [
   'src',
   'projections',
   'examples',
+  'scripts',
+  'LICENSE',
   'package.json',
   'package-lock.json',
   'tsconfig.json',

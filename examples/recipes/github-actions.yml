@@ -8,23 +8,24 @@ on:
 permissions:
   contents: read
 
+env:
+  SHIPLOCK_URL: ${{ vars.SHIPLOCK_URL }}
+
 jobs:
   deploy:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
+          node-version: 24
       - name: Install Shiplock
-        env:
-          # The address of the tarball that `npm pack` makes.
-          PACKAGE: ${{ vars.SHIPLOCK_PACKAGE }}
-        run: npm install --global "${PACKAGE:?}"
+        run: |
+          curl --fail --silent --show-error --retry 5 --output "$RUNNER_TEMP/shiplock.tgz" "$SHIPLOCK_URL/client.tgz"
+          npm install --global "$RUNNER_TEMP/shiplock.tgz"
       - name: Deploy
         env:
-          SHIPLOCK_URL: ${{ vars.SHIPLOCK_URL }}
           SHIPLOCK_TOKEN: ${{ secrets.SHIPLOCK_TOKEN }}
         # With `exec`, the signal of a cancelled job reaches shiplock rather than the shell around it.
         run: >-

@@ -3,6 +3,7 @@ import { messageOf } from '../client/errors.js';
 import {
   type Claim,
   type ClaimResult,
+  type GrantedClaim,
   hasCode,
   type HoldOptions,
   type HoldResult,
@@ -113,7 +114,7 @@ export async function acquireClaim(
     );
   }
 
-  async function work(claim: Claim): Promise<void> {
+  async function work(claim: GrantedClaim): Promise<void> {
     queueLine.clear();
     try {
       await holder.work(claim);

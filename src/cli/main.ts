@@ -11,15 +11,18 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on('error', () => undefined);
 
-try {
+async function main(): Promise<void> {
   const [first, second] = process.argv.slice(2);
   const program = await createProgram(first === 'help' ? second : first);
   await program.parseAsync();
-} catch (error) {
+}
+
+// The client package has the CLI as CommonJS, which has no top-level await.
+main().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   } else {
     tell(complaintOf(error));
     process.exitCode = exitCodeOf(error);
   }
-}
+});

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { duration } from '../../wording/index.js';
+import { acquireClaim, type ClaimOptions, withClaimOptions, withWaiting } from '../acquire-claim.js';
 import { createHandle } from '../claim-handle.js';
 import { withConnection } from '../connect.js';
-import { duration, place, what } from '../describe.js';
+import { place, what } from '../describe.js';
 import { CliError } from '../exit.js';
-import { acquireClaim, type ClaimOptions, withClaimOptions, withWaiting } from '../acquire-claim.js';
 import { withExamples } from '../options.js';
 import { printResult, tell } from '../output.js';
 import { findEnclosingClaim } from '../supervise/enclosing-claim.js';
@@ -40,7 +41,7 @@ export function define(command: Command): void {
           `${place(deployment)}: claimed for ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`,
           'dim',
         );
-        tell(`It is abandoned if ${lease} pass with no \`run --claim\` or \`release\`.`, 'dim');
+        tell(`It is abandoned after ${lease} with no \`run --claim\` or \`release\`.`, 'dim');
         printResult({ handle, deployment }, options, handle);
       },
     });

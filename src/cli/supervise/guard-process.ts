@@ -47,5 +47,4 @@ async function takeOver({ tree, stopBy, graceEndsAt, report }: GuardOrders): Pro
 }
 
 // A shiplock that is done with its command kills the guard first.
-const orders = await followOrders();
-if (orders) await takeOver(orders);
+void followOrders().then((orders) => orders && takeOver(orders));

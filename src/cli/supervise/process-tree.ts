@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasOtherSupervisor, isMarked } from './marks.js';
-import { listProcesses, type ProcessInfo, sendSignal, withDescendants } from './processes.js';
+import { isGroupEmpty, listProcesses, type ProcessInfo, sendSignal, withDescendants } from './processes.js';
 
 /** All that it takes to find a command's processes, from any process. */
 export interface TreeIdentity {
@@ -26,6 +26,8 @@ export class ProcessTree {
   /** A process that was found once stays a member, though it is orphaned and has lost its marks. */
   members(): ProcessInfo[] {
     const { id, pid, leadsGroup, only } = this.identity;
+    // Most commands leave nothing behind, and listing every process would take a tenth of a short run.
+    if (only?.roots.length === 0 && (only.group === undefined || isGroupEmpty(only.group))) return [];
     const all = listProcesses();
     const roots = all.filter(
       (each) => this.known.has(each.pid) || (leadsGroup && each.group === pid) || isMarked(each, id),

@@ -88,6 +88,14 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+export function isGroupEmpty(group: number): boolean {
+  try {
+    return !process.kill(-group, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
 /** `roots`, and those of `processes` that descend from them. */
 export function withDescendants(
   roots: readonly ProcessInfo[],

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
 
-const BUILD = join(dirname(createRequire(import.meta.url).resolve('shiplock/package.json')), 'dist/web');
+const BUILD = join(dirname(createRequire(import.meta.url).resolve('shiplock/package.json')), 'dist');
 
 /** Only these get the page, so that a mistyped API path still gets a problem. */
 const PAGES = ['/', '/projects/*', '/timeline', '/audit', '/freezes'];
@@ -21,7 +21,7 @@ const HEADERS = {
   'cross-origin-resource-policy': 'same-origin',
 };
 
-/** The built dashboard. It holds no data, so it needs no token. */
+/** The built dashboard and the client package. They hold no data, so they need no token. */
 export async function servePages(fastify: FastifyInstance): Promise<void> {
   fastify.addHook('onRequest', (_request, reply, done) => {
     reply.headers(HEADERS);
@@ -29,18 +29,22 @@ export async function servePages(fastify: FastifyInstance): Promise<void> {
   });
   // An asset's name changes with its content.
   await fastify.register(fastifyStatic, {
-    root: join(BUILD, 'assets'),
+    root: join(BUILD, 'web/assets'),
     prefix: '/assets/',
     index: false,
     immutable: true,
     maxAge: '365d',
   });
-  for (const url of PAGES) {
+  const files = [
+    ...PAGES.map((url) => [url, 'web/index.html'] as const),
+    ['/client.tgz', 'client.tgz'] as const,
+  ];
+  for (const [url, file] of files) {
     fastify.route({
       method: ['GET', 'HEAD'],
       url,
       handler: (_request, reply) =>
-        reply.header('cache-control', 'no-cache').sendFile('index.html', BUILD, {
+        reply.header('cache-control', 'no-cache').sendFile(file, BUILD, {
           cacheControl: false,
           // Both come from the file's date, which is the same in every npm package.
           etag: false,
