@@ -1,3 +1,4 @@
+import { createHandle } from '../../src/cli/claim-handle.js';
 import { until } from '../support/until.js';
 import { isAlive, SHIPLOCK } from './fixture.js';
 import { useManualClockServer, WORK } from './run-fixture.js';
@@ -100,6 +101,20 @@ test('a claim that is refused or interrupted prints no handle, and a waiter gets
   const { handle, deployment } = JSON.parse((await waiter.exited).stdout);
   expect(deployment).toMatchObject({ status: 'running', fence: 2 });
   expect((await release(handle, 'succeeded')).code).toBe(0);
+});
+
+test('a claim that was granted again after a loss of history runs no step, and does not go live', async () => {
+  const { deployment, claimToken } = await t.api.claim(t.project);
+  const key = { SHIPLOCK_CLAIM_KEY: 'shared between the jobs' };
+  Object.assign(process.env, key);
+  t.cleanUp(() => delete process.env.SHIPLOCK_CLAIM_KEY);
+  const handle = createHandle({ deployment: { ...deployment, fence: 7 }, claimToken } as any, {
+    retryFor: 0,
+  });
+
+  expect(await step(handle, 'echo ran', [], key).exited).toMatchObject({ code: 76, stdout: '' });
+  expect((await release(handle, 'succeeded', [], key)).code).toBe(76);
+  expect(await environment()).toMatchObject({ current: null, live: null });
 });
 
 test('a handle is of no use to another token, unless the jobs share a key', async () => {
