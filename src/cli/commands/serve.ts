@@ -36,7 +36,9 @@ export function define(command: Command): void {
   command.addHelpText('after', SETTINGS).action(async () => {
     // A bad setting is reported before the second that Nest takes to load.
     const settings = (await import('../../server/settings.js')).readSettings(process.env);
+    const { keepHeapSmall } = await import('../../server/lifecycle/heap.js');
     const server = await (await import('../../server/server.js')).startServer(settings);
+    keepHeapSmall();
     // npm passes on a signal that the terminal has already sent, so a second one must not cut the stop short.
     const stopping = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
     tell(`Listening on ${server.url}, with events in ${server.storage}.`);

@@ -59,7 +59,7 @@ export function eventsOf({
   expected,
   events,
 }: Append): (NewEvent & { stream: string; revision: number })[] {
-  return events.map((event, index) => ({ ...event, stream, revision: expected.revision + 1 + index }));
+  return events.map((event, index) => ({ stream, revision: expected.revision + 1 + index, ...event }));
 }
 
 /** The length of an append's JSON, which stands in for its bytes where memory is bounded. */

@@ -49,11 +49,10 @@ export class LogTail {
     if (head < asked.head) return this.reset();
     const events = stored
       .flatMap(eventsOf)
-      .map(({ json, body = JSON.parse(json) as unknown, ...event }, index) => ({
-        ...event,
-        body,
-        position: BigInt(head + 1 + index),
-      }));
+      .map(({ stream, revision, id, type, json, body = JSON.parse(json) as unknown }, index) => {
+        const position = BigInt(head + 1 + index);
+        return { stream, revision, id, type, body, position };
+      });
     const last = head + events.length;
     const size = stored.reduce((sum, append) => sum + sizeOf(append), 0);
     if (last > head) this.keep({ after: head, last, size, events });
