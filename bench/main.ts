@@ -3,11 +3,14 @@ import { PostgresServer } from '../test/support/postgres-server.js';
 import { contention } from './scenarios/contention.js';
 import { fleet } from './scenarios/fleet.js';
 import { history } from './scenarios/history.js';
-import { modes, throughput } from './scenarios/throughput.js';
+import { http, modes, peers, slowCommits, throughput } from './scenarios/throughput.js';
 import { Stage } from './stage.js';
 
 const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   throughput,
+  http,
+  'slow-commits': slowCommits,
+  peers,
   modes,
   fleet,
   contention,

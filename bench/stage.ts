@@ -38,6 +38,9 @@ export class Stage {
   private readonly root = mkdtempSync(join(tmpdir(), 'shiplock-bench-'));
   private readonly programs: Program[] = [];
   private readonly databases: string[] = [];
+  private readonly closers: (() => unknown)[] = [];
+  /** For each database made from now on. */
+  databaseSettings: Record<string, number> = {};
 
   constructor(private readonly postgres: PostgresServer) {}
 
@@ -48,6 +51,8 @@ export class Stage {
   async newDatabase(): Promise<string> {
     const name = `bench_${randomUUID().slice(0, 8)}`;
     await this.sql(`create database ${name}`);
+    for (const [setting, value] of Object.entries(this.databaseSettings))
+      await this.sql(`alter database ${name} set ${setting} = ${value}`);
     this.databases.push(name);
     return new URL(name, this.postgres.url).href;
   }
@@ -82,7 +87,12 @@ export class Stage {
     await client.query(statement).finally(() => client.end());
   }
 
+  onClear(close: () => unknown): void {
+    this.closers.push(close);
+  }
+
   async clear(): Promise<void> {
+    for (const close of this.closers.toReversed()) await close();
     await Promise.all(this.programs.map((program) => program.stop()));
     for (const name of this.databases) await this.sql(`drop database ${name} with (force)`);
     rmSync(this.root, { recursive: true });

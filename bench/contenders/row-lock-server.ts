@@ -5,6 +5,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import pg from 'pg';
+import { CLAIM, CLAIM_UNLESS_HELD, CREATE_TABLE, RELEASE, RENEW } from './row-lock-sql.js';
 
 /* The baseline: one prepared conditional statement per call, and no history, authentication, validation or log. */
 
@@ -12,19 +13,6 @@ const { DATABASE_URL, PORT, POOL_SIZE = '16', LOOK_FIRST } = process.env;
 const pool = DATABASE_URL
   ? new pg.Pool({ connectionString: DATABASE_URL, max: Number(POOL_SIZE), idleTimeoutMillis: 0 })
   : undefined;
-
-// The upsert locks the row even when it loses. Looking first makes a refusal a mere read, which leaves no trace.
-const UNLESS_HELD =
-  'where not exists (select from locks where project = $1 and environment = $2 and expires_at > now())';
-const CLAIM = `
-  insert into locks select $1, $2, $3, $4, $5, 1, now() + interval '300 s' ${LOOK_FIRST ? UNLESS_HELD : ''}
-  on conflict (project, environment) do update
-  set token = $3, version = $4, actor = $5, fence = locks.fence + 1, expires_at = excluded.expires_at
-  where locks.expires_at <= now()
-  returning fence`;
-const HELD = 'where project = $1 and environment = $2 and token = $3';
-const RENEW = `update locks set expires_at = now() + interval '300 s' ${HELD}`;
-const RELEASE = `update locks set token = null, expires_at = '-infinity' ${HELD}`;
 
 interface Place {
   project: string;
@@ -69,7 +57,7 @@ class LockController {
   ): Promise<object> {
     const claimToken = randomUUID();
     const values = [place.project, place.environment, claimToken, body.version, body.actor];
-    const [claim] = (await run('claim', CLAIM, values)).rows;
+    const [claim] = (await run('claim', LOOK_FIRST ? CLAIM_UNLESS_HELD : CLAIM, values)).rows;
     if (claim) return { claimToken, fence: claim.fence };
     reply.code(409);
     return { code: 'publish_in_progress' };
@@ -99,11 +87,7 @@ class LockController {
 @Module({ controllers: [LockController] })
 class LockModule {}
 
-await pool?.query(`
-  create table locks (
-    project text, environment text, token text, version text, actor text, fence int, expires_at timestamptz,
-    primary key (project, environment)
-  ) with (fillfactor = 70)`);
+await pool?.query(CREATE_TABLE);
 const adapter = new FastifyAdapter({ skipMiddie: true });
 adapter.getInstance().get('/ready', () => 'ok');
 await (await NestFactory.create(LockModule, adapter, { logger: false })).listen(Number(PORT), '127.0.0.1');

@@ -6,8 +6,7 @@ import { type Connection, field } from '../connection.js';
 import type { Stage } from '../stage.js';
 import { type Contender, REQUEST } from './contender.js';
 
-const SOURCE = fileURLToPath(new URL('row-lock-server.ts', import.meta.url));
-const COMPILED = fileURLToPath(new URL('../../dist/row-lock-server.js', import.meta.url));
+const compiled = (name: string): string => fileURLToPath(new URL(`../../dist/${name}.js`, import.meta.url));
 
 const publish = (connection: Connection, project: string, expected: number): Promise<string> =>
   connection.post(`/${project}/production/publish`, REQUEST, expected);
@@ -16,10 +15,12 @@ type Variant = 'Row lock' | 'Row lock that looks first' | 'Nest, no storage';
 
 export async function startRowLock(stage: Stage, name: Variant = 'Row lock'): Promise<Contender> {
   // Compiled ahead, like Shiplock, so that no loader runs inside it.
-  const { code } = await transformFile(SOURCE, {
-    jsc: { target: 'es2022', parser: { syntax: 'typescript', decorators: true } },
-  });
-  writeFileSync(COMPILED, code);
+  for (const name of ['row-lock-server', 'row-lock-sql']) {
+    const { code } = await transformFile(fileURLToPath(new URL(`${name}.ts`, import.meta.url)), {
+      jsc: { target: 'es2022', parser: { syntax: 'typescript', decorators: true } },
+    });
+    writeFileSync(compiled(name), code);
+  }
   const PORT = String(await freePort());
   const url = `http://127.0.0.1:${PORT}`;
   const variables = {
@@ -27,7 +28,10 @@ export async function startRowLock(stage: Stage, name: Variant = 'Row lock'): Pr
     DATABASE_URL: name === 'Nest, no storage' ? '' : await stage.newDatabase(),
     LOOK_FIRST: name === 'Row lock that looks first' ? 'yes' : '',
   };
-  await stage.untilServing(`${url}/ready`, stage.spawn(process.execPath, [COMPILED], variables));
+  await stage.untilServing(
+    `${url}/ready`,
+    stage.spawn(process.execPath, [compiled('row-lock-server')], variables),
+  );
   return {
     name,
     url,

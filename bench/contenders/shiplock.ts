@@ -1,9 +1,12 @@
+import { randomUUID } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
 import { freePort } from '../../test/support/postgres-server.js';
-import { CLI, type Variables } from '../../test/support/process.js';
+import type { Variables } from '../../test/support/process.js';
 import { type Connection, field } from '../connection.js';
 import type { Program, Stage } from '../stage.js';
 import { type Contender, REQUEST } from './contender.js';
 
+const THIS_CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 const TOKEN = 'admin-token-for-the-benchmark';
 
 export interface Claim {
@@ -12,6 +15,7 @@ export interface Claim {
 }
 
 export interface Shiplock extends Contender {
+  readonly checkout: string;
   readonly program: Program;
   /** What its local commands and clients need. */
   readonly variables: Variables;
@@ -62,7 +66,12 @@ export function lose(connection: Connection, project: string): Promise<string> {
 }
 
 /** `shiplock serve` with its defaults, but for the rate limit. Without a database in `storage` it is embedded. */
-export async function startShiplock(stage: Stage, storage: Variables, name = 'Shiplock'): Promise<Shiplock> {
+export async function startShiplock(
+  stage: Stage,
+  storage: Variables,
+  name = 'Shiplock',
+  checkout = THIS_CHECKOUT,
+): Promise<Shiplock> {
   const port = String(await freePort());
   const url = `http://127.0.0.1:${port}`;
   const variables = {
@@ -71,7 +80,7 @@ export async function startShiplock(stage: Stage, storage: Variables, name = 'Sh
     SHIPLOCK_URL: url,
     SHIPLOCK_TOKEN: TOKEN,
   };
-  const program = stage.spawn(process.execPath, [CLI, 'serve'], {
+  const program = stage.spawn(process.execPath, [`${checkout}/dist/src/cli/main.js`, 'serve'], {
     ...variables,
     SHIPLOCK_PORT: port,
     SHIPLOCK_ADMIN_TOKEN: TOKEN,
@@ -80,9 +89,16 @@ export async function startShiplock(stage: Stage, storage: Variables, name = 'Sh
   // It is ready when its views are level with the log.
   const settle = (): Promise<void> => stage.untilServing(`${url}/readyz`, program);
   await settle();
-  return { name, url, token: TOKEN, program, variables, settle, cycle, hold: publish, lose };
+  return { name, url, token: TOKEN, checkout, program, variables, settle, cycle, hold: publish, lose };
 }
 
 export async function newPostgres(stage: Stage): Promise<Variables> {
   return { SHIPLOCK_DATABASE_URL: await stage.newDatabase() };
+}
+
+/** A store of its own on the server in `BENCH_EVENTSTORE_URL`. */
+export async function newEventStore(stage: Stage): Promise<Variables> {
+  const url = new URL(process.env.BENCH_EVENTSTORE_URL ?? '');
+  url.searchParams.set('namespace', `bench-${randomUUID().slice(0, 8)}`);
+  return { ...(await newPostgres(stage)), SHIPLOCK_EVENTSTORE_URL: url.href };
 }

@@ -14,7 +14,7 @@ import {
 import { drive, millisecondsOf, rate } from '../load.js';
 import { median, percentile, printResults } from '../report.js';
 import type { Stage } from '../stage.js';
-import { cycles } from './throughput.js';
+import { cycles } from '../race.js';
 
 const connectTo = ({ url, token }: Shiplock): Connection => new Connection(url, token);
 

@@ -1,72 +1,18 @@
 import { spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import type { Variables } from '../../test/support/process.js';
+import { throughEtcd3, throughNodeHttp, throughPg, throughSdk } from '../contenders/clients.js';
 import type { Contender } from '../contenders/contender.js';
 import { startEtcd } from '../contenders/etcd.js';
 import { startRowLock } from '../contenders/row-lock.js';
-import { cycle, newPostgres, startShiplock } from '../contenders/shiplock.js';
+import { newEventStore, newPostgres, startShiplock } from '../contenders/shiplock.js';
 import { startTemporal } from '../contenders/temporal.js';
-import { rate, repeat, type Work } from '../load.js';
-import { figure, median, printResults, printTable, type Result } from '../report.js';
+import { race } from '../race.js';
+import { printResults } from '../report.js';
 import type { Stage } from '../stage.js';
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
-const SECONDS = Number(process.env.BENCH_SECONDS ?? 3);
-const PROJECTS = 1024;
-
-/** Each client goes round its own share of the projects, so no cycle meets another. */
-export function cycles(contender: Pick<Contender, 'cycle'>, clients: number): Work {
-  const turns = Array<number>(clients).fill(0);
-  return (connection, client) =>
-    contender.cycle(connection, `app-${(client + clients * turns[client]!++) % PROJECTS}`);
-}
-
-const WORKLOADS = {
-  'Cycles/s, 64 clients': { clients: 64, work: cycles },
-  'Storm answers/s, 64 clients': {
-    clients: 64,
-    work:
-      (contender: Contender): Work =>
-      (connection) =>
-        contender.lose(connection, 'held'),
-  },
-  'Cycles/s, 1 client': { clients: 1, work: cycles },
-};
-type Workload = keyof typeof WORKLOADS;
-
-/** Runs the contenders in turn, round after round, and prints them. Gives each round's rates, by contender. */
-async function race(
-  title: string,
-  contenders: Contender[],
-): Promise<Record<Workload, Record<string, number[]>>> {
-  const rates = {} as Record<Workload, Record<string, number[]>>;
-  for (const [workload, { clients, work }] of Object.entries(WORKLOADS)) {
-    const byContender = Object.fromEntries(contenders.map(({ name }): [string, number[]] => [name, []]));
-    if (workload.startsWith('Storm')) {
-      for (const contender of contenders)
-        await repeat(contender, 1, (connection) => contender.hold(connection, 'held'), 1);
-    }
-    // Round 0 warms up. The order turns, so that no one always follows the same rival's clean-up.
-    for (let round = 0; round <= ROUNDS; round++) {
-      for (const contender of round % 2 ? contenders : contenders.toReversed()) {
-        const measured = await rate(contender, clients, SECONDS, work(contender, clients), contender.settle);
-        if (round > 0) byContender[contender.name]!.push(measured);
-      }
-    }
-    rates[workload as Workload] = byContender;
-  }
-  const spread = (samples: number[]): string =>
-    `${figure(median(samples))} (${figure(Math.min(...samples))} to ${figure(Math.max(...samples))})`;
-  const rows = contenders.map(({ name }) => [
-    name,
-    ...Object.values(rates).map((byContender) => spread(byContender[name]!)),
-  ]);
-  printTable(
-    `${title}: median (range) of ${ROUNDS} rounds of ${SECONDS} s`,
-    ['', ...Object.keys(WORKLOADS)],
-    rows,
-  );
-  return rates;
-}
+/** Another built checkout, such as the last release, to compare with. */
+const BASELINE = process.env.BENCH_BASELINE;
+const RATIOS = "Ratios: the median of the rounds', with their range";
 
 function isInstalled(program: string): boolean {
   const isThere = !spawnSync(program, ['--version']).error;
@@ -74,60 +20,91 @@ function isInstalled(program: string): boolean {
   return isThere;
 }
 
+/** Each system through its own Node client, which is what users get. */
 export async function throughput(stage: Stage): Promise<void> {
+  const rowLock = await startRowLock(stage);
   const contenders = [
+    await throughSdk('SDK', await startShiplock(stage, await newPostgres(stage))),
+    throughNodeHttp('Row lock over HTTP', rowLock),
+    await throughPg('Row lock on pg, no server', rowLock, stage),
+  ];
+  if (isInstalled('etcd')) contenders.push(throughEtcd3('etcd', await startEtcd(stage), stage));
+  if (BASELINE) {
+    const baseline = await startShiplock(stage, await newPostgres(stage), 'Baseline', BASELINE);
+    contenders.push(await throughSdk("Baseline's SDK", baseline));
+  }
+  const ratio = await race('Through Node clients', contenders);
+  printResults(RATIOS, [
+    ...(['cycles', 'storm'] as const).flatMap((workload) => [
+      ...ratio(workload, 'SDK', 'Row lock over HTTP', 2),
+      ...ratio(workload, 'SDK', 'etcd', 2),
+      ...ratio(workload, 'SDK', "Baseline's SDK"),
+    ]),
+    ...ratio('alone', 'SDK', 'Row lock over HTTP', 0.7),
+    ...ratio('alone', 'SDK', "Baseline's SDK"),
+  ]);
+}
+
+/** One request for each command on raw sockets, which shows the servers with next to no client. */
+export async function http(stage: Stage): Promise<void> {
+  const contenders: Contender[] = [
     await startShiplock(stage, await newPostgres(stage)),
     await startRowLock(stage),
+  ];
+  if (BASELINE) contenders.push(await startShiplock(stage, await newPostgres(stage), 'Baseline', BASELINE));
+  const ratio = await race('Raw HTTP', contenders);
+  printResults(RATIOS, [
+    ...ratio('cycles', 'Shiplock', 'Row lock', 1),
+    ...ratio('cycles', 'Shiplock', 'Baseline', 1),
+    ...(['storm', 'alone'] as const).flatMap((workload) => [
+      ...ratio(workload, 'Shiplock', 'Row lock'),
+      ...ratio(workload, 'Shiplock', 'Baseline'),
+    ]),
+  ]);
+}
+
+/** Raw HTTP against the other peers, and against what HTTP alone costs. */
+export async function peers(stage: Stage): Promise<void> {
+  const contenders = [
+    await startShiplock(stage, await newPostgres(stage)),
     await startRowLock(stage, 'Row lock that looks first'),
     await startRowLock(stage, 'Nest, no storage'),
   ];
   if (isInstalled('etcd')) contenders.push(await startEtcd(stage));
   if (isInstalled('temporal')) contenders.push(await startTemporal(stage));
-  const rates = await race('Throughput', contenders);
+  await race('Raw HTTP, other peers', contenders);
+}
 
-  const ratio = (workload: Workload, rival: string, target?: number): Result[] => {
-    const { Shiplock: ours, [rival]: theirs } = rates[workload];
-    if (!ours || !theirs) return [];
-    const value = median(ours.map((own, round) => own / theirs[round]!));
-    return [[`${workload}, against ${rival}`, value, '×', target ? { over: target } : undefined]];
-  };
-  printResults("Ratios: the median of each round's", [
-    ...ratio('Cycles/s, 64 clients', 'Row lock', 2),
-    ...ratio('Cycles/s, 64 clients', 'etcd', 2.4),
-    ...ratio('Cycles/s, 64 clients', 'Nest, no storage'),
-    ...ratio('Storm answers/s, 64 clients', 'Row lock', 3),
-    ...ratio('Storm answers/s, 64 clients', 'Row lock that looks first'),
-    ...ratio('Cycles/s, 1 client', 'Row lock', 0.8),
+/** A commit takes a millisecond, as on most real disks. */
+export async function slowCommits(stage: Stage): Promise<void> {
+  stage.databaseSettings = { commit_delay: 1000, commit_siblings: 0 };
+  const shared = await newPostgres(stage);
+  const replicas = [];
+  for (let count = 0; count < 3; count++) replicas.push(await startShiplock(stage, shared));
+  const contenders = [
+    await throughSdk('SDK', await startShiplock(stage, await newPostgres(stage))),
+    await throughSdk('SDK, three replicas', ...replicas),
+    throughNodeHttp('Row lock over HTTP', await startRowLock(stage)),
+  ];
+  const ratio = await race('With commits of 1 ms', contenders, ['cycles', 'storm']);
+  printResults(RATIOS, [
+    ...ratio('cycles', 'SDK', 'Row lock over HTTP', 2),
+    ...ratio('storm', 'SDK', 'Row lock over HTTP', 10),
+    ...ratio('cycles', 'SDK, three replicas', 'SDK', 1),
   ]);
 }
 
 export async function modes(stage: Stage): Promise<void> {
-  const keyed = await startShiplock(
-    stage,
-    await newPostgres(stage),
-    'PostgreSQL, cycles with idempotency keys',
-  );
-  const contenders: Contender[] = [
-    await startShiplock(stage, await newPostgres(stage), 'PostgreSQL'),
-    {
-      ...keyed,
-      cycle: (connection, project) =>
-        cycle(connection, project, { headers: `idempotency-key: ${randomUUID()}\r\n` }),
-    },
-    await startShiplock(stage, {}, 'Embedded'),
-  ];
+  const viaSdk = async (name: string, storage: Variables, checkout?: string): Promise<Contender> =>
+    throughSdk(name, await startShiplock(stage, storage, name, checkout));
+  const contenders = [await viaSdk('PostgreSQL', await newPostgres(stage)), await viaSdk('Embedded', {})];
   if (process.env.BENCH_EVENTSTORE_URL) {
-    const url = new URL(process.env.BENCH_EVENTSTORE_URL);
-    url.searchParams.set('namespace', `bench${Date.now()}`);
-    contenders.push(
-      await startShiplock(
-        stage,
-        { ...(await newPostgres(stage)), SHIPLOCK_EVENTSTORE_URL: url.href },
-        'EventStoreDB',
-      ),
-    );
+    contenders.push(await viaSdk('EventStoreDB', await newEventStore(stage)));
+    if (BASELINE)
+      contenders.push(await viaSdk('Baseline on EventStoreDB', await newEventStore(stage), BASELINE));
   } else {
     console.log('BENCH_EVENTSTORE_URL is not set, so EventStoreDB is left out.');
   }
-  await race('Modes', contenders);
+  const ratio = await race('Modes, through the SDK', contenders);
+  printResults(RATIOS, ratio('cycles', 'EventStoreDB', 'Baseline on EventStoreDB', 3));
 }

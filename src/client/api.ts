@@ -1,4 +1,5 @@
 import type * as Contract from '../contract/index.js';
+import { SLOWEST_BATCH_MS } from './batcher.js';
 import { type CallOptions, Connection, parseJson, path, type RequestOptions } from './connection.js';
 import { hasCode, unexpectedAnswer } from './errors.js';
 import { type FeedMessage, followEvents, type OfTypes } from './feed.js';
@@ -49,6 +50,9 @@ function deploymentPath({ project, id }: DeploymentRef): string {
 
 /** One method for each route. */
 export class Api extends Connection {
+  /** Cleared by a lease so short that a slow neighbour in a batch could use it up. */
+  #mayBatch = true;
+
   async publish(
     project: string,
     environment: string,
@@ -279,26 +283,36 @@ export class Api extends Connection {
     }
   }
 
-  async #claim(route: string, body: object, options: KeyedOptions = {}): Promise<Contract.ClaimAnswer> {
-    const idempotencyKey = options.idempotencyKey ?? randomKey();
-    return this.#checked(
-      await this.request<Contract.ClaimAnswer>('POST', route, { ...options, body, idempotencyKey }),
-    );
+  #claim(route: string, body: object, options: KeyedOptions = {}): Promise<Contract.ClaimAnswer> {
+    this.#noteLease(body);
+    return this.#command(route, { ...options, body, idempotencyKey: options.idempotencyKey ?? randomKey() });
   }
 
-  async #act<Answer extends Contract.DeploymentAnswer = Contract.DeploymentAnswer>(
+  #act<Answer extends Contract.DeploymentAnswer = Contract.DeploymentAnswer>(
     deployment: DeploymentRef,
     verb: string,
     body: object,
     options?: CallOptions,
   ): Promise<Answer> {
-    return this.#checked(
-      await this.request<Answer>('POST', `${deploymentPath(deployment)}/${verb}`, {
-        ...options,
-        body,
-        repeatable: true,
-      }),
-    );
+    return this.#command(`${deploymentPath(deployment)}/${verb}`, { ...options, body });
+  }
+
+  /** Every deployment command is safe to send again. */
+  async #command<Answer extends Contract.DeploymentAnswer>(
+    route: string,
+    options: RequestOptions,
+  ): Promise<Answer> {
+    const answer = await this.request<Answer>('POST', route, {
+      repeatable: true,
+      batchable: this.#mayBatch,
+      ...options,
+    });
+    this.#noteLease(this.#checked(answer).deployment);
+    return answer;
+  }
+
+  #noteLease({ leaseSeconds = Infinity }: { leaseSeconds?: number }): void {
+    if (leaseSeconds * 1000 < 3 * SLOWEST_BATCH_MS) this.#mayBatch = false;
   }
 
   async #intervene(

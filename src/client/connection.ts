@@ -1,5 +1,6 @@
 import { defaultTransport } from '#transport';
 import { LIMITS } from '../contract/limits.js';
+import { Batcher, SLOWEST_BATCH_MS } from './batcher.js';
 import { refusal, ShiplockError, unexpectedAnswer, unreachable } from './errors.js';
 import { checkedHeaders } from './headers.js';
 import { backoffMs, onAbort, pause } from './timing.js';
@@ -31,6 +32,13 @@ export interface RequestOptions extends CallOptions {
   readonly repeatable?: boolean;
   /** Called as each attempt is sent. */
   readonly onSend?: () => void;
+  /** Whether it is a deployment command, which may share a request with others. */
+  readonly batchable?: boolean;
+}
+
+/** A body that is JSON text already. */
+class JsonText {
+  constructor(readonly text: string) {}
 }
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -50,6 +58,7 @@ export class Connection {
   readonly retryMs: number;
   readonly #headers: Readonly<Record<string, string>>;
   readonly #transport: Transport;
+  readonly #batcher: Batcher;
 
   constructor({ url, token, retryMs = 10_000, timeoutMs = 10_000, headers, transport }: ConnectionOptions) {
     if (!/^https?:\/\/[^?#@]+$/i.test(url) || !URL.canParse(url)) {
@@ -66,6 +75,9 @@ export class Connection {
     this.timeoutMs = timeoutMs;
     this.#headers = { ...checkedHeaders(headers), authorization: `Bearer ${token.trim()}` };
     this.#transport = transport ?? defaultTransport;
+    this.#batcher = new Batcher(this.url, (json, timeoutMs) =>
+      this.#sendAlone('POST', '/v1/batch', { body: new JsonText(json), timeoutMs }),
+    );
   }
 
   /** Any JSON route. It throws a `ShiplockError`, or the reason of an aborted `signal`. */
@@ -126,7 +138,18 @@ export class Connection {
     }
   }
 
-  async #attempt<Answer>(method: Method, route: string, options: RequestOptions): Promise<Answer> {
+  #attempt<Answer>(method: Method, route: string, options: RequestOptions): Promise<Answer> {
+    const { batchable, body, idempotencyKey, signal, onSend, timeoutMs = this.timeoutMs } = options;
+    if (idempotencyKey !== undefined && !/^[ -~]+$/.test(idempotencyKey))
+      throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');
+    const sendAlone = (): Promise<Answer> => this.#sendAlone(method, route, options);
+    if (!batchable || timeoutMs < SLOWEST_BATCH_MS) return sendAlone();
+    // HTTP drops the spaces around a header's value, and a retry that goes alone must have the same key.
+    const request = { method, path: route, body, idempotencyKey: idempotencyKey?.trim() };
+    return this.#batcher.add({ request, timeoutMs, signal, onSend, sendAlone }) as Promise<Answer>;
+  }
+
+  async #sendAlone<Answer>(method: Method, route: string, options: RequestOptions): Promise<Answer> {
     let text = '';
     for await (const piece of this.stream(method, route, options)) text += piece;
     const answer = parseJson(text);
@@ -144,14 +167,12 @@ export class Connection {
 
   #contentOf({ body, idempotencyKey }: RequestOptions): { headers: Record<string, string>; body?: string } {
     const headers: Record<string, string> = { ...this.#headers };
-    if (idempotencyKey !== undefined) {
-      if (!/^[ -~]+$/.test(idempotencyKey)) {
-        throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');
-      }
-      headers['idempotency-key'] = idempotencyKey;
-    }
+    if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
     if (body === undefined) return { headers };
-    return { headers: { ...headers, 'content-type': 'application/json' }, body: JSON.stringify(body) };
+    return {
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: body instanceof JsonText ? body.text : JSON.stringify(body),
+    };
   }
 }
 

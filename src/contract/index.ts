@@ -1,4 +1,5 @@
 export * from './attention.js';
+export * from './batch.js';
 export * from './commands.js';
 export * from './deployment.js';
 export * from './errors.js';

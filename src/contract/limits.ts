@@ -1,6 +1,9 @@
 /** Every stated limit of the API. It loads nothing, so clients can use it without paying for zod. */
 export const LIMITS = {
   bodyBytes: 64 * 1024,
+  /** The whole of a batch. Each of its entries has the usual limit. */
+  batchBytes: 256 * 1024,
+  batchRequests: 100,
   nameLength: 128,
   /** As long as a git branch's name. */
   environmentLength: 255,

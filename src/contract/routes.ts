@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { BatchAnswer, BatchBody } from './batch.js';
+import { LIMITS } from './limits.js';
 import { AttentionPage, AttentionQuery } from './attention.js';
 import {
   CompleteBody,
@@ -52,6 +54,8 @@ export interface Route {
   readonly params?: z.ZodObject;
   readonly query?: z.ZodObject;
   readonly body?: z.ZodType;
+  /** Default, `LIMITS.bodyBytes`. */
+  readonly bodyBytes?: number;
   readonly answer: z.ZodType;
   /** The statuses of success. Default 200. */
   readonly statuses?: readonly number[];
@@ -137,6 +141,17 @@ export const routes = {
     role: 'admin',
     body: ReasonBody,
     answer: InterventionAnswer,
+  },
+  batch: {
+    method: 'POST',
+    path: '/v1/batch',
+    summary: 'Send several deployment commands, each of which is answered as if it had come alone',
+    // Each entry is checked for its own role and expiry.
+    role: 'viewer',
+    outlastsExpiry: true,
+    body: BatchBody,
+    bodyBytes: LIMITS.batchBytes,
+    answer: BatchAnswer,
   },
   announceWorker: {
     method: 'POST',

@@ -7,6 +7,7 @@ import { EventStore } from '../store/event-store.js';
 import { AccessModule } from './access/access.module.js';
 import { AdminToken } from './access/admin-token.js';
 import { Uptime } from './clock/uptime.js';
+import { BatchModule } from './batch/batch.module.js';
 import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
 import { HistoryModule } from './history/history.module.js';
@@ -42,6 +43,7 @@ export interface Infrastructure {
     CqrsModule.forRoot(),
     AccessModule,
     PublishingModule,
+    BatchModule,
     QueriesModule,
     HistoryModule,
     DeliveryModule,

@@ -18,6 +18,7 @@ const TABLE = {
   complete: ['deployer', 'refused', { claimToken: 'wrong', outcome: 'failed' }],
   cancel: ['deployer', 'refused', { reason: 'test' }],
   forceRelease: ['admin', 'refused', { reason: 'test' }],
+  batch: ['viewer', 'open', { requests: [] }],
   announceWorker: ['deployer', 'open', { holder: 'worker', busy: false }],
   getDeployment: ['viewer', 'refused'],
   getEnvironment: ['viewer', 'refused'],

@@ -25,6 +25,12 @@ test("a guard on a controller's method runs, after authentication", async () => 
   expect(await cluster.api.audit('guarded')).toEqual([]);
 });
 
+test('it runs for the entries of a batch too', async () => {
+  const requests = [{ method: 'POST', path: '/v1/projects/guarded/environments/production/publish' }];
+  const { answers } = (await cluster.api.send('POST', '/v1/batch', { requests })).body;
+  expect(answers).toMatchObject([{ status: 403, body: { detail: 'Not for admin.' } }]);
+});
+
 test('a caller is authenticated before its body is looked at', async () => {
   const path = '/v1/projects/shop/environments/production/publish';
   expect((await cluster.api.as('unknown').send('POST', path, '{')).status).toBe(401);

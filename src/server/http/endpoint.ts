@@ -35,7 +35,8 @@ export function Endpoint(name: keyof Routes): MethodDecorator {
       RequestMapping({ path: route.path, method: RequestMethod[route.method] }),
       HttpCode(route.statuses?.[0] ?? 200),
       RouteConfig({ name, route } satisfies EndpointConfig),
-      UseInterceptors(...(route.streams ? [] : [new DeadlineInterceptor(route)])),
+      // A stream has no deadline, and each entry of a batch has its own.
+      UseInterceptors(...(route.streams || name === 'batch' ? [] : [new DeadlineInterceptor(route)])),
       describeRoute(name, route),
     )(target, key, descriptor);
   };

@@ -2,7 +2,7 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { maxHeaderSize, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
-import { LIMITS } from '../../contract/index.js';
+import { LIMITS, type Route } from '../../contract/index.js';
 import { newId } from '../../runtime/ids.js';
 import type { ProblemFilter } from './problem.filter.js';
 import { asProblem, PROBLEM_TYPE, Refusal } from './refusal.js';
@@ -11,6 +11,9 @@ import { asProblem, PROBLEM_TYPE, Refusal } from './refusal.js';
 const REQUEST_TIMEOUT_MS = 30_000;
 /** Longer than any wait. It ends a connection whose client has stopped taking its answer. */
 const IDLE_TIMEOUT_MS = (LIMITS.waitSeconds + 15) * 1000;
+
+/** Over-long names get the validator's message rather than the router's 404. */
+export const ROUTER_OPTIONS = { maxParamLength: 16 * 1024 };
 
 export function createAdapter(problems: ProblemFilter): FastifyAdapter {
   const adapter = new FastifyAdapter({
@@ -24,8 +27,7 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
     return503OnClosing: false,
     exposeHeadRoutes: false,
     skipMiddie: true,
-    // Over-long names get the validator's message rather than the router's 404.
-    routerOptions: { maxParamLength: 16 * 1024 },
+    routerOptions: ROUTER_OPTIONS,
     frameworkErrors: (error: unknown, _request: unknown, reply: FastifyReply) =>
       problems.answer(error, reply),
   });
@@ -37,10 +39,12 @@ export function createAdapter(problems: ProblemFilter): FastifyAdapter {
     done();
   });
 
-  // Other routes would pass the guard unchecked.
-  fastify.addHook('onRoute', ({ url, config = {} }) => {
-    if (url.startsWith('/v1') && !('route' in config))
-      throw new Error(`${url} is not a route of the contract.`);
+  fastify.addHook('onRoute', (options) => {
+    const { route } = (options.config ?? {}) as { route?: Route };
+    options.bodyLimit = route?.bodyBytes;
+    // It would pass the guard unchecked.
+    if (!route && options.url.startsWith('/v1'))
+      throw new Error(`${options.url} is not a route of the contract.`);
   });
 
   // No cookie signs a request in, so a form cannot abuse a body's label being ignored.

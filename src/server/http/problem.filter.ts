@@ -1,11 +1,11 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { UnreadableEventError } from '../../../projections/read-event.js';
-import { LIMITS } from '../../contract/index.js';
+import { LIMITS, routes } from '../../contract/index.js';
 import { DatabaseUnavailableError } from '../../database/database.js';
 import { StoreUnavailableError } from '../../store/errors.js';
 import type { Log } from '../observability/log.js';
-import { Refusal, refuse } from './refusal.js';
+import { Refusal, refuse, tooLarge } from './refusal.js';
 
 /** Turns whatever went wrong into an RFC 9457 problem. */
 @Catch()
@@ -23,7 +23,10 @@ export class ProblemFilter implements ExceptionFilter {
     else void reply.send(refuse(reply, refusal));
   }
 
-  private explain(err: unknown, { id: requestId, method, url }: FastifyRequest): Refusal {
+  explain(
+    err: unknown,
+    { id: requestId, method, url }: Pick<FastifyRequest, 'id' | 'method' | 'url'>,
+  ): Refusal {
     if (err instanceof Refusal) return err;
     if (err instanceof StoreUnavailableError || err instanceof DatabaseUnavailableError) {
       this.log.warn({ requestId, cause: err.message }, 'the store did not confirm');
@@ -43,7 +46,7 @@ export class ProblemFilter implements ExceptionFilter {
         `There is no route ${method} ${url.split('?', 1)[0]}. The API is described at /docs.`,
       );
     if (status === 413)
-      return new Refusal('too_large', `The body is larger than ${LIMITS.bodyBytes / 1024} KiB.`);
+      return tooLarge(url.startsWith(routes.batch.path) ? LIMITS.batchBytes : LIMITS.bodyBytes);
     if (status !== undefined && status < 500)
       return new Refusal('invalid_request', `${(err as Error).message}.`);
 

@@ -29,6 +29,10 @@ export function invalid(field: string, why: string): Refusal {
   return new Refusal('invalid_request', `${field}: ${why}.`, { field });
 }
 
+export function tooLarge(limitBytes: number): Refusal {
+  return new Refusal('too_large', `The body is larger than ${limitBytes / 1024} KiB.`);
+}
+
 export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
 
 export function asProblem({ code, message: detail, facts }: Refusal, requestId: string): Problem {

@@ -5,14 +5,14 @@ import { EventMetrics } from './event-metrics.js';
 import { HealthController } from './health.controller.js';
 import { MetricsController } from './metrics.controller.js';
 import { Metrics } from './metrics.js';
-import { RequestMetrics } from './request-metrics.js';
+import { RequestRecorder } from './request-recorder.js';
 import { StoreMetrics } from './store-metrics.js';
 import { WriteCheck } from './write-check.js';
 
 @Module({
   imports: [AccessModule, PublishingModule],
   controllers: [HealthController, MetricsController],
-  providers: [Metrics, EventMetrics, RequestMetrics, StoreMetrics, WriteCheck],
-  exports: [Metrics],
+  providers: [Metrics, EventMetrics, RequestRecorder, StoreMetrics, WriteCheck],
+  exports: [Metrics, RequestRecorder],
 })
 export class ObservabilityModule {}

@@ -23,6 +23,8 @@ export const SHARED_LIMITS = {
   unreadBytes: { perToken: 32 * MIB, total: 64 * MIB },
   /** Each takes one of the connections that heartbeats use. */
   workerAnnouncements: { perToken: 2, total: 3 },
+  /** The text of batches that have not been answered. */
+  batchBytes: { perToken: 2 * MIB, total: 4 * MIB },
   undecidedPublishBytes: { perToken: 8 * MIB, total: 16 * MIB },
   /** The part of those that is being decided and stored, which is all that a heartbeat can find ahead of it. */
   decidingPublishBytes: { perToken: 512 * KIB, total: 768 * KIB },

@@ -1,0 +1,25 @@
+import { Controller } from '@nestjs/common';
+import type { BatchAnswer } from '../../contract/index.js';
+import type { Call } from '../http/call.js';
+import { Endpoint } from '../http/endpoint.js';
+import { SHARED_LIMITS } from '../shares/limits.js';
+import { overShare, Shares } from '../shares/shares.js';
+import { BatchRouter } from './batch-router.js';
+
+@Controller()
+export class BatchController {
+  private readonly unanswered = new Shares(SHARED_LIMITS.batchBytes);
+
+  constructor(private readonly router: BatchRouter) {}
+
+  @Endpoint('batch')
+  async batch({ principal, body, request }: Call<'batch'>): Promise<BatchAnswer> {
+    if (!this.unanswered.hasRoom(principal.name)) throw overShare(principal.name, 'memory for batches');
+    const release = this.unanswered.take(principal.name, (request.body as Buffer).length);
+    try {
+      return { answers: await Promise.all(body.requests.map((entry) => this.router.answer(entry, request))) };
+    } finally {
+      release();
+    }
+  }
+}
