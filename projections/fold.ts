@@ -58,12 +58,13 @@ export class Fold {
     const environments = await this.environmentsOf(transaction, folded.filter(isEnvironmentEvent));
     const deployments = await this.changedAfterTheirEnd(transaction, folded);
 
-    const events = page.map(({ stream, revision }, index): FoldedEvent => {
+    const events = page.map(({ stream, position, revision }, index): FoldedEvent => {
       const event = read[index] as AnyEvent;
       const seq = lastSeq + index + 1;
       // Every reader of the audit view counts on this.
       if (typeof event.data !== 'object' || event.data === null) throw new Error('It has no data.');
-      if (!isEnvironmentEvent(event) || stream in quarantine) return { seq, revision, event, actor: null };
+      if (!isEnvironmentEvent(event) || stream in quarantine)
+        return { seq, position, revision, event, actor: null };
 
       const key = environmentKey(event);
       const before = environments.get(key) ?? emptyEnvironment(event.project, event.environment);
@@ -75,7 +76,7 @@ export class Fold {
         deployments.set(deployment.id, { seq: deployments.get(deployment.id)?.seq ?? seq, deployment });
 
       environments.set(key, noteFailures(change.environment, event, deployment));
-      return { seq, revision, event, before, actor: actorOf(event, before, deployment) };
+      return { seq, position, revision, event, before, actor: actorOf(event, before, deployment) };
     });
 
     for (const [key, environment] of environments) this.cache.set(key, environment);

@@ -1,5 +1,6 @@
 import { raw, type Sql } from 'sql-template-tag';
 import type { AnyEvent, DeploymentState, EnvironmentState } from '../src/domain/index.js';
+import type { Position } from '../src/store/event-store.js';
 
 /** The schema that readers query. Rebuilds and checks fill another and compare or swap. */
 export const VIEWS = 'shiplock_views';
@@ -10,6 +11,7 @@ export const view = (table: string): Sql => raw(`${VIEWS}.${table}`);
 export interface FoldedEvent {
   /** Its number in the whole log, from 1. It is the same in every store and after every rebuild. */
   readonly seq: number;
+  readonly position: Position;
   readonly revision: number;
   readonly event: AnyEvent;
   readonly actor: string | null;

@@ -1,4 +1,4 @@
-import sql from 'sql-template-tag';
+import sql, { type Sql } from 'sql-template-tag';
 import type { AuditItem } from '../../src/contract/index.js';
 import { isoTime } from '../../src/domain/index.js';
 import type { Shape } from '../select.js';
@@ -12,14 +12,23 @@ interface AuditRow extends Omit<AuditItem, 'id' | 'at' | 'deploymentId' | 'data'
 
 /** About what an item's field names, ids and time take as JSON. */
 const FRAME_BYTES = 250;
+/** About what an item has besides its actor and what is in the stored event. */
+const EXTRA_BYTES = 80;
+
+/** For a row that has no copy of its event's data. */
+const fromLog = (value: Sql): Sql => sql`(select ${value} from shiplock.events where position = page.seq)`;
 
 export const auditItems: Shape<AuditRow, AuditItem> = {
   table: view('audit'),
   columns: `seq, type, round(date_part('epoch', at) * 1000) as ms, project, environment, revision, principal, actor,
     request_id as "requestId"`,
-  bytes: sql`${FRAME_BYTES} + octet_length(body) + octet_length(concat(project, environment, principal, actor))`,
+  body: sql`coalesce('{"data":' || body || '}', ${fromLog(sql`body`)})`,
+  bytes: sql`octet_length(concat(actor)) + coalesce(
+    ${FRAME_BYTES} + octet_length(body) + octet_length(concat(project, environment, principal)),
+    ${EXTRA_BYTES} + ${fromLog(sql`octet_length(body)`)})`,
   item: ({ seq: id, type, ms, body, ...columns }) => {
-    const data = JSON.parse(body) as AuditItem['data'];
+    // An event that was damaged after it was folded must not fail the lists and feeds of other projects.
+    const { data = {} } = JSON.parse(body) as { data?: AuditItem['data'] };
     const deploymentId = 'deploymentId' in data ? data.deploymentId : null;
     return { id, type, at: isoTime(ms), ...columns, deploymentId, data } as AuditItem;
   },

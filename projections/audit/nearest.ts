@@ -20,7 +20,7 @@ export async function nearestRequestIds(
   scope: ReadScope,
   limit: number,
 ): Promise<string[]> {
-  const events = sql`${view('audit')} where ${inScope(asked, scope)} and type = ${type}`;
+  const events = sql`${view('audit_decisions')} where ${inScope(asked, scope)} and type = ${type}`;
   const [from, middle, until] = [at - withinMs, at, at + withinMs].map(isoTime);
   const parts = [
     sql`(select request_id, at, seq from ${events} and at >= ${from} and at < ${middle} order by at desc limit ${limit})`,

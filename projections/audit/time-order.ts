@@ -82,8 +82,8 @@ export async function lastRevisionBefore(
 function seqBounds({ since, until }: Bounds, misdated: readonly MisdatedRange[]): Sql {
   const errorMs = misdated.reduce((sum, range) => sum + Math.abs(range.errorMs), 0);
   const margin = sql`(select disorder_ms + ${errorMs} from ${view('time_order')}) * interval '1 ms'`;
-  const earlier = sql`select seq from ${view('audit')} where at < ${since}::timestamptz - ${margin} order by at desc limit 1`;
-  const later = sql`select seq from ${view('audit')} where at >= ${until}::timestamptz + ${margin} order by at limit 1`;
+  const earlier = sql`select seq from ${view('audit_decisions')} where at < ${since}::timestamptz - ${margin} order by at desc limit 1`;
+  const later = sql`select seq from ${view('audit_decisions')} where at >= ${until}::timestamptz + ${margin} order by at limit 1`;
   return allOf(
     !!since && sql`seq > coalesce((${earlier}), 0)`,
     !!until && sql`seq < coalesce((${later}), ${Number.MAX_SAFE_INTEGER}::bigint)`,

@@ -13,7 +13,15 @@ export const COVERING_TYPES = [
 ] as const;
 export const IS_COVERING = `type in ('${COVERING_TYPES.join("', '")}')`;
 
-/** What readers see of an event: everything but its secrets. */
+/**
+ * A log in this database numbers its events as the views do, so readers find an event's data there by its `seq`. No
+ * position in EventStoreDB is that small. Tokens are searched for by their data, so events of no project keep theirs.
+ */
+function needsCopyOfData({ seq, position, event }: FoldedEvent): boolean {
+  return position !== BigInt(seq) || event.project === null;
+}
+
+/** What readers search for in an event. Its secrets are left out. */
 const COLUMNS: Columns<FoldedEvent> = {
   seq: ['bigint', ({ seq }) => seq],
   at: ['timestamptz', ({ event }) => event.at],
@@ -24,7 +32,7 @@ const COLUMNS: Columns<FoldedEvent> = {
   principal: ['text', ({ event }) => event.principal],
   actor: ['prose', ({ actor }) => actor],
   request_id: ['text', ({ event }) => event.requestId],
-  body: ['text', ({ event }) => JSON.stringify(event.data)],
+  body: ['text', (folded) => (needsCopyOfData(folded) ? JSON.stringify(folded.event.data) : null)],
 };
 
 /** Every event. Heartbeats have a partition of their own, so they neither slow the other pages nor pay for their indexes. */
@@ -43,7 +51,7 @@ export const auditView: View = {
       principal text collate "C" not null,
       actor text collate "C",
       request_id text collate "C" not null,
-      body text not null
+      body text
     ) partition by list (type);
     create table ${schema}.audit_heartbeats partition of ${schema}.audit for values in ('DeploymentHeartbeat');
     create table ${schema}.audit_decisions partition of ${schema}.audit default;
@@ -53,7 +61,7 @@ export const auditView: View = {
   indexes: [
     'audit (seq)',
     'audit (project, seq)',
-    'audit (at)',
+    'audit_decisions (at)',
     'audit_decisions (environment, project, seq)',
     'audit_decisions (request_id)',
     'audit_decisions (actor, seq) where actor is not null',

@@ -109,7 +109,7 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
     const rows = (schema: string) =>
       [...postgres.viewTables.views(schema)[name].values()].map((row) => ({
         ...row,
-        body: JSON.parse(row.body),
+        body: JSON.parse(row.body || 'null'),
       }));
     return { name, kept: rows(VIEWS), rebuilt: rows(REBUILT) };
   });
