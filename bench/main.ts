@@ -1,6 +1,7 @@
 import { cpus, totalmem } from 'node:os';
 import { PostgresServer } from '../test/support/postgres-server.js';
 import { contention } from './scenarios/contention.js';
+import { disk } from './scenarios/disk.js';
 import { fleet } from './scenarios/fleet.js';
 import { history } from './scenarios/history.js';
 import { http, modes, peers, slowCommits, throughput } from './scenarios/throughput.js';
@@ -15,6 +16,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   fleet,
   contention,
   history,
+  disk,
 };
 
 const asked = process.argv.slice(2);
