@@ -1,20 +1,25 @@
 import { raw } from 'sql-template-tag';
 import { type AuditItem, type Freeze, LIMITS } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { type EventOf, evolveFreezes, FORMAT_VERSION } from '../../src/domain/index.js';
+import {
+  type EventOf,
+  evolveFreezes,
+  FORMAT_VERSION,
+  type FREEZE_EVENT_TYPES,
+} from '../../src/domain/index.js';
 import { followLog } from '../../src/store/follow-log.js';
 import { type NameFilter, overlaps } from '../scope.js';
 import { allOf, type Condition } from '../sql.js';
 import { VIEWS } from '../view.js';
 import { AuditLog } from './log.js';
-import { type COVERING_TYPES, IS_COVERING } from './view.js';
+import { IS_COVERING } from './view.js';
 
 /** Any deployer can add to these events, so only a page of them is in memory at a time. */
 const PAGE = { limit: LIMITS.pageSize, bytes: 512 * 1024, isIndexed: true };
 
 interface Covering {
   readonly id: number;
-  readonly event: EventOf<(typeof COVERING_TYPES)[number]>;
+  readonly event: EventOf<(typeof FREEZE_EVENT_TYPES)[number]>;
   /** A freeze that is set anew for somewhere else counts as lifted. This is what it was before. */
   readonly replaced?: Freeze;
 }

@@ -1,6 +1,7 @@
 import sql, { type Sql } from 'sql-template-tag';
 import type { AuditItem, AuditQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
+import { FREEZE_EVENT_TYPES } from '../../src/domain/index.js';
 import { historyPage } from '../history-page.js';
 import { EVERYWHERE, nameFilters, type ReadScope } from '../scope.js';
 import { DEFAULT_PAGE_SIZE } from '../select.js';
@@ -8,7 +9,6 @@ import { allOf, compare, oneOf } from '../sql.js';
 import { VIEWS } from '../view.js';
 import { coveringIds } from './covering.js';
 import { auditItems } from './items.js';
-import { COVERING_TYPES } from './view.js';
 
 function filtersOf({ type, requestId, principal, by }: AuditQuery): Sql {
   return allOf(
@@ -42,7 +42,7 @@ export async function listAuditWithFreezes(
   const filters = nameFilters(query, scope);
   // A list that nothing narrows has them already.
   if (filters.length === 0) return page;
-  if (query.type && !COVERING_TYPES.some((type) => query.type?.includes(type))) return page;
+  if (query.type && !FREEZE_EVENT_TYPES.some((type) => query.type?.includes(type))) return page;
 
   const anywhere = { ...query, project: undefined, environment: undefined };
   for await (const ids of coveringIds(database, query.project, filters)) {

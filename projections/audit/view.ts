@@ -1,17 +1,11 @@
+import { FREEZE_EVENT_TYPES } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
 import type { FoldedEvent, View } from '../view.js';
 import { createClockSteps } from './clock-steps.js';
 import { createTimeOrder, writeTimeOrder } from './time-order.js';
 
 /** Events that belong to no project, and yet stop or allow its deploys. */
-export const COVERING_TYPES = [
-  'FreezeSet',
-  'FreezeLifted',
-  'RecoveryStarted',
-  'RecoveryPauseExtended',
-  'RecoveryPauseEnded',
-] as const;
-export const IS_COVERING = `type in ('${COVERING_TYPES.join("', '")}')`;
+export const IS_COVERING = `type in ('${FREEZE_EVENT_TYPES.join("', '")}')`;
 
 /**
  * A log in this database numbers its events as the views do, so readers find an event's data there by its `seq`. No

@@ -46,7 +46,7 @@ export const Slug = shortName.regex(
 export const Id = z.string().regex(/^[\w-]{1,64}$/, 'is not an id');
 
 /** PostgreSQL can hold neither NUL nor half a surrogate pair, so both become U+FFFD on the way in. */
-export function storable(text: string): string {
+function storable(text: string): string {
   return text.toWellFormed().replaceAll('\0', '\uFFFD');
 }
 

@@ -72,6 +72,15 @@ export type SlugEvent = EventOf<'SlugReserved' | 'SlugReleased'>;
 export type ControlEvent = EventOf<ControlEventType>;
 export type AnyEvent = EventOf<EventType>;
 
+/** The events of the control stream that decisions depend on. A recovery's pause counts as a freeze. */
+export const FREEZE_EVENT_TYPES = [
+  'FreezeSet',
+  'FreezeLifted',
+  'RecoveryStarted',
+  'RecoveryPauseExtended',
+  'RecoveryPauseEnded',
+] as const;
+
 export function isEnvironmentEvent(event: AnyEvent): event is EnvironmentEvent {
   return event.environment !== null;
 }

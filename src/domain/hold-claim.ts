@@ -58,7 +58,7 @@ export function complete(decision: DecisionBuilder, command: Complete, deploymen
       deployment.lateResult === null
     ) {
       decision.emit('LateResultReported', { deploymentId, outcome, kind: deployment.kind, error, url });
-      // The state cannot be asked for it: a recalled deployment is not part of the state.
+      // The state cannot be asked for it: a deployment read from the views is not part of it.
       const { revision } = decision.project;
       return refused('claim_lost', { ...deployment, lateResult: outcome, revision });
     }

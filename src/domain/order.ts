@@ -10,7 +10,7 @@ import type { EventOf, FormatVersion } from './events.js';
  */
 
 /** Beyond this, the counter that has gone unused for longest is forgotten. */
-export const MAX_COUNTERS = 100;
+const MAX_COUNTERS = 100;
 
 /** No request can name it. The unnamed counter is null. */
 export const INHERITED = '';

@@ -14,7 +14,7 @@ import { environmentBytes, summarizeLive, withoutMetadata } from './memory.js';
 import { allKeys, countKeys, NO_KEYS, rememberKey, type RequestKeys, type UsedKey } from './request-keys.js';
 import { steadyTime } from './steady-time.js';
 
-/** Enough for a repeated completion. Older deployments are recalled from the views when a command names one. */
+/** Enough for a repeated completion. Older deployments are read from the views when a command names one. */
 const ENDED_DEPLOYMENTS_KEPT = 4;
 const BYTES_PER_ENDED_DEPLOYMENT = 1500;
 const BYTES_PER_KEY = 400;

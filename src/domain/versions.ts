@@ -4,7 +4,7 @@ import type { DeploymentState } from './deployment.js';
 /* Which versions an environment has had, so that a rollback goes to the last good one and never to a bad one. */
 
 /** An older version can still be named, but is never the default. */
-export const VERSIONS_KEPT = 50;
+const VERSIONS_KEPT = 50;
 const VERSIONS_SUGGESTED = 3;
 
 interface SucceededVersion extends RollbackTarget {

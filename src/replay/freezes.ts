@@ -6,11 +6,12 @@ import {
   type EventOf,
   evolveFreezes,
   evolveRecovery,
+  FREEZE_EVENT_TYPES,
   freezeOf,
   isoTime,
   matchesPattern,
 } from '../domain/index.js';
-import { FREEZE_EVENT_TYPES, type FreezeEvent, type Restrictions } from './incident.js';
+import type { FreezeEvent, Restrictions } from './incident.js';
 
 export const NO_RESTRICTIONS: Restrictions = { freezes: [], recovery: null };
 

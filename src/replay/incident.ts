@@ -9,7 +9,13 @@ import type {
   PublishRequest,
   RollbackTarget,
 } from '../contract/index.js';
-import type { EnvironmentEvent, EnvironmentState, EventOf, Recovery } from '../domain/index.js';
+import type {
+  EnvironmentEvent,
+  EnvironmentState,
+  EventOf,
+  FREEZE_EVENT_TYPES,
+  Recovery,
+} from '../domain/index.js';
 import type { Reading } from './logs/reading.js';
 
 /* Every time here is in milliseconds since the epoch. */
@@ -67,14 +73,6 @@ export interface IncidentRequest {
   readonly observed: Run;
 }
 
-/** The events of the control stream that decisions depend on. A recovery's pause counts as a freeze. */
-export const FREEZE_EVENT_TYPES = [
-  'FreezeSet',
-  'FreezeLifted',
-  'RecoveryStarted',
-  'RecoveryPauseExtended',
-  'RecoveryPauseEnded',
-] as const;
 export type FreezeEvent = EventOf<(typeof FREEZE_EVENT_TYPES)[number]>;
 export type IncidentEvent = EnvironmentEvent | FreezeEvent;
 

@@ -59,7 +59,7 @@ export abstract class Settings {
 }
 
 /** Reads variables as a shell or a compose file leaves them: an empty one is unset, and stray spaces do not count. */
-export function readVariables<Schema extends z.ZodType>(
+function readVariables<Schema extends z.ZodType>(
   schema: Schema,
   environment: NodeJS.ProcessEnv,
 ): z.output<Schema> {

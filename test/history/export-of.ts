@@ -3,6 +3,7 @@ import {
   emptyEnvironment,
   type EnvironmentState,
   evolveEnvironment,
+  FREEZE_EVENT_TYPES,
   isEnvironmentEvent,
   isoTime,
   steadyTime,
@@ -10,7 +11,7 @@ import {
 import { writeIncidentFile } from '../../src/replay/export/incident-file.js';
 import { mergeByTime } from '../../src/replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../src/replay/freezes.js';
-import { FREEZE_EVENT_TYPES, FREEZE_LAG_MS, type FreezeEvent } from '../../src/replay/incident.js';
+import { FREEZE_LAG_MS, type FreezeEvent } from '../../src/replay/incident.js';
 
 /** The incident file of a project, from a log in memory. `choice` picks the decision with which it starts. */
 export async function exportOf(project: string, log: readonly AnyEvent[], until: number, choice = 0) {

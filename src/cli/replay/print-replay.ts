@@ -99,7 +99,7 @@ export function printComparison({ observed, policies, assumptions }: Comparison)
   printAssumptions(assumptions);
 }
 
-export function printSummaries(columns: Record<string, Summary>): void {
+function printSummaries(columns: Record<string, Summary>): void {
   const { rows, environmentsLeftOut } = summaryTable(Object.values(columns));
   printTable(
     ['', ...Object.keys(columns)],
@@ -119,7 +119,7 @@ export function printReading(reading: Reading): void {
   print();
 }
 
-export function printAssumptions(assumptions: readonly string[]): void {
+function printAssumptions(assumptions: readonly string[]): void {
   if (assumptions.length === 0) return;
   print();
   print('Assumptions:');

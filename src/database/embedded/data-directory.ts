@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 
 /** The major version of PostgreSQL in the pinned PGlite. */
-export const POSTGRES_MAJOR = '19';
+const POSTGRES_MAJOR = '19';
 
 export class DataDirectoryInUseError extends Error {
   override readonly name = 'DataDirectoryInUseError';

@@ -12,10 +12,10 @@ import {
   type ExplanationList,
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import { SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
+import { FREEZE_EVENT_TYPES, SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
 import { answerTo, type BlockerThen, buildExplanation, lastHeardAt } from '../../replay/explanation.js';
 import { type FreezeChange, isFreezeChange, withEnding } from '../../replay/freezes.js';
-import { FREEZE_EVENT_TYPES, isRollback } from '../../replay/incident.js';
+import { isRollback } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { Refusal } from '../http/refusal.js';
 import { HistoryReader } from './history-reader.js';

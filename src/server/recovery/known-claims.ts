@@ -10,17 +10,17 @@ import { Settings } from '../settings.js';
 /** Only the end of a log is lost, so only the environments whose lease has grown most recently matter. */
 const ENVIRONMENTS_KEPT = 1000;
 
-type Place = Pick<StoredEvent, 'stream' | 'revision' | 'id'>;
+type EventRef = Pick<StoredEvent, 'stream' | 'revision' | 'id'>;
 type Lease = EventData<'RecoveryPauseExtended'>;
 
-/** The highest value seen, and the event that first had it. An own append has no place until it is read back. */
+/** The highest value seen, and the event that first had it. An own append has no reference until it is read back. */
 interface Highest {
   readonly value: number;
-  readonly place?: Place | undefined;
+  readonly ref?: EventRef | undefined;
 }
 
 const isOutdoneBy = (known: Highest, value: number): boolean =>
-  value > known.value || (value === known.value && !known.place);
+  value > known.value || (value === known.value && !known.ref);
 
 /** The highest fence and the longest leases that this replica has seen, which it still knows when the log loses them. */
 @Injectable()
@@ -42,19 +42,19 @@ export class KnownClaims {
     });
   }
 
-  note(event: AnyEvent, place?: Place): void {
+  note(event: AnyEvent, ref?: EventRef): void {
     // A damaged event stops only its own project.
     if (!event?.data) return;
     if (event.type === 'DeploymentClaimed' || event.type === 'RecoveryStarted') {
       const value = event.type === 'DeploymentClaimed' ? event.data.fence : event.data.fenceFloor;
-      if (Number.isSafeInteger(value) && isOutdoneBy(this.fence, value)) this.fence = { value, place };
+      if (Number.isSafeInteger(value) && isOutdoneBy(this.fence, value)) this.fence = { value, ref };
     } else if (event.type === 'PublishRequested' && event.data.deploymentId !== null) {
       const { project, environment } = event;
       const value = event.data.leaseSeconds;
       if (!(value > this.settings.leaseSeconds)) return;
       const known = this.leases.peek(environmentKey(event));
       if (!known || isOutdoneBy(known, value))
-        this.leases.set(environmentKey(event), { project, environment, value, place });
+        this.leases.set(environmentKey(event), { project, environment, value, ref });
     }
   }
 
@@ -71,7 +71,7 @@ export class KnownClaims {
     return lost;
   }
 
-  private async isLost({ place }: Highest): Promise<boolean> {
-    return !place || (await this.store.read(place.stream, place.revision, 1))[0]?.id !== place.id;
+  private async isLost({ ref }: Highest): Promise<boolean> {
+    return !ref || (await this.store.read(ref.stream, ref.revision, 1))[0]?.id !== ref.id;
   }
 }

@@ -9,7 +9,7 @@ import { LiveVersion } from '../ui/standing.js';
 import { Pager, Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
 import { cause, subject, uncertaintyNote } from '../ui/words.js';
-import { keyOf, Place } from './place.js';
+import { EnvironmentLink, keyOf } from './environment-link.js';
 
 export function AttentionList({ page }: { page: AttentionPage }): ReactNode {
   if (page.total === 0) return null;
@@ -36,7 +36,7 @@ function Row({ item }: { item: AttentionItem }): ReactNode {
   return (
     <tr>
       <td>
-        <Place environment={environment} />
+        <EnvironmentLink environment={environment} />
       </td>
       <td>
         <Badge state={reason} />

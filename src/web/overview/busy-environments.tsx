@@ -10,7 +10,7 @@ import { FreezeBadge, LiveVersion } from '../ui/standing.js';
 import { Table } from '../ui/table.js';
 import { subject, waitingNote } from '../ui/words.js';
 import { type BusyRow, mostUrgentFirst } from './busy-rows.js';
-import { keyOf, Place } from './place.js';
+import { EnvironmentLink, keyOf } from './environment-link.js';
 
 const SHOWN = 15;
 
@@ -56,7 +56,7 @@ function Row({ now, ...row }: BusyRow & { now: number }): ReactNode {
   return (
     <tr className={state === 'silent' ? 'alarm' : undefined}>
       <td>
-        <Place environment={environment} />
+        <EnvironmentLink environment={environment} />
       </td>
       <td>
         <div className="badges">

@@ -8,7 +8,7 @@ import { FreezeBadge, LiveBadge, Uncertainty } from '../ui/standing.js';
 import { Pager, Table } from '../ui/table.js';
 import { Ago } from '../ui/time.js';
 import { versionOf } from '../ui/words.js';
-import { keyOf, Place } from './place.js';
+import { EnvironmentLink, keyOf } from './environment-link.js';
 
 export function IdleEnvironments({ page }: { page: Page<Environment> }): ReactNode {
   return (
@@ -32,7 +32,7 @@ function IdleRow({ environment }: { environment: Environment }): ReactNode {
   return (
     <tr>
       <td>
-        <Place environment={environment} />
+        <EnvironmentLink environment={environment} />
       </td>
       <td>
         <div className="badges">

@@ -114,7 +114,7 @@ export function Chart({
               />
             ))}
           </ol>
-          {lanes.length === 0 && <p className="blank">No request was open in this stretch.</p>}
+          {lanes.length === 0 && <p className="blank">No request was open in this time range.</p>}
         </div>
       </div>
       <footer className="actions">

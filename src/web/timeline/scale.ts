@@ -1,4 +1,4 @@
-/** A stretch of time, in milliseconds since the epoch. */
+/** A range of time, in milliseconds since the epoch. */
 export interface Span {
   readonly from: number;
   readonly until: number;

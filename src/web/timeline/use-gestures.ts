@@ -8,7 +8,7 @@ interface Gestures {
   /** For the element that the span fills. */
   readonly plot: RefObject<HTMLDivElement | null>;
   readonly width: number;
-  /** The stretch that a drag has marked so far. */
+  /** The range that a drag has marked so far. */
   readonly dragged: Span | null;
   readonly handlers: DOMAttributes<HTMLElement>;
 }

@@ -6,7 +6,7 @@ import { type Paging, usePaging } from './use-paging.js';
 
 const SETTLE_MS = 300;
 
-/** What the timeline shows: a stretch of the incident, an instant in it, and perhaps one request in detail. */
+/** What the timeline shows: a range of the incident, an instant in it, and perhaps one request in detail. */
 export interface View extends Paging {
   readonly whole: Span;
   readonly span: Span;

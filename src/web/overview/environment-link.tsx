@@ -5,7 +5,11 @@ import { projectAddress } from '../ui/address.js';
 
 export const keyOf = ({ project, environment }: Environment): string => `${project} ${environment}`;
 
-export function Place({ environment: { project, environment } }: { environment: Environment }): ReactNode {
+export function EnvironmentLink({
+  environment: { project, environment },
+}: {
+  environment: Environment;
+}): ReactNode {
   return (
     <div className="place">
       <Link href={projectAddress(project)}>{project}</Link>{' '}
