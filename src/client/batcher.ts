@@ -1,4 +1,4 @@
-import type { BatchAnswer, BatchRequest } from '../contract/index.js';
+import type { BatchAnswer } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
 import { hasCode, refusal, ShiplockError, unexpectedAnswer } from './errors.js';
 import { onAbort } from './timing.js';
@@ -8,11 +8,14 @@ const CALLS_PER_BATCH = 32;
 /** A UTF-16 unit is at most three bytes of UTF-8. */
 const CHARACTERS_PER_BATCH = LIMITS.batchBytes / 3;
 
-/** A batch is answered when its slowest entry is, which can take this long. */
-export const SLOWEST_BATCH_MS = 5000;
+/** A batch is answered when its slowest entry is. The server takes up to 5 s for that, and the network some more. */
+export const SLOWEST_BATCH_MS = 10_000;
+/** A refusal of the route may come from a gateway in front of a server that is restarting. */
+const PAUSE_AFTER_REFUSAL_MS = 60_000;
 
 export interface BatchedCall {
-  readonly request: BatchRequest;
+  /** The entry, as JSON. */
+  readonly json: string;
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
   readonly onSend?: () => void;
@@ -25,14 +28,13 @@ interface Waiting {
   readonly reject: (error: unknown) => void;
 }
 
-/** Browsers have no `setImmediate`, and too few calls to need it. */
-const afterThisTurn: (task: () => void) => unknown =
-  'setImmediate' in globalThis ? (task) => setImmediate(task) : queueMicrotask;
+/** Taken now, so that a caller's fake timers hold up no request. Browsers have no `setImmediate`. */
+const afterThisTurn: (task: () => void) => unknown = globalThis.setImmediate ?? queueMicrotask;
 
 /** Sends the commands of one turn of the event loop in shared requests. A lone command goes to its own route. */
 export class Batcher {
   #waiting: Waiting[] = [];
-  #isSupported = true;
+  #pausedUntil = -Infinity;
 
   /** `post` sends the text of a batch. */
   constructor(
@@ -41,7 +43,6 @@ export class Batcher {
   ) {}
 
   add(call: BatchedCall): Promise<unknown> {
-    if (!this.#isSupported) return call.sendAlone();
     const { signal } = call;
     const answer = new Promise((resolve, reject) => {
       if (this.#waiting.push({ call, resolve, reject }) === 1) afterThisTurn(() => this.#flush());
@@ -56,40 +57,28 @@ export class Batcher {
   #flush(): void {
     const waiting = this.#waiting.filter(({ call }) => !call.signal?.aborted);
     this.#waiting = [];
-    if (waiting.length <= 1) return waiting.forEach(sendAlone);
-    let batch: { entries: Waiting[]; texts: string[]; length: number } | undefined;
+    if (performance.now() < this.#pausedUntil) return waiting.forEach(sendAlone);
+    let batch: Waiting[] = [];
+    let length = 0;
     for (const entry of waiting) {
-      let text: string;
-      try {
-        text = JSON.stringify(entry.call.request);
-      } catch (error) {
-        entry.reject(error);
-        continue;
+      const added = entry.call.json.length + 1;
+      if (batch.length === CALLS_PER_BATCH || length + added > CHARACTERS_PER_BATCH) {
+        void this.#send(batch);
+        [batch, length] = [[], 0];
       }
-      if (
-        batch &&
-        (batch.entries.length === CALLS_PER_BATCH || batch.length + text.length > CHARACTERS_PER_BATCH)
-      ) {
-        void this.#send(batch.entries, batch.texts);
-        batch = undefined;
-      }
-      batch ??= { entries: [], texts: [], length: 0 };
-      batch.entries.push(entry);
-      batch.texts.push(text);
-      batch.length += text.length + 1;
+      batch.push(entry);
+      length += added;
     }
-    if (batch) void this.#send(batch.entries, batch.texts);
+    void this.#send(batch);
   }
 
-  async #send(entries: Waiting[], texts: string[]): Promise<void> {
-    if (entries.length === 1) return entries.forEach(sendAlone);
+  async #send(entries: Waiting[]): Promise<void> {
+    if (entries.length <= 1) return entries.forEach(sendAlone);
     try {
       for (const { call } of entries) call.onSend?.();
       const timeoutMs = Math.min(...entries.map(({ call }) => call.timeoutMs));
-      const { answers } = (await this.post(
-        `{"requests":[${texts.join()}]}`,
-        timeoutMs,
-      )) as Partial<BatchAnswer>;
+      const json = `{"requests":[${entries.map(({ call }) => call.json).join()}]}`;
+      const { answers } = (await this.post(json, timeoutMs)) as Partial<BatchAnswer>;
       if (answers?.length !== entries.length) throw unexpectedAnswer(this.origin, 200);
       answers.forEach(({ status, body }, index) => {
         if (status < 300) entries[index]!.resolve(body);
@@ -102,10 +91,20 @@ export class Batcher {
         return;
       }
       // The batch itself was refused, as by an older server or a gateway. Every command is safe to send again.
-      if (hasCode(error, 'not_found', 'forbidden', 'unexpected_answer')) this.#isSupported = false;
-      entries.forEach(sendAlone);
+      if (hasCode(error, 'not_found', 'forbidden', 'unexpected_answer'))
+        this.#pausedUntil = performance.now() + PAUSE_AFTER_REFUSAL_MS;
+      entries.map(hasCode(error, 'unexpected_answer') ? inDoubt : (entry) => entry).forEach(sendAlone);
     }
   }
+}
+
+/** After an answer that was not Shiplock's, the command may have been carried out. */
+function inDoubt(entry: Waiting): Waiting {
+  const reject = (error: unknown): void => {
+    if (error instanceof ShiplockError && error.transient) error.outcomeUnknown = true;
+    entry.reject(error);
+  };
+  return { ...entry, reject };
 }
 
 function sendAlone({ call, resolve, reject }: Waiting): void {

@@ -36,10 +36,10 @@ export interface RequestOptions extends CallOptions {
   readonly batchable?: boolean;
 }
 
-/** A body that is JSON text already. */
-class JsonText {
-  constructor(readonly text: string) {}
-}
+/** With the body as text: it is written out at the call, since the caller may change its object afterwards. */
+type Encoded = RequestOptions & { readonly json: string | undefined };
+
+const encode = (options: RequestOptions): Encoded => ({ json: JSON.stringify(options.body), ...options });
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 
@@ -76,7 +76,7 @@ export class Connection {
     this.#headers = { ...checkedHeaders(headers), authorization: `Bearer ${token.trim()}` };
     this.#transport = transport ?? defaultTransport;
     this.#batcher = new Batcher(this.url, (json, timeoutMs) =>
-      this.#sendAlone('POST', '/v1/batch', { body: new JsonText(json), timeoutMs }),
+      this.#sendAlone('POST', '/v1/batch', { json, timeoutMs }),
     );
   }
 
@@ -84,11 +84,12 @@ export class Connection {
   async request<Answer>(method: Method, route: string, options: RequestOptions = {}): Promise<Answer> {
     const { signal, idempotencyKey, retryMs = this.retryMs } = options;
     const { repeatable = method === 'GET' || method === 'PUT' || idempotencyKey !== undefined } = options;
+    const encoded = encode(options);
     let giveUpAt: number | undefined;
     let outcomeUnknown = false;
     for (let failures = 1; ; failures++) {
       try {
-        return await this.#attempt<Answer>(method, route, options);
+        return await this.#attempt<Answer>(method, route, encoded);
       } catch (error) {
         if (!(error instanceof ShiplockError) || !error.transient) throw error;
         outcomeUnknown ||= error.outcomeUnknown && method !== 'GET';
@@ -101,7 +102,11 @@ export class Connection {
   }
 
   /** The text of any route's answer, piece by piece as it arrives. It makes one attempt. */
-  async *stream(method: Method, route: string, options: RequestOptions = {}): AsyncGenerator<string> {
+  stream(method: Method, route: string, options: RequestOptions = {}): AsyncGenerator<string> {
+    return this.#exchange(method, route, encode(options));
+  }
+
+  async *#exchange(method: Method, route: string, options: Encoded): AsyncGenerator<string> {
     const { signal, timeoutMs = this.timeoutMs } = options;
     signal?.throwIfAborted();
     const request = { method, url: this.#urlOf(route, options.query), ...this.#contentOf(options) };
@@ -138,20 +143,21 @@ export class Connection {
     }
   }
 
-  #attempt<Answer>(method: Method, route: string, options: RequestOptions): Promise<Answer> {
-    const { batchable, body, idempotencyKey, signal, onSend, timeoutMs = this.timeoutMs } = options;
+  #attempt<Answer>(method: Method, route: string, options: Encoded): Promise<Answer> {
+    const { batchable, idempotencyKey, signal, onSend, timeoutMs = this.timeoutMs } = options;
     if (idempotencyKey !== undefined && !/^[ -~]+$/.test(idempotencyKey))
       throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');
     const sendAlone = (): Promise<Answer> => this.#sendAlone(method, route, options);
     if (!batchable || timeoutMs < SLOWEST_BATCH_MS) return sendAlone();
     // HTTP drops the spaces around a header's value, and a retry that goes alone must have the same key.
-    const request = { method, path: route, body, idempotencyKey: idempotencyKey?.trim() };
-    return this.#batcher.add({ request, timeoutMs, signal, onSend, sendAlone }) as Promise<Answer>;
+    const head = JSON.stringify({ method, path: route, idempotencyKey: idempotencyKey?.trim() });
+    const json = `${head.slice(0, -1)},"body":${options.json ?? '{}'}}`;
+    return this.#batcher.add({ json, timeoutMs, signal, onSend, sendAlone }) as Promise<Answer>;
   }
 
-  async #sendAlone<Answer>(method: Method, route: string, options: RequestOptions): Promise<Answer> {
+  async #sendAlone<Answer>(method: Method, route: string, options: Encoded): Promise<Answer> {
     let text = '';
-    for await (const piece of this.stream(method, route, options)) text += piece;
+    for await (const piece of this.#exchange(method, route, options)) text += piece;
     const answer = parseJson(text);
     if (typeof answer !== 'object' || answer === null) throw unexpectedAnswer(this.url, 200);
     return answer as Answer;
@@ -165,13 +171,13 @@ export class Connection {
     return url;
   }
 
-  #contentOf({ body, idempotencyKey }: RequestOptions): { headers: Record<string, string>; body?: string } {
+  #contentOf({ json: body, idempotencyKey }: Encoded): { headers: Record<string, string>; body?: string } {
     const headers: Record<string, string> = { ...this.#headers };
     if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
     if (body === undefined) return { headers };
     return {
       headers: { ...headers, 'content-type': 'application/json' },
-      body: body instanceof JsonText ? body.text : JSON.stringify(body),
+      body,
     };
   }
 }

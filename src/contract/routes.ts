@@ -63,6 +63,8 @@ export interface Route {
   readonly streams?: string;
   /** Whether it takes an `Idempotency-Key`. */
   readonly keyed?: boolean;
+  /** Whether it is a deployment command, which can be an entry of a batch. */
+  readonly batchable?: boolean;
   /** Whether a token that has expired may still call it, for a deployment that it began. */
   readonly outlastsExpiry?: boolean;
 }
@@ -80,8 +82,8 @@ const freeze = z.object({ name: FreezeName });
 function action<Params extends z.ZodObject>(
   subject: { path: string; params: Params },
   verb: string,
-): { method: 'POST'; path: string; params: Params } {
-  return { method: 'POST', path: `${subject.path}/${verb}`, params: subject.params };
+): { method: 'POST'; path: string; params: Params; batchable: true } {
+  return { method: 'POST', path: `${subject.path}/${verb}`, params: subject.params, batchable: true };
 }
 
 const claimRequest = {

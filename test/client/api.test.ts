@@ -7,8 +7,10 @@ const t = useServer();
 const connect = (url = t.server.url) => new Shiplock({ url, token: ADMIN_TOKEN });
 
 test('every route has a method', () => {
-  // The SDK leaves routes that stream a file to `stream`.
-  const named = Object.entries(routes).filter(([name, route]) => name === 'events' || !('streams' in route));
+  // The SDK leaves routes that stream a file to `stream`, and makes batches by itself.
+  const named = Object.entries(routes).filter(
+    ([name, route]) => name === 'events' || !('streams' in route || name === 'batch'),
+  );
   expect(named.map(([name]) => name).filter((name) => !(name in connect()))).toEqual([]);
 });
 

@@ -48,6 +48,15 @@ test('each call of a batch has its own outcome', async () => {
   expect(await cluster.api.audit(project, { type: 'PublishRequested' })).toHaveLength(2);
 });
 
+test('a body is sent as it was at the call', async () => {
+  const { publish } = client();
+  const body = { version: '' };
+  const results = await Promise.all(
+    ['v1', 'v2'].map((version) => publish(newProject(), Object.assign(body, { version }))),
+  );
+  expect(results.map(({ deployment }) => deployment.version)).toEqual(['v1', 'v2']);
+});
+
 test('large calls are spread over batches that the server takes', async () => {
   const { publish, sent } = client();
   const metadata = { text: 'é'.repeat(8000) };
@@ -69,7 +78,7 @@ test('a batch whose answer is lost makes no second deployment', async () => {
   expect(await cluster.api.audit(projects[0]!, { type: 'PublishRequested' })).toHaveLength(1);
 });
 
-test('a server or a gateway that takes no batches is asked only once', async () => {
+test('a server or a gateway that takes no batches is not asked again at once', async () => {
   const { publish, sent } = client(async () => ({ status: 404, body: (async function* () {})() }));
   for (let round = 0; round < 2; round++) await Promise.all([publish(), publish()]);
   expect(sent).toEqual(['batch', 'publish', 'publish', 'publish', 'publish']);

@@ -28,7 +28,9 @@ export class AccessGuard implements CanActivate {
     if (!bearer)
       throw new Refusal('unauthenticated', 'Send a token in the header "Authorization: Bearer <token>".');
 
-    const arrival = { bearer, requestId: request.id, deadline: newDeadline(), arrivedAt: this.clock.now() };
+    // The entry of a batch comes with the batch's caller, whose time it shares.
+    const { deadline = newDeadline(), arrivedAt = this.clock.now() } = request.caller ?? {};
+    const arrival = { bearer, requestId: request.id, deadline, arrivedAt };
     const identify = (): Principal | undefined => this.authenticator.identify(bearer, route.outlastsExpiry);
     const refreshing = this.control.whenFresh();
     const principal = refreshing ? undefined : identify();

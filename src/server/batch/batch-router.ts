@@ -3,7 +3,14 @@ import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { ExternalContextCreator, ModuleRef } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import createRouter, { type HTTPMethod } from 'find-my-way';
-import { type BatchAnswer, type BatchRequest, LIMITS, type Route, routes } from '../../contract/index.js';
+import {
+  type BatchAnswer,
+  type BatchRequest,
+  LIMITS,
+  type Route,
+  routes,
+  type Routes,
+} from '../../contract/index.js';
 import { newId } from '../../runtime/ids.js';
 import type { EndpointConfig } from '../http/endpoint.js';
 import { ROUTER_OPTIONS } from '../http/fastify-adapter.js';
@@ -12,8 +19,6 @@ import { asProblem, Refusal, tooLarge } from '../http/refusal.js';
 import { Log } from '../observability/log.js';
 import { type AnsweredRequest, RequestRecorder } from '../observability/request-recorder.js';
 import { PublishingController } from '../publishing/publishing.controller.js';
-
-const COMMANDS = ['publish', 'rollback', 'start', 'heartbeat', 'complete', 'cancel', 'forceRelease'] as const;
 
 interface Target {
   readonly config: EndpointConfig;
@@ -52,8 +57,11 @@ export class BatchRouter implements OnModuleInit {
   onModuleInit(): void {
     const controller = this.modules.get(PublishingController, { strict: false });
     const noBuiltInParams = { exchangeKeyForValue: () => undefined };
-    for (const name of COMMANDS) {
-      const route: Route = routes[name];
+    for (const [name, route] of Object.entries<Route>(routes) as [
+      keyof Routes & keyof PublishingController,
+      Route,
+    ][]) {
+      if (!route.batchable) continue;
       // eslint-disable-next-line @typescript-eslint/unbound-method -- Nest reads its metadata, and binds it
       const method = controller[name] as (...args: unknown[]) => unknown;
       const handle = this.contexts.create(
@@ -92,7 +100,7 @@ export class BatchRouter implements OnModuleInit {
       params: found?.params,
       query: found?.searchParams,
       body,
-      caller: target ? null : batch.caller,
+      caller: batch.caller,
       refusal: null,
     };
     const reply = new EntryReply(target?.config.route.statuses?.[0] ?? 200);
