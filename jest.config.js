@@ -14,8 +14,10 @@ const swcOptions = {
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  // Much of a test is waiting on other processes, so even two cores can take two.
-  maxWorkers: Math.max(2, availableParallelism() - 1),
+  // Much of a test is waiting on other processes, so even two cores can take three.
+  maxWorkers: Math.max(3, availableParallelism() - 1),
+  // Jest cannot free a test file's ES modules, and a worker that keeps them all grows to gigabytes and slows down.
+  workerIdleMemoryLimit: '600MB',
   testTimeout: 30_000,
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   globalTeardown: '<rootDir>/test/support/global-teardown.ts',

@@ -47,7 +47,7 @@ const TELLING_FIELDS = [
 /** The parts of an event's data that are worth a place in a list. */
 export function tellingFacts({ type, data }: AuditItem): [name: string, value: string][] {
   const { blockedBy, freeze, outdated } = type === 'PublishRejected' ? data : {};
-  const fields = new Map(Object.entries(data));
+  const fields = new Map<string, unknown>(Object.entries(data));
   const facts = [
     ...TELLING_FIELDS.map((field) => [field, fields.get(field)]),
     ['sequence', outdated && `${outdated.sequence} against ${outdated.newerSequence}`],

@@ -73,7 +73,8 @@ export class RequestRecorder {
 
     this.requests.inc({ route: name, status });
     if (refusal) this.problems(refusal.code);
-    const isLongByDesign = route.streams || (route.query?.shape.wait && (query as { wait?: string }).wait);
+    const isLongByDesign =
+      route.streams || (route.query?.shape.wait !== undefined && (query as { wait?: string }).wait);
     if (!isLongByDesign) this.durations.observe({ route: name }, ms / 1000);
   }
 }

@@ -49,7 +49,7 @@ export function Checkbox({ name, label }: { name: string; label: string }): Reac
 export function hasEdits(form: HTMLFormElement): boolean {
   const untouched = form.cloneNode(true) as HTMLFormElement;
   untouched.reset();
-  return String([...new FormData(form)]) !== String([...new FormData(untouched)]);
+  return JSON.stringify([...new FormData(form)]) !== JSON.stringify([...new FormData(untouched)]);
 }
 
 /** Gives `handle` the form's fields, trimmed, with undefined for the empty ones. */
