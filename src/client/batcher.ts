@@ -28,10 +28,10 @@ interface Waiting {
   readonly reject: (error: unknown) => void;
 }
 
-/** Taken now, so that a caller's fake timers hold up no request. Browsers have no `setImmediate`. */
-const afterThisTurn: (task: () => void) => unknown = globalThis.setImmediate ?? queueMicrotask;
+/** Taken now, so that a caller's fake timers hold up no request. Browsers have no `process`. */
+const afterThisTick: (task: () => void) => void = globalThis.process?.nextTick ?? queueMicrotask;
 
-/** Sends the commands of one turn of the event loop in shared requests. A lone command goes to its own route. */
+/** Sends the commands of one tick in shared requests. A lone command goes to its own route. */
 export class Batcher {
   #waiting: Waiting[] = [];
   #pausedUntil = -Infinity;
@@ -45,7 +45,7 @@ export class Batcher {
   add(call: BatchedCall): Promise<unknown> {
     const { signal } = call;
     const answer = new Promise((resolve, reject) => {
-      if (this.#waiting.push({ call, resolve, reject }) === 1) afterThisTurn(() => this.#flush());
+      if (this.#waiting.push({ call, resolve, reject }) === 1) afterThisTick(() => this.#flush());
     });
     if (!signal) return answer;
     return new Promise((resolve, reject) => {
