@@ -29,7 +29,8 @@ interface Waiting {
 }
 
 /** Taken now, so that a caller's fake timers hold up no request. Browsers have no `process`. */
-const afterThisTick: (task: () => void) => void = globalThis.process?.nextTick ?? queueMicrotask;
+const afterThisTick: (task: () => void) => void =
+  globalThis.process?.nextTick.bind(process) ?? queueMicrotask;
 
 /** Sends the commands of one tick in shared requests. A lone command goes to its own route. */
 export class Batcher {
