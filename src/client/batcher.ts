@@ -59,22 +59,13 @@ export class Batcher {
     const waiting = this.#waiting.filter(({ call }) => !call.signal?.aborted);
     this.#waiting = [];
     if (performance.now() < this.#pausedUntil) return waiting.forEach(sendAlone);
-    let batch: Waiting[] = [];
-    let length = 0;
-    for (const entry of waiting) {
-      const added = entry.call.json.length + 1;
-      if (batch.length === CALLS_PER_BATCH || length + added > CHARACTERS_PER_BATCH) {
-        void this.#send(batch);
-        [batch, length] = [[], 0];
-      }
-      batch.push(entry);
-      length += added;
+    for (const batch of inBatches(waiting)) {
+      if (batch.length === 1) batch.forEach(sendAlone);
+      else void this.#send(batch);
     }
-    void this.#send(batch);
   }
 
   async #send(entries: Waiting[]): Promise<void> {
-    if (entries.length <= 1) return entries.forEach(sendAlone);
     try {
       for (const { call } of entries) call.onSend?.();
       const timeoutMs = Math.min(...entries.map(({ call }) => call.timeoutMs));
@@ -97,6 +88,23 @@ export class Batcher {
       entries.map(hasCode(error, 'unexpected_answer') ? inDoubt : (entry) => entry).forEach(sendAlone);
     }
   }
+}
+
+function inBatches(waiting: readonly Waiting[]): Waiting[][] {
+  const batches: Waiting[][] = [];
+  let length = 0;
+  for (const entry of waiting) {
+    const batch = batches.at(-1);
+    const added = entry.call.json.length + 1;
+    if (batch && batch.length < CALLS_PER_BATCH && length + added <= CHARACTERS_PER_BATCH) {
+      batch.push(entry);
+      length += added;
+    } else {
+      batches.push([entry]);
+      length = added;
+    }
+  }
+  return batches;
 }
 
 /** After an answer that was not Shiplock's, the command may have been carried out. */
