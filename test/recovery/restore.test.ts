@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
 import { join } from 'node:path';
+import { DeadlineWatch } from '../../src/server/publishing/deadline-watch.js';
 import { restoreBackup } from '../../src/store/backup/restore-backup.js';
 import { writeBackup } from '../../src/store/backup/write-backup.js';
 import { openStorage, type StorageSettings } from '../../src/store/open-storage.js';
@@ -71,6 +72,23 @@ describeWithPostgres('a restored backup', () => {
     },
     90_000,
   );
+
+  test('tells no orchestrator of a claim that the recovery has yet to cancel', async () => {
+    const { file, claimed } = await backUpAndGoOn();
+    const storage = await site.newStorage();
+    await restoreBackup(storage, file);
+    const sweep = jest.spyOn(DeadlineWatch.prototype, 'onApplicationBootstrap').mockReturnValue();
+    site.cleanUp(() => sweep.mockRestore());
+    const orchestrator = await startReceiver(site.cleanUp);
+    const { api } = await site.start(storage, dispatchTo(orchestrator));
+    expect((await api.publish('docs')).status).toBe(423);
+    site.clock.advance(PAUSE_SECONDS);
+
+    const fresh = await api.claim('docs', { runBy: 'orchestrator' });
+    await orchestrator.read(1);
+    expect(await api.deployment(claimed)).toMatchObject({ status: 'claimed' });
+    expect(orchestrator.received.map(({ payload }) => payload.deployment.id)).toEqual([fresh.deployment.id]);
+  });
 
   test('gives higher fences the second time that it is restored', async () => {
     const { file } = await backUpAndGoOn();

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
+import { ConditionsModule } from '../conditions/conditions.module.js';
 import { ObservabilityModule } from '../observability/observability.module.js';
 import { QueriesModule } from '../queries/queries.module.js';
 import { WorkersModule } from '../workers/workers.module.js';
@@ -10,7 +11,7 @@ import { DeliveryReport } from './outbound/delivery-report.js';
 import { Senders } from './senders.js';
 
 @Module({
-  imports: [AccessModule, ObservabilityModule, QueriesModule, WorkersModule],
+  imports: [AccessModule, ConditionsModule, ObservabilityModule, QueriesModule, WorkersModule],
   controllers: [FeedController],
   providers: [Feeds, Tail, DeliveryReport, Senders],
 })

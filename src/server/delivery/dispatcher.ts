@@ -2,8 +2,9 @@ import { loadDeployments } from '../../../projections/deployments/queries.js';
 import { claimsToDispatch, isOrchestratorAtWork } from '../../../projections/deployments/unfinished.js';
 import { quarantinedProjects } from '../../../projections/quarantine.js';
 import type { Deployment, DispatchMessage } from '../../contract/index.js';
-import { type EventOf, SYSTEM_PRINCIPAL } from '../../domain/index.js';
+import { type EventOf, mayHaveRunUnrecorded, SYSTEM_PRINCIPAL } from '../../domain/index.js';
 import type { StoredEvent } from '../../store/event-store.js';
+import type { CurrentConditions } from '../conditions/current-conditions.js';
 import { byDeadline, newDeadline } from '../http/deadline.js';
 import type { Workers } from '../workers/workers.js';
 import { backoffMs } from './outbound/backoff.js';
@@ -36,6 +37,7 @@ export class Dispatcher extends Sender {
   constructor(
     receiver: Receiver,
     private readonly workers: Workers,
+    private readonly conditions: CurrentConditions,
     dependencies: SenderDependencies,
   ) {
     super(receiver, dependencies);
@@ -66,7 +68,11 @@ export class Dispatcher extends Sender {
     // Views that are still being filled, as after a restore, show claims that were started long ago.
     await byDeadline(views.catchUp(), newDeadline());
     const states = await loadDeployments(database, [...chosen.keys()]);
-    for (const deployment of await waitingReasons.show(states)) {
+    // The views also show what a recovery is about to cancel.
+    await this.conditions.whenFresh();
+    const { recovery } = this.conditions.get();
+    const startable = states.filter((state) => !(recovery && mayHaveRunUnrecorded(state, recovery)));
+    for (const deployment of await waitingReasons.show(startable)) {
       if (deployment.status === 'claimed' && !stopping.aborted)
         void this.dispatch(deployment, chosen.get(deployment.id)!);
     }

@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { ViewRunner } from '../../../projections/runner.js';
 import { Database } from '../../database/database.js';
 import { Clock } from '../../runtime/clock.js';
+import { CurrentConditions } from '../conditions/current-conditions.js';
 import { Log } from '../observability/log.js';
 import { WaitingReasons } from '../queries/waiting-reasons.js';
 import { Settings } from '../settings.js';
@@ -25,13 +26,19 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
     log: Log,
     report: DeliveryReport,
     workers: Workers,
+    conditions: CurrentConditions,
     waitingReasons: WaitingReasons,
   ) {
     const { orchestrator, webhooks } = settings.delivery;
     const dependencies = { database, views, clock, log, report, waitingReasons };
     if (orchestrator)
       this.senders.push(
-        new Dispatcher(new Receiver('orchestrator', 'dispatch', orchestrator), workers, dependencies),
+        new Dispatcher(
+          new Receiver('orchestrator', 'dispatch', orchestrator),
+          workers,
+          conditions,
+          dependencies,
+        ),
       );
     webhooks?.urls.forEach((url, index) => {
       const receiver = new Receiver(`webhook-${index + 1}`, 'webhook', { url, secret: webhooks.secret });
