@@ -66,6 +66,7 @@ export const Deployment = z
     workers: WorkerAvailability.nullable().describe('Only while an orchestrator has yet to start it.'),
     revision: z.int().describe('Rises with every change; pass it as `after` to wait for the next.'),
     version: text,
+    previousVersion: text.describe('The version that was live when it got the claim. Null until then.'),
     actor: text.describe('Who the caller says it acts for.'),
     principal: z.string().describe('The name of the API token that made the request.'),
     requestId: z.string(),

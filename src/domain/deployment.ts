@@ -86,6 +86,7 @@ export function newDeployment(
     workers: null,
     revision: 0,
     version: request.version ?? null,
+    previousVersion: null,
     actor: request.actor ?? null,
     principal: requested.principal,
     requestId: requested.requestId,
@@ -144,14 +145,19 @@ export function evolveDeployment(
   before: DeploymentState,
   event: EnvironmentEvent,
   revision: number,
+  liveVersion: string | null = null,
 ): DeploymentState {
-  const changes = changesBy(event, before);
+  const changes = changesBy(event, before, liveVersion);
   return noteShift({ ...before, ...changes, revision }, changes, event);
 }
 
 type Changes = Partial<DeploymentState>;
 
-function changesBy(event: EnvironmentEvent, deployment: DeploymentState): Changes {
+function changesBy(
+  event: EnvironmentEvent,
+  deployment: DeploymentState,
+  liveVersion: string | null,
+): Changes {
   const { at } = event;
   const started = { status: 'running', waitingFor: null, startedAt: at } as const;
   const renewed = (): Changes => ({
@@ -184,6 +190,7 @@ function changesBy(event: EnvironmentEvent, deployment: DeploymentState): Change
       return {
         fence: event.data.fence,
         claimedAt: at,
+        previousVersion: liveVersion,
         ...(deployment.runBy === 'caller' ? started : awaitingStart()),
       };
     case 'StartPostponed':

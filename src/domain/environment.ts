@@ -19,7 +19,7 @@ import {
 import { NO_VERSIONS, type VersionHistory, versionsAfterEnd, versionsAfterStart } from './versions.js';
 
 /** All that decisions need of the live deployment. */
-export type LiveSummary = Pick<DeploymentState, 'id' | 'fence' | 'slug'> & {
+export type LiveSummary = Pick<DeploymentState, 'id' | 'fence' | 'slug' | 'version'> & {
   readonly internal: Pick<DeploymentState['internal'], 'slugGeneration'>;
 };
 
@@ -129,7 +129,7 @@ export function evolveEnvironment<Live extends LiveSummary>(
     case 'DeploymentAbandoned': {
       const id = event.data.deploymentId;
       const subject = findActive(before, id) ?? accept(environment, before.undecided, event, id);
-      const deployment = evolveDeployment(subject, event, revision);
+      const deployment = evolveDeployment(subject, event, revision, before.live?.version);
       if (event.type === 'DeploymentClaimed') grant(environment, deployment, event);
       else if (event.type === 'DeploymentQueued') enqueue(environment, deployment);
       else if (hasEnded(deployment)) remove(environment, deployment);

@@ -15,8 +15,14 @@ export function withoutMetadata(deployment: DeploymentState, requestRevision: nu
   return { ...deployment, metadata: null, internal: { ...deployment.internal, metadataAt: requestRevision } };
 }
 
-export function summarizeLive({ id, fence, slug, internal: { slugGeneration } }: LiveSummary): LiveSummary {
-  return { id, fence, slug, internal: { slugGeneration } };
+export function summarizeLive({
+  id,
+  fence,
+  slug,
+  version,
+  internal: { slugGeneration },
+}: LiveSummary): LiveSummary {
+  return { id, fence, slug, version, internal: { slugGeneration } };
 }
 
 const bytesOf = (text: string | null | undefined): number => 2 * (text?.length ?? 0);

@@ -74,8 +74,11 @@ describe('the command', () => {
   test('--rollback deploys the version before live', async () => {
     const first = await t.api.deploy(t.project, { version: 'good' });
     await t.api.deploy(t.project, { version: 'bad' });
-    const { stdout } = await t.run('echo $SHIPLOCK_VERSION $SHIPLOCK_ROLLBACK_TO', ['--rollback']).exited;
-    expect(stdout).toBe(`good ${first.deployment.id}\n`);
+    const { stdout } = await t.run(
+      'echo $SHIPLOCK_VERSION $SHIPLOCK_ROLLBACK_TO $SHIPLOCK_PREVIOUS_VERSION',
+      ['--rollback'],
+    ).exited;
+    expect(stdout).toBe(`good ${first.deployment.id} bad\n`);
     expect((await t.api.environment(t.project)).live.version).toBe('good');
   });
 });

@@ -6,6 +6,7 @@ export function deploymentVariables(deployment: Deployment): Record<string, stri
     PROJECT: deployment.project,
     ENVIRONMENT: deployment.environment,
     VERSION: deployment.version,
+    PREVIOUS_VERSION: deployment.previousVersion,
     DEPLOYMENT_ID: deployment.id,
     FENCE: deployment.fence,
     KIND: deployment.kind,

@@ -16,7 +16,14 @@ const OldDeployment = z
     ...deploymentFields,
     internal: z.object({ waitingSince: instant.optional(), outdates: z.int().optional() }),
   })
-  .omit({ waitingFor: true, workers: true, counter: true, rollbackReason: true, stoppedBy: true });
+  .omit({
+    waitingFor: true,
+    workers: true,
+    counter: true,
+    rollbackReason: true,
+    stoppedBy: true,
+    previousVersion: true,
+  });
 type OldDeployment = z.infer<typeof OldDeployment>;
 
 const OldEnvironment = z.object({
@@ -49,6 +56,7 @@ function convertDeployment(old: OldDeployment, queue: readonly OldDeployment[]):
   const earlier = queue.filter((waiter) => isPlainDeploy(waiter) && waiter.requestedAt <= old.requestedAt);
   return {
     ...old,
+    previousVersion: null,
     ...{ waitingFor: null, workers: null, counter: null, rollbackReason: null, stoppedBy: null },
     internal: {
       format: 1,
