@@ -1,4 +1,3 @@
-import { environmentKey } from '../collections/environment-key.js';
 import { groupBy } from '../collections/group-by.js';
 import type {
   ActiveFreeze,
@@ -117,7 +116,8 @@ export function isRollback({ rollback, rollbackTo }: IncidentRequest['request'])
 export function byEnvironment<Item extends Pick<IncidentRequest, 'project' | 'environment'>>(
   items: readonly Item[],
 ): Item[][] {
-  return [...groupBy(items, environmentKey).values()];
+  const byProject = [...groupBy(items, ({ project }) => project).values()];
+  return byProject.flatMap((inProject) => [...groupBy(inProject, ({ environment }) => environment).values()]);
 }
 
 /** The median of the durations that are known, or a minute. */

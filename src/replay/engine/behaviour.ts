@@ -10,10 +10,15 @@ export interface WhatIf {
   readonly debounceSeconds?: number;
 }
 
+export function changesNothing({ onConflict, leaseSeconds, debounceSeconds }: WhatIf): boolean {
+  return (onConflict ?? leaseSeconds ?? debounceSeconds) === undefined;
+}
+
 export function requestUnder(
   whatIf: WhatIf,
   request: IncidentRequest['request'],
 ): IncidentRequest['request'] {
+  if (changesNothing(whatIf)) return request;
   const leaseSeconds = whatIf.leaseSeconds ?? request.leaseSeconds;
   // A rollback is an operator's answer to an incident, and not the traffic that a policy is chosen for.
   if (isRollback(request)) return { ...request, leaseSeconds };

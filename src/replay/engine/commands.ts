@@ -17,9 +17,10 @@ export interface ReplayCommand {
 /** A publish, or a rollback with what its request tells of the target. */
 export function commandOfRequest({ at, environment, deploymentId, request }: IncidentRequest): ReplayCommand {
   const { rollback, rollbackTo, version = null, metadata = null } = request;
-  const publish = { environment, deploymentId, tokenHash, request: { arrivedAt: isoTime(at), ...request } };
-  if (!isRollback(request)) return { command: { ...publish, type: 'publish' } };
-  const asked = { ...publish.request, rollbackTo: undefined, version: undefined };
+  const arrived = { arrivedAt: isoTime(at), ...request };
+  const publish = { type: 'publish', environment, deploymentId, tokenHash, request: arrived } as const;
+  if (!isRollback(request)) return { command: publish };
+  const asked = { ...arrived, rollbackTo: undefined, version: undefined };
   const to = rollback === 'default' ? undefined : rollbackTo;
   return {
     command: { ...publish, type: 'rollback', request: asked, to },

@@ -65,7 +65,8 @@ export class ConditionHistory {
       ({ from }) => from <= time,
     ) as Period;
     return {
-      ...restrictions,
+      freezes: restrictions.freezes,
+      recovery: restrictions.recovery,
       now: time + clockShiftMs,
       resumedAt: Math.max(0, resumedAt + clockShiftMs),
       clockShiftMs,

@@ -4,7 +4,7 @@ import { count } from '../../wording/index.js';
 import { byEnvironment, type Incident, type Recording, type Run } from '../incident.js';
 import { markOverlaps } from '../overlaps.js';
 import { type Lane, summarize, type Summary } from '../report/summary.js';
-import { behaviourAssumptions, type WhatIf } from './behaviour.js';
+import { behaviourAssumptions, changesNothing, type WhatIf } from './behaviour.js';
 import { ConditionHistory } from './condition-history.js';
 import { type Difference, type ExactReplay, replayExactly } from './exact-replay.js';
 import { Simulation } from './simulation.js';
@@ -38,7 +38,7 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
   const assumptions = [...incident.assumptions];
   const input = { incident, whatIf, history: new ConditionHistory(recording), runs, onRequest };
   let exact: ExactReplay | undefined;
-  if (recording && Object.values(whatIf).every((choice) => choice === undefined)) {
+  if (recording && changesNothing(whatIf)) {
     exact = replayExactly(recording, input);
   } else {
     const steady = withoutClockSteps(incident);
@@ -62,7 +62,7 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
       endedAt: entry.at,
       reason: 'no_rollback_target',
     };
-    return { ...entry, replayed: runs.get(entry.number) ?? refused };
+    return { replayed: runs.get(entry.number) ?? refused, ...entry };
   });
   markOverlaps(lanes, (lane) => lane.replayed);
   const from = lanes.find((lane) => !lane.carriedOver)?.at ?? recording?.since ?? 0;

@@ -68,24 +68,20 @@ export class RunRecorder {
     const run = this.runOf(deploymentId);
     if (!run) return;
     const before = this.active.get(deploymentId);
-    const state = before && this.keep(evolveDeployment(before, event, 0));
-    this.runs.set(this.numbers.get(deploymentId) ?? 0, {
-      ...run,
-      ...state,
-      ...timesSetBy(event, run, before),
-    });
+    const state = before && this.keep(evolveDeployment(before, event, 0), run);
+    Object.assign(run, state, timesSetBy(event, run, before));
   }
 
   /** Remembers a deployment for as long as it is active, and gives the part of a run that it holds. */
-  private keep(deployment: DeploymentState): Run {
+  private keep(deployment: DeploymentState, known?: Run): Run {
     const { id, status, reason, error, rollbackTo, version, supersededBy } = deployment;
     if (hasEnded(deployment)) this.active.delete(id);
     else this.active.set(id, deployment);
     if (status === 'claimed' || status === 'running') this.holderIds.set(deployment.environment, id);
     return {
       status,
-      claimedAt: instant(deployment.claimedAt),
-      startedAt: instant(deployment.startedAt),
+      claimedAt: known?.claimedAt ?? instant(deployment.claimedAt),
+      startedAt: known?.startedAt ?? instant(deployment.startedAt),
       endedAt: instant(deployment.endedAt),
       reason: reason ?? undefined,
       error: error ?? undefined,
@@ -111,7 +107,7 @@ function timesSetBy(event: DeploymentEvent, run: Run, before: DeploymentState | 
   if (type === 'CancellationRequested') return { cancelRequestedAt: at };
   if (type === 'LateResultReported') return { lateResult: { at, outcome: data.outcome } };
   if (type === 'HoldReleased') return { holdReleasedAt: at };
-  if (!before) return {};
+  if (!before || (type !== 'DeploymentHeartbeat' && type !== 'DeploymentAbandoned')) return {};
   const heardAt = lastHeardAt(withDeadlinesOn({ clockShiftMs }, before), before.leaseSeconds) ?? at;
   if (type === 'DeploymentAbandoned' && data.reason === 'silent') return { silentFrom: heardAt };
   const from = Math.max(heardAt, run.startedAt ?? at);

@@ -162,10 +162,10 @@ export class Simulation {
         Date.parse(deployment.claimedAt ?? '') - this.input.history.at(this.now).clockShiftMs + delayMs;
       const waitsForBusyWorker =
         observed.postponedAt !== undefined && !deployment.internal.hasOwnStartTimeout;
-      if (waitsForBusyWorker) this.project.keepWaiting(this.environment, deploymentId);
+      if (waitsForBusyWorker) this.project.keepAlive(this.environment, deploymentId);
       this.plan({ at, command: { type: 'start', deploymentId, holder: 'replay', tokenHash } });
     } else if (deployment.status === 'queued' && deployment.runBy === 'caller') {
-      this.project.keepWaiting(this.environment, deploymentId);
+      this.project.keepAlive(this.environment, deploymentId);
       const gaveUp = observed.claimedAt === undefined && /cancelled|abandoned/.test(observed.status);
       const command = { type: 'cancel', deploymentId, reason: 'It gave up waiting.' } as const;
       if (gaveUp && observed.endedAt) this.plan({ at: observed.endedAt, command });
@@ -181,8 +181,10 @@ export class Simulation {
     client.silentAt = client.since + silentAfterMs;
     const endsAt = client.since + (report?.afterMs ?? Infinity);
     const endsInFirstLease = lastHeartbeatAt === startedAt && endsAt < client.since + leaseMs;
-    if (!endsInFirstLease)
-      this.project.skipToHeartbeat(this.environment, deploymentId, lastHeartbeat(client, endsAt));
+    if (!endsInFirstLease) {
+      if (client.silentAt === Infinity) this.project.keepAlive(this.environment, deploymentId);
+      else this.project.skipToHeartbeat(this.environment, deploymentId, lastHeartbeat(client, endsAt));
+    }
     if (!report) return;
     this.plan({
       at: endsAt,

@@ -65,7 +65,12 @@ export class VirtualProject {
   consider({ command, summary }: ReplayCommand, conditions: Conditions): ProjectDecision {
     const findEnded = (wanted: WantedDeployment): DeploymentState | null =>
       summary && 'id' in wanted ? this.standIn(wanted.id, summary, isoTime(conditions.now)) : null;
-    return decide(this.state, command, { ...REPLAY, findEnded, ...conditions });
+    return decide(this.state, command, {
+      requestId: 'replay',
+      principal: 'replay',
+      findEnded,
+      ...conditions,
+    });
   }
 
   /** What recorded events lead to, whatever the rules say of them. It throws if they do not fit the state. */
@@ -87,8 +92,8 @@ export class VirtualProject {
     this.state = evolve(this.state, this.event('DeploymentHeartbeat', environment, at, { deploymentId }));
   }
 
-  /** Takes away the deadline of a waiter that heartbeats, or of a claim whose worker is busy, for as long as it takes. */
-  keepWaiting(name: string, deploymentId: string): void {
+  /** Takes away the deadline of a deployment whose heartbeats never stop, or of a claim whose worker is busy. */
+  keepAlive(name: string, deploymentId: string): void {
     const environment = this.environment(name);
     const kept = (deployment: DeploymentState): DeploymentState =>
       deployment.id === deploymentId ? { ...deployment, expiresAt: null } : deployment;
@@ -120,6 +125,6 @@ export class VirtualProject {
     now: number,
     data: EventData<Type>,
   ): EventOf<Type> {
-    return createEvent({ ...REPLAY, now }, type, data, { project: this.state.name, environment });
+    return createEvent({ now, ...REPLAY }, type, data, { project: this.state.name, environment });
   }
 }

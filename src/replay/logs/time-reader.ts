@@ -56,9 +56,11 @@ export class TimeReader {
     }
     const [, date = '', hour = '', minute, second = 0, fraction = '', meridiem = '', zone = ''] = parts;
     const key = `${date} ${hour}${meridiem} ${zone}`;
-    const start =
-      this.hours.get(key) ?? this.startOfHour(text, date, onTheDayClock(Number(hour), meridiem), zone);
-    this.hours.set(key, start);
+    let start = this.hours.get(key);
+    if (start === undefined) {
+      start = this.startOfHour(text, date, onTheDayClock(Number(hour), meridiem), zone);
+      this.hours.set(key, start);
+    }
     const ms = Number(fraction.padEnd(3, '0').slice(0, 3));
     return start + Number(minute) * 60_000 + Number(second) * 1000 + ms;
   }
