@@ -57,9 +57,13 @@ groups:
           summary: 'One environment has {{ $value }} waiters, and the limit is 100.'
 
       - alert: ShiplockDeliveriesFailing
+        # After a 410 or a long Retry-After, attempts are an hour apart, which the counters alone would miss.
         expr: |
-          sum by (receiver) (increase(shiplock_delivery_failures_total[10m])) > 0
-          and sum by (receiver) (increase(shiplock_deliveries_total[10m])) == 0
+          (
+            sum by (receiver) (increase(shiplock_delivery_failures_total[10m])) > 0
+            or max by (receiver) (shiplock_webhook_failing) == 1
+          )
+          unless sum by (receiver) (increase(shiplock_deliveries_total[10m])) > 0
         for: 15m
         labels: { severity: ticket }
         annotations:

@@ -59,9 +59,13 @@ describeWithPostgres('webhooks to a receiver that fails', () => {
     const times: number[] = [];
     const receiver = await startReceiver(cleanUp, () => (times.push(site.clock.now()) === 1 ? 410 : 200));
     const { api } = await site.start(webhooksTo(receiver));
+    const reportsFailing = async (value: number) =>
+      (await api.get('/metrics')).body.includes(`shiplock_webhook_failing{receiver="webhook-1"} ${value}\n`);
     await api.deploy('shop');
+    await until(() => reportsFailing(1));
     await site.hurry(() => times.length === 2, 100);
     expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(3_600_000);
+    await until(() => reportsFailing(0));
   });
 
   test('honour Retry-After, and the configured event types', async () => {

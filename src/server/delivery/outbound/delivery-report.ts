@@ -11,6 +11,7 @@ export class DeliveryReport {
   private readonly failures: Counter;
   private readonly dropped: Counter;
   private readonly delay: Gauge;
+  private readonly failing: Gauge;
   private readonly failuresInARow = new Map<Receiver, number>();
 
   constructor(
@@ -25,6 +26,11 @@ export class DeliveryReport {
     this.delay = new Gauge({
       name: 'shiplock_webhook_delay_seconds',
       help: 'The age of the event that this replica is trying to send; 0 when none waits.',
+      ...shared,
+    });
+    this.failing = new Gauge({
+      name: 'shiplock_webhook_failing',
+      help: 'Whether the latest attempt failed, on the replica that sends.',
       ...shared,
     });
   }
@@ -47,6 +53,10 @@ export class DeliveryReport {
   gaveUp({ name }: Receiver, eventId: number): void {
     this.dropped.labels(name).inc();
     this.log.error({ receiver: name, eventId }, 'a webhook was given up');
+  }
+
+  setFailing({ name }: Receiver, isFailing: boolean): void {
+    this.failing.labels(name).set(Number(isFailing));
   }
 
   delayed({ name }: Receiver, ms: number): void {

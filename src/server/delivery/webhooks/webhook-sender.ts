@@ -59,6 +59,7 @@ export class WebhookSender extends Sender {
 
   protected standBy(): void {
     this.dependencies.report.delayed(this.receiver, 0);
+    this.dependencies.report.setFailing(this.receiver, false);
   }
 
   protected async sendDue(stopping: AbortSignal): Promise<void> {
@@ -182,6 +183,7 @@ export class WebhookSender extends Sender {
       id: `msg_${item.id}_${hashSecret(item.at + item.requestId).slice(0, 16)}`,
       payload,
     });
+    report.setFailing(this.receiver, failure !== undefined);
     // Standard Webhooks has a 410 turn the URL off. Only the operator can do that here, so it is asked rarely instead.
     if (failure?.status === 410) this.pause(HOUR);
     if (failure?.retryAfterMs) this.pause(Math.min(failure.retryAfterMs, HOUR));
