@@ -6,15 +6,19 @@ const layers = {
   'src/wording': ['src/contract'],
   'src/guarantees': ['src/(contract|domain|wording)'],
   'src/replay': ['src/(contract|domain|wording|guarantees)'],
+  'src/config': ['src/contract'],
   'src/runtime': [],
   'src/database': [],
   'src/store': ['src/database', 'src/runtime'],
   projections: ['src/(contract|domain|runtime|database|store)'],
-  'src/server': ['src/(contract|domain|wording|guarantees|replay|runtime|database|store)', 'projections'],
+  'src/server': [
+    'src/(contract|domain|wording|guarantees|replay|config|runtime|database|store)',
+    'projections',
+  ],
   'src/client': ['src/contract'],
   'src/mcp': ['src/client', 'src/contract', 'src/(wording|replay)'],
   'src/web': ['src/client', 'src/contract', 'src/(wording|replay)'],
-  'src/cli': ['src/client', 'src/contract', 'src/(wording|replay)', 'src/mcp', 'src/server'],
+  'src/cli': ['src/client', 'src/contract', 'src/(wording|replay)', 'src/config', 'src/mcp', 'src/server'],
 };
 
 export default {

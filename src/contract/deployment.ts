@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Time } from './fields.js';
+import { requesterFields } from './identity.js';
 
 export const DeploymentStatus = z.enum([
   'queued',
@@ -67,8 +68,9 @@ export const Deployment = z
     revision: z.int().describe('Rises with every change; pass it as `after` to wait for the next.'),
     version: text,
     previousVersion: text.describe('The version that was live when it got the claim. Null until then.'),
-    actor: text.describe('Who the caller says it acts for.'),
-    principal: z.string().describe('The name of the API token that made the request.'),
+    actor: text.describe('Who the caller acts for. It is only a claim, unless `verified` has an actor.'),
+    principal: z.string().describe('The API token or the verified subject that made the request.'),
+    ...requesterFields,
     requestId: z.string(),
     source: text,
     runUrl: text,

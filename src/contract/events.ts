@@ -3,8 +3,9 @@ import { PublishBody, RollbackBody } from './commands.js';
 import { Deployment, DeploymentStatus, Kind, OnConflict, Outcome, Outdated, RunBy } from './deployment.js';
 import { Time } from './fields.js';
 import { ActiveFreeze, Freeze, WeeklyWindow } from './freezes.js';
+import { requesterFields } from './identity.js';
 import { RecoveryCause } from './recovery.js';
-import { Principal } from './tokens.js';
+import { StoredToken } from './tokens.js';
 
 /* The one definition of each event's data. The domain's types, the API's and the reader of exports all come from it. */
 
@@ -15,6 +16,7 @@ const leaseSeconds = PublishBody.shape.leaseSeconds.unwrap();
 /** A publish or a rollback, with its defaults filled in. */
 export const PublishRequest = z.object({
   ...PublishBody.shape,
+  ...requesterFields,
   arrivedAt: instant,
   runBy: RunBy,
   kind: Kind,
@@ -117,7 +119,7 @@ const CONTROL_EVENTS = {
     allowRollbacks: z.boolean().optional(),
   }),
   FreezeLifted: named,
-  TokenCreated: Principal,
+  TokenCreated: StoredToken,
   TokenRevoked: named,
   RecoveryStarted: z.object({
     cause: RecoveryCause,

@@ -7,6 +7,7 @@ export * from './events.js';
 export * from './fields.js';
 export * from './freezes.js';
 export * from './history.js';
+export * from './identity.js';
 export * from './limits.js';
 export * from './problems.js';
 export * from './queries.js';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { EnvironmentPattern, Name, Pattern, Time, TimeInput } from './fields.js';
+import { PersonName, Teams, VerifiedIdentity } from './identity.js';
 import { LIMITS } from './limits.js';
 
 /** From least to most: each role may do all that the one before it may. */
@@ -16,22 +17,35 @@ export const TokenBody = z.strictObject({
   projects: patterns(Pattern).optional(),
   environments: patterns(EnvironmentPattern).optional(),
   expiresAt: TimeInput.optional(),
+  teams: Teams.optional().describe('Policies can name these.'),
+  person: PersonName.optional().describe('Whose token it is. A person can make only their own.'),
 });
 export type TokenBody = z.infer<typeof TokenBody>;
 
-/** Who a bearer token stands for. A null list of patterns means all. */
-export const Principal = z
-  .object({
-    name: z.string(),
-    role: Role,
-    projects: z.array(z.string()).nullable(),
-    environments: z.array(z.string()).nullable(),
-    expiresAt: Time.nullable(),
-  })
-  .meta({ id: 'Principal' });
+/** What the log holds of an API token. A null list of patterns means all. */
+export const StoredToken = z.object({
+  name: z.string(),
+  role: Role,
+  projects: z.array(z.string()).nullable(),
+  environments: z.array(z.string()).nullable(),
+  expiresAt: Time.nullable(),
+  teams: z.array(z.string()).optional(),
+  person: z.string().optional().describe('The person that it is. Only a person can approve.'),
+  onBehalfOf: z
+    .string()
+    .optional()
+    .describe('A person behind it who is not the caller, such as the one who started a job.'),
+});
+export type StoredToken = z.infer<typeof StoredToken>;
+
+/** Who a bearer token stands for. */
+export const Principal = StoredToken.extend({
+  aliases: z.array(z.string()).optional().describe('The other names of that person.'),
+  verified: VerifiedIdentity.optional(),
+}).meta({ id: 'Principal' });
 export type Principal = z.infer<typeof Principal>;
 
-export const TokenInfo = Principal.extend({ createdBy: z.string(), createdAt: Time });
+export const TokenInfo = StoredToken.extend({ createdBy: z.string(), createdAt: Time });
 export type TokenInfo = z.infer<typeof TokenInfo>;
 
 export const CreatedToken = TokenInfo.extend({

@@ -1,4 +1,5 @@
 import type { ControlEventType, EnvironmentEventType, EventData, EventType } from '../contract/index.js';
+import type { CallerIdentity } from './persons.js';
 import { isoTime } from './time.js';
 
 /* How events are stored. What each kind of event holds is defined in `src/contract/events.ts`. */
@@ -42,6 +43,8 @@ export interface CommandContext extends ClockShift {
   readonly now: number;
   readonly requestId: string;
   readonly principal: string;
+  /** Events do not store it. A request records its own part: see `requesterOf`. */
+  readonly caller?: CallerIdentity;
 }
 
 type Subject<Type extends EventType> = Type extends EnvironmentEventType

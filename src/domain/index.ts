@@ -13,6 +13,7 @@ export * from './events.js';
 export * from './freezes.js';
 export type { Counter, Counters } from './order.js';
 export * from './patterns.js';
+export * from './persons.js';
 export * from './project.js';
 export { MAX_WAITERS } from './publish.js';
 export * from './recovery.js';

@@ -27,13 +27,18 @@ export function summarizeLive({
 
 const bytesOf = (text: string | null | undefined): number => 2 * (text?.length ?? 0);
 
+function requesterBytes({ person, teams, verified }: DeploymentState): number {
+  const teamBytes = BYTES_PER_ENTRY * (teams?.length ?? 0);
+  return teamBytes + bytesOf(person) + bytesOf(verified?.repository) + bytesOf(verified?.ref);
+}
+
 function deploymentBytes(deployment: DeploymentState): number {
   const { version, actor, source, runUrl, counter, override, rollbackReason, reason, progress, holder } =
     deployment;
   const { numbers = [], waiterIds = [] } = deployment.internal.outdates ?? {};
   return [version, actor, source, runUrl, counter, override, rollbackReason, reason, progress, holder].reduce(
     (sum, text) => sum + bytesOf(text),
-    BYTES_PER_DEPLOYMENT + BYTES_PER_ENTRY * (numbers.length + waiterIds.length),
+    BYTES_PER_DEPLOYMENT + BYTES_PER_ENTRY * (numbers.length + waiterIds.length) + requesterBytes(deployment),
   );
 }
 

@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { CqrsModule } from '@nestjs/cqrs';
 import { ViewRunner } from '../../projections/runner.js';
+import { Config } from '../config/config.js';
 import { Database } from '../database/database.js';
 import { Clock } from '../runtime/clock.js';
 import { EventStore } from '../store/event-store.js';
@@ -28,6 +29,7 @@ import { Writers } from './streams/writers.js';
 /** What is opened before the app and closed after it. Any module can inject these. */
 export interface Infrastructure {
   readonly settings: Settings;
+  readonly config: Config;
   readonly adminToken: AdminToken;
   readonly log: Log;
   readonly database: Database;
@@ -56,6 +58,7 @@ export class AppModule {
   static on(infrastructure: Infrastructure): DynamicModule {
     const providers = [
       { provide: Settings, useValue: infrastructure.settings },
+      { provide: Config, useValue: infrastructure.config },
       { provide: AdminToken, useValue: infrastructure.adminToken },
       { provide: Log, useValue: infrastructure.log },
       { provide: Database, useValue: infrastructure.database },

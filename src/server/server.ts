@@ -47,6 +47,7 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
   };
   try {
     const log = substitutes.log ?? createLog(settings.logLevel);
+    const config = settings.loadConfig();
     const adminToken = await loadAdminToken(settings);
     const storage = substitutes.storage ?? (await openStorage(settings));
     opened.push(() => storage.close());
@@ -62,6 +63,7 @@ export async function startServer(settings: Settings, substitutes: Substitutes =
     );
     const app = await createApp({
       settings,
+      config,
       adminToken,
       log,
       database,

@@ -1,7 +1,9 @@
-import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
+import { type Config, loadConfig } from '../config/config.js';
+import { isLoopback } from '../config/fields.js';
+import { YamlError } from '../config/read-yaml.js';
 import { LIMITS, queryNumber } from '../contract/index.js';
 import { type DeliverySettings, DeliveryVariables } from './delivery/settings.js';
 
@@ -15,6 +17,7 @@ const Variables = z
     SHIPLOCK_HOST: z.string().default('127.0.0.1'),
     SHIPLOCK_PORT: queryNumber(0, 65535).default(7400),
     SHIPLOCK_DATA_DIR: z.string().default(() => envPaths('shiplock', { suffix: '' }).data),
+    SHIPLOCK_CONFIG: z.string().optional(),
     SHIPLOCK_DATABASE_URL: z
       .string()
       .regex(/^postgres(ql)?:\/\//, 'must start with postgres:// or postgresql://')
@@ -40,10 +43,6 @@ const Variables = z
       'must be at least 16 characters when other machines can reach the server; try "openssl rand -hex 32"',
   });
 
-function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
-}
-
 export abstract class Settings {
   abstract readonly host: string;
   abstract readonly port: number;
@@ -56,6 +55,8 @@ export abstract class Settings {
   abstract readonly publishRate: number;
   abstract readonly logLevel: string;
   abstract readonly delivery: DeliverySettings;
+  /** Only a start reads the file, so a backup or a restore needs neither it nor its secrets. */
+  abstract readonly loadConfig: () => Config;
 }
 
 /** Reads variables as a shell or a compose file leaves them: an empty one is unset, and stray spaces do not count. */
@@ -83,5 +84,12 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     publishRate: set.SHIPLOCK_PUBLISH_RATE,
     logLevel: set.SHIPLOCK_LOG_LEVEL,
     delivery: readVariables(DeliveryVariables, environment),
+    loadConfig: () => {
+      try {
+        return loadConfig(set.SHIPLOCK_CONFIG, environment);
+      } catch (error) {
+        throw error instanceof YamlError ? new StartError(error.message) : error;
+      }
+    },
   };
 }

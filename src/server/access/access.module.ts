@@ -4,12 +4,13 @@ import { ControlModule } from '../control/control.module.js';
 import { AccessGuard } from './access.guard.js';
 import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { Authenticator } from './authenticator.js';
+import { Principals } from './principals.js';
 import { TokensController } from './tokens.controller.js';
 
 @Module({
   imports: [ControlModule],
   controllers: [TokensController],
-  providers: [AdminTokenAgreement, Authenticator, { provide: APP_GUARD, useClass: AccessGuard }],
-  exports: [AdminTokenAgreement, Authenticator, ControlModule],
+  providers: [AdminTokenAgreement, Authenticator, Principals, { provide: APP_GUARD, useClass: AccessGuard }],
+  exports: [AdminTokenAgreement, Authenticator, Principals, ControlModule],
 })
 export class AccessModule {}

@@ -6,6 +6,7 @@ import { hashSecret } from '../../runtime/ids.js';
 import { Control } from '../control/control.js';
 import { Refusal } from '../http/refusal.js';
 import { AdminToken } from './admin-token.js';
+import { Principals } from './principals.js';
 
 export const ADMIN: Principal = {
   name: ADMIN_PRINCIPAL,
@@ -22,6 +23,7 @@ export class Authenticator {
   constructor(
     adminToken: AdminToken,
     private readonly control: Control,
+    private readonly principals: Principals,
     private readonly clock: Clock,
   ) {
     this.adminHash = hashSecret(adminToken.secret);
@@ -30,7 +32,9 @@ export class Authenticator {
   /** Who holds a token, by the control copy as it stands. Hashes are compared, so timing tells nothing of a secret. */
   identify(bearer: string, evenIfExpired = false): Principal | undefined {
     const hash = hashSecret(bearer);
-    const principal = hash === this.adminHash ? ADMIN : this.control.state.tokensByHash.get(hash);
+    if (hash === this.adminHash) return ADMIN;
+    const token = this.control.state.tokensByHash.get(hash);
+    const principal = token && this.principals.ofToken(token);
     return principal && !evenIfExpired && hasExpired(principal, this.clock.now()) ? undefined : principal;
   }
 

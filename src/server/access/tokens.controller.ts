@@ -22,8 +22,8 @@ export class TokensController {
   ) {}
 
   @Endpoint('whoami')
-  whoami({ principal: { name, role, projects, environments, expiresAt } }: Call<'whoami'>): Principal {
-    return { name, role, projects, environments, expiresAt };
+  whoami({ principal }: Call<'whoami'>): Principal {
+    return principal;
   }
 
   @Endpoint('listTokens')

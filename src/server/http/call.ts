@@ -39,5 +39,11 @@ export interface Call<Name extends keyof Routes> extends AuthenticatedCaller {
 }
 
 export function commandContext({ principal, requestId }: Caller, clock: Clock): CommandContext {
-  return { now: clock.now(), clockShiftMs: clock.shiftMs(), requestId, principal: principal.name };
+  return {
+    now: clock.now(),
+    clockShiftMs: clock.shiftMs(),
+    requestId,
+    principal: principal.name,
+    caller: principal,
+  };
 }

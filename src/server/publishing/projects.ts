@@ -93,6 +93,7 @@ export class Projects {
       const context = {
         requestId,
         principal: principal.name,
+        caller: principal,
         findEnded,
         memoryPerPrincipal: LIMITS.projectBytesPerToken,
         ...this.conditions.get(),

@@ -1,6 +1,6 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ClaimAnswer, PublishBody, PublishRequest, RollbackBody } from '../../contract/index.js';
-import { type Answer, isoTime } from '../../domain/index.js';
+import { type Answer, isoTime, requesterOf } from '../../domain/index.js';
 import { hashSecret, newId } from '../../runtime/ids.js';
 import type { AuthenticatedCaller } from '../http/call.js';
 import { Refusal } from '../http/refusal.js';
@@ -50,7 +50,11 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     const tokenHash = isForCaller ? hashSecret(secrets.token(deploymentId)) : undefined;
     const key = secrets.key({ type, environment, body });
     const decide = (slugGeneration?: number, isTrial = false): Promise<Answer> => {
-      const request = { slugGeneration, ...this.applyDefaults(type, choices, input.arrivedAt) };
+      const request = {
+        slugGeneration,
+        ...this.applyDefaults(type, choices, input.arrivedAt),
+        ...requesterOf(input.principal),
+      };
       const command = { type, environment, request, deploymentId, tokenHash, key, to, toVersion };
       return this.projects.decide(input, project, command, { isTrial });
     };

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { PersonName, wholeNumber } from '../contract/index.js';
+import { BaseUrl, isSecureUrl, variableName, type Variables } from './fields.js';
+import { Grant, whyOpenToStrangers } from './grants.js';
+
+/** What stands before the colon in `team:release` and in `token:github:x`. No provider may have these names. */
+export const RESERVED_PREFIXES = ['team', 'token'];
+
+const nonEmpty = z.string().min(1, 'must not be empty');
+
+const ProviderFields = z.strictObject({
+  name: z
+    .string()
+    .regex(
+      /^[a-z][a-z0-9_-]{0,31}$/,
+      'must be up to 32 small letters, digits, - and _, starting with a letter',
+    )
+    .refine((name) => !RESERVED_PREFIXES.includes(name), 'is reserved'),
+  issuer: BaseUrl.refine((url) => isSecureUrl(new URL(url)), 'must use https, unless it is on loopback'),
+  /** With it, the provider's JWTs are accepted as bearer tokens. */
+  audience: nonEmpty.optional(),
+  /** With it, people can sign in. */
+  clientId: nonEmpty.optional(),
+  clientSecretEnv: z.string().optional(),
+  scopes: z.array(z.string().regex(/^[!-~]+$/, 'must be one scope, with no spaces')).optional(),
+  sessionHours: wholeNumber(1, 168).default(8),
+  subjectClaim: nonEmpty.default('sub'),
+  actorClaim: nonEmpty.optional(),
+  grants: z.array(Grant).min(1, 'must hold a grant'),
+});
+export type Provider = z.infer<typeof ProviderFields>;
+
+export function identitySection(variables: Variables): z.ZodType<Provider[]> {
+  const provider = ProviderFields.extend({ clientSecretEnv: variableName(variables).optional() });
+  return z.array(provider).superRefine(
+    (providers, context) => {
+      for (const [index, each] of providers.entries())
+        for (const [path, message] of mistakesOf(each, providers.slice(0, index)))
+          context.addIssue({ code: 'custom', path: [index, ...path], message });
+    },
+    { when: ({ issues }) => issues.length === 0 },
+  );
+}
+
+function* mistakesOf(provider: Provider, earlier: readonly Provider[]): Generator<[PropertyKey[], string]> {
+  const { name, issuer, audience, clientId, clientSecretEnv, grants } = provider;
+  if (earlier.some((other) => other.name === name)) yield [['name'], 'is that of an earlier provider'];
+  if (!audience && !clientId) yield [[], 'needs an audience for jobs, or a clientId for people'];
+  if (clientSecretEnv && !clientId) yield [['clientSecretEnv'], 'needs a clientId'];
+  if (audience && earlier.some((other) => other.issuer === issuer && other.audience === audience))
+    yield [['audience'], 'is that of an earlier provider with this issuer. Add these grants to that one'];
+  for (const [index, grant] of grants.entries()) {
+    const cause = whyOpenToStrangers(issuer, grant);
+    if (cause) yield [['grants', index, 'when'], cause];
+  }
+}
+
+/** Each person, with their other names. */
+export const PeopleSection = z.record(PersonName, z.array(PersonName)).superRefine((people, context) => {
+  const owners = new Map(Object.keys(people).map((person) => [person, person]));
+  for (const [person, names] of Object.entries(people)) {
+    for (const [index, name] of names.entries()) {
+      const owner = owners.get(name) ?? person;
+      if (owner !== person)
+        context.addIssue({ code: 'custom', path: [person, index], message: `is also a name of ${owner}` });
+      owners.set(name, owner);
+    }
+  }
+});
