@@ -33,6 +33,7 @@ export class CliError extends Error {
 
 const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
   invalid_request: EXIT.usage,
+  no_approval_needed: EXIT.usage,
   too_large: EXIT.usage,
   idempotency_key_reused: EXIT.usage,
   not_found: EXIT.notFound,
@@ -42,6 +43,7 @@ const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
   internal_error: EXIT.serverError,
   slug_taken: EXIT.taken,
   name_taken: EXIT.taken,
+  policies_changed: EXIT.taken,
   publish_in_progress: EXIT.busy,
   slug_in_use: EXIT.busy,
   not_claimed: EXIT.busy,
@@ -51,6 +53,7 @@ const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
   claim_lost: EXIT.claimLost,
   unauthenticated: EXIT.unauthorised,
   forbidden: EXIT.unauthorised,
+  policy_denied: EXIT.unauthorised,
   environment_frozen: EXIT.frozen,
   outdated: EXIT.outdated,
 };

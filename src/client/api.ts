@@ -111,6 +111,23 @@ export class Api extends Connection {
     return this.#intervene(deployment, 'force-release', body, options);
   }
 
+  /** As a person. `tooLate` says that it had ended, or had all its approvals, before this one. */
+  async approve(
+    deployment: DeploymentRef,
+    body: Contract.ReviewBody = {},
+    options?: CallOptions,
+  ): Promise<InterventionResult> {
+    return this.#intervene(deployment, 'approve', body, options);
+  }
+
+  async decline(
+    deployment: DeploymentRef,
+    body: Contract.ReviewBody = {},
+    options?: CallOptions,
+  ): Promise<InterventionResult> {
+    return this.#intervene(deployment, 'decline', body, options);
+  }
+
   announceWorker(body: Contract.WorkerBody, options?: CallOptions): Promise<Contract.WorkerAnswer> {
     return this.request('POST', '/v1/workers', { ...options, body, repeatable: true });
   }
@@ -223,6 +240,42 @@ export class Api extends Connection {
     return (await this.request<Contract.FreezeAnswer>('DELETE', path`/v1/freezes/${name}`, options)).freeze;
   }
 
+  listApprovals(
+    query: Contract.ApprovalsQuery = {},
+    options?: CallOptions,
+  ): Promise<Contract.Page<Contract.PendingApproval>> {
+    return this.#list('/v1/approvals', query, options);
+  }
+
+  async listPolicies(options?: CallOptions): Promise<Contract.ListedPolicy[]> {
+    return (await this.#list<Contract.ListedPolicy>('/v1/policies', {}, options)).items;
+  }
+
+  async getEnvironmentPolicies(
+    project: string,
+    environment: string,
+    options?: CallOptions,
+  ): Promise<Contract.EnvironmentPolicies> {
+    return this.request('GET', `${environmentPath(project, environment)}/policies`, options);
+  }
+
+  async setPolicy(name: string, body: Contract.PolicyInput, options?: CallOptions): Promise<Contract.Policy> {
+    const sent = { ...options, body };
+    return (await this.request<Contract.PolicyAnswer>('PUT', path`/v1/policies/${name}`, sent)).policy;
+  }
+
+  async removePolicy(name: string, options?: CallOptions): Promise<Contract.Policy> {
+    return (await this.request<Contract.PolicyAnswer>('DELETE', path`/v1/policies/${name}`, options)).policy;
+  }
+
+  /** All or nothing. Pass the `fingerprint` of a dry run as `ifUnchanged` to apply only the difference that it showed. */
+  applyPolicies(
+    body: Contract.ApplyPoliciesInput,
+    options?: CallOptions,
+  ): Promise<Contract.ApplyPoliciesAnswer> {
+    return this.request('POST', '/v1/policies', { ...options, body });
+  }
+
   /** Says that the store has lost history. New deploys pause, and orchestrator work that has not started is cancelled. */
   async recover(reason: string, options?: CallOptions): Promise<Contract.RecoveryAnswer['recovery']> {
     const sent = { ...options, body: { reason } };
@@ -318,7 +371,7 @@ export class Api extends Connection {
   async #intervene(
     target: DeploymentRef,
     verb: string,
-    body: Contract.ReasonBody,
+    body: Contract.ReviewBody,
     options?: CallOptions,
   ): Promise<InterventionResult> {
     const { deployment, tooLate } = await this.#act<Contract.InterventionAnswer>(target, verb, body, options);

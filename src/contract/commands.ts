@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Kind, OnConflict, Outcome, RunBy } from './deployment.js';
 import {
+  EnvironmentName,
   EnvironmentPattern,
   Id,
   Label,
@@ -23,7 +24,9 @@ const requestFields = {
   metadata: Metadata.optional(),
   runBy: RunBy.optional().describe('Default `caller`.'),
   onConflict: OnConflict.optional().describe('Default `reject`; for a rollback, `queue`.'),
-  override: Reason.optional().describe('For admins: this one request passes freezes, holds and the order.'),
+  override: Reason.optional().describe(
+    'For admins: this one request passes freezes, holds, the order and policies.',
+  ),
   leaseSeconds: wholeNumber(1, LIMITS.leaseSeconds)
     .optional()
     .describe("How long the holder may be silent. Default, the server's, which is 300."),
@@ -32,6 +35,7 @@ const requestFields = {
     .optional()
     .describe('With `orchestrator`: how long the claim may go unstarted. Default, the lease.'),
   holdOnAbandon: z.boolean().optional().describe('Freezes the environment if the holder goes silent.'),
+  holdOnFailure: z.boolean().optional().describe('Freezes the environment if it fails.'),
 };
 
 function startTimeoutFits(body: { runBy?: RunBy; startTimeoutSeconds?: number }): boolean {
@@ -42,6 +46,9 @@ const startTimeoutIssue = { path: ['startTimeoutSeconds'], error: 'needs runBy "
 export const PublishBody = z
   .strictObject({
     version: Label.optional(),
+    from: EnvironmentName.optional().describe(
+      'Deploys the version and metadata that are live in this environment. A `version` must then be that one.',
+    ),
     ...requestFields,
     kind: Kind.optional().describe('Default `deploy`.'),
     sequence: wholeNumber(0, Number.MAX_SAFE_INTEGER - 1)
@@ -61,6 +68,14 @@ export const PublishBody = z
   .refine((body) => body.counter === undefined || body.sequence !== undefined, {
     path: ['counter'],
     error: 'needs a "sequence"',
+  })
+  .refine((body) => body.from === undefined || body.metadata === undefined, {
+    path: ['metadata'],
+    error: 'cannot be combined with "from", which copies it',
+  })
+  .refine((body) => body.from === undefined || (body.kind ?? 'deploy') === 'deploy', {
+    path: ['from'],
+    error: 'is only for the kind "deploy"',
   })
   .refine((body) => !body.debounceSeconds || body.onConflict === 'latest' || body.onConflict === 'cancel', {
     path: ['debounceSeconds'],

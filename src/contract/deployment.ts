@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Time } from './fields.js';
 import { requesterFields } from './identity.js';
+import { Approval, PolicyDenial, PolicyRef, SourceDeployment } from './policy-results.js';
 
 export const DeploymentStatus = z.enum([
   'queued',
@@ -88,6 +89,11 @@ export const Deployment = z
     startTimeoutSeconds: z.int().nullable(),
     maxRunSeconds: z.int().nullable(),
     holdOnAbandon: z.boolean(),
+    holdOnFailure: z.literal(true).optional(),
+    policies: z.array(PolicyRef).optional().describe('Those that it was last checked against, if any.'),
+    approval: Approval.optional().describe('Present if a policy asked for approval.'),
+    promotedFrom: SourceDeployment.optional().describe('Present if it was requested with `from`.'),
+    denial: PolicyDenial.optional().describe('Present if it was cancelled because of a policy.'),
     fence: z.int().nullable().describe('Rises with every claim of the environment. Null until claimed.'),
     holder: text.describe('The orchestrator that started it.'),
     progress: text,

@@ -4,6 +4,15 @@ import { Deployment, DeploymentStatus, Kind, OnConflict, Outcome, Outdated, RunB
 import { Time } from './fields.js';
 import { ActiveFreeze, Freeze, WeeklyWindow } from './freezes.js';
 import { requesterFields } from './identity.js';
+import { Policy } from './policies.js';
+import {
+  ApprovalNeed,
+  PolicyDenial,
+  PolicyRef,
+  PriorSuccess,
+  Review,
+  SourceDeployment,
+} from './policy-results.js';
 import { RecoveryCause } from './recovery.js';
 import { StoredToken } from './tokens.js';
 
@@ -12,6 +21,7 @@ import { StoredToken } from './tokens.js';
 const instant = z.iso.datetime();
 const text = z.string().optional();
 const leaseSeconds = PublishBody.shape.leaseSeconds.unwrap();
+const policies = z.array(PolicyRef).optional().describe('Those that the decision applied, if any.');
 
 /** A publish or a rollback, with its defaults filled in. */
 export const PublishRequest = z.object({
@@ -32,6 +42,11 @@ export const PublishRequest = z.object({
     .describe('For a rollback: whether it named its target. Format 1 has only `rollbackTo`.'),
   rollbackTo: text.describe('Absent from a rollback that was rejected before it had a target.'),
   reason: RollbackBody.shape.reason,
+  targetFence: z.int().optional().describe("For a rollback: its target's fence."),
+  hasOtherMetadata: z.literal(true).optional().describe("For a rollback whose metadata is not its target's."),
+  promotedFrom: SourceDeployment.optional(),
+  priorSuccesses: z.array(PriorSuccess).optional(),
+  policies,
   afterRecovery: z
     .int()
     .optional()
@@ -45,6 +60,7 @@ export const RejectionCode = z.enum([
   'outdated',
   'environment_frozen',
   'queue_full',
+  'policy_denied',
 ]);
 export type RejectionCode = z.infer<typeof RejectionCode>;
 
@@ -54,7 +70,15 @@ export type AbandonReason = z.infer<typeof AbandonReason>;
 const about = z.object({ deploymentId: z.string() });
 const result = about.extend({ error: text, url: text });
 const reservation = z.object({ slug: z.string(), generation: z.int() });
+const review = about.extend(Review.omit({ principal: true, at: true }).shape);
 const named = z.object({ name: z.string() });
+
+/** What policies attach to a claim. */
+const policyTerms = {
+  policies,
+  holdOnAbandon: z.literal(true).optional().describe('Present if one of the policies asks for it.'),
+  holdOnFailure: z.literal(true).optional().describe('Present if one of the policies asks for it.'),
+};
 
 /** The deployment in a rejected request's way, as it was at that moment. */
 const Blocker = about.extend({
@@ -76,17 +100,33 @@ const ENVIRONMENT_EVENTS = {
     blockedBy: Blocker.optional(),
     freeze: ActiveFreeze.optional(),
     outdated: Outdated.optional(),
+    denial: PolicyDenial.optional(),
   }),
   DeploymentQueued: about.extend({
     waitingSince: instant.describe(
       'When the first of the waiters that it replaces came, which starts its debounce.',
     ),
   }),
-  DeploymentClaimed: about.extend({ fence: z.int(), runBy: RunBy }),
+  ApprovalRequested: about
+    .extend({ needs: z.array(ApprovalNeed) })
+    .describe('It follows `DeploymentQueued`, and comes again if a policy changes what is needed.'),
+  ApprovalGiven: review,
+  ApprovalDeclined: review.describe('`DeploymentCancelled` follows it.'),
+  DeploymentApproved: about.extend({ policies }).describe('It needs no more approvals, and joins the queue.'),
+  PolicyOverridden: about.extend({
+    reason: z.string(),
+    passed: z.array(PolicyDenial.omit({ detail: true })).describe('The rules that it did not meet.'),
+  }),
+  ActionDenied: about
+    .extend({ action: z.enum(['start', 'approve', 'decline']), denial: PolicyDenial })
+    .describe(
+      'A policy kept the principal from this. The deployment is as it was. Repeats are not recorded.',
+    ),
+  DeploymentClaimed: about.extend({ fence: z.int(), runBy: RunBy, ...policyTerms }),
   StartPostponed: about.describe(
     'A worker that covers it is alive and only busy, so its start timeout begins again.',
   ),
-  DeploymentStarted: about.extend({ holder: z.string() }),
+  DeploymentStarted: about.extend({ holder: z.string(), ...policyTerms }),
   DeploymentHeartbeat: about.extend({ progress: text }),
   DeploymentSucceeded: result,
   DeploymentFailed: result,
@@ -96,6 +136,8 @@ const ENVIRONMENT_EVENTS = {
     reason: text.describe(
       'Present if it was cancelled before anyone ran it, and absent if its holder reported this.',
     ),
+    denial: PolicyDenial.optional(),
+    policies,
   }),
   DeploymentSuperseded: about.extend({ reason: z.enum(['replaced', 'outdated']), supersededBy: z.string() }),
   LateResultReported: result.extend({ outcome: Outcome, kind: Kind }),
@@ -119,6 +161,8 @@ const CONTROL_EVENTS = {
     allowRollbacks: z.boolean().optional(),
   }),
   FreezeLifted: named,
+  PolicySet: Policy.omit({ by: true, setAt: true }),
+  PolicyRemoved: named.extend({ revision: z.int(), project: z.string(), environment: z.string() }),
   TokenCreated: StoredToken,
   TokenRevoked: named,
   RecoveryStarted: z.object({

@@ -1,3 +1,4 @@
+export * from './approvals.js';
 export * from './attention.js';
 export * from './batch.js';
 export * from './commands.js';
@@ -9,6 +10,8 @@ export * from './freezes.js';
 export * from './history.js';
 export * from './identity.js';
 export * from './limits.js';
+export * from './policies.js';
+export * from './policy-results.js';
 export * from './problems.js';
 export * from './queries.js';
 export * from './recovery.js';

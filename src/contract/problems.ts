@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Deployment, Outdated, RollbackTarget } from './deployment.js';
 import { ERRORS, type ErrorCode } from './errors.js';
 import { ActiveFreeze } from './freezes.js';
+import { PolicyRule } from './policy-results.js';
 
 /** An RFC 9457 problem. */
 export const Problem = z
@@ -28,6 +29,8 @@ export const Problem = z
       .optional()
       .describe('For a rollback with no default target: what it could name.'),
     freeze: ActiveFreeze.optional(),
+    policy: z.string().optional().describe('The policy behind a `policy_denied`.'),
+    rule: PolicyRule.optional().describe("That policy's field."),
     retryAfterSeconds: z.int().optional().describe('Also sent as `Retry-After`.'),
   })
   .meta({ id: 'Problem' });

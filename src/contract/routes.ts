@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BatchAnswer, BatchBody } from './batch.js';
 import { LIMITS } from './limits.js';
+import { ApprovalsPage, ApprovalsQuery, ReviewBody } from './approvals.js';
 import { AttentionPage, AttentionQuery } from './attention.js';
 import {
   CompleteBody,
@@ -31,6 +32,14 @@ import {
   Verification,
   VerificationProgress,
 } from './history.js';
+import {
+  ApplyPoliciesAnswer,
+  ApplyPoliciesBody,
+  EnvironmentPolicies,
+  PolicyAnswer,
+  PolicyBody,
+  PolicyList,
+} from './policies.js';
 import {
   AuditQuery,
   DeploymentQuery,
@@ -142,6 +151,20 @@ export const routes = {
     summary: 'End a claim or a hold now',
     role: 'admin',
     body: ReasonBody,
+    answer: InterventionAnswer,
+  },
+  approve: {
+    ...action(deployment, 'approve'),
+    summary: 'Approve a deployment, as a person',
+    role: 'deployer',
+    body: ReviewBody,
+    answer: InterventionAnswer,
+  },
+  decline: {
+    ...action(deployment, 'decline'),
+    summary: 'Decline a deployment that needs approval, which cancels it',
+    role: 'deployer',
+    body: ReviewBody,
     answer: InterventionAnswer,
   },
   batch: {
@@ -283,6 +306,55 @@ export const routes = {
     role: 'deployer',
     params: freeze,
     answer: FreezeAnswer,
+  },
+  listApprovals: {
+    method: 'GET',
+    path: '/v1/approvals',
+    summary: 'List the deployments that wait for approval',
+    role: 'viewer',
+    query: ApprovalsQuery,
+    answer: ApprovalsPage,
+  },
+  listPolicies: {
+    method: 'GET',
+    path: '/v1/policies',
+    summary: "List the policies that reach into the caller's scope",
+    role: 'viewer',
+    answer: PolicyList,
+  },
+  getEnvironmentPolicies: {
+    method: 'GET',
+    path: `${environment.path}/policies`,
+    summary: 'Read which policies apply to an environment',
+    role: 'viewer',
+    params: environment.params,
+    answer: EnvironmentPolicies,
+  },
+  setPolicy: {
+    method: 'PUT',
+    path: '/v1/policies/:name',
+    summary: 'Set or replace a policy',
+    role: 'admin',
+    params: named,
+    body: PolicyBody,
+    answer: PolicyAnswer,
+  },
+  removePolicy: {
+    method: 'DELETE',
+    path: '/v1/policies/:name',
+    summary: 'Remove a policy',
+    role: 'admin',
+    params: named,
+    answer: PolicyAnswer,
+  },
+  applyPolicies: {
+    method: 'POST',
+    path: '/v1/policies',
+    summary: 'Set and remove several policies, all or none, or only give the difference',
+    role: 'admin',
+    body: ApplyPoliciesBody,
+    bodyBytes: LIMITS.policyFileBytes,
+    answer: ApplyPoliciesAnswer,
   },
   recover: {
     method: 'POST',

@@ -1,5 +1,6 @@
 import type { EventData, Freeze, WorkerAvailability } from '../contract/index.js';
 import type { ClockShift } from './events.js';
+import type { PolicySet } from './policies/policy-set.js';
 
 /** The latest recovery. See `recovery.ts`. */
 export interface Recovery extends EventData<'RecoveryStarted'>, ClockShift {
@@ -16,6 +17,8 @@ export interface Conditions extends ClockShift {
   /** When the control plane last came back from an outage; 0 for never. */
   readonly resumedAt: number;
   readonly freezes: readonly Freeze[];
+  /** Absent for none. It stays the same object until a policy changes. */
+  readonly policies?: PolicySet;
   readonly recovery?: Recovery | null;
   /** Absent where it is not known, as for a past time. */
   readonly workersFor?: (environment: {

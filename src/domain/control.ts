@@ -3,19 +3,26 @@ import type { Freeze, TokenInfo } from '../contract/index.js';
 import { type Recovery } from './conditions.js';
 import type { ControlEvent, EventOf } from './events.js';
 import { spanOf } from './freezes.js';
+import { evolvePolicies, NO_POLICIES, type PolicySet } from './policies/policy-set.js';
 import { evolveRecovery } from './recovery.js';
 
 /** A freeze that looks over may only seem so, while the clock is ahead. So the latest of them are kept. */
 const FINISHED_FREEZES_KEPT = 200;
 
-/** The control stream, folded: API tokens, named freezes and the latest recovery. */
+/** The control stream, folded: API tokens, named freezes, policies and the latest recovery. */
 export interface ControlState {
   readonly tokensByHash: Map<string, TokenInfo>;
   readonly freezes: readonly Freeze[];
+  readonly policies: PolicySet;
   readonly recovery: Recovery | null;
 }
 
-export const EMPTY_CONTROL: ControlState = { tokensByHash: Map(), freezes: [], recovery: null };
+export const EMPTY_CONTROL: ControlState = {
+  tokensByHash: Map(),
+  freezes: [],
+  policies: NO_POLICIES,
+  recovery: null,
+};
 
 export function evolveControl(state: ControlState, event: ControlEvent): ControlState {
   switch (event.type) {
@@ -31,6 +38,9 @@ export function evolveControl(state: ControlState, event: ControlEvent): Control
     case 'FreezeSet':
     case 'FreezeLifted':
       return { ...state, freezes: evolveFreezes(state.freezes, event) };
+    case 'PolicySet':
+    case 'PolicyRemoved':
+      return { ...state, policies: evolvePolicies(state.policies, event) };
     case 'RecoveryStarted':
     case 'RecoveryPauseExtended':
     case 'RecoveryPauseEnded':

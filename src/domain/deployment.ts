@@ -226,6 +226,12 @@ function changesBy(
     case 'PublishRequested':
     case 'PublishRejected':
     case 'DeploymentQueued':
+    case 'ApprovalRequested':
+    case 'ApprovalGiven':
+    case 'ApprovalDeclined':
+    case 'DeploymentApproved':
+    case 'PolicyOverridden':
+    case 'ActionDenied':
       return {};
   }
 }

@@ -117,6 +117,12 @@ export function evolveEnvironment<Live extends LiveSummary>(
       if (changesTarget(event.data)) doubtLive(environment, event.data.deploymentId, 'late_result');
       return { environment };
     case 'DeploymentQueued':
+    case 'ApprovalRequested':
+    case 'ApprovalGiven':
+    case 'ApprovalDeclined':
+    case 'DeploymentApproved':
+    case 'PolicyOverridden':
+    case 'ActionDenied':
     case 'DeploymentClaimed':
     case 'StartPostponed':
     case 'DeploymentStarted':

@@ -14,6 +14,7 @@ export * from './freezes.js';
 export type { Counter, Counters } from './order.js';
 export * from './patterns.js';
 export * from './persons.js';
+export * from './policies/policy-set.js';
 export * from './project.js';
 export { MAX_WAITERS } from './publish.js';
 export * from './recovery.js';

@@ -7,6 +7,7 @@ const REJECTIONS: Record<RejectionCode, string> = {
   outdated: 'a newer request came first',
   environment_frozen: 'the environment was frozen',
   queue_full: 'the queue was full',
+  policy_denied: 'a policy did not allow it',
 };
 
 /** It gives a code that it does not know, such as a later release's, as it is. */

@@ -69,6 +69,12 @@ function commandBehind({ type, data }: EnvironmentEvent): Command | null {
     case 'DeploymentQueued':
     case 'DeploymentClaimed':
     case 'StartPostponed':
+    case 'ApprovalRequested':
+    case 'ApprovalGiven':
+    case 'ApprovalDeclined':
+    case 'DeploymentApproved':
+    case 'PolicyOverridden':
+    case 'ActionDenied':
     case 'DeploymentSuperseded':
       return null;
   }

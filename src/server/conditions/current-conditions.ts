@@ -4,7 +4,7 @@ import { Clock } from '../../runtime/clock.js';
 import { Control } from '../control/control.js';
 import { Workers } from '../workers/workers.js';
 
-/** What the rules need besides a project's own stream: the time, freezes, a recovery and the workers. */
+/** What the rules need besides a project's own stream: the time, freezes, policies, a recovery and the workers. */
 @Injectable()
 export class CurrentConditions {
   constructor(
@@ -30,6 +30,7 @@ export class CurrentConditions {
       clockShiftMs: this.clock.shiftMs(),
       resumedAt: this.clock.resumedAt(),
       freezes: this.control.freezes,
+      policies: this.control.state.policies,
       recovery: this.control.state.recovery,
       workersFor: this.workers.availabilityFor,
     };

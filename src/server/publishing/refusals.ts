@@ -119,6 +119,8 @@ export function explainRefusal(refused: Refused, targetField = 'to'): Refusal {
       return new Refusal(code, outdatedBy(outdated!, deployment), { ...about, outdated });
     case 'environment_frozen':
       return new Refusal(code, frozen(freeze!), { freeze });
+    case 'policy_denied':
+      return new Refusal(code, 'A policy does not allow it.');
     case 'already_started':
       return new Refusal(code, `Someone else has started ${subject}. Do not run it.`, about);
     case 'not_claimed':

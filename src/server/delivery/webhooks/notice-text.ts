@@ -37,6 +37,20 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
       return `${subject} was not started: ${rejection(event)}.`;
     case 'DeploymentQueued':
       return `${subject} is ${WAITS.turn}.`;
+    case 'ApprovalRequested':
+      return `${subject} is waiting for approval.`;
+    case 'ApprovalGiven':
+      return `${subject} was approved by ${quote(event.data.person)}${because(event.data.reason)}.`;
+    case 'ApprovalDeclined':
+      return `${subject} was declined by ${quote(event.data.person)}${because(event.data.reason)}.`;
+    case 'DeploymentApproved':
+      return `${subject} needs no more approvals.`;
+    case 'PolicyOverridden': {
+      const names = [...new Set(event.data.passed.map(({ policy }) => policy))].join(', ');
+      return `${subject} passes the policy ${quote(names)} by an override of ${principal}${because(event.data.reason)}.`;
+    }
+    case 'ActionDenied':
+      return `${subject}: the policy ${quote(event.data.denial.policy)} did not let ${principal} ${event.data.action} it.`;
     case 'DeploymentClaimed':
       return `${subject} ${event.data.runBy === 'caller' ? 'has started' : `is ${WAITS.worker}`}.`;
     case 'StartPostponed':
@@ -74,6 +88,10 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
     }
     case 'FreezeLifted':
       return `${principal} lifted the freeze ${quote(event.data.name)}.`;
+    case 'PolicySet':
+      return `${principal} set the policy ${quote(event.data.name)} on ${quote(event.data.project)} in ${quote(event.data.environment)}.`;
+    case 'PolicyRemoved':
+      return `${principal} removed the policy ${quote(event.data.name)}.`;
     case 'TokenCreated':
       return `${principal} created the ${event.data.role} token ${quote(event.data.name)}.`;
     case 'RecoveryStarted':
