@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { ViewRunner } from '../../../projections/runner.js';
+import { Config } from '../../config/config.js';
 import { Database } from '../../database/database.js';
 import { Clock } from '../../runtime/clock.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
@@ -11,6 +12,7 @@ import { Dispatcher } from './dispatcher.js';
 import { DeliveryReport } from './outbound/delivery-report.js';
 import { Receiver } from './outbound/receiver.js';
 import type { Sender } from './outbound/sender.js';
+import { webhookEndpoints } from './webhooks/endpoints.js';
 import { WebhookSender } from './webhooks/webhook-sender.js';
 
 /** A sender for each configured URL. None waits for another, and with no URL nothing runs. */
@@ -20,6 +22,7 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     settings: Settings,
+    config: Config,
     database: Database,
     views: ViewRunner,
     clock: Clock,
@@ -29,7 +32,7 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
     conditions: CurrentConditions,
     waitingReasons: WaitingReasons,
   ) {
-    const { orchestrator, webhooks } = settings.delivery;
+    const { orchestrator } = settings.delivery;
     const dependencies = { database, views, clock, log, report, waitingReasons };
     if (orchestrator)
       this.senders.push(
@@ -40,10 +43,8 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
           dependencies,
         ),
       );
-    webhooks?.urls.forEach((url, index) => {
-      const receiver = new Receiver(`webhook-${index + 1}`, 'webhook', { url, secret: webhooks.secret });
-      this.senders.push(new WebhookSender(receiver, webhooks.types, dependencies));
-    });
+    for (const endpoint of webhookEndpoints(settings.delivery, config))
+      this.senders.push(new WebhookSender(endpoint, config.publicUrl, dependencies));
   }
 
   async onApplicationBootstrap(): Promise<void> {

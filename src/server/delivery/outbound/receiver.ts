@@ -26,18 +26,18 @@ export class Receiver {
   /** Stands for the URL in the database. */
   readonly key: string;
   readonly #url: URL;
-  readonly #signer: Webhook;
+  readonly #signers: readonly Webhook[];
   private readonly closing = new AbortController();
 
   constructor(
     /** Stands for the URL in logs and metrics. */
     readonly name: string,
     kind: 'dispatch' | 'webhook',
-    { url, secret }: { url: string; secret: string },
+    { url, secrets }: { url: string; secrets: readonly string[] },
   ) {
     this.key = `${kind}:${hashSecret(url)}`;
     this.#url = new URL(url);
-    this.#signer = new Webhook(secret);
+    this.#signers = secrets.map((secret) => new Webhook(secret));
     setMaxListeners(0, this.closing.signal);
   }
 
@@ -50,7 +50,7 @@ export class Receiver {
       'user-agent': 'Shiplock',
       'webhook-id': id,
       'webhook-timestamp': Math.floor(now.getTime() / 1000),
-      'webhook-signature': this.#signer.sign(id, now, body),
+      'webhook-signature': this.#signers.map((signer) => signer.sign(id, now, body)).join(' '),
     };
     const send = this.#url.protocol === 'https:' ? requestHttps : requestHttp;
     return new Promise((resolve) => {

@@ -1,22 +1,6 @@
-import { type AuditItem, type Deployment, shorten } from '../../../contract/index.js';
+import type { AuditItem, Deployment } from '../../../contract/index.js';
 import { capitalized, nounFor, WAITS, whyEnded, whyOutdated, whyRejected } from '../../../wording/index.js';
-
-const LONGEST_QUOTE = 300;
-const ZERO_WIDTH_SPACE = '\u200B';
-
-/**
- * Users' text as inline code in Slack's markup, on one line. Escaping stops `<!channel>` and `<url|label>`; the
- * invisible spaces stop what chat programs link or mention by themselves: `@here`, `https://…` and `example.com`.
- */
-function quote(text: string): string {
-  const inert = shorten(text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim(), LONGEST_QUOTE)
-    .replace(/[@#]|:(?=[\p{L}/])|\.(?=\p{L}{2})/gu, `$&${ZERO_WIDTH_SPACE}`)
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;')
-    .replaceAll('`', "'");
-  return `\`${inert || ' '}\``;
-}
+import { quote } from './slack-markup.js';
 
 const because = (text: string | undefined): string => (text ? `: ${quote(text)}` : '');
 

@@ -56,12 +56,12 @@ export class Outbox {
       on conflict (receiver, seq) do update set attempts = excluded.attempts, due_at = excluded.due_at`);
   }
 
-  /** Sets aside every event of `types` that lies between the cursor and `seq`, to be sent in order from `dueAt`. */
-  async setAsideBefore(seq: number, cursor: Cursor, types: readonly string[], dueAt: number): Promise<void> {
+  /** Sets aside every event that passes `where` and lies between the cursor and `seq`, to be sent in order from `dueAt`. */
+  async setAsideBefore(seq: number, cursor: Cursor, where: Sql, dueAt: number): Promise<void> {
     await this.run(sql`
        insert into shiplock.webhook_retries
        select receiver, seq, 1, ${isoTime(dueAt)} from shiplock.webhook_cursors, ${view('audit')}
-       where receiver = ${this.receiver} and seq > sent_through and seq < ${seq} and type = any(${types}::text[])
+       where receiver = ${this.receiver} and seq > sent_through and seq < ${seq} and ${where}
          and ${cameSince(cursor.since, cursor.sinceShiftMs)}
        on conflict do nothing`);
   }

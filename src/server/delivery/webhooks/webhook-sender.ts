@@ -2,18 +2,18 @@ import { LRUCache } from 'lru-cache';
 import { cameSince, readClockHistory } from '../../../../projections/audit/clock-steps.js';
 import { AuditLog, lastAuditId, readAuditItem, resumeAfter } from '../../../../projections/audit/log.js';
 import { loadDeployments } from '../../../../projections/deployments/queries.js';
-import { allOf, oneOf } from '../../../../projections/sql.js';
-import { type AuditItem, isRehearsal, type WebhookMessage } from '../../../contract/index.js';
-import { hashSecret } from '../../../runtime/ids.js';
+import { allOf } from '../../../../projections/sql.js';
+import type { AuditItem } from '../../../contract/index.js';
 import { LogShortenedError } from '../../../store/errors.js';
 import { nextPage } from '../../../store/follow-log.js';
 import { byDeadline, newDeadline } from '../../http/deadline.js';
 import { backoffMs } from '../outbound/backoff.js';
-import type { Failure, Receiver } from '../outbound/receiver.js';
+import { type Failure, type Message, Receiver } from '../outbound/receiver.js';
 import { Sender, type SenderDependencies } from '../outbound/sender.js';
-import type { WebhookEventType } from '../settings.js';
-import { noticeText } from './notice-text.js';
+import type { WebhookEndpoint } from './endpoints.js';
+import { webhookMessage } from './message.js';
 import { type Cursor, Outbox } from './outbox.js';
+import { Subscription } from './subscription.js';
 
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 const PAGE_SIZE = 100;
@@ -21,6 +21,8 @@ const PAGE_SIZE = 100;
 const ATTEMPTS_IN_PLACE = 3;
 const FIRST_RETRY_MS = 15 * SECOND;
 const GIVE_UP_AFTER_MS = 72 * HOUR;
+/** A timer and the clock round differently, so one set for the very end of a pause could come too soon. */
+const TIMER_MARGIN_MS = 5;
 const MOST_FAILING_PROJECTS = 10_000;
 
 /**
@@ -29,22 +31,28 @@ const MOST_FAILING_PROJECTS = 10_000;
  */
 export class WebhookSender extends Sender {
   private readonly outbox: Outbox;
+  private readonly subscription: Subscription;
+  private readonly intervalMs: number;
   private failuresInARow = 0;
   private attemptsInPlace = 0;
-  /** The end of a pause that the receiver asked for. */
+  /** The end of a pause that the receiver asked for, or that keeps its pace. */
   private pausedUntil = 0;
+  /** At a set pace, new messages and retries take turns, so that a backlog of one kind cannot hold up the other. */
+  private isRetrysTurn = false;
   /** The pause after a failure: whose message failed, and how far the log has been searched for another project's. */
   private backoff: { readonly until: number; readonly project: string; searchedThrough: number } | undefined;
   /** The projects whose latest message kept failing. */
   private readonly failing = new LRUCache<string, true>({ max: MOST_FAILING_PROJECTS });
 
   constructor(
-    receiver: Receiver,
-    private readonly types: readonly WebhookEventType[],
+    endpoint: WebhookEndpoint,
+    private readonly publicUrl: string | undefined,
     dependencies: SenderDependencies,
   ) {
-    super(receiver, dependencies);
-    this.outbox = new Outbox(dependencies.database, receiver.key);
+    super(new Receiver(endpoint.name, 'webhook', endpoint), dependencies);
+    this.outbox = new Outbox(dependencies.database, this.receiver.key);
+    this.subscription = new Subscription(dependencies.database, endpoint.filters);
+    this.intervalMs = endpoint.intervalMs;
   }
 
   /** The server must not take a request before this resolves, or its events could count as history. */
@@ -54,7 +62,7 @@ export class WebhookSender extends Sender {
   }
 
   protected caresFor({ type }: { type: string }): boolean {
-    return this.types.includes(type as WebhookEventType);
+    return this.subscription.mayInclude(type);
   }
 
   protected standBy(): void {
@@ -68,6 +76,7 @@ export class WebhookSender extends Sender {
     const maySendInOrder = (): boolean =>
       maySend() && this.dependencies.clock.steadyNow() >= (this.backoff?.until ?? 0);
     try {
+      if (maySendInOrder() && this.isRetrysTurn) await this.retryOne();
       if (maySendInOrder()) await this.sendNew(maySendInOrder);
       if (maySendInOrder()) await this.retryOne();
       else if (maySend()) await this.sendAhead();
@@ -83,9 +92,10 @@ export class WebhookSender extends Sender {
     if (!cursor) return this.outbox.open(clock);
 
     const { events, position, head } = await nextPage(this.logFor(cursor), cursor.sentThrough);
-    for (const item of events.filter((each) => !isOfRehearsal(each))) {
+    for (const item of await this.subscription.selectAll(events)) {
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
+      this.isRetrysTurn = this.intervalMs > 0;
       if (!(await this.sendInPlace(item))) return;
       await this.outbox.moveTo(item.id, cursor);
     }
@@ -95,7 +105,7 @@ export class WebhookSender extends Sender {
   }
 
   private logFor({ since, sinceShiftMs }: Cursor): AuditLog {
-    const where = allOf(oneOf('type', this.types), cameSince(since, sinceShiftMs));
+    const where = allOf(this.subscription.where, cameSince(since, sinceShiftMs));
     return new AuditLog(this.dependencies.database, { where, limit: PAGE_SIZE });
   }
 
@@ -124,7 +134,9 @@ export class WebhookSender extends Sender {
     if (!cursor) return;
     const after = Math.max(backoff.searchedThrough, cursor.sentThrough);
     const { events, position, head } = await nextPage(this.logFor(cursor), after);
-    const item = events.find((each) => !isOfRehearsal(each) && !this.failing.has(projectOf(each)));
+    const item = (await this.subscription.selectAll(events)).find(
+      (each) => !this.failing.has(projectOf(each)),
+    );
     backoff.searchedThrough = item?.id ?? position;
     if (item || position < head) this.loop.wake();
     if (!item) return;
@@ -134,7 +146,7 @@ export class WebhookSender extends Sender {
     await this.outbox.setAsideBefore(
       item.id,
       cursor,
-      this.types,
+      this.subscription.where,
       dependencies.clock.steadyNow() + FIRST_RETRY_MS,
     );
     if (failure) await this.setAside(item.id, 1);
@@ -151,10 +163,12 @@ export class WebhookSender extends Sender {
 
   private async retryOne(): Promise<void> {
     const { database, clock } = this.dependencies;
+    this.isRetrysTurn = false;
     const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
-    const item = await readAuditItem(database, retry.seq);
-    const failure = item && this.caresFor(item) && !isOfRehearsal(item) ? await this.send(item) : undefined;
+    const stored = await readAuditItem(database, retry.seq);
+    const item = stored && (await this.subscription.select(stored));
+    const failure = item && (await this.send(item));
     if (failure) return this.setAside(retry.seq, retry.attempts + 1);
     await this.outbox.forget(retry);
     if (item) this.failing.delete(projectOf(item));
@@ -170,19 +184,15 @@ export class WebhookSender extends Sender {
     const [deployment = null] = await waitingReasons.show(
       states.filter(({ project }) => !views.isQuarantined(project)),
     );
-    let text: string;
+    let message: Message;
     try {
-      text = noticeText(item, deployment);
+      message = webhookMessage(item, deployment, this.publicUrl);
     } catch {
       // A damaged event would otherwise hold up every later message for good.
       return void report.gaveUp(this.receiver, item.id);
     }
-    const payload = { type: item.type, timestamp: item.at, text, data: item, deployment } as WebhookMessage;
-    const failure = await this.post({
-      // The number alone would come round again in another installation, or after an older backup is restored.
-      id: `msg_${item.id}_${hashSecret(item.at + item.requestId).slice(0, 16)}`,
-      payload,
-    });
+    const failure = await this.post(message);
+    this.keepPace();
     report.setFailing(this.receiver, failure !== undefined);
     // Standard Webhooks has a 410 turn the URL off. Only the operator can do that here, so it is asked rarely instead.
     if (failure?.status === 410) this.pause(HOUR);
@@ -196,6 +206,13 @@ export class WebhookSender extends Sender {
     // The clock may only have stepped.
     const shiftMs = (await readClockHistory(database)).shiftAt(id);
     return clock.steadyNow() - (Date.parse(at) - shiftMs) > GIVE_UP_AFTER_MS;
+  }
+
+  /** It counts from the answer, so that no delay on the way can bring two messages closer together. */
+  private keepPace(): void {
+    if (this.intervalMs === 0) return;
+    this.pause(this.intervalMs);
+    setTimeout(() => this.loop.wake(), this.intervalMs + TIMER_MARGIN_MS).unref();
   }
 
   private pause(ms: number): void {
@@ -221,11 +238,6 @@ export class WebhookSender extends Sender {
 
 function projectOf({ project }: AuditItem): string {
   return project ?? '';
-}
-
-/** A freeze belongs to no project, but names those that it covers. */
-function isOfRehearsal({ project, data }: AuditItem): boolean {
-  return isRehearsal(project ?? ('project' in data ? data.project : ''));
 }
 
 /** The receiver is up and will not have this message, so the next need not wait for it. */
