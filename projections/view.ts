@@ -1,6 +1,7 @@
 import { raw, type Sql } from 'sql-template-tag';
 import type { AnyEvent, DeploymentState, EnvironmentState } from '../src/domain/index.js';
 import type { Position } from '../src/store/event-store.js';
+import type { Actor } from './audit/actor.js';
 
 /** The schema that readers query. Rebuilds and checks fill another and compare or swap. */
 export const VIEWS = 'shiplock_views';
@@ -14,7 +15,7 @@ export interface FoldedEvent {
   readonly position: Position;
   readonly revision: number;
   readonly event: AnyEvent;
-  readonly actor: string | null;
+  readonly actor: Actor | null;
   /** Its environment just before it, if it has one. */
   readonly before?: EnvironmentState;
 }

@@ -1,5 +1,5 @@
 import sql, { type Sql } from 'sql-template-tag';
-import type { AuditItem, AuditQuery, Page } from '../../src/contract/index.js';
+import type { AuditItem, AuditQuery, EventData, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { FREEZE_EVENT_TYPES } from '../../src/domain/index.js';
 import { historyPage } from '../history-page.js';
@@ -9,6 +9,7 @@ import { allOf, compare, oneOf } from '../sql.js';
 import { VIEWS } from '../view.js';
 import { coveringIds } from './covering.js';
 import { auditItems } from './items.js';
+import { IS_COVERING } from './view.js';
 
 function filtersOf({ type, requestId, principal, by }: AuditQuery): Sql {
   return allOf(
@@ -63,6 +64,21 @@ function merge(pages: Page<AuditItem>[], { order, limit = DEFAULT_PAGE_SIZE }: A
     .sort((left, right) => rank(left.id) - rank(right.id));
   const items = known.slice(0, limit);
   return { items, next: end < Infinity || known.length > limit ? String(items.at(-1)?.id) : null };
+}
+
+/** What a freeze covered just before the event `seq`, unless it had been lifted or never set. */
+export async function readFreezeBefore(
+  database: Queryable,
+  name: string,
+  seq: number,
+): Promise<EventData<'FreezeSet'> | undefined> {
+  // Quotes within a JSON string are escaped, so only the field itself can match.
+  const [last] = await database.query<{ type: string; body: string }>(
+    `select type, body from ${VIEWS}.audit_decisions
+     where ${IS_COVERING} and seq < $1 and strpos(body, $2) > 0 order by seq desc limit 1`,
+    [seq, `"name":${JSON.stringify(name)}`],
+  );
+  return last?.type === 'FreezeSet' ? (JSON.parse(last.body) as EventData<'FreezeSet'>) : undefined;
 }
 
 export async function wasTokenRevoked(database: Queryable, name: string): Promise<boolean> {

@@ -24,7 +24,12 @@ const COLUMNS: Columns<FoldedEvent> = {
   project: ['text', ({ event }) => event.project],
   environment: ['text', ({ event }) => event.environment],
   principal: ['text', ({ event }) => event.principal],
-  actor: ['prose', ({ actor }) => actor],
+  actor: ['prose', ({ actor }) => actor?.name ?? null],
+  actor_principal: [
+    'text',
+    ({ actor, event }) => (actor && actor.principal !== event.principal ? actor.principal : null),
+  ],
+  actor_verified_by: ['text', ({ actor }) => actor?.verifiedBy ?? null],
   request_id: ['text', ({ event }) => event.requestId],
   body: ['text', (folded) => (needsCopyOfData(folded) ? JSON.stringify(folded.event.data) : null)],
 };
@@ -44,6 +49,8 @@ export const auditView: View = {
       environment text collate "C",
       principal text collate "C" not null,
       actor text collate "C",
+      actor_principal text,
+      actor_verified_by text,
       request_id text collate "C" not null,
       body text
     ) partition by list (type);

@@ -16,7 +16,7 @@ const normalized = (text: string): string => text.toLowerCase().normalize().repl
 
 function wordsOf(deployment: Pick<Failure, 'id' | 'kind' | 'version' | 'actor' | 'principal'>): string {
   const { id, kind, version, actor, principal } = deployment;
-  return `${kind === 'deploy' ? '' : kind} ${version || id} by ${actor || principal}`;
+  return `${kind === 'deploy' ? '' : kind} ${version || id} by ${actor ?? ''} ${principal}`;
 }
 
 /** What a list shows of an environment, as one line of text for `search`. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { BaseUrl, type Variables } from './fields.js';
 import { identitySection, PeopleSection, type Provider } from './identity.js';
 import { parseYaml, readYaml } from './read-yaml.js';
+import { type WebhookEntry, webhooksSection } from './webhooks.js';
 
 /** The file that `SHIPLOCK_CONFIG` names. Without one, it is empty. */
 export abstract class Config {
@@ -9,6 +10,7 @@ export abstract class Config {
   abstract readonly publicUrl?: string;
   abstract readonly identity: readonly Provider[];
   abstract readonly people: Readonly<Record<string, readonly string[]>>;
+  abstract readonly webhooks: readonly WebhookEntry[];
   /** The value of a variable that a field such as `clientSecretEnv` names. */
   abstract readonly variable: (name: string) => string | undefined;
 }
@@ -19,6 +21,7 @@ function configSchema(variables: Variables): z.ZodType<Omit<Config, 'variable'>>
       publicUrl: BaseUrl.overwrite((url) => url.replace(/\/+$/, '')).optional(),
       identity: identitySection(variables).default([]),
       people: PeopleSection.default({}),
+      webhooks: webhooksSection(variables).default([]),
     })
     .refine(({ publicUrl, identity }) => publicUrl || !identity.some((provider) => provider.clientId), {
       path: ['publicUrl'],

@@ -207,6 +207,10 @@ const AuditFields = z.object({
     .describe(
       'The actor of the request or deployment that the event is about. If a caller stopped or replaced it, that caller’s.',
     ),
+  actorPrincipal: text.describe('The principal that named the actor, if that is not `principal`.'),
+  actorVerifiedBy: text.describe(
+    'The provider that vouched for the actor. Without it, the name is unverified.',
+  ),
   requestId: z.string(),
   deploymentId: z.string().nullable(),
 });
@@ -228,6 +232,8 @@ export type WebhookMessage<Types extends EventType = EventType> = {
     readonly timestamp: string;
     /** One line for a chat channel. */
     readonly text: string;
+    /** The deployment in the dashboard, if the server knows its `publicUrl`. */
+    readonly link: string | null;
     readonly data: AuditItem<Type>;
     readonly deployment: Deployment | null;
   };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DeploymentStatus, Outdated } from './deployment.js';
 import { EnvironmentName, Id, Name, queryNumber, Time, TimeInput } from './fields.js';
 import { ActiveFreeze } from './freezes.js';
+import { VerifiedIdentity } from './identity.js';
 
 export const ExportQuery = z
   .strictObject({
@@ -47,6 +48,8 @@ const DeploymentOutcome = z.object({
   deploymentId: z.string(),
   version: text,
   actor: text,
+  principal: text,
+  verified: VerifiedIdentity.optional(),
   status: DeploymentStatus.describe('As it is now.'),
   reason: text,
   error: text,
@@ -65,6 +68,7 @@ export const Explanation = z
     version: text,
     actor: text,
     principal: text,
+    verified: VerifiedIdentity.optional(),
     status: z.int().describe('The HTTP status of the answer.'),
     code: z.string().describe('The error code, or `granted` or `queued`.'),
     deployment: DeploymentOutcome.nullable().describe('The deployment that it made, if it was accepted.'),

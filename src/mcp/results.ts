@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { type Deployment, ShiplockError } from '../client/index.js';
+import { who } from '../wording/index.js';
 import { type Advice, adviceOnOutage } from './advice.js';
 
 const BRIEF_FIELDS = [
@@ -26,10 +27,11 @@ const BRIEF_FIELDS = [
 ] as const;
 
 /** The part of a deployment that is worth an agent's context. */
-export function brief(deployment: Deployment): Partial<Deployment> {
-  return Object.fromEntries(
+export function brief(deployment: Deployment): Partial<Deployment> & { requestedBy: string } {
+  const fields = Object.fromEntries(
     BRIEF_FIELDS.filter((field) => deployment[field] !== null).map((field) => [field, deployment[field]]),
   );
+  return { ...fields, requestedBy: who(deployment) };
 }
 
 export function answer(advice: Advice, facts: object): CallToolResult {

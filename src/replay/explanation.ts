@@ -90,6 +90,7 @@ export function buildExplanation(
     version: (run.rollbackTarget ?? request).version ?? null,
     actor: request.actor ?? null,
     principal,
+    verified: request.verified,
     status: answer,
     code: status === 'rejected' ? reason : answer === 201 ? 'granted' : 'queued',
     deployment,

@@ -66,6 +66,8 @@ export interface IncidentRequest {
   readonly environment: string;
   readonly requestId: string;
   readonly deploymentId: string;
+  /** Another system's logs have none. */
+  readonly principal?: string;
   readonly request: Omit<PublishRequest, 'arrivedAt'>;
   /** It was waiting or running already when the export begins. */
   readonly carriedOver?: boolean;

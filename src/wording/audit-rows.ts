@@ -1,4 +1,5 @@
 import type { AuditItem } from '../contract/index.js';
+import { attributionOf, who } from './who.js';
 
 const CSV_FIELDS = [
   'id',
@@ -13,14 +14,15 @@ const CSV_FIELDS = [
   'deploymentId',
 ] as const;
 
-export const CSV_HEADING = [...CSV_FIELDS, 'data'];
+export const CSV_HEADING = [...CSV_FIELDS, 'data', 'who'];
 
 /** For `csv-stringify`, so that no cell becomes a formula, even in a spreadsheet that splits at semicolons. */
 export const CSV_OPTIONS = { escape_formulas: true, quoted_match: ';' };
 
-/** Every cell but the last, `data`. A spreadsheet may skip spaces before a formula, so there are none. */
-export function csvCells(event: AuditItem): string[] {
-  return CSV_FIELDS.map((field) => String(event[field] ?? '').trimStart());
+/** `data` is the event's data as JSON. A spreadsheet may skip spaces before a formula, so there are none. */
+export function csvCells(event: AuditItem, data: string, inert = (text: string): string => text): string[] {
+  const cells = CSV_FIELDS.map((field) => inert(String(event[field] ?? '').trimStart()));
+  return [...cells, data, inert(who(attributionOf(event)))];
 }
 
 const TELLING_FIELDS = [

@@ -7,10 +7,6 @@ import type {
   WorkerAvailability,
 } from '../contract/index.js';
 
-export function who({ actor, principal }: Pick<Deployment, 'actor' | 'principal'>): string {
-  return actor || principal;
-}
-
 /** `plain` is the reader's word for an ordinary deploy. */
 export function nounFor({ kind, rollbackTo }: Deployment, plain = 'deploy'): string {
   return rollbackTo ? 'rollback' : { deploy: plain, task: 'task', destroy: 'teardown' }[kind];

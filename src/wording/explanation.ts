@@ -3,6 +3,7 @@ import { statusPhrase, whyEnded } from './deployments.js';
 import { duration } from './quantities.js';
 import { whyOutdated, whyRejected } from './rejections.js';
 import { sentence } from './text.js';
+import { type Attribution, who } from './who.js';
 
 /** `windowEnd` is set where it comes from a recording, which knows nothing of later times. */
 export type ExplanationInWindow = Explanation & { readonly windowEnd?: string };
@@ -22,12 +23,11 @@ export function describeExplanation(explanation: ExplanationInWindow): string[] 
 }
 
 export function explanationFacts(explanation: ExplanationInWindow): Record<string, string> {
-  const { requestId, at, project, environment, principal, status, code, deployment, blockedBy, freeze } =
-    explanation;
+  const { requestId, at, project, environment, status, code, deployment, blockedBy, freeze } = explanation;
   const { outdated, windowEnd } = explanation;
   const then = Date.parse(at);
   const facts: Record<string, string> = {
-    Request: `${requestId}${details(explanation, principal && `token ${principal}`)}`,
+    Request: `${requestId}${details(explanation)}`,
     Where: `project ${project}, environment ${environment}`,
     When: at,
     Answer: `${status} ${code}. ${meaningOf(code)}`,
@@ -58,11 +58,14 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
   return facts;
 }
 
-function details(
-  { version, actor }: Pick<DeploymentOutcome, 'version' | 'actor'>,
-  more?: string | null,
-): string {
-  const known = [version && `version ${version}`, actor && `by ${actor}`, more].filter(Boolean);
+function details(request: Attribution & Pick<DeploymentOutcome, 'version'>): string {
+  const { version, actor, principal, verified } = request;
+  const known = [
+    version && `version ${version}`,
+    actor && `by ${who(request)}`,
+    // An unverified actor comes with its token already.
+    principal && (!actor || verified?.actor) && `token ${principal}`,
+  ].filter(Boolean);
   return known.length > 0 ? ` (${known.join(', ')})` : '';
 }
 

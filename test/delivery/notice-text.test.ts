@@ -69,11 +69,12 @@ test('a deployment is named after its own actor, and a rollback gives its reason
     kind: 'deploy',
     version: 'v1',
     actor: 'ana',
+    principal: 'deploys',
     rollbackTo: 'dep_1',
     rollbackReason: 'outage',
   };
   expect(noticeText(item as any, rollback as any)).toBe(
-    'Rollback `v1` of `shop` in `e` by `ana` succeeded. The reason for it: `outage`.',
+    'Rollback to `v1` of `shop` in `e` by `ana` via token `deploys` succeeded. The reason for the rollback: `outage`.',
   );
 });
 

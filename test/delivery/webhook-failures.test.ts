@@ -81,7 +81,7 @@ describeWithPostgres('webhooks to a receiver that fails', () => {
     await site.hurry(() => times.length === 2, 30);
     expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(600_000);
     expect(receiver.received[1]!.payload.text).toBe(
-      'Publish of `shop` in `production` by `agent` was not started: another publish was already in progress.',
+      'Publish of `shop` in `production` by `agent` via token `admin` was not started: another publish was already in progress.',
     );
   });
 });

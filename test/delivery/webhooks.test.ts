@@ -34,7 +34,8 @@ test('a receiver gets signed endings, and nothing of losers or rehearsals', asyn
   expect(failed!.payload).toEqual({
     type: 'DeploymentFailed',
     timestamp: site.clock.iso(),
-    text: 'Deploy `v1` of `shop` in `production` by `ci` failed: `exit code 1`.',
+    text: 'Deploy `v1` of `shop` in `production` by `ci` via token `admin` failed: `exit code 1`.',
+    link: null,
     data: (await api.audit('shop')).at(-1),
     deployment: await api.deployment(claim),
   });

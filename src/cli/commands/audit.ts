@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { AuditItem, AuditQuery, EventsQuery, EventType, Shiplock } from '../../client/index.js';
 import { CSV_HEADING, CSV_OPTIONS, csvCells, tellingFacts } from '../../wording/audit-rows.js';
+import { attributionOf, who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place } from '../describe.js';
 import { listAll } from '../list-all.js';
@@ -68,7 +69,7 @@ export function define(command: Command): void {
     } else if (follow) {
       for await (const event of events)
         print(
-          [event.at, event.type, place(event), event.principal, event.actor ?? '-', details(event)].join(
+          [event.at, event.type, place(event), event.principal, actorCell(event) ?? '-', details(event)].join(
             '  ',
           ),
         );
@@ -100,7 +101,7 @@ async function writeCsv(events: AsyncIterable<AuditItem>): Promise<void> {
   // Held back until the server has answered, so that a refusal leaves no file that looks like an empty log.
   let heading = stringify([CSV_HEADING]);
   for await (const event of events) {
-    await write(heading + stringify([[...csvCells(event).map(inert), inertJson(event.data)]], CSV_OPTIONS));
+    await write(heading + stringify([csvCells(event, inertJson(event.data), inert)], CSV_OPTIONS));
     heading = '';
   }
   await write(heading);
@@ -112,9 +113,13 @@ const COLUMNS: Record<string, (event: AuditItem) => Cell> = {
   PROJECT: (event) => event.project,
   ENVIRONMENT: (event) => event.environment,
   PRINCIPAL: (event) => event.principal,
-  ACTOR: (event) => event.actor,
+  ACTOR: actorCell,
   DETAILS: details,
 };
+
+function actorCell(event: AuditItem): string | null {
+  return event.actor ? who(attributionOf(event)) : null;
+}
 
 function details(event: AuditItem): string {
   const pairs = tellingFacts(event).map(([name, value]) => `${name}=${value.slice(0, 100)}`);

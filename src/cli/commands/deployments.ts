@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Deployment, DeploymentStatus, Kind } from '../../client/index.js';
+import { who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { note, runTime, shortTime, statusCell } from '../describe.js';
 import { listAll } from '../list-all.js';
@@ -26,7 +27,7 @@ const COLUMNS: Record<string, (deployment: Deployment) => Cell> = {
   ENVIRONMENT: (deployment) => deployment.environment,
   KIND: (deployment) => (deployment.rollbackTo ? 'rollback' : deployment.kind),
   VERSION: (deployment) => deployment.version,
-  ACTOR: ({ actor, principal }) => actor ?? `(token ${principal})`,
+  ACTOR: (deployment) => (deployment.actor ? who(deployment) : `(token ${deployment.principal})`),
   STATUS: statusCell,
   TOOK: runTime,
   NOTE: (deployment) => note(deployment)?.slice(0, 100) ?? '',

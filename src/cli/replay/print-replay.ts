@@ -11,7 +11,7 @@ import {
   type Summary,
   summaryTable,
 } from '../../replay/index.js';
-import { count } from '../../wording/index.js';
+import { count, who } from '../../wording/index.js';
 import { place } from '../describe.js';
 import { inertJson, print, printTable, type Style, write } from '../output.js';
 
@@ -39,7 +39,7 @@ export function describeRequest({ number, request, ...lane }: Omit<Lane, 'replay
   const what = [
     isRollback(request) ? 'rollback' : kind !== 'deploy' && kind,
     version,
-    actor && `by ${actor}`,
+    actor && `by ${who({ ...request, principal: lane.principal })}`,
   ];
   return [`#${number}`, place(lane), ...what].filter(Boolean).join(' ');
 }

@@ -19,18 +19,28 @@ export function observe(recording: Recording, { durationSeconds }: ReadOptions =
 
   const open = recording.environments.flatMap(activeIn);
   for (const deployment of open.sort((left, right) => left.requestedAt.localeCompare(right.requestedAt))) {
-    const { id: deploymentId, environment, requestId, requestedAt } = deployment;
+    const { id: deploymentId, environment, requestId, requestedAt, principal } = deployment;
     const [number, at, request] = [arrivals.length + 1, Date.parse(requestedAt), requestOf(deployment)];
-    arrivals.push({ number, at, project, environment, requestId, deploymentId, request, carriedOver: true });
+    arrivals.push({
+      number,
+      at,
+      project,
+      environment,
+      requestId,
+      deploymentId,
+      principal,
+      request,
+      carriedOver: true,
+    });
     recorder.adopt(deployment, number);
   }
   for (const { events } of recordedDecisions(recording)) {
     recorder.record(
       events,
-      ({ environment, requestId, data: { deploymentId: id, arrivedAt, ...request } }) => {
+      ({ environment, requestId, principal, data: { deploymentId: id, arrivedAt, ...request } }) => {
         const [number, at] = [arrivals.length + 1, Date.parse(arrivedAt)];
         const deploymentId = id ?? `request-${number}`;
-        arrivals.push({ number, at, project, environment, requestId, deploymentId, request });
+        arrivals.push({ number, at, project, environment, requestId, deploymentId, principal, request });
         return number;
       },
     );
@@ -51,6 +61,7 @@ function requestOf(deployment: DeploymentState): IncidentRequest['request'] {
     leaseSeconds,
     version: version ?? undefined,
     actor: actor ?? undefined,
+    verified: deployment.verified,
     sequence: sequence ?? undefined,
     counter: counter ?? undefined,
     rollbackTo: rollbackTo ?? undefined,

@@ -17,7 +17,7 @@ export function explain(
   const inTheWay = replay.lanes[(run.blocker?.number ?? 0) - 1];
   const leaseSeconds = scenario === 'replayed' ? replay.whatIf.leaseSeconds : undefined;
   const { events = [], until = 0 } = replay.recording ?? {};
-  const explanation = buildExplanation({ ...lane, principal: null }, run, {
+  const explanation = buildExplanation({ ...lane, principal: lane.principal ?? null }, run, {
     deployment: run.status === 'rejected' ? null : outcomeOf(lane, scenario),
     blocker: inTheWay && {
       outcome: outcomeOf(inTheWay, scenario),
@@ -37,6 +37,8 @@ function outcomeOf(lane: Lane, scenario: Scenario): DeploymentOutcome {
     deploymentId,
     version: (run.rollbackTarget ?? request).version ?? null,
     actor: request.actor ?? null,
+    principal: lane.principal ?? null,
+    verified: request.verified,
     status: run.status as DeploymentOutcome['status'],
     reason: run.reason ?? null,
     error: run.error ?? null,

@@ -158,6 +158,6 @@ export class ExplainHandler implements IQueryHandler<Explain> {
 }
 
 function outcomeOf(deployment: Deployment): DeploymentOutcome {
-  const { id, version, actor, status, reason, error, startedAt, endedAt } = deployment;
-  return { deploymentId: id, version, actor, status, reason, error, startedAt, endedAt };
+  const { id, version, actor, principal, verified, status, reason, error, startedAt, endedAt } = deployment;
+  return { deploymentId: id, version, actor, principal, verified, status, reason, error, startedAt, endedAt };
 }

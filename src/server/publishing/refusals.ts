@@ -12,11 +12,13 @@ import {
   publicDeployment,
   type Refused,
 } from '../../domain/index.js';
+import { who } from '../../wording/index.js';
 import { Refusal } from '../http/refusal.js';
 
-function describe({ id, version, actor, kind, rollbackTo }: Deployment): string {
+function describe(deployment: Deployment): string {
+  const { id, version, actor, kind, rollbackTo } = deployment;
   const noun = rollbackTo ? 'rollback' : kind === 'deploy' ? 'deployment' : kind;
-  return `${noun} ${id}${version ? ` ${rollbackTo ? 'to' : 'of'} version ${version}` : ''}${actor ? ` by ${actor}` : ''}`;
+  return `${noun} ${id}${version ? ` ${rollbackTo ? 'to' : 'of'} version ${version}` : ''}${actor ? ` by ${who(deployment)}` : ''}`;
 }
 
 function standing(deployment: Deployment): string {

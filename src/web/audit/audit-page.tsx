@@ -4,6 +4,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import type { AuditItem } from '../../client/index.js';
 import { tellingFacts } from '../../wording/audit-rows.js';
+import { attributionOf, who } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress, projectAddress, setParams, useParams } from '../ui/address.js';
 import { hasEdits } from '../ui/form.js';
@@ -16,9 +17,6 @@ import { DownloadDialog } from './download.js';
 import { EVENTS } from './event-words.js';
 import { ExplainDialog } from './explain-dialog.js';
 import { Filters, useFilters } from './filters.js';
-
-/** The name on what time causes, such as an abandonment. */
-const SERVER_PRINCIPAL = 'shiplock';
 
 export function AuditPage(): ReactNode {
   const { api } = useSession();
@@ -100,20 +98,18 @@ export function AuditPage(): ReactNode {
 }
 
 /** Who acted. A click on a name lists all that it did. */
-function Signature({ item: { actor, principal } }: { item: AuditItem }): ReactNode {
-  const name = (by: string): ReactNode => (
+function Signature({ item }: { item: AuditItem }): ReactNode {
+  const { actor, principal, actorPrincipal } = item;
+  const link = (by: string, text: string): ReactNode => (
     <button className="link" onClick={() => setParams({ by, cursor: undefined })}>
-      <bdi>{by}</bdi>
+      <bdi>{text}</bdi>
     </button>
   );
-  if (!actor || actor === principal) return name(principal);
-  return principal === SERVER_PRINCIPAL ? (
+  if (!actor) return link(principal, principal);
+  return (
     <>
-      {name(principal)} for {name(actor)}
-    </>
-  ) : (
-    <>
-      {name(actor)} via {name(principal)}
+      {actorPrincipal && <>{link(principal, principal)} for </>}
+      {link(actor, who(attributionOf(item)))}
     </>
   );
 }

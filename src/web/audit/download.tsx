@@ -21,7 +21,7 @@ async function writerOf(format: string): Promise<{ heading: string; line: (item:
   return {
     // Without a byte-order mark, spreadsheets do not read the file as UTF-8.
     heading: `\uFEFF${stringify([CSV_HEADING])}`,
-    line: (item) => stringify([[...csvCells(item), JSON.stringify(item.data)]], CSV_OPTIONS),
+    line: (item) => stringify([csvCells(item, JSON.stringify(item.data))], CSV_OPTIONS),
   };
 }
 

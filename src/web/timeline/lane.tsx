@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { isRollback } from '../../replay/incident.js';
 import type { Lane, Run, Scenario } from '../../replay/index.js';
 import { stepsOf } from '../../replay/report/steps.js';
+import { who } from '../../wording/index.js';
 import { STATES } from '../ui/badge.js';
 import { shortVersion } from '../ui/words.js';
 import './marks.css';
@@ -42,7 +43,8 @@ export const LaneRow = memo(function LaneRow({
         onClick={() => onSelect(isSelected ? undefined : lane)}
       >
         <span>
-          <strong>#{number}</strong> {request.actor} {isRollback(request) && 'rollback '}
+          <strong>#{number}</strong> {request.actor && who({ ...request, principal: lane.principal })}{' '}
+          {isRollback(request) && 'rollback '}
           <Version of={lane.observed.rollbackTarget ?? request} />
         </span>
         <span className="small muted">

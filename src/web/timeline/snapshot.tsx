@@ -1,7 +1,7 @@
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import type { EnvironmentSnapshot, Lane, Replay, Scenario } from '../../replay/index.js';
 import { stateAt, statusAt } from '../../replay/report/snapshot.js';
-import { count } from '../../wording/index.js';
+import { count, who } from '../../wording/index.js';
 import { Badge, type State } from '../ui/badge.js';
 import { Card } from '../ui/page.js';
 import { TIME_FORMATS } from '../ui/words.js';
@@ -95,7 +95,8 @@ function Standing({
       </p>
       {open.slice(0, MOST_SHOWN).map((lane) => (
         <p key={lane.number}>
-          <Badge state={stateOf(lane)} /> #{lane.number} {lane.request.actor}{' '}
+          <Badge state={stateOf(lane)} /> #{lane.number}{' '}
+          {lane.request.actor && who({ ...lane.request, principal: lane.principal })}{' '}
           <Version of={lane[scenario].rollbackTarget ?? lane.request} />
         </p>
       ))}

@@ -1,26 +1,13 @@
 import { navigate, useSearch } from 'wouter/use-browser-location';
+import { address, deploymentAddress, type Params, projectAddress } from '../../wording/index.js';
 
-export type Params = Partial<Record<string, string>>;
-
-/** Empty values are left out. */
-export function address(path: string, params: Params = {}): string {
-  const query = new URLSearchParams(
-    Object.entries(params).filter((pair): pair is [string, string] => Boolean(pair[1])),
-  );
-  return query.size > 0 ? `${path}?${query}` : path;
-}
-
-export const projectAddress = (project: string, params?: Params): string =>
-  address(`/projects/${encodeURIComponent(project)}`, params);
+export { address, deploymentAddress, type Params, projectAddress };
 
 /** The project that a path of `projectAddress` names. A slash at its end is no part of the name. */
 export function projectIn(path: string): string {
   const encoded = path.replace(/^\/projects\/*|\/+$/g, '');
   return decodeURIComponent(encoded).trim().toLowerCase();
 }
-
-export const deploymentAddress = (project: string, id: string): string =>
-  projectAddress(project, { deployment: id });
 
 const AROUND_MS = 15 * 60_000;
 

@@ -1,16 +1,42 @@
-import type { AuditItem, Deployment } from '../../../contract/index.js';
-import { capitalized, nounFor, WAITS, whyEnded, whyOutdated, whyRejected } from '../../../wording/index.js';
+import type { AuditItem, Deployment, PolicyDenial } from '../../../contract/index.js';
+import {
+  attributionOf,
+  capitalized,
+  count,
+  nounFor,
+  WAITS,
+  who,
+  whyEnded,
+  whyOutdated,
+  whyRejected,
+} from '../../../wording/index.js';
 import { quote } from './slack-markup.js';
 
 const because = (text: string | undefined): string => (text ? `: ${quote(text)}` : '');
 
 /** One line for a chat channel. It calls nothing a failure but a deployment that failed. */
 export function noticeText(event: AuditItem, deployment: Deployment | null): string {
+  const { rollbackReason, override } = deployment ?? {};
+  return [
+    whatHappened(event, deployment),
+    rollbackReason && `The reason for the rollback${because(rollbackReason)}.`,
+    override &&
+      event.type !== 'PolicyOverridden' &&
+      `It was requested with an admin's override${because(override)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function whatHappened(event: AuditItem, deployment: Deployment | null): string {
   const place = [event.project, event.environment].flatMap((name) => (name ? quote(name) : [])).join(' in ');
   // The item's actor can be whoever stopped or replaced the deployment.
-  const actor = deployment ? deployment.actor : event.actor;
-  const by = actor ? ` by ${quote(actor)}` : '';
-  const version = deployment?.version ? ` ${quote(deployment.version)}` : '';
+  const requester = deployment ?? attributionOf(event);
+  const namesRequester = requester.actor || deployment?.approval || deployment?.override;
+  const by = namesRequester ? ` by ${who(requester, quote)}` : '';
+  const version = deployment?.version
+    ? `${deployment.rollbackTo ? ' to' : ''} ${quote(deployment.version)}`
+    : '';
   const subject = `${deployment ? capitalized(nounFor(deployment)) : 'Publish'}${version} of ${place}${by}`;
   const principal = quote(event.principal);
 
@@ -22,17 +48,15 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
     case 'DeploymentQueued':
       return `${subject} is ${WAITS.turn}.`;
     case 'ApprovalRequested':
-      return `${subject} is waiting for approval.`;
+      return `${subject} ${approvalWanted(event, deployment)}.`;
     case 'ApprovalGiven':
-      return `${subject} was approved by ${quote(event.data.person)}${because(event.data.reason)}.`;
+      return `${subject} got the approval of ${quote(event.data.person)}${because(event.data.reason)}.`;
     case 'ApprovalDeclined':
       return `${subject} was declined by ${quote(event.data.person)}${because(event.data.reason)}.`;
     case 'DeploymentApproved':
       return `${subject} needs no more approvals.`;
-    case 'PolicyOverridden': {
-      const names = [...new Set(event.data.passed.map(({ policy }) => policy))].join(', ');
-      return `${subject} passes the policy ${quote(names)} by an override of ${principal}${because(event.data.reason)}.`;
-    }
+    case 'PolicyOverridden':
+      return `${subject} skips ${event.data.passed.map(policyRule).join(' and ')}, by an admin's override${because(event.data.reason)}.`;
     case 'ActionDenied':
       return `${subject}: the policy ${quote(event.data.denial.policy)} did not let ${principal} ${event.data.action} it.`;
     case 'DeploymentClaimed':
@@ -44,7 +68,7 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
     case 'DeploymentHeartbeat':
       return `${subject} was heard from.`;
     case 'DeploymentSucceeded':
-      return `${subject} succeeded.${deployment?.rollbackReason ? ` The reason for it${because(deployment.rollbackReason)}.` : ''}`;
+      return `${subject} succeeded.`;
     case 'DeploymentFailed':
       return `${subject} failed${because(event.data.error)}.`;
     case 'DeploymentAbandoned':
@@ -89,7 +113,27 @@ export function noticeText(event: AuditItem, deployment: Deployment | null): str
   }
 }
 
-function rejection({ data: { code, outdated } }: AuditItem<'PublishRejected'>): string {
+function policyRule({ policy, rule }: Pick<PolicyDenial, 'policy' | 'rule'>): string {
+  return `the rule ${quote(rule)} of the policy ${quote(policy)}`;
+}
+
+/** A message can be late, and must not call approvers to a request that is settled. */
+function approvalWanted(
+  { data: { needs } }: AuditItem<'ApprovalRequested'>,
+  deployment: Deployment | null,
+): string {
+  const wanted = needs.map(({ policy, count: amount, from }) => {
+    const approvers = from ? from.map(quote).join(' or ') : 'anyone else who may deploy there';
+    return `${count(amount, 'approval')} from ${approvers} (policy ${quote(policy)})`;
+  });
+  const isSettled = deployment && (deployment.endedAt || deployment.approval?.state === 'approved');
+  return isSettled
+    ? `needed ${wanted.join(', and ')}. It does not wait for that any more`
+    : `waits for ${wanted.join(', and ')}`;
+}
+
+function rejection({ data: { code, outdated, denial } }: AuditItem<'PublishRejected'>): string {
+  if (denial) return `it does not meet ${policyRule(denial)}`;
   return outdated ? whyOutdated(outdated, `deployment ${outdated.deploymentId}`, quote) : whyRejected(code);
 }
 

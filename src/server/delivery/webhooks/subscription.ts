@@ -13,6 +13,8 @@ const DEFAULT_TYPES: readonly EventType[] = [
   'DeploymentAbandoned',
   'DeploymentCancelled',
   'LateResultReported',
+  'ApprovalRequested',
+  'PolicyOverridden',
   'FreezeSet',
   'FreezeLifted',
   'RecoveryStarted',
