@@ -1,5 +1,6 @@
 import { cpus, totalmem } from 'node:os';
 import { PostgresServer } from '../test/support/postgres-server.js';
+import { client } from './scenarios/client.js';
 import { contention } from './scenarios/contention.js';
 import { disk } from './scenarios/disk.js';
 import { fleet } from './scenarios/fleet.js';
@@ -17,6 +18,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   contention,
   history,
   disk,
+  client,
 };
 
 const asked = process.argv.slice(2);

@@ -2,7 +2,7 @@ import type { Connection } from './connection.js';
 import {
   complete,
   heartbeat,
-  newPostgres,
+  newStorage,
   publish,
   type Shiplock,
   startShiplock,
@@ -12,6 +12,7 @@ import type { Stage } from './stage.js';
 
 /** A server with a history, and landmarks in it to ask about. */
 export interface Stocked extends Shiplock {
+  readonly events: number;
   /** Just after the oldest tenth of the project `shop`. */
   readonly early: string;
   readonly oldRequestId: string;
@@ -49,7 +50,7 @@ async function deploy(
 
 /** Fills a new store through the API: one long-lived project, one with many environments, and many small ones. */
 export async function stock(stage: Stage, { shopEvents, projects, environments }: Sizes): Promise<Stocked> {
-  const shiplock = await startShiplock(stage, await newPostgres(stage));
+  const shiplock = await startShiplock(stage, await newStorage(stage));
   const deployShop = (deploys: number): Promise<number> =>
     repeat(
       shiplock,
@@ -73,15 +74,19 @@ export async function stock(stage: Stage, { shopEvents, projects, environments }
   );
   await shiplock.settle();
   // Autovacuum would have done this long ago in a store that took months to fill.
-  await stage.sql('vacuum analyze', shiplock.variables.SHIPLOCK_DATABASE_URL);
+  const { SHIPLOCK_DATABASE_URL: databaseUrl } = shiplock.variables;
+  if (databaseUrl) await stage.sql('vacuum analyze', databaseUrl);
 
-  const response = await fetch(
-    `${shiplock.url}/v1/audit?project=shop&type=PublishRejected&order=asc&limit=1`,
-    { headers: { authorization: `Bearer ${shiplock.token}` } },
-  );
-  const [rejection] = (await response.json()).items;
+  const read = async (path: string) => {
+    const response = await fetch(shiplock.url + path, {
+      headers: { authorization: `Bearer ${shiplock.token}` },
+    });
+    return (await response.json()).items[0];
+  };
+  const rejection = await read('/v1/audit?project=shop&type=PublishRejected&order=asc&limit=1');
   return {
     ...shiplock,
+    events: (await read('/v1/audit?limit=1')).id,
     early,
     oldRequestId: rejection.requestId,
     oldDeploymentId: rejection.data.blockedBy.deploymentId,

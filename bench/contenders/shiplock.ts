@@ -96,6 +96,16 @@ export async function newPostgres(stage: Stage): Promise<Variables> {
   return { SHIPLOCK_DATABASE_URL: await stage.newDatabase() };
 }
 
+export const MODE = process.env.BENCH_MODE ?? 'postgres';
+
+/** An empty store of the kind that `BENCH_MODE` names. */
+export async function newStorage(stage: Stage): Promise<Variables> {
+  if (MODE === 'postgres') return newPostgres(stage);
+  if (MODE === 'eventstoredb') return newEventStore(stage);
+  if (MODE === 'embedded') return { SHIPLOCK_DATA_DIR: stage.newFolder() };
+  throw new Error('BENCH_MODE must be postgres, embedded or eventstoredb.');
+}
+
 /** A store of its own on the server in `BENCH_EVENTSTORE_URL`. */
 export async function newEventStore(stage: Stage): Promise<Variables> {
   const url = new URL(process.env.BENCH_EVENTSTORE_URL ?? '');

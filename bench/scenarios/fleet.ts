@@ -6,7 +6,8 @@ import {
   type Claim,
   cycle,
   heartbeat,
-  newPostgres,
+  MODE,
+  newStorage,
   publish,
   type Shiplock,
   startShiplock,
@@ -36,7 +37,7 @@ async function allDeployments(shiplock: Shiplock, status: string, limit = 1000):
 }
 
 export async function fleet(stage: Stage): Promise<void> {
-  const shiplock = await startShiplock(stage, await newPostgres(stage));
+  const shiplock = await startShiplock(stage, await newStorage(stage));
   const idleFrom = shiplock.program.cpuSeconds();
   await sleep(20_000);
   const idleShare = (shiplock.program.cpuSeconds() - idleFrom) / 20;
@@ -71,7 +72,7 @@ export async function fleet(stage: Stage): Promise<void> {
       (Date.parse(endedAt!) - Date.parse(lastHeartbeatAt!)) / 1000 - LEASE_SECONDS,
   );
 
-  printResults('50,000 projects, 10,000 of them running', [
+  printResults(`50,000 projects, 10,000 of them running (${MODE})`, [
     ['Heartbeat, p99', percentile(latencies, 0.99), ' ms', { under: 25 }],
     ['Views behind, worst', Math.max(...lags), ' ms', { under: 1000 }],
     ['False abandonments', falselyAbandoned, '', { under: 1 }],

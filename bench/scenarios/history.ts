@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, type Variables } from '../../test/support/process.js';
 import { Connection } from '../connection.js';
-import { cycle, publish, complete, newPostgres, startShiplock } from '../contenders/shiplock.js';
+import { cycle, publish, complete, MODE, newStorage, startShiplock } from '../contenders/shiplock.js';
 import { timeCommands } from '../interfaces/commands.js';
 import { launchBrowser, timePages } from '../interfaces/pages.js';
 import { timeRoutes, type Timings } from '../interfaces/routes.js';
@@ -97,15 +97,12 @@ async function replaySeconds(stage: Stage, rows: number): Promise<number> {
   return (await runCommand(stage, ['replay', file])).seconds;
 }
 
-async function maintenance(stage: Stage, { url, token, variables }: Stocked): Promise<Result[]> {
-  const connection = new Connection(url, token);
-  const events: number = JSON.parse(await connection.get('/v1/audit?limit=1')).items[0].id;
-  connection.close();
+async function maintenance(stage: Stage, { events, variables }: Stocked): Promise<Result[]> {
   const rebuild = await runCommand(stage, ['rebuild'], variables);
   const verify = await runCommand(stage, ['verify'], variables);
   const file = join(stage.newFolder(), 'backup.jsonl');
   const backup = await runCommand(stage, ['backup', file], variables);
-  const restore = await runCommand(stage, ['restore', file], { ...variables, ...(await newPostgres(stage)) });
+  const restore = await runCommand(stage, ['restore', file], { ...variables, ...(await newStorage(stage)) });
   const of = `of ${figure(events)} events`;
   return [
     [`Rebuild ${of}`, events / rebuild.seconds, ' events/s', { over: 50_000 }],
@@ -136,6 +133,9 @@ export async function history(stage: Stage): Promise<void> {
     await compare('Dashboard pages', 3, stores, (store) => timePages(browser, store)).finally(() =>
       browser.close(),
     );
+  const wideRatio = await wideAgainstNarrow(large);
+  // Only one process at a time can open the embedded database.
+  for (const { program } of stores) await program.stop();
   const firstDecisions: number[] = [];
   const cold = await compare('A new replica', 5, stores, async (store) => {
     const timings = await coldStart(stage, store);
@@ -143,7 +143,7 @@ export async function history(stage: Stage): Promise<void> {
     return timings;
   });
   const pages = ['Deployments', 'Deployments of a project', 'Audit', 'Audit of a project', 'Environments'];
-  printResults('A million events in one project', [
+  printResults(`${figure(SHOP_EVENTS)} events in one project (${MODE})`, [
     ['Cold first decision', median(firstDecisions), ' ms', { under: 50 }],
     ['Start-up, against the small store', cold['Start-up']!, '×', { under: 2 }],
     [
@@ -152,7 +152,7 @@ export async function history(stage: Stage): Promise<void> {
       '×',
       { under: 2 },
     ],
-    ['Deciding with 5,000 environments, against 2', await wideAgainstNarrow(large), '×', { under: 2 }],
+    ['Deciding with 5,000 environments, against 2', wideRatio, '×', { under: 2 }],
     ...(await maintenance(stage, large)),
     ['Replay of 10,000 rows', await replaySeconds(stage, 10_000), ' s'],
     ['Replay of 100,000 rows', await replaySeconds(stage, 100_000), ' s', { under: 5 }],
