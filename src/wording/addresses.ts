@@ -7,7 +7,7 @@ export function address(path: string, params: Params = {}): string {
   const query = new URLSearchParams(
     Object.entries(params).filter((pair): pair is [string, string] => Boolean(pair[1])),
   );
-  return query.size > 0 ? `${path}?${query}` : path;
+  return query.size > 0 ? `${path}?${query.toString()}` : path;
 }
 
 export const projectAddress = (project: string, params?: Params): string =>

@@ -84,3 +84,37 @@ test.each(BRANCH_NAMES)('the environment %j stays inside its code span', (enviro
     /^A publish of `shop` in `[^`<>\p{Bidi_Control}]+` was requested\.$/u,
   );
 });
+
+const override = { version: 'v2', principal: 'root', override: 'hotfix <!here>' };
+
+test.each(['DeploymentSucceeded', 'DeploymentFailed', 'DeploymentCancelled'])(
+  '%s says that it was an override or a rollback, and why',
+  (type) => {
+    expect(notice(type, {}, override)).toMatch(/by `root` .* an admin's override: `hotfix &lt;!here&gt;`\.$/);
+    expect(notice(type, {}, { rollbackTo: 'dep_1', rollbackReason: 'outage' })).toMatch(
+      /^Rollback .*: `outage`\.$/,
+    );
+  },
+);
+
+test('an override names each rule that it skips', () => {
+  const passed = ['approvals', 'after'].map((rule) => ({ policy: 'prod', rule }));
+  expect(notice('PolicyOverridden', { reason: 'hotfix', passed }, override)).toBe(
+    'Deploy `v2` of `shop` in `production` by `root` skips the rule `approvals` of the policy `prod` and ' +
+      "the rule `after` of the policy `prod`, by an admin's override: `hotfix`.",
+  );
+});
+
+test('a request for approval says whom it waits for, unless it is settled', () => {
+  const needs = [
+    { policy: 'prod', count: 2, from: ['ana', 'bo'] },
+    { policy: 'all', count: 1, from: null },
+  ];
+  const text = (state: string) =>
+    notice('ApprovalRequested', { needs }, { principal: 'ci', approval: { state } });
+  expect(text('pending')).toBe(
+    'Deploy of `shop` in `production` by `ci` waits for 2 approvals from `ana` or `bo` (policy `prod`), ' +
+      'and 1 approval from anyone else who may deploy there (policy `all`).',
+  );
+  expect(text('approved')).toMatch(/needed 2 approvals .* does not wait for that any more\.$/);
+});

@@ -1,7 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createLog } from '../../src/server/observability/log.js';
 import { createTestStorage } from '../support/database.js';
@@ -11,6 +13,7 @@ import { until } from '../support/until.js';
 
 const KEY = Buffer.from('a key that signs only in the tests');
 export const SECRET = `whsec_${KEY.toString('base64')}`;
+export const PUBLIC_URL = 'https://shiplock.example';
 
 type CleanUp = (step: () => unknown) => void;
 type Answer = number | [number, Record<string, string>] | 'hang';
@@ -25,13 +28,17 @@ export interface Received {
   isSigned: boolean;
 }
 
+export function signatureOf({ headers, raw }: Pick<Received, 'headers' | 'raw'>, secret: string) {
+  const hmac = createHmac('sha256', Buffer.from(secret.replace('whsec_', ''), 'base64'));
+  return `v1,${hmac.update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${raw}`).digest('base64')}`;
+}
+
 /** A loopback server that records what it is sent, and answers as `answer` says. */
 export async function startReceiver(cleanUp: CleanUp, answer: (message: Received) => Answer = () => 204) {
   const server = createServer(async (request, response) => {
     const { headers, url: path = '' } = request;
     const [id, raw] = [String(headers['webhook-id']), await text(request)];
-    const signature = createHmac('sha256', KEY).update(`${id}.${headers['webhook-timestamp']}.${raw}`);
-    const isSigned = headers['webhook-signature'] === `v1,${signature.digest('base64')}`;
+    const isSigned = headers['webhook-signature'] === signatureOf({ headers, raw }, SECRET);
     const message = { id, path, headers, raw, payload: JSON.parse(raw), isSigned };
     receiver.received.push(message);
     const reply = receiver.answer(message);
@@ -66,6 +73,18 @@ export async function newSite(cleanUp: CleanUp) {
       const replica = await startReplica(storage, { clock, log }, variables);
       cleanUp(replica.stop);
       return replica;
+    },
+    /** With a configuration file, in which each entry's `urlEnv` names one of `receivers`. */
+    startWith(
+      receivers: Record<string, { url: string }>,
+      webhooks: object[],
+      variables: Record<string, string> = {},
+    ) {
+      const file = join(storage.dataDir, 'shiplock.yml');
+      const entries = webhooks.map((entry) => ({ secretEnv: 'SECRET', ...entry }));
+      writeFileSync(file, JSON.stringify({ publicUrl: PUBLIC_URL, webhooks: entries }));
+      const urls = Object.fromEntries(Object.entries(receivers).map(([name, { url }]) => [name, url]));
+      return this.start({ SHIPLOCK_CONFIG: file, SECRET, ...urls, ...variables });
     },
     /** Lets time race until `check` holds, so that no backoff is waited out. */
     hurry: <Value>(check: () => Value, secondsPerStep = 5) =>

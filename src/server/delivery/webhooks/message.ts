@@ -10,9 +10,17 @@ export function webhookMessage(item: AuditItem, deployment: Deployment | null, p
   const link =
     publicUrl && deployment ? publicUrl + deploymentAddress(deployment.project, deployment.id) : null;
   const text = noticeText(item, deployment) + (link ? ` ${slackLink(link, 'Open in Shiplock')}` : '');
+  const payload = {
+    type: item.type,
+    timestamp: item.at,
+    text,
+    link,
+    data: item,
+    deployment,
+  } satisfies Record<keyof WebhookMessage, unknown>;
   return {
     // The number alone would come round again in another installation, or after an older backup is restored.
     id: `msg_${item.id}_${hashSecret(item.at + item.requestId).slice(0, 16)}`,
-    payload: { type: item.type, timestamp: item.at, text, link, data: item, deployment } as WebhookMessage,
+    payload,
   };
 }

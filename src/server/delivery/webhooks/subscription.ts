@@ -83,16 +83,10 @@ export class Subscription {
 }
 
 function concerns(names: readonly NameFilter[], item: AuditItem): boolean {
-  switch (item.type) {
-    case 'RecoveryStarted':
-      return true;
-    case 'FreezeSet':
-    case 'RecoveryPauseExtended':
-    case 'RecoveryPauseEnded':
-      return overlaps(names, item.data);
-    default:
-      return passes(names, item);
-  }
+  if (item.type === 'RecoveryStarted') return true;
+  const hasPatterns =
+    item.type === 'FreezeSet' || item.type === 'RecoveryPauseExtended' || item.type === 'RecoveryPauseEnded';
+  return hasPatterns ? overlaps(names, item.data) : passes(names, item);
 }
 
 /** A freeze belongs to no project, but names those that it covers. */

@@ -1,0 +1,39 @@
+import { CSV_HEADING, csvCells } from '../../src/wording/audit-rows.js';
+import { attributionOf, explanationFacts, who } from '../../src/wording/index.js';
+import { bodyOf, newProject } from '../support/api.js';
+import { useReplicas } from '../support/replica.js';
+
+describe('an actor that only a token states', () => {
+  const server = useReplicas();
+  const project = newProject();
+  let refusal: any;
+
+  beforeAll(async () => {
+    const { token } = bodyOf(await server.api.send('POST', '/v1/tokens', { name: 'ci', role: 'deployer' }));
+    await server.api.start(
+      await server.api.as(token).claim(project, { actor: 'cto', runBy: 'orchestrator' }),
+    );
+    refusal = (await server.api.publish(project, { actor: 'ana (verified by github)' })).body;
+  });
+
+  it('comes with that token in a refusal and in its explanation', async () => {
+    expect(refusal.detail).toContain('by cto via token ci has been running');
+    const { items } = bodyOf(await server.api.get(`/v1/explain?requestId=${refusal.requestId}`));
+    expect(explanationFacts(items[0])).toMatchObject({
+      Request: expect.stringContaining('(by "ana (verified by github)" via token admin)'),
+      'In the way': expect.stringContaining('(by cto via token ci)'),
+    });
+  });
+
+  it('keeps that token on an event of another principal, in lists and in CSV', async () => {
+    const [started] = await server.api.audit(project, { type: 'DeploymentStarted' });
+    expect(started).toMatchObject({ principal: 'admin', actor: 'cto', actorPrincipal: 'ci' });
+    expect(who(attributionOf(started))).toBe('cto via token ci');
+    expect(csvCells(started, '{}')[CSV_HEADING.indexOf('who')]).toBe('cto via token ci');
+  });
+
+  it('cannot be sent as verified', async () => {
+    const verified = { provider: 'github', actor: 'cto' };
+    expect((await server.api.publish(newProject(), { actor: 'cto', verified })).status).toBe(400);
+  });
+});
