@@ -80,8 +80,7 @@ describeWithPostgres('endpoints in the configuration file', () => {
     expect(PACED.versions()).toEqual(['v1']);
 
     await site.hurry(() => times.length === 4, 4);
-    expect(PACED.versions().toSorted()).toEqual(['v1', 'v1', 'v2', 'v3']);
-    expect(PACED.versions().at(-1)).toBe('v3');
+    expect(PACED.versions()).toEqual(['v1', 'v1', 'v2', 'v3']);
     for (const [index, time] of times.slice(1).entries())
       expect(time - times[index]!).toBeGreaterThanOrEqual(20_000);
   });

@@ -16,9 +16,9 @@ import { who } from '../../wording/index.js';
 import { Refusal } from '../http/refusal.js';
 
 function describe(deployment: Deployment): string {
-  const { id, version, actor, kind, rollbackTo } = deployment;
+  const { id, version, kind, rollbackTo } = deployment;
   const noun = rollbackTo ? 'rollback' : kind === 'deploy' ? 'deployment' : kind;
-  return `${noun} ${id}${version ? ` ${rollbackTo ? 'to' : 'of'} version ${version}` : ''}${actor ? ` by ${who(deployment)}` : ''}`;
+  return `${noun} ${id}${version ? ` ${rollbackTo ? 'to' : 'of'} version ${version}` : ''} by ${who(deployment)}`;
 }
 
 function standing(deployment: Deployment): string {

@@ -38,7 +38,7 @@ export class WebhookSender extends Sender {
   /** The end of a pause that the receiver asked for, or that keeps its pace. */
   private pausedUntil = 0;
   /** At a set pace, new messages and retries take turns, so that a backlog of one kind cannot hold up the other. */
-  private isRetrysTurn = false;
+  private retryGoesFirst = false;
   /** The pause after a failure: whose message failed, and how far the log has been searched for another project's. */
   private backoff: { readonly until: number; readonly project: string; searchedThrough: number } | undefined;
   /** The projects whose latest message kept failing. */
@@ -76,7 +76,7 @@ export class WebhookSender extends Sender {
     const maySendInOrder = (): boolean =>
       maySend() && this.dependencies.clock.steadyNow() >= (this.backoff?.until ?? 0);
     try {
-      if (maySendInOrder() && this.isRetrysTurn) await this.retryOne();
+      if (maySendInOrder() && this.retryGoesFirst) await this.retryOne();
       if (maySendInOrder()) await this.sendNew(maySendInOrder);
       if (maySendInOrder()) await this.retryOne();
       else if (maySend()) await this.sendAhead();
@@ -95,9 +95,10 @@ export class WebhookSender extends Sender {
     for (const item of await this.subscription.selectAll(events)) {
       if (!maySend()) return;
       report.delayed(this.receiver, clock.now() - Date.parse(item.at));
-      this.isRetrysTurn = this.intervalMs > 0;
+      this.retryGoesFirst = this.intervalMs > 0;
       if (!(await this.sendInPlace(item))) return;
       await this.outbox.moveTo(item.id, cursor);
+      if (this.retryGoesFirst) return;
     }
     if (position > cursor.sentThrough) await this.outbox.moveTo(position, cursor);
     if (position < head) this.loop.wake();
@@ -163,7 +164,7 @@ export class WebhookSender extends Sender {
 
   private async retryOne(): Promise<void> {
     const { database, clock } = this.dependencies;
-    this.isRetrysTurn = false;
+    this.retryGoesFirst = false;
     const retry = await this.outbox.dueRetry(clock.steadyNow(), await lastAuditId(database));
     if (!retry) return;
     const stored = await readAuditItem(database, retry.seq);
