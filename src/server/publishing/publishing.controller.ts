@@ -11,6 +11,7 @@ import { type Accepted, type DeploymentCommand, hasEnded, publicDeployment } fro
 import { hashSecret } from '../../runtime/ids.js';
 import type { Call, Caller } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
+import { Refusal } from '../http/refusal.js';
 import { claimAnswer, heartbeatAnswer } from './answers.js';
 import { ChangeDeployment } from './change-deployment.command.js';
 import { ClaimSecrets } from './claim-tokens.js';
@@ -69,6 +70,16 @@ export class PublishingController {
   @Endpoint('forceRelease')
   forceRelease(call: Call<'forceRelease'>): Promise<InterventionAnswer> {
     return this.intervene('forceRelease', call);
+  }
+
+  @Endpoint('approve')
+  approve(): never {
+    throw new Refusal('no_approval_needed', 'No policy has asked for approval of this deployment.');
+  }
+
+  @Endpoint('decline')
+  decline(): never {
+    return this.approve();
   }
 
   @Endpoint('reserveSlug')
