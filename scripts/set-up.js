@@ -21,7 +21,8 @@ requireNode();
 // npm runs this as `prepare` at the end of its own install, which must not start another.
 if (!process.argv.includes('--no-install') && needsInstall()) {
   // No dependency needs its install script, and some would look for a compiler.
-  npm('ci', '--include=dev', '--ignore-scripts');
+  // Some name a later Node than they need, and npm would print a page of warnings about that.
+  npm('ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
 }
 
 const sources = fingerprint();
