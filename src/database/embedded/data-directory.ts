@@ -59,7 +59,8 @@ export class DataDirectory {
     if (major !== POSTGRES_MAJOR) {
       throw new Error(
         `${this.cluster} belongs to PostgreSQL ${major}, and this Shiplock embeds PostgreSQL ${POSTGRES_MAJOR}. ` +
-          'Export it with the Shiplock version that wrote it, and restore that into an empty data directory.',
+          'Run "shiplock backup FILE" with the release that wrote it. ' +
+          'Then run "shiplock restore --move FILE" with this one, on an empty data directory.',
       );
     }
   }
