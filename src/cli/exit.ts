@@ -40,6 +40,7 @@ const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
   unreachable: EXIT.unreachable,
   unexpected_answer: EXIT.unreachable,
   store_unavailable: EXIT.unreachable,
+  provider_unavailable: EXIT.unreachable,
   internal_error: EXIT.serverError,
   slug_taken: EXIT.taken,
   name_taken: EXIT.taken,

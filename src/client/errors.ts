@@ -23,7 +23,7 @@ export class ShiplockError extends Error {
 
   /** Whether the same request may well succeed in a moment. */
   get transient(): boolean {
-    return this.code === 'unreachable' || this.code === 'store_unavailable' || this.code === 'rate_limited';
+    return ['unreachable', 'store_unavailable', 'provider_unavailable', 'rate_limited'].includes(this.code);
   }
 
   /** As `transient`, for a server that has worked before: while it restarts, its proxy may answer anything. */
@@ -78,7 +78,7 @@ function adviceFor(status: number): string {
 /** The error for an answer that is no success. A 5xx without a problem comes from a proxy with no one behind it. */
 export function refusal(origin: string, status: number, body: unknown): ShiplockError {
   const problem = body as Problem | undefined;
-  const outcomeUnknown = status >= 500;
+  const outcomeUnknown = status >= 500 && problem?.code !== 'provider_unavailable';
   if (typeof problem?.detail === 'string' && Object.hasOwn(ERRORS, problem.code)) {
     return new ShiplockError(problem.code, problem.detail, { problem, outcomeUnknown });
   }

@@ -26,6 +26,7 @@ export const ERRORS = {
   rate_limited: { status: 429, title: 'Too many requests', nextAction: 'retry' },
   internal_error: { status: 500, title: 'Internal error', nextAction: 'ask_admin' },
   store_unavailable: { status: 503, title: 'The store is unavailable', nextAction: 'retry' },
+  provider_unavailable: { status: 503, title: 'The identity provider is unavailable', nextAction: 'retry' },
 } as const;
 
 export type ErrorCode = keyof typeof ERRORS;

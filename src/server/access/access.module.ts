@@ -5,12 +5,19 @@ import { AccessGuard } from './access.guard.js';
 import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { Authenticator } from './authenticator.js';
 import { Principals } from './principals.js';
+import { ProviderJwts } from './provider-jwts.js';
 import { TokensController } from './tokens.controller.js';
 
 @Module({
   imports: [ControlModule],
   controllers: [TokensController],
-  providers: [AdminTokenAgreement, Authenticator, Principals, { provide: APP_GUARD, useClass: AccessGuard }],
+  providers: [
+    AdminTokenAgreement,
+    Authenticator,
+    Principals,
+    ProviderJwts,
+    { provide: APP_GUARD, useClass: AccessGuard },
+  ],
   exports: [AdminTokenAgreement, Authenticator, Principals, ControlModule],
 })
 export class AccessModule {}

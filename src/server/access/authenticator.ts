@@ -7,6 +7,7 @@ import { Control } from '../control/control.js';
 import { Refusal } from '../http/refusal.js';
 import { AdminToken } from './admin-token.js';
 import { Principals } from './principals.js';
+import { ProviderJwts } from './provider-jwts.js';
 
 export const ADMIN: Principal = {
   name: ADMIN_PRINCIPAL,
@@ -16,6 +17,8 @@ export const ADMIN: Principal = {
   expiresAt: null,
 };
 
+export type Identified = Principal | undefined | Promise<Principal | undefined>;
+
 @Injectable()
 export class Authenticator {
   private readonly adminHash: string;
@@ -24,24 +27,40 @@ export class Authenticator {
     adminToken: AdminToken,
     private readonly control: Control,
     private readonly principals: Principals,
+    private readonly jwts: ProviderJwts,
     private readonly clock: Clock,
   ) {
     this.adminHash = hashSecret(adminToken.secret);
   }
 
-  /** Who holds a token, by the control copy as it stands. Hashes are compared, so timing tells nothing of a secret. */
-  identify(bearer: string, evenIfExpired = false): Principal | undefined {
+  /**
+   * Who holds a bearer token. For an API token it goes by the control copy as it stands, and gives nothing if that has
+   * no such token. For a JWT it throws a refusal that says what is wrong.
+   */
+  identify(bearer: string, evenIfExpired = false): Identified {
+    const cached = this.jwts.identifyCached(bearer, evenIfExpired);
+    if (cached) return cached;
+    // Hashes are compared, so timing tells nothing of a secret.
     const hash = hashSecret(bearer);
     if (hash === this.adminHash) return ADMIN;
     const token = this.control.state.tokensByHash.get(hash);
-    const principal = token && this.principals.ofToken(token);
-    return principal && !evenIfExpired && hasExpired(principal, this.clock.now()) ? undefined : principal;
+    if (!token) return this.jwts.identify(bearer, evenIfExpired);
+    return evenIfExpired || !hasExpired(token, this.clock.now()) ? this.principals.ofToken(token) : undefined;
+  }
+
+  async isValid(bearer: string): Promise<boolean> {
+    try {
+      return (await this.identify(bearer)) !== undefined;
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    }
   }
 
   /** For a request that has waited, and whose token may have ended since it came. */
   async requireStillValid(bearer: string): Promise<void> {
     await this.control.whenFresh();
-    if (!this.identify(bearer)) throw unknownToken();
+    if (!(await this.identify(bearer))) throw unknownToken();
   }
 }
 
