@@ -19,7 +19,7 @@ describeWithPostgres('endpoints in the configuration file', () => {
         (await api.send('PUT', `/v1/freezes/${name}`, { project, environment: '*', reason })).status,
       ).toBeLessThan(300);
     await api.deploy('hidden', { version: 'hidden' });
-    await api.deploy('acme/payments', { environment: 'staging', version: 'hidden' });
+    await api.deploy('acme/payments', { environment: 'staging', version: 'v0' });
     await api.complete(await api.claim('acme/payments', { environment: 'staging', version: 'v1' }), 'failed');
     await api.complete(await api.claim('acme/payments', { version: 'v2' }), 'failed');
     await api.send('POST', '/v1/tokens', { name: 'hidden', role: 'viewer' });

@@ -24,7 +24,7 @@ test('explain says what was in the way, whether it was heartbeating, and how the
     `Where:        project ${project}, environment production`,
     `When:         ${at}`,
     expect.stringContaining('Answer:       409 publish_in_progress.'),
-    `In the way:   deployment ${holder.deployment.id} (version v1, by ci), running for 2 min`,
+    `In the way:   deployment ${holder.deployment.id} (version v1, by ci via token admin), running for 2 min`,
     expect.stringContaining('Heartbeating: no, it had missed heartbeats: last heard from 2 min earlier'),
     `Block ended:  ${clock.iso()}, 30 s after the request: it was force-released`,
   ]);

@@ -18,7 +18,7 @@ describe('an actor that only a token states', () => {
 
   it('comes with that token in a refusal and in its explanation', async () => {
     expect(refusal.detail).toContain('by cto via token ci has been running');
-    const { items } = bodyOf(await server.api.get(`/v1/explain?requestId=${refusal.requestId}`));
+    const { items } = bodyOf(await server.api.get(`/v1/explanations?requestId=${refusal.requestId}`));
     expect(explanationFacts(items[0])).toMatchObject({
       Request: expect.stringContaining('(by "ana (verified by github)" via token admin)'),
       'In the way': expect.stringContaining('(by cto via token ci)'),
