@@ -146,6 +146,30 @@ export class Api extends Connection {
     return this.#checked(answer).deployment;
   }
 
+  async writeLog(
+    deployment: DeploymentRef,
+    body: Contract.LogBody,
+    options?: CallOptions,
+  ): Promise<Contract.LogAnswer> {
+    const sent = { ...options, body, repeatable: true };
+    const answer = await this.request<Contract.LogAnswer>('POST', `${deploymentPath(deployment)}/log`, sent);
+    if (typeof answer.next !== 'number') throw unexpectedAnswer(this.url, 200);
+    return answer;
+  }
+
+  async readLog(
+    deployment: DeploymentRef,
+    query: Contract.LogQuery = {},
+    options: CallOptions = {},
+  ): Promise<Contract.LogPage> {
+    const timeoutMs = (options.timeoutMs ?? this.timeoutMs) + 1000 * (query.wait ?? 0);
+    return this.request('GET', `${deploymentPath(deployment)}/log`, { ...options, query, timeoutMs });
+  }
+
+  async getLogSize(deployment: DeploymentRef, options?: CallOptions): Promise<Contract.LogSize> {
+    return this.request('GET', `${deploymentPath(deployment)}/log/size`, options);
+  }
+
   async getEnvironment(
     project: string,
     environment: string,

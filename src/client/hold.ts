@@ -22,6 +22,8 @@ export interface HoldOptions {
   readonly onUpdate?: (claim: Claim) => void;
   /** Called when the outcome could not be reported, so that the claim lasts until its lease ends. */
   readonly onUnreported?: (error: unknown) => void;
+  /** Called at the end, if some of what was given to `claim.log` has not reached the server. */
+  readonly onLogIncomplete?: (error: unknown) => void;
 }
 
 export type HoldResult<Value> =
@@ -36,6 +38,8 @@ export type HoldResult<Value> =
     };
 
 export type ClaimResult<Value> = HoldResult<Value> | (InProgress & { readonly outcome: 'in_progress' });
+
+type Ending<Value> = { value: Value } | { error: unknown };
 
 /** How long an interrupted caller still gives the server, so as to leave no claim behind. */
 export const PARTING_MS = 2000;
@@ -82,7 +86,7 @@ export async function hold<Value>(
   const stopListening = onAbort(options.signal, () =>
     lease.stop('interrupted', messageOf(options.signal?.reason)),
   );
-  let ending: { value: Value } | { error: unknown } | undefined;
+  let ending: Ending<Value> | undefined;
   try {
     await awaitTurn(lease, options.waitTimeoutMs);
     if (lease.mayWork()) ending = { value: await work(lease) };
@@ -90,15 +94,30 @@ export async function hold<Value>(
     ending = { error };
   }
   stopListening();
-  lease.close();
-
   const stopped = lease.outcomeKept && !lease.forgotten ? undefined : lease.stopped;
+  // Whoever hears of a failure must find its last lines. Heartbeats go on meanwhile.
+  if (lease.logSender && stopped?.why !== 'lease_expiring') await lease.logSender.flush();
+  lease.close();
+  try {
+    return await conclude(api, lease, stopped, ending, options);
+  } finally {
+    if (lease.logSender) await lease.logSender.close(options.onLogIncomplete);
+  }
+}
+
+async function conclude<Value>(
+  api: Api,
+  lease: Lease,
+  stopped: ClaimStopped | undefined,
+  ending: Ending<Value> | undefined,
+  options: HoldOptions,
+): Promise<HoldResult<Value>> {
   if (options.leaveOpen && !stopped && ending && 'value' in ending)
     return { outcome: 'unreported', value: ending.value, deployment: lease.deployment };
   const started = ending !== undefined;
   // Plain JavaScript may set a URL object, which must not keep a finished deploy from being reported.
   const url = lease.url?.toString().slice(0, LIMITS.urlLength);
-  const body = { claimToken, url, ...outcomeOf(stopped, ending) };
+  const body = { claimToken: lease.claimToken, url, ...outcomeOf(stopped, ending) };
   const report: Report =
     !started && lease.deployment.endedAt
       ? { deployment: lease.deployment }

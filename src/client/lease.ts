@@ -3,6 +3,7 @@ import { LIMITS } from '../contract/limits.js';
 import type { Api } from './api.js';
 import { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 import { hasCode, messageOf, ShiplockError } from './errors.js';
+import { LogSender } from './log-sender.js';
 import { isWorthRetrying } from './report.js';
 import { aborted, backoffMs, pause } from './timing.js';
 
@@ -22,6 +23,8 @@ export class Lease implements Claim {
   outcomeKept = false;
   /** Whether the server has lost the grant that the work runs under. */
   forgotten = false;
+  /** Made by the first `log`. It outlasts the lease, since the last lines may come after the end. */
+  logSender: LogSender | undefined;
 
   readonly #api: Api;
   readonly #claimToken: string;
@@ -88,6 +91,11 @@ export class Lease implements Claim {
     this.#progress = text.slice(0, LIMITS.progressLength);
     this.#wake.abort();
     await (this.#tried ??= aborted(this.#nextAttempt.signal));
+  };
+
+  log = (text: string): void => {
+    // Plain JavaScript may pass a Buffer or an error.
+    (this.logSender ??= new LogSender(this.#api, this.deployment, this.#claimToken)).write(String(text));
   };
 
   keepOutcome = (): void => {

@@ -21,6 +21,7 @@ export interface OrchestrateOptions<Value = unknown> {
   readonly interrupt?: AbortSignal;
   readonly onUpdate?: HoldOptions['onUpdate'];
   readonly onUnreported?: HoldOptions['onUnreported'];
+  readonly onLogIncomplete?: HoldOptions['onLogIncomplete'];
   readonly onEnd?: (result: HoldResult<Value>) => void;
   /** What the work threw, after it has been reported as `failed`. */
   readonly onFailure?: (error: unknown, deployment: Deployment) => void;
@@ -42,7 +43,8 @@ export async function orchestrate<Value>(
   work: Work<Value>,
   options: OrchestrateOptions<Value>,
 ): Promise<void> {
-  const { holder, project, environment, concurrency = 1, interrupt, onUpdate, onUnreported } = options;
+  const { holder, project, environment, concurrency = 1, interrupt } = options;
+  const { onUpdate, onUnreported, onLogIncomplete } = options;
   const stopping = new AbortController();
   const { signal } = stopping;
   const listeners = [options.signal, interrupt].map((given) => onAbort(given, () => stopping.abort()));
@@ -64,7 +66,13 @@ export async function orchestrate<Value>(
 
   /** One key for all attempts: a start whose answer was lost is ours, and no one else can have it. */
   async function attempt(deployment: DeploymentRef): Promise<void> {
-    const holding = { signal: interrupt, idempotencyKey: randomKey(), onUpdate, onUnreported };
+    const holding = {
+      signal: interrupt,
+      idempotencyKey: randomKey(),
+      onUpdate,
+      onUnreported,
+      onLogIncomplete,
+    };
     for (let failures = 1; !signal.aborted; failures++) {
       try {
         const started = await ask(api, (keyed) => api.start(deployment, { holder }, keyed), holding);

@@ -87,6 +87,22 @@ export class Shiplock extends Api {
     }
   }
 
+  /** A deployment's log, page by page, until the deployment has ended. Once begun, it outlasts a restart. */
+  async *followLog(
+    ref: DeploymentRef,
+    start: Omit<Contract.LogQuery, 'wait'> = {},
+    options: CallOptions = {},
+  ): AsyncGenerator<Contract.LogPage> {
+    let page = await this.readLog(ref, start, options);
+    yield page;
+    while (!page.ended) {
+      const query = { offset: page.next, wait: WATCH_SECONDS };
+      page = await this.readLog(ref, query, { retryMs: WATCH_RETRY_MS, ...options });
+      if (page.text || page.ended) yield page;
+      else await pause(100, options.signal);
+    }
+  }
+
   allEnvironments(
     query: Contract.EnvironmentsQuery = {},
     options?: CallOptions,

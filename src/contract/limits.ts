@@ -4,6 +4,13 @@ export const LIMITS = {
   /** The whole of a batch. Each of its entries has the usual limit. */
   batchBytes: 256 * 1024,
   batchRequests: 100,
+  /** One write to a deployment's log. */
+  logBodyBytes: 512 * 1024,
+  /** What a deployment's log keeps: its first `logHeadBytes`, and its end. */
+  logBytes: 10 * 1024 * 1024,
+  logHeadBytes: 2 * 1024 * 1024,
+  /** How long after a deployment's end its holder may still add to its log. */
+  logMinutesAfterEnd: 10,
   nameLength: 128,
   /** As long as a git branch's name. */
   environmentLength: 255,

@@ -32,6 +32,7 @@ import {
   Verification,
   VerificationProgress,
 } from './history.js';
+import { LogAnswer, LogBody, LogPage, LogQuery, LogSize } from './logs.js';
 import {
   ApplyPoliciesAnswer,
   ApplyPoliciesBody,
@@ -84,6 +85,7 @@ const environment = {
   params: project.params.extend({ environment: EnvironmentName }),
 };
 const deployment = { path: `${project.path}/deployments/:id`, params: project.params.extend({ id: Id }) };
+const log = { ...deployment, path: `${deployment.path}/log` };
 const slug = { path: `${project.path}/slugs/:slug`, params: project.params.extend({ slug: Slug }) };
 const named = z.object({ name: Name });
 const freeze = z.object({ name: FreezeName });
@@ -193,6 +195,32 @@ export const routes = {
     role: 'viewer',
     query: DeploymentQuery,
     answer: DeploymentAnswer,
+  },
+  writeLog: {
+    method: 'POST',
+    ...log,
+    summary: 'Add output to a deployment’s log; a repeat adds nothing',
+    role: 'deployer',
+    body: LogBody,
+    bodyBytes: LIMITS.logBodyBytes,
+    answer: LogAnswer,
+    outlastsExpiry: true,
+  },
+  readLog: {
+    method: 'GET',
+    ...log,
+    summary: 'Read a deployment’s log, or wait for more of it',
+    role: 'deployer',
+    query: LogQuery,
+    answer: LogPage,
+  },
+  getLogSize: {
+    method: 'GET',
+    ...log,
+    path: `${log.path}/size`,
+    summary: 'Learn whether a deployment has a log, and how long it is',
+    role: 'viewer',
+    answer: LogSize,
   },
   getEnvironment: {
     method: 'GET',

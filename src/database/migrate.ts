@@ -5,9 +5,18 @@ import { append } from './migrations/003-append.js';
 import { lostHistory } from './migrations/004-lost-history.js';
 import { replicas } from './migrations/005-replicas.js';
 import { workers } from './migrations/006-workers.js';
+import { deployLogs } from './migrations/007-deploy-logs.js';
 
 /** In order: the schema's version is the number of these that have run. A released one never changes. */
-const MIGRATIONS: readonly string[] = [eventStore, deliveries, append, lostHistory, replicas, workers];
+const MIGRATIONS: readonly string[] = [
+  eventStore,
+  deliveries,
+  append,
+  lostHistory,
+  replicas,
+  workers,
+  deployLogs,
+];
 
 /** Runs the missing migrations in one transaction. Replicas that start together take turns. */
 export async function migrate(database: Database, migrations: readonly string[] = MIGRATIONS): Promise<void> {

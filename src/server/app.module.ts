@@ -13,6 +13,7 @@ import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
 import { HistoryModule } from './history/history.module.js';
 import { Shutdown } from './lifecycle/shutdown.js';
+import { LogsModule } from './logs/logs.module.js';
 import { Log } from './observability/log.js';
 import { ObservabilityModule } from './observability/observability.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
@@ -48,6 +49,7 @@ export interface Infrastructure {
     BatchModule,
     QueriesModule,
     HistoryModule,
+    LogsModule,
     DeliveryModule,
     ObservabilityModule,
     RecoveryModule,

@@ -29,6 +29,7 @@ const Variables = z
       .optional(),
     SHIPLOCK_LEASE_SECONDS: queryNumber(1, LIMITS.leaseSeconds).default(300),
     SHIPLOCK_PUBLISH_RATE: queryNumber(0, 1_000_000).default(200),
+    SHIPLOCK_LOG_DAYS: queryNumber(1, 3650).default(30),
     SHIPLOCK_LOG_LEVEL: z
       .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
       .default('info'),
@@ -53,6 +54,8 @@ export abstract class Settings {
   abstract readonly leaseSeconds: number;
   /** Publishes per token, project and second on each replica; 0 is no limit. */
   abstract readonly publishRate: number;
+  /** How long the logs of deployments are kept. */
+  abstract readonly logDays: number;
   abstract readonly logLevel: string;
   abstract readonly delivery: DeliverySettings;
   /** Only a start reads the file, so a backup or a restore needs neither it nor its secrets. */
@@ -82,6 +85,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     adminToken: set.SHIPLOCK_ADMIN_TOKEN,
     leaseSeconds: set.SHIPLOCK_LEASE_SECONDS,
     publishRate: set.SHIPLOCK_PUBLISH_RATE,
+    logDays: set.SHIPLOCK_LOG_DAYS,
     logLevel: set.SHIPLOCK_LOG_LEVEL,
     delivery: readVariables(DeliveryVariables, environment),
     loadConfig: () => {

@@ -13,6 +13,8 @@ export interface AnsweredRequest extends Pick<
   readonly routeOptions: { readonly config: object };
 }
 
+const ROUTINE_ROUTES: ReadonlySet<string> = new Set(['heartbeat', 'batch', 'writeLog', 'readLog']);
+
 /** Logs a line for each answer. Those of the contract's routes are also counted and timed, under the routes' names. */
 @Injectable()
 export class RequestRecorder {
@@ -56,7 +58,7 @@ export class RequestRecorder {
   ): void {
     const { name, route } = routeOptions.config as Partial<EndpointConfig>;
     // What succeeds all day is logged only at debug level.
-    const isRoutine = status < 400 && (!name || name === 'heartbeat' || name === 'batch');
+    const isRoutine = status < 400 && (!name || ROUTINE_ROUTES.has(name));
     // The query is left out: it is where a careless caller would put a secret.
     const [path] = url.split('?', 1);
     const line = {

@@ -24,6 +24,6 @@ import { WaitingReasons } from './waiting-reasons.js';
     ListEnvironmentsHandler,
     WaitingReasons,
   ],
-  exports: [WaitingReasons],
+  exports: [DeploymentChanges, WaitingReasons],
 })
 export class QueriesModule {}

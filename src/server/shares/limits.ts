@@ -23,6 +23,9 @@ export const SHARED_LIMITS = {
   unreadBytes: { perToken: 32 * MIB, total: 64 * MIB },
   /** Each takes one of the connections that heartbeats use. */
   workerAnnouncements: { perToken: 2, total: 3 },
+  /** Writes of deploy logs, which must leave connections for the views. */
+  logWrites: { perToken: 2, total: 3 },
+  unstoredLogBytes: { perToken: 8 * MIB, total: 16 * MIB },
   /** The text of batches that have not been answered. */
   batchBytes: { perToken: 2 * MIB, total: 4 * MIB },
   undecidedPublishBytes: { perToken: 8 * MIB, total: 16 * MIB },

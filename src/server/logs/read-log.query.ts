@@ -1,0 +1,109 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { loadDeployment } from '../../../projections/deployments/queries.js';
+import type { LogPage, LogQuery, LogSize } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { type DeploymentState, hasEnded } from '../../domain/index.js';
+import { assertInScope } from '../access/scope.js';
+import type { Caller } from '../http/call.js';
+import { newDeadline } from '../http/deadline.js';
+import { Refusal } from '../http/refusal.js';
+import { DeploymentChanges } from '../queries/deployment-changes.js';
+import { Reads } from '../shares/reads.js';
+import { joinChunks, readChunks } from './chunks.js';
+import { LogGrowth } from './log-growth.js';
+import { logSize } from './log-store.js';
+
+export interface DeploymentRef {
+  readonly project: string;
+  readonly id: string;
+}
+
+export function noSuchDeployment({ project, id }: DeploymentRef): Refusal {
+  return new Refusal('not_found', `The project ${project} has no deployment ${id}.`);
+}
+
+export class ReadLog extends Query<LogPage> {
+  constructor(
+    readonly caller: Caller,
+    readonly target: DeploymentRef,
+    readonly query: LogQuery,
+    /** Ends a wait early. */
+    readonly signal: AbortSignal,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ReadLog)
+export class ReadLogHandler implements IQueryHandler<ReadLog> {
+  constructor(
+    private readonly database: Database,
+    private readonly reads: Reads,
+    private readonly changes: DeploymentChanges,
+    private readonly growth: LogGrowth,
+  ) {}
+
+  execute({ caller, target, query, signal }: ReadLog): Promise<LogPage> {
+    if (!query.wait) return this.read(caller, target, query);
+    const waitUntil = performance.now() + query.wait * 1000;
+    return this.changes.watch(caller.principal.name, target.id, async (changed) => {
+      let page = await this.read(caller, target, query);
+      while (!page.text && !page.ended && performance.now() < waitUntil) {
+        const follower = { deploymentId: target.id, offset: page.next };
+        await this.growth.wait(follower, changed, Math.ceil(waitUntil - performance.now()), signal);
+        if (signal.aborted) break;
+        page = await this.read({ ...caller, deadline: newDeadline() }, target, { offset: page.next });
+      }
+      return page;
+    });
+  }
+
+  private read(caller: Caller, target: DeploymentRef, { offset = 0, tail }: LogQuery): Promise<LogPage> {
+    return this.reads.run(caller, target.project, async () => {
+      // The deployment comes first: its last lines are stored before it ends, so `ended` never cuts them off.
+      const deployment = await loadInScope(this.database, caller, target);
+      const size = await logSize(this.database, target.id);
+      const written = size ?? 0;
+      const from = tail === undefined ? offset : Math.max(written - tail, 0);
+      const chunks = from < written ? await readChunks(this.database.searches, target.id, from) : [];
+      const { text, next } = joinChunks(chunks, from);
+      const ended = hasEnded(deployment) && next >= written;
+      return { text, next, ended, size: chunks.length > 0 ? Math.max(written, next) : size };
+    });
+  }
+}
+
+export class GetLogSize extends Query<LogSize> {
+  constructor(
+    readonly caller: Caller,
+    readonly target: DeploymentRef,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetLogSize)
+export class GetLogSizeHandler implements IQueryHandler<GetLogSize> {
+  constructor(
+    private readonly database: Database,
+    private readonly reads: Reads,
+  ) {}
+
+  execute({ caller, target }: GetLogSize): Promise<LogSize> {
+    return this.reads.run(caller, target.project, async () => {
+      await loadInScope(this.database, caller, target);
+      return { size: await logSize(this.database, target.id) };
+    });
+  }
+}
+
+async function loadInScope(
+  database: Database,
+  caller: Caller,
+  target: DeploymentRef,
+): Promise<DeploymentState> {
+  const deployment = await loadDeployment(database, target.project, target.id);
+  if (!deployment) throw noSuchDeployment(target);
+  assertInScope(caller.principal, undefined, deployment.environment);
+  return deployment;
+}

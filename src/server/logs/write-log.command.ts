@@ -1,0 +1,115 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { LRUCache } from 'lru-cache';
+import { loadDeployment } from '../../../projections/deployments/queries.js';
+import { ViewRunner } from '../../../projections/runner.js';
+import { LIMITS, type LogAnswer, type LogBody } from '../../contract/index.js';
+import { Database } from '../../database/database.js';
+import { type DeploymentState, hasEnded, isHeldWith } from '../../domain/index.js';
+import { Clock } from '../../runtime/clock.js';
+import { hashSecret } from '../../runtime/ids.js';
+import { hasExpired, unknownToken } from '../access/authenticator.js';
+import { assertInScope } from '../access/scope.js';
+import type { Caller } from '../http/call.js';
+import { byDeadline } from '../http/deadline.js';
+import { Refusal } from '../http/refusal.js';
+import { FairQueue } from '../shares/fair-queue.js';
+import { SHARED_LIMITS } from '../shares/limits.js';
+import { Reads } from '../shares/reads.js';
+import { overShare, Shares } from '../shares/shares.js';
+import { writeChunk } from './log-store.js';
+import { type DeploymentRef, noSuchDeployment } from './read-log.query.js';
+
+/** Once a deployment has started, only its end matters here, and that leaves minutes. So a copy serves this long. */
+const COPY_MS = 30_000;
+
+export class WriteLog extends Command<LogAnswer> {
+  constructor(
+    readonly caller: Caller,
+    readonly target: DeploymentRef,
+    readonly body: LogBody,
+  ) {
+    super();
+  }
+}
+
+/** It never goes through a project's stream or the connections for commands, so it does not hold up a heartbeat. */
+@CommandHandler(WriteLog)
+export class WriteLogHandler implements ICommandHandler<WriteLog> {
+  private readonly queue = new FairQueue(SHARED_LIMITS.logWrites);
+  private readonly unstored = new Shares(SHARED_LIMITS.unstoredLogBytes);
+  private readonly started = new LRUCache<string, { deployment: DeploymentState; readAt: number }>({
+    max: 5000,
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly views: ViewRunner,
+    private readonly reads: Reads,
+    private readonly clock: Clock,
+  ) {}
+
+  async execute({ caller, target, body }: WriteLog): Promise<LogAnswer> {
+    const { name } = caller.principal;
+    if (!this.unstored.hasRoom(name)) throw overShare(name, 'memory for deploy logs');
+    const chunk = { start: body.offset, bytes: Buffer.from(body.text) };
+    const release = this.unstored.take(name, chunk.bytes.length);
+    try {
+      const deployment = this.copyOf(target) ?? (await this.load(caller, target));
+      this.requireWriter(caller, target, deployment, hashSecret(body.claimToken));
+      const answer = await this.inTurn(caller, () =>
+        writeChunk(this.database, target.id, chunk, this.clock.now()),
+      );
+      if (!answer) throw noSuchDeployment(target);
+      return answer;
+    } finally {
+      release();
+    }
+  }
+
+  private inTurn<Result>({ principal, deadline }: Caller, work: () => Promise<Result>): Promise<Result> {
+    const error = (): Error => overShare(principal.name, 'writes of deploy logs');
+    return this.queue.run(principal.name, work, { timeout: { deadline, error } });
+  }
+
+  private copyOf({ project, id }: DeploymentRef): DeploymentState | undefined {
+    const copy = this.started.get(id);
+    const serves = copy?.deployment.project === project && this.clock.steadyNow() - copy.readAt < COPY_MS;
+    return serves ? copy.deployment : undefined;
+  }
+
+  private async load(caller: Caller, { project, id }: DeploymentRef): Promise<DeploymentState | undefined> {
+    await byDeadline(this.views.catchUp(), caller.deadline);
+    this.reads.refuseIfQuarantined(project);
+    const deployment = await this.inTurn(caller, () => loadDeployment(this.database, project, id));
+    if (deployment?.startedAt)
+      this.started.set(id, { deployment: { ...deployment, metadata: null }, readAt: this.clock.steadyNow() });
+    return deployment;
+  }
+
+  private requireWriter(
+    { principal }: Caller,
+    target: DeploymentRef,
+    deployment: DeploymentState | undefined,
+    tokenHash: string,
+  ): void {
+    const now = this.clock.now();
+    if (hasExpired(principal, now) && !(deployment && isHeldWith(deployment, principal.name, tokenHash)))
+      throw unknownToken();
+    if (!deployment) throw noSuchDeployment(target);
+    assertInScope(principal, undefined, deployment.environment);
+    const { id, startedAt, endedAt, internal } = deployment;
+    if (internal.tokenHash !== tokenHash)
+      throw new Refusal('claim_lost', `This is not the claim token of deployment ${id}.`);
+    if (startedAt === null) {
+      const code = hasEnded(deployment) ? 'claim_lost' : 'not_claimed';
+      throw new Refusal(code, `Deployment ${id} has not started, so it has no output.`);
+    }
+    // What a holder prints while it is being stopped is often the part that explains why.
+    if (endedAt !== null && now - Date.parse(endedAt) > LIMITS.logMinutesAfterEnd * 60_000) {
+      throw new Refusal(
+        'claim_lost',
+        `Deployment ${id} ended more than ${LIMITS.logMinutesAfterEnd} minutes ago, so its log is closed.`,
+      );
+    }
+  }
+}
