@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Time } from './fields.js';
+import { LockSet } from './locks.js';
 import { requesterFields } from './identity.js';
 import { Approval, PolicyDenial, PolicyRef, SourceDeployment } from './policy-results.js';
 
@@ -90,6 +91,7 @@ export const Deployment = z
     maxRunSeconds: z.int().nullable(),
     holdOnAbandon: z.boolean(),
     holdOnFailure: z.literal(true).optional(),
+    locks: LockSet.optional().describe('The locks that it got with its claim, or is waiting for.'),
     policies: z.array(PolicyRef).optional().describe('Those that it was last checked against, if any.'),
     approval: Approval.optional().describe('Present if a policy asked for approval.'),
     promotedFrom: SourceDeployment.optional().describe('Present if it was requested with `from`.'),

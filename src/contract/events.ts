@@ -3,6 +3,7 @@ import { PublishBody, RollbackBody } from './commands.js';
 import { Deployment, DeploymentStatus, Kind, OnConflict, Outcome, Outdated, RunBy } from './deployment.js';
 import { Time } from './fields.js';
 import { ActiveFreeze, Freeze, WeeklyWindow } from './freezes.js';
+import { LOCK_EVENTS, LockSet, LockTicketRetired } from './locks.js';
 import { requesterFields } from './identity.js';
 import { Policy } from './policies.js';
 import {
@@ -101,6 +102,7 @@ const ENVIRONMENT_EVENTS = {
     freeze: ActiveFreeze.optional(),
     outdated: Outdated.optional(),
     denial: PolicyDenial.optional(),
+    lock: text.describe('The lock that was busy. Who had it is in the stream of locks.'),
   }),
   DeploymentQueued: about.extend({
     waitingSince: instant.describe(
@@ -122,7 +124,14 @@ const ENVIRONMENT_EVENTS = {
     .describe(
       'A policy kept the principal from this. The deployment is as it was. Repeats are not recorded.',
     ),
-  DeploymentClaimed: about.extend({ fence: z.int(), runBy: RunBy, ...policyTerms }),
+  DeploymentClaimed: about.extend({
+    fence: z.int(),
+    runBy: RunBy,
+    ...policyTerms,
+    locks: LockSet.optional(),
+    lockTicket: z.int().optional().describe('The ticket with which `locks` were granted.'),
+    locksRequestedAt: instant.optional(),
+  }),
   StartPostponed: about.describe(
     'A worker that covers it is alive and only busy, so its start timeout begins again.',
   ),
@@ -181,7 +190,13 @@ const CONTROL_EVENTS = {
     .describe('The project and the environment are patterns.'),
 };
 
-export const EVENT_DATA = { ...ENVIRONMENT_EVENTS, ...SLUG_EVENTS, ...CONTROL_EVENTS };
+export const EVENT_DATA = {
+  ...ENVIRONMENT_EVENTS,
+  ...SLUG_EVENTS,
+  LockTicketRetired,
+  ...LOCK_EVENTS,
+  ...CONTROL_EVENTS,
+};
 
 export type EventType = keyof typeof EVENT_DATA;
 export const EventType = z.enum(Object.keys(EVENT_DATA) as EventType[]);

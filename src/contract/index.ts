@@ -10,6 +10,7 @@ export * from './freezes.js';
 export * from './history.js';
 export * from './identity.js';
 export * from './limits.js';
+export * from './locks.js';
 export * from './logs.js';
 export * from './policies.js';
 export * from './policy-results.js';

@@ -12,6 +12,7 @@ import {
 } from './fields.js';
 import { lowerAscii } from './identity.js';
 import { LIMITS } from './limits.js';
+import { LockMode } from './locks.js';
 
 function listOf<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
   const most = LIMITS.entriesPerRule;
@@ -27,9 +28,6 @@ const Who = listOf(
     .min(1, 'must not be empty')
     .refine((entry) => entry !== 'team:', 'must name a team'),
 );
-
-export const LockMode = z.enum(['shared', 'exclusive']);
-export type LockMode = z.infer<typeof LockMode>;
 
 const policyFields = {
   description: Reason.optional().describe('Why it exists, or whom to ask. Refusals repeat it.'),

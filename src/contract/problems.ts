@@ -29,6 +29,7 @@ export const Problem = z
       .optional()
       .describe('For a rollback with no default target: what it could name.'),
     freeze: ActiveFreeze.optional(),
+    lock: z.string().optional().describe('The lock that is busy, if that is why a publish is in progress.'),
     policy: z.string().optional().describe('The policy behind a `policy_denied`.'),
     rule: PolicyRule.optional().describe("That policy's field."),
     retryAfterSeconds: z.int().optional().describe('Also sent as `Retry-After`.'),

@@ -1,4 +1,10 @@
-import type { ControlEventType, EnvironmentEventType, EventData, EventType } from '../contract/index.js';
+import type {
+  ControlEventType,
+  EnvironmentEventType,
+  EventData,
+  EventType,
+  LockEventType,
+} from '../contract/index.js';
 import type { CallerIdentity } from './persons.js';
 import { isoTime } from './time.js';
 
@@ -16,6 +22,7 @@ export type FormatVersion = 1 | typeof FORMAT_VERSION;
 export const SYSTEM_PRINCIPAL = 'shiplock';
 
 export const CONTROL_STREAM = 'control';
+export const LOCKS_STREAM = 'locks';
 export const projectStream = (project: string): string => `project-${project}`;
 export const slugStream = (slug: string): string => `slug-${slug}`;
 
@@ -70,7 +77,8 @@ export type EventOf<Types extends EventType> = {
 }[Types];
 
 export type EnvironmentEvent = EventOf<EnvironmentEventType>;
-export type ProjectEvent = EnvironmentEvent | EventOf<'SlugRetired'>;
+export type ProjectEvent = EnvironmentEvent | EventOf<'SlugRetired' | 'LockTicketRetired'>;
+export type LockEvent = EventOf<LockEventType>;
 export type SlugEvent = EventOf<'SlugReserved' | 'SlugReleased'>;
 export type ControlEvent = EventOf<ControlEventType>;
 export type AnyEvent = EventOf<EventType>;

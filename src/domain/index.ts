@@ -11,6 +11,7 @@ export * from './deployment.js';
 export * from './environment.js';
 export * from './events.js';
 export * from './freezes.js';
+export * from './locks/index.js';
 export type { Counter, Counters } from './order.js';
 export * from './patterns.js';
 export * from './persons.js';

@@ -39,6 +39,8 @@ export interface ProjectState {
   readonly keys: RequestKeys;
   /** The latest retired generation of each slug that the project has given up. */
   readonly retiredSlugs: Map<string, number>;
+  /** For each environment that has used locks, the highest ticket that no new claim may cite. */
+  readonly retiredTickets: Map<string, number>;
 }
 
 export function emptyProject(name: string): ProjectState {
@@ -51,6 +53,7 @@ export function emptyProject(name: string): ProjectState {
     recentlyEnded: [],
     keys: NO_KEYS,
     retiredSlugs: Map(),
+    retiredTickets: Map(),
   };
 }
 
@@ -99,8 +102,14 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
     const { slug, generation } = event.data;
     return { ...project, revision, retiredSlugs: project.retiredSlugs.set(slug, generation) };
   }
+  if (event.type === 'LockTicketRetired') {
+    const { environment, ticket } = event.data;
+    return { ...project, revision, retiredTickets: project.retiredTickets.set(environment, ticket) };
+  }
   const { environment, deployment } = evolveLean(environmentOf(project, event.environment), event, revision);
-  let { active, recentlyEnded, keys } = project;
+  let { active, recentlyEnded, keys, retiredTickets } = project;
+  if (event.type === 'DeploymentClaimed' && event.data.lockTicket)
+    retiredTickets = retiredTickets.set(event.environment, event.data.lockTicket);
   if (followsTheEnd(event)) {
     const { deploymentId } = event.data;
     recentlyEnded = recentlyEnded.map((ended) =>
@@ -123,7 +132,17 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
   const requester = event.type === 'PublishRequested' ? event.principal : undefined;
   const { environments, bytesByPrincipal } = charge(project, environment, requester);
   const { name, retiredSlugs } = project;
-  return { name, revision, environments, bytesByPrincipal, active, recentlyEnded, keys, retiredSlugs };
+  return {
+    name,
+    revision,
+    environments,
+    bytesByPrincipal,
+    active,
+    recentlyEnded,
+    keys,
+    retiredSlugs,
+    retiredTickets,
+  };
 }
 
 /** As `evolveEnvironment`, but without what only readers need: a deployment's metadata, and most of the live one. */
@@ -153,6 +172,7 @@ export interface ProjectSnapshot {
   readonly recentlyEnded: readonly DeploymentState[];
   readonly keys: readonly UsedKey[];
   readonly retiredSlugs: readonly [string, number][];
+  readonly retiredTickets?: readonly [string, number][];
 }
 
 export function toSnapshot(project: ProjectState): ProjectSnapshot {
@@ -163,6 +183,7 @@ export function toSnapshot(project: ProjectState): ProjectSnapshot {
     recentlyEnded: project.recentlyEnded,
     keys: allKeys(project.keys),
     retiredSlugs: project.retiredSlugs.toArray(),
+    retiredTickets: project.retiredTickets.toArray(),
   };
 }
 
@@ -177,6 +198,7 @@ export function fromSnapshot(snapshot: ProjectSnapshot): ProjectState {
       recentlyEnded: snapshot.recentlyEnded,
       keys: snapshot.keys.reduce(rememberKey, NO_KEYS),
       retiredSlugs: Map(snapshot.retiredSlugs),
+      retiredTickets: Map(snapshot.retiredTickets),
     },
   );
 }

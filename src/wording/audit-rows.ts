@@ -1,4 +1,5 @@
 import type { AuditItem } from '../contract/index.js';
+import { listLocks } from './locks.js';
 import { attributionOf, who } from './who.js';
 
 const CSV_FIELDS = [
@@ -33,6 +34,7 @@ const TELLING_FIELDS = [
   'slug',
   'version',
   'code',
+  'lock',
   'fence',
   'holder',
   'outcome',
@@ -57,6 +59,7 @@ export function tellingFacts({ type, data }: AuditItem): [name: string, value: s
     ['cause', outdated?.cause ?? fields.get('cause')],
     ['blockedBy', blockedBy?.deploymentId],
     ['freeze', freeze?.name],
+    ['locks', 'locks' in data && data.locks ? listLocks(data.locks) : undefined],
   ] as [string, string | number | null | undefined][];
   return facts.flatMap(([name, value]) =>
     value === undefined || value === null ? [] : [[name, String(value)]],

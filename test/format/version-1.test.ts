@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { EventType } from '../../src/contract/index.js';
+import { EventType, LOCK_EVENTS } from '../../src/contract/index.js';
 import { projectStream } from '../../src/domain/index.js';
 import { restoreBackup } from '../../src/store/backup/restore-backup.js';
 import { EMPTY_STREAM, EventStore } from '../../src/store/event-store.js';
@@ -43,6 +43,7 @@ test('the log has every type of event of its format, and keeps the guarantees', 
   const later = ['StartPostponed', 'RecoveryStarted', 'RecoveryPauseExtended', 'RecoveryPauseEnded'];
   later.push('PolicySet', 'PolicyRemoved', 'PolicyOverridden', 'ActionDenied');
   later.push('ApprovalRequested', 'ApprovalGiven', 'ApprovalDeclined', 'DeploymentApproved');
+  later.push(...Object.keys(LOCK_EVENTS), 'LockTicketRetired');
   expect(EventType.options.filter((type) => !types.has(type)).sort()).toEqual(later.sort());
   expect(await violationsIn(store)).toEqual([]);
 });

@@ -1,19 +1,8 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Principal } from '../../contract/index.js';
-import { SYSTEM_PRINCIPAL } from '../../domain/index.js';
-import { newId } from '../../runtime/ids.js';
-import { newDeadline } from '../http/deadline.js';
+import { systemCaller } from '../http/system-caller.js';
 import { Log } from '../observability/log.js';
 import { type DeadlineReached, DeadlineWatch } from './deadline-watch.js';
 import { Projects } from './projects.js';
-
-const SYSTEM: Principal = {
-  name: SYSTEM_PRINCIPAL,
-  role: 'admin',
-  projects: null,
-  environments: null,
-  expiresAt: null,
-};
 
 /** The table only suggests a deadline. This decides on the stream, where a heartbeat may have come first. */
 export class AdvanceEnvironment extends Command<void> {
@@ -32,7 +21,7 @@ export class AdvanceEnvironmentHandler implements ICommandHandler<AdvanceEnviron
 
   async execute({ reached }: AdvanceEnvironment): Promise<void> {
     const { project, environment } = reached;
-    const caller = { principal: SYSTEM, requestId: newId('req'), deadline: newDeadline() };
+    const caller = systemCaller();
     try {
       await this.projects.decide(caller, project, { type: 'advance', environment });
     } catch (err) {

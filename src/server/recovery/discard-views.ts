@@ -1,9 +1,9 @@
 import { lastAuditId, readAuditItem } from '../../../projections/audit/log.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { emptyViews, lockViewsSchema } from '../../../projections/schema.js';
-import type { AuditItem } from '../../contract/index.js';
+import { type AuditItem, LOCK_EVENTS } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
-import { CONTROL_STREAM, projectStream, slugStream } from '../../domain/index.js';
+import { CONTROL_STREAM, LOCKS_STREAM, projectStream, slugStream } from '../../domain/index.js';
 import type { EventStore } from '../../store/event-store.js';
 
 /** Empties views that are ahead of the log, and takes webhooks back to the last event that the two share. */
@@ -38,5 +38,6 @@ async function isInLog(item: AuditItem, store: EventStore): Promise<boolean> {
 
 function streamOf({ type, project, data }: AuditItem): string {
   if (type === 'SlugReserved' || type === 'SlugReleased') return slugStream(data.slug);
+  if (type in LOCK_EVENTS) return LOCKS_STREAM;
   return project === null ? CONTROL_STREAM : projectStream(project);
 }

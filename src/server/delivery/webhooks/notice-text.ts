@@ -1,9 +1,10 @@
-import type { AuditItem, Deployment, PolicyDenial } from '../../../contract/index.js';
+import type { AuditItem, Deployment, LockEventType, PolicyDenial } from '../../../contract/index.js';
 import {
   attributionOf,
   capitalized,
   count,
   nounFor,
+  theLocks,
   WAITS,
   who,
   whyEnded,
@@ -11,6 +12,14 @@ import {
   whyRejected,
 } from '../../../wording/index.js';
 import { quote } from './slack-markup.js';
+
+const LOCK_STEPS: Record<LockEventType, string> = {
+  LocksRequested: 'asked for',
+  LocksGranted: 'was granted',
+  LocksWithdrawn: 'stopped waiting for',
+  LocksKept: 'is on hold, and keeps',
+  LocksReleased: 'released',
+};
 
 const because = (text: string | undefined): string => (text ? `: ${quote(text)}` : '');
 
@@ -89,6 +98,16 @@ function whatHappened(event: AuditItem, deployment: Deployment | null): string {
       return `${place} stopped using the slug ${quote(event.data.slug)}.`;
     case 'SlugReleased':
       return `${place} released the slug ${quote(event.data.slug)}.`;
+    case 'LocksRequested':
+    case 'LocksGranted':
+    case 'LocksWithdrawn':
+    case 'LocksKept':
+    case 'LocksReleased': {
+      const { environment, locks } = event.data;
+      return `${place} in ${quote(environment)} ${LOCK_STEPS[event.type]} ${theLocks(locks, quote)}.`;
+    }
+    case 'LockTicketRetired':
+      return `${place} in ${quote(event.data.environment)} did not use the locks that it was granted.`;
     case 'FreezeSet': {
       const { name, project, environment, reason, allowRollbacks } = event.data;
       const exception = allowRollbacks ? ', except for rollbacks' : '';
@@ -132,7 +151,8 @@ function approvalWanted(
     : `waits for ${wanted.join(', and ')}`;
 }
 
-function rejection({ data: { code, outdated, denial } }: AuditItem<'PublishRejected'>): string {
+function rejection({ data: { code, outdated, denial, lock } }: AuditItem<'PublishRejected'>): string {
+  if (lock) return `the lock ${quote(lock)} was busy`;
   if (denial) return `it does not meet ${policyRule(denial)}`;
   return outdated ? whyOutdated(outdated, `deployment ${outdated.deploymentId}`, quote) : whyRejected(code);
 }

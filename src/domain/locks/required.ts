@@ -1,0 +1,28 @@
+import type { Kind, LockMode, LockSet } from '../../contract/index.js';
+import type { Conditions } from '../conditions.js';
+import { policiesFor, type PolicySet } from '../policies/policy-set.js';
+import type { LockPlace } from './tickets.js';
+
+/** The locks that the policies ask of a kind of request, or of any kind. If they disagree, exclusive wins. */
+export function requiredLocks(
+  { policies }: Pick<Conditions, 'policies'>,
+  place: LockPlace & { readonly kind?: Kind },
+): LockSet | undefined {
+  let required: Map<string, LockMode> | undefined;
+  for (const { locks = {} } of policiesFor(policies, place)) {
+    for (const [name, mode] of Object.entries(locks))
+      if (required?.get(name) !== 'exclusive') (required ??= new Map()).set(name, mode);
+  }
+  return required && Object.fromEntries(required);
+}
+
+const namesBySet = new WeakMap<PolicySet, boolean>();
+
+/** Whether any policy names a lock. It is asked after every append, so the answer is kept. */
+export function namesLocks(policies: PolicySet | undefined): boolean {
+  if (!policies) return false;
+  const names =
+    namesBySet.get(policies) ?? policies.items.some(({ locks = {} }) => Object.keys(locks).length > 0);
+  namesBySet.set(policies, names);
+  return names;
+}
