@@ -145,7 +145,7 @@ describe('a loser', () => {
     const { code, stdout, stderr } = await t.run(DEPLOY).exited;
     expect({ code, stdout }).toEqual({ code: 75, stdout: '' });
     expect(stderr).toMatch(
-      /release-bot is deploying version 2\.0.*\n.*since +\d{4}-.*\n.*last heartbeat +\d+ s ago/,
+      /release-bot via token admin is deploying version 2\.0.*\n.*since +\d{4}-.*\n.*last heartbeat +\d+ s ago/,
     );
     expect(stderr).toContain(`shiplock watch ${t.project} ${winner.deployment.id}`);
     expect(stderr).not.toMatch(/fail/i);

@@ -16,7 +16,7 @@ async function explained(project: string, { body: { requestId } }: { body: { req
   const result = await replayed(project);
   expect(result.differences).toEqual([]);
   const lane = result.lanes.find((each) => each.requestId === requestId)!;
-  expect(explain(result, lane)).toMatchObject({ ...explanation, principal: null });
+  expect(explain(result, lane)).toMatchObject(explanation);
   return describeExplanation(explanation).join('\n');
 }
 

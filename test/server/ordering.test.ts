@@ -126,7 +126,7 @@ describe('ordering', () => {
       outdated: { cause: 'newer', sequence: 2, newerSequence: 24, counter },
     });
     expect(body.detail).toMatch(
-      /Sequence 2 of the counter "deploy.yml".* v24 has sequence 24\..* use a new counter/,
+      /Sequence 2 of the counter "deploy.yml".* v24 by admin has sequence 24\..* use a new counter/,
     );
   });
 
