@@ -83,6 +83,10 @@ export function tellUnreported(error: unknown): void {
   tell(`The outcome was not reported, so the claim lasts until its lease ends. ${messageOf(error)}`, 'red');
 }
 
+export function tellLogIncomplete(error: unknown): void {
+  tell(`A part of the output is missing from the deployment's log. ${messageOf(error)}`, 'yellow');
+}
+
 export function tellEnd(result: HoldResult<void>): void {
   const { deployment } = result;
   if (result.outcome === 'unreported') return tell('The command itself succeeded.');
@@ -129,7 +133,14 @@ export async function acquireClaim(
 
   function attempt(): Promise<ClaimResult<void>> {
     const waitTimeoutMs = Math.max(Math.round((giveUpAt - performance.now()) / 1000), 0) * 1000;
-    const holding = { signal, waitTimeoutMs, leaveOpen, onUpdate, onUnreported: tellUnreported };
+    const holding = {
+      signal,
+      waitTimeoutMs,
+      leaveOpen,
+      onUpdate,
+      onUnreported: tellUnreported,
+      onLogIncomplete: tellLogIncomplete,
+    };
     const call = options.rollback ? 'withRollback' : 'withClaim';
     return shiplock[call](project, options.environment, request, work, holding);
   }

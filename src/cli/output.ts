@@ -1,25 +1,26 @@
 import { once } from 'node:events';
 import { styleText } from 'node:util';
+import { escapeCharacter } from '../wording/log-text.js';
 
 export type Style = Parameters<typeof styleText>[0];
 export type Cell = string | number | null | { readonly text: string; readonly style: Style };
 
-/**
- * Control characters, line breaks, the marks that reorder text, and the `#` of a CI command such as `##[error]` or
- * `##vso[`, which runners obey anywhere in a line.
- */
-const ACTIVE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]|#(?<=##)(?=[a-zA-Z]{0,16}\[)/gu;
+/** Control characters, line breaks, and the marks that reorder text. */
+const CONTROL = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u;
+/** The `#` of a CI command such as `##[error]` or `##vso[`, which runners obey anywhere in a line. */
+const CI_MARK = /#(?<=##)(?=[a-zA-Z]{0,16}\[)/gu;
+const ACTIVE = new RegExp(`${CONTROL.source}|${CI_MARK.source}`, 'gu');
 
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+/** Lines without control characters, in which a CI runner finds no command. */
+export function inertLines(text: string): string {
+  return text
+    .replace(CI_MARK, escapeCharacter)
+    .replace(/^([^\S\n]*):(?=:)/gm, (_, indent: string) => indent + escapeCharacter(':'));
 }
 
 /** Anyone's text as one line that a terminal or a CI runner only shows. */
 export function inert(text: string): string {
-  return text
-    .replace(/\r?\n|\t/g, ' ')
-    .replace(ACTIVE, escaped)
-    .replace(/^(\s*):(?=:)/, (_, indent: string) => indent + escaped(':'));
+  return inertLines(text.replace(/\r?\n|\t/g, ' ').replace(ACTIVE, escapeCharacter));
 }
 
 /** Anyone's text as one argument of a command that a person may paste into a shell. */
@@ -37,7 +38,7 @@ export function inertJson(value: unknown, indent?: number): string {
 }
 
 export function inertJsonText(json: string): string {
-  return json.replace(ACTIVE, (found) => (found === '\n' ? found : escaped(found)));
+  return json.replace(ACTIVE, (found) => (found === '\n' ? found : escapeCharacter(found)));
 }
 
 /** `hasColors` honours NO_COLOR. */

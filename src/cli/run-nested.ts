@@ -9,7 +9,7 @@ import type { Supervisor } from './supervise/supervisor.js';
 export async function runNested(
   supervisor: Supervisor,
   { deployment, progressUrl }: EnclosingClaim,
-  options: RequestOptions & { rollback?: boolean },
+  options: RequestOptions & { rollback?: boolean; log?: boolean },
 ): Promise<number> {
   if (options.rollback) {
     // If it passed for part of the outer deploy, the version that it replaced would be recorded as live.
@@ -21,6 +21,7 @@ export async function runNested(
   const { version = deployment.version, kind = deployment.kind, metadata = deployment.metadata } = options;
   if (version !== deployment.version || kind !== deployment.kind)
     tell(`Only ${what(deployment)} is recorded, and not this --version or --kind.`, 'yellow');
+  if (options.log) tell('The output is kept only if the outer run or worker has --log.', 'yellow');
   await supervisor.runUnder({ deployment: { ...deployment, version, kind, metadata }, progressUrl });
   return EXIT.ok;
 }

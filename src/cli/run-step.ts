@@ -3,6 +3,7 @@ import { PARTING_MS } from '../client/hold.js';
 import { hasCode } from '../client/index.js';
 import { Lease } from '../client/lease.js';
 import { aborted, lingering, onAbort } from '../client/timing.js';
+import { tellLogIncomplete } from './acquire-claim.js';
 import { openHandle } from './claim-handle.js';
 import { connect } from './connect.js';
 import { place, summary, what } from './describe.js';
@@ -52,6 +53,7 @@ export async function runStep(
     tell(`${place(deployment)}: running under the claim of ${what(deployment)}.`, 'dim');
     void lease.progress(`running ${commandLine[0]}`);
     await supervisor.run(lease, { endsClaim: false }).catch((error: unknown) => (failure = error));
+    await lease.logSender?.close(tellLogIncomplete);
     // This heartbeat gives the next job a whole lease, and finds a loss of the claim that has not been heard of.
     const ending = !lease.outcomeKept ? 'was stopped' : failure ? 'failed' : 'succeeded';
     const heartbeat = lease.progress(`between jobs; ${commandLine[0]} ${ending}`);

@@ -20,6 +20,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     status: ['Show what is live, running and waiting', () => import('./status.js')],
     dashboard: ['Print a link that signs you in to the dashboard', () => import('./dashboard.js')],
     watch: ['Follow a deployment until it ends', () => import('./watch.js')],
+    logs: ["Print or follow a deployment's output", () => import('./logs.js')],
     deployments: ['List deployments', () => import('./deployments.js')],
     audit: ['List events: every request, claim and rejection', () => import('./audit.js')],
     freezes: ['List present and future freezes', () => import('./freezes.js')],

@@ -5,7 +5,7 @@ import { withExamples } from '../options.js';
 import { runCommand, type RunOptions, withRunOptions } from '../run-command.js';
 
 /** The other options make a request, which `shiplock claim` has made already. */
-const STEP_OPTIONS = ['environment', 'grace', 'leaveRunning', 'url', 'header', 'retryFor'];
+const STEP_OPTIONS = ['environment', 'grace', 'leaveRunning', 'log', 'url', 'header', 'retryFor'];
 
 export function define(command: Command): void {
   command
@@ -26,6 +26,7 @@ export function define(command: Command): void {
   withExamples(
     command,
     'shiplock run shop -- ./deploy.sh',
+    'shiplock run shop --log -- ./deploy.sh',
     'shiplock run shop -e staging --on-conflict latest --sequence 412 -- make deploy',
     'shiplock run shop --kind task --on-conflict queue --wait-timeout 10m -- ./migrate.sh',
     'shiplock run shop --wait-for-freeze --wait-timeout 2h -- ./deploy.sh',

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { Command } from 'commander';
 import { messageOf } from '../../client/errors.js';
 import { onAbort } from '../../client/timing.js';
-import { tellEnd, tellUnreported } from '../acquire-claim.js';
+import { tellEnd, tellLogIncomplete, tellUnreported } from '../acquire-claim.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place, what } from '../describe.js';
 import { CliError, EXIT } from '../exit.js';
@@ -39,7 +39,10 @@ export function define(command: Command): void {
       seconds,
       0,
     );
-  withExamples(command, "shiplock worker --project 'acme/*' --concurrency 4 --drain 10m -- ./deploy.sh");
+  withExamples(
+    command,
+    "shiplock worker --project 'acme/*' --concurrency 4 --drain 10m --log -- ./deploy.sh",
+  );
   withConnection(withSupervision(command), { patient: true, json: false }).action(work);
 }
 
@@ -67,6 +70,7 @@ async function work(commandLine: string[], options: Options): Promise<void> {
       interrupt: afterDrain(interrupts, options.drain),
       onUpdate: supervisor.onUpdate,
       onUnreported: tellUnreported,
+      onLogIncomplete: tellLogIncomplete,
       onEnd: tellEnd,
       onFailure: (error, deployment) =>
         tell(`${place(deployment)}: ${what(deployment)} failed: ${messageOf(error)}`, 'red'),

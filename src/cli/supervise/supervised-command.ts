@@ -21,6 +21,8 @@ export interface CommandSettings {
   readonly interrupts: Interrupts;
   /** Whether the command gets standard input and the terminal. */
   readonly interactive: boolean;
+  /** Descriptors for its standard output and error. Default, shiplock's own. */
+  readonly output?: readonly [number, number];
   /** What the guard is to report, given the outcome as far as it is known. */
   readonly report?: (outcome: Outcome) => GuardOrders['report'];
 }
@@ -93,7 +95,7 @@ export class SupervisedCommand {
 
   /** Resolves when the command itself has ended, with its failure if it had one. */
   private async start(): Promise<CliError | undefined> {
-    const { commandLine, variables, interactive, interrupts } = this.settings;
+    const { commandLine, variables, interactive, interrupts, output = [1, 2] } = this.settings;
     const { id } = this.tree.identity;
     const leadsGroup = this.sharedGroup === undefined;
     const [file = '', ...args] = withMarkingLimit(id, commandLine);
@@ -101,7 +103,7 @@ export class SupervisedCommand {
     this.briefGuard();
     const child = spawn(file, args, {
       detached: leadsGroup,
-      stdio: [interactive ? 'inherit' : 'ignore', 'inherit', 'inherit'],
+      stdio: [interactive ? 'inherit' : 'ignore', ...output],
       env: variables,
     });
     this.tree = new ProcessTree({ id, pid: child.pid, leadsGroup });

@@ -4,19 +4,22 @@ import which from 'which';
 import { type Claim, ClaimStopped, LIMITS } from '../../client/index.js';
 import { onAbort } from '../../client/timing.js';
 import { messageOf } from '../../client/errors.js';
+import type { Capture, CaptureSettings } from '../capture/capture-output.js';
 import { type ConnectOptions, credentials } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { seconds } from '../options.js';
 import type { EnclosingClaim, JoinAnswer, JoinRequest } from './enclosing-claim.js';
 import { Guard } from './guard.js';
-import { newTreeId, treeVariables } from './marks.js';
+import { newTreeId, supervisorVariable, treeVariables } from './marks.js';
 import { serveProgress } from './progress-server.js';
 import { type CommandSettings, type SupervisedClaim, SupervisedCommand } from './supervised-command.js';
 import { deploymentVariables } from './variables.js';
 
-export type SupervisorOptions = Pick<CommandSettings, 'grace' | 'leaveRunning'>;
+export type SupervisorOptions = Pick<CommandSettings, 'grace' | 'leaveRunning'> & { readonly log?: boolean };
 
-type Settings = ConnectOptions & Omit<CommandSettings, 'commandLine' | 'report'>;
+type Settings = ConnectOptions &
+  SupervisorOptions &
+  Omit<CommandSettings, 'commandLine' | 'output' | 'report'>;
 
 /** The default grace leaves time to release the claim within the 10 s that CI runners allow. */
 export function withSupervision(command: Command): Command {
@@ -28,6 +31,7 @@ export function withSupervision(command: Command): Command {
         .default(7, '7s'),
     )
     .option('--leave-running', 'when it ends by itself, do not stop what it left in the background')
+    .option('--log', 'keep its output on the server, with secrets masked, for `shiplock logs`')
     .optionsGroup('Options:');
 }
 
@@ -68,8 +72,10 @@ export class Supervisor {
       return { server, deployment: { project, id }, body: { claimToken: claim.claimToken, url, ...outcome } };
     };
     const progress = await serveProgress(claim, (request) => this.join(claim, server.url, request));
+    const secrets = [claim.claimToken, progress.url, server.token, ...Object.values(server.headers)];
+    const logging = this.settings.log ? { log: (text: string) => claim.log(text), secrets } : undefined;
     try {
-      await this.supervise(claim, progress.url, endsClaim ? report : undefined);
+      await this.supervise(claim, progress.url, endsClaim ? report : undefined, logging);
     } finally {
       progress.close();
     }
@@ -90,6 +96,7 @@ export class Supervisor {
     claim: SupervisedClaim,
     progressUrl: string,
     report?: CommandSettings['report'],
+    logging?: Pick<CaptureSettings, 'log' | 'secrets'>,
   ): Promise<void> {
     const treeId = newTreeId();
     const variables = {
@@ -99,13 +106,26 @@ export class Supervisor {
       SHIPLOCK_PROGRESS_URL: progressUrl,
     };
     const guard = await Guard.start(treeId);
+    let capture: Capture | undefined;
     try {
+      if (logging) {
+        const { captureOutput } = await import('../capture/capture-output.js');
+        const interrupt = this.settings.interrupts.signal;
+        capture = await captureOutput({ ...logging, variables: supervisorVariable(treeId), interrupt });
+      }
       if (claim.signal.aborted) return;
-      const settings = { ...this.settings, commandLine: this.commandLine, variables, report };
+      const settings = {
+        ...this.settings,
+        commandLine: this.commandLine,
+        variables,
+        output: capture?.output,
+        report,
+      };
       const command = new SupervisedCommand(treeId, claim, guard, settings);
       this.commands.set(claim, command);
       await command.run();
     } finally {
+      await capture?.close();
       this.commands.delete(claim);
       guard.dismiss();
     }
