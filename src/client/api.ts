@@ -326,6 +326,15 @@ export class Api extends Connection {
     return this.request('DELETE', path`/v1/tokens/${name}`, options);
   }
 
+  async listSessions(options?: CallOptions): Promise<Contract.SignedInPerson[]> {
+    return (await this.#list<Contract.SignedInPerson>('/v1/sessions', {}, options)).items;
+  }
+
+  /** Signs a person out of all their browsers and terminals. */
+  async endSessions(principal: string, options?: CallOptions): Promise<Contract.EndedSessions> {
+    return this.request('DELETE', path`/v1/sessions/${principal}`, { ...options, repeatable: true });
+  }
+
   createSignInCode(options?: CallOptions): Promise<Contract.SignInCode> {
     return this.request('POST', '/v1/sign-in-codes', { ...options, repeatable: true });
   }

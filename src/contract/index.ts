@@ -18,4 +18,5 @@ export * from './problems.js';
 export * from './queries.js';
 export * from './recovery.js';
 export * from './routes.js';
+export * from './sign-in.js';
 export * from './tokens.js';

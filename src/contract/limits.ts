@@ -36,8 +36,10 @@ export const LIMITS = {
   openFeeds: 2000,
   /** A feed's reader that takes longer than this to empty its buffer is dropped. */
   feedStallSeconds: 10,
-  /** How long a sign-in link can be used. */
+  /** How long a sign-in link, or the code of a login, can be used. */
   signInMinutes: 10,
+  /** In browsers, and as many again in terminals. One more ends the oldest. */
+  sessionsPerPerson: 50,
   /** How many freezes a deployer's token can set at once on each replica. After that, it can set one a minute. */
   freezesAtOnce: 100,
   patternsPerToken: 100,

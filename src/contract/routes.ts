@@ -52,6 +52,7 @@ import {
   pageOf,
 } from './queries.js';
 import { EndPauseBody, RecoveryAnswer } from './recovery.js';
+import { sessionRoutes } from './sign-in.js';
 import { CreatedToken, Principal, type Role, SignInCode, TokenBody, TokenInfo, TokenList } from './tokens.js';
 
 /** One call of the API. The server's routing, access check, validation and OpenAPI all come from these. */
@@ -432,6 +433,7 @@ export const routes = {
     answer: SignInCode,
     statuses: [201],
   },
+  ...sessionRoutes,
   whoami: {
     method: 'GET',
     path: '/v1/whoami',

@@ -6,6 +6,7 @@ import { lostHistory } from './migrations/004-lost-history.js';
 import { replicas } from './migrations/005-replicas.js';
 import { workers } from './migrations/006-workers.js';
 import { deployLogs } from './migrations/007-deploy-logs.js';
+import { sessions } from './migrations/008-sessions.js';
 
 /** In order: the schema's version is the number of these that have run. A released one never changes. */
 const MIGRATIONS: readonly string[] = [
@@ -16,6 +17,7 @@ const MIGRATIONS: readonly string[] = [
   replicas,
   workers,
   deployLogs,
+  sessions,
 ];
 
 /** Runs the missing migrations in one transaction. Replicas that start together take turns. */

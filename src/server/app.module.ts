@@ -25,6 +25,7 @@ import { RecoveryModule } from './recovery/recovery.module.js';
 import { Settings } from './settings.js';
 import { Reads } from './shares/reads.js';
 import { UnreadAnswers } from './shares/unread-answers.js';
+import { SignInModule } from './sign-in/sign-in.module.js';
 import { Writers } from './streams/writers.js';
 
 /** What is opened before the app and closed after it. Any module can inject these. */
@@ -54,6 +55,7 @@ export interface Infrastructure {
     ObservabilityModule,
     RecoveryModule,
     DashboardModule,
+    SignInModule,
   ],
 })
 export class AppModule {

@@ -6,6 +6,7 @@ import { FreezesPage } from './freezes/freezes-page.js';
 import { useStore } from './live/store.js';
 import { OverviewPage } from './overview/overview-page.js';
 import { ProjectPage } from './project/project-page.js';
+import { LoginPage } from './session/login-page.js';
 import { SessionProvider } from './session/session.js';
 import { SignIn } from './session/sign-in.js';
 import { apiToken } from './session/token.js';
@@ -32,6 +33,7 @@ export function App(): ReactNode {
             <Route path="/timeline" component={TimelinePage} />
             <Route path="/audit" component={AuditPage} />
             <Route path="/freezes" component={FreezesPage} />
+            <Route path="/login" component={LoginPage} />
             <Route component={OverviewPage} />
           </Switch>
         </Shell>

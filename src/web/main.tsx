@@ -2,8 +2,9 @@
 import './styles/index.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
+import { returnFromProvider } from './session/provider-sign-in.js';
 import { redeemSignInLink } from './session/token.js';
 
 addEventListener('hashchange', () => void redeemSignInLink());
-await redeemSignInLink();
+await Promise.all([redeemSignInLink(), returnFromProvider()]);
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

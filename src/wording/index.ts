@@ -5,5 +5,6 @@ export * from './explanation.js';
 export * from './locks.js';
 export * from './quantities.js';
 export * from './rejections.js';
+export * from './roles.js';
 export * from './text.js';
 export * from './who.js';

@@ -48,6 +48,8 @@ const TABLE = {
   createToken: ['admin', 'refused', { name: 'made-by-table', role: 'viewer' }],
   revokeToken: ['admin', 'refused'],
   createSignInCode: ['admin', 'refused'],
+  listSessions: ['admin', 'refused'],
+  endSessions: ['admin', 'refused'],
   whoami: ['viewer', 'open'],
 };
 const ROLES = ['viewer', 'deployer', 'admin'];

@@ -43,7 +43,7 @@ export class AccessGuard implements CanActivate {
   }
 }
 
-function readBearer({ headers }: FastifyRequest): string {
+export function readBearer({ headers }: FastifyRequest): string {
   const bearer = /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
   if (bearer) return bearer;
   throw new Refusal('unauthenticated', 'Send a token in the header "Authorization: Bearer <token>".');

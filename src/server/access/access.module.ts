@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { ControlModule } from '../control/control.module.js';
+import { Sessions } from '../sign-in/sessions.js';
 import { AccessGuard } from './access.guard.js';
 import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { Authenticator } from './authenticator.js';
@@ -16,8 +17,9 @@ import { TokensController } from './tokens.controller.js';
     Authenticator,
     Principals,
     ProviderJwts,
+    Sessions,
     { provide: APP_GUARD, useClass: AccessGuard },
   ],
-  exports: [AdminTokenAgreement, Authenticator, Principals, ControlModule],
+  exports: [AdminTokenAgreement, Authenticator, Principals, Sessions, ControlModule],
 })
 export class AccessModule {}

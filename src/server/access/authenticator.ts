@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { type Principal } from '../../contract/index.js';
+import { isSessionToken } from '../../contract/session-token.js';
 import { ADMIN_PRINCIPAL } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { hashSecret } from '../../runtime/ids.js';
 import { Control } from '../control/control.js';
 import { Refusal } from '../http/refusal.js';
+import { Sessions } from '../sign-in/sessions.js';
 import { AdminToken } from './admin-token.js';
 import { Principals } from './principals.js';
 import { ProviderJwts } from './provider-jwts.js';
@@ -28,6 +30,7 @@ export class Authenticator {
     private readonly control: Control,
     private readonly principals: Principals,
     private readonly jwts: ProviderJwts,
+    private readonly sessions: Sessions,
     private readonly clock: Clock,
   ) {
     this.adminHash = hashSecret(adminToken.secret);
@@ -35,7 +38,7 @@ export class Authenticator {
 
   /**
    * Who holds a bearer token. For an API token it goes by the control copy as it stands, and gives nothing if that has
-   * no such token. For a JWT it throws a refusal that says what is wrong.
+   * no such token. For a JWT or a session it throws a refusal that says what is wrong.
    */
   identify(bearer: string, evenIfExpired = false): Identified {
     const cached = this.jwts.identifyCached(bearer, evenIfExpired);
@@ -44,7 +47,7 @@ export class Authenticator {
     const hash = hashSecret(bearer);
     if (hash === this.adminHash) return ADMIN;
     const token = this.control.state.tokensByHash.get(hash);
-    if (!token) return this.jwts.identify(bearer, evenIfExpired);
+    if (!token) return (isSessionToken(bearer) ? this.sessions : this.jwts).identify(bearer, evenIfExpired);
     return evenIfExpired || !hasExpired(token, this.clock.now()) ? this.principals.ofToken(token) : undefined;
   }
 

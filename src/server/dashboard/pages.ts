@@ -6,7 +6,16 @@ import type { FastifyInstance } from 'fastify';
 const BUILD = join(dirname(createRequire(import.meta.url).resolve('shiplock/package.json')), 'dist');
 
 /** Only these get the page, so that a mistyped API path still gets a problem. */
-const PAGES = ['/', '/projects/*', '/timeline', '/audit', '/freezes'];
+const PAGES = [
+  '/',
+  '/projects/*',
+  '/timeline',
+  '/audit',
+  '/freezes',
+  '/tokens',
+  '/login',
+  '/sign-in/:provider/callback',
+];
 
 const HEADERS = {
   'content-security-policy': [

@@ -15,10 +15,14 @@ export interface Session {
   readonly principal: Principal;
   readonly mayDeploy: boolean;
   readonly isAdmin: boolean;
+  readonly managesTokens: boolean;
 }
 
 const SessionContext = createContext<Session | null>(null);
 export const useSession = (): Session => use(SessionContext) as Session;
+
+const coversAll = (patterns: string[] | null): boolean =>
+  patterns?.some((each) => /^\*+$/.test(each)) ?? true;
 
 function createQueries(): QueryClient {
   const queryCache = new QueryCache({
@@ -67,6 +71,8 @@ export function SessionProvider({ token, children }: { token: string; children: 
         principal,
         mayDeploy: principal.role !== 'viewer',
         isAdmin: principal.role === 'admin',
+        managesTokens:
+          principal.role === 'admin' && coversAll(principal.projects) && coversAll(principal.environments),
       },
     [api, principal],
   );

@@ -1,4 +1,4 @@
-import { LogOut, Radio, WifiOff } from 'lucide-react';
+import { Radio, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useNow } from '../live/clock.js';
@@ -6,7 +6,7 @@ import { freshness } from '../live/freshness.js';
 import { useStore } from '../live/store.js';
 import logo from '../logo.svg';
 import { useSession } from '../session/session.js';
-import { signOut } from '../session/token.js';
+import { SignOutButton } from '../session/sign-out-button.js';
 import { Notice } from './notice.js';
 import { ThemeButton } from './theme.js';
 import { Time } from './time.js';
@@ -45,9 +45,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             {principal.name !== principal.role && <span className="muted">{principal.role}</span>}
           </span>
           <ThemeButton />
-          <button className="quiet icon" aria-label="Sign out" title="Sign out" onClick={() => signOut()}>
-            <LogOut />
-          </button>
+          <SignOutButton />
         </div>
       </header>
       <main id="main" className="page stack">
