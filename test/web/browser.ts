@@ -34,9 +34,9 @@ export function describeWithChromium(name: string, suite: () => void) {
 
 /**
  * One Chromium for the enclosing `describe`. A test fails if a page throws, breaks the content security policy or asks
- * anything of another origin.
+ * anything of another origin than the server's and those of `otherOrigins`.
  */
-export function useBrowser(serverUrl: () => string) {
+export function useBrowser(serverUrl: () => string, otherOrigins: () => string[] = () => []) {
   let browser: Browser;
   const contexts: BrowserContext[] = [];
   const complaints: string[] = [];
@@ -70,7 +70,9 @@ export function useBrowser(serverUrl: () => string) {
     );
     context.on(
       'request',
-      (request) => new URL(request.url()).origin !== origin && complaints.push(request.url()),
+      (request) =>
+        ![origin, ...otherOrigins()].includes(new URL(request.url()).origin) &&
+        complaints.push(request.url()),
     );
     return context;
   }
