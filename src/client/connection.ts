@@ -4,11 +4,13 @@ import { Batcher, SLOWEST_BATCH_MS } from './batcher.js';
 import { refusal, ShiplockError, unexpectedAnswer, unreachable } from './errors.js';
 import { checkedHeaders } from './headers.js';
 import { backoffMs, onAbort, pause } from './timing.js';
+import { checkedToken, type TokenFunction, TokenSource } from './token-source.js';
 import type { Transport } from './transport.js';
 
 export interface ConnectionOptions {
   readonly url: string;
-  readonly token: string;
+  /** A function is for tokens that change, such as `githubToken(audience)`. */
+  readonly token: string | TokenFunction;
   /** How long a request is repeated after its first transient failure. Default 10 s; 0 never repeats. */
   readonly retryMs?: number;
   /** How long the server may stay silent on one attempt. Default 10 s. */
@@ -58,7 +60,9 @@ export class Connection {
   readonly retryMs: number;
   readonly #headers: Readonly<Record<string, string>>;
   readonly #transport: Transport;
-  readonly #batcher: Batcher;
+  readonly #token: string | TokenSource;
+  /** A batch has one token for all its entries. */
+  readonly #batchers = new Map<string, Batcher>();
 
   constructor({ url, token, retryMs = 10_000, timeoutMs = 10_000, headers, transport }: ConnectionOptions) {
     if (!/^https?:\/\/[^?#@]+$/i.test(url) || !URL.canParse(url)) {
@@ -67,17 +71,12 @@ export class Connection {
         'The Shiplock URL must look like https://shiplock.example.com, with no password or query.',
       );
     }
-    if (typeof token !== 'string' || !/^[ -~]+$/.test(token.trim())) {
-      throw new ShiplockError('unauthenticated', 'The API token is empty or holds characters no token has.');
-    }
+    this.#token = typeof token === 'function' ? new TokenSource(token) : checkedToken(token);
     this.url = url.replace(/\/+$/, '');
     this.retryMs = retryMs;
     this.timeoutMs = timeoutMs;
-    this.#headers = { ...checkedHeaders(headers), authorization: `Bearer ${token.trim()}` };
+    this.#headers = checkedHeaders(headers);
     this.#transport = transport ?? defaultTransport;
-    this.#batcher = new Batcher(this.url, (json, timeoutMs) =>
-      this.#sendAlone('POST', '/v1/batch', { json, timeoutMs }),
-    );
   }
 
   /** Any JSON route. It throws a `ShiplockError`, or the reason of an aborted `signal`. */
@@ -89,7 +88,10 @@ export class Connection {
     let outcomeUnknown = false;
     for (let failures = 1; ; failures++) {
       try {
-        return await this.#attempt<Answer>(method, route, encoded);
+        const attempt = (token: string): Promise<Answer> => this.#attempt(method, route, encoded, token);
+        return await (typeof this.#token === 'string'
+          ? attempt(this.#token)
+          : this.#token.send(this.#withTimeout(options), attempt));
       } catch (error) {
         if (!(error instanceof ShiplockError) || !error.transient) throw error;
         outcomeUnknown ||= error.outcomeUnknown && method !== 'GET';
@@ -102,14 +104,20 @@ export class Connection {
   }
 
   /** The text of any route's answer, piece by piece as it arrives. It makes one attempt. */
-  stream(method: Method, route: string, options: RequestOptions = {}): AsyncGenerator<string> {
-    return this.#exchange(method, route, encode(options));
+  async *stream(method: Method, route: string, options: RequestOptions = {}): AsyncGenerator<string> {
+    const token =
+      typeof this.#token === 'string' ? this.#token : await this.#token.current(this.#withTimeout(options));
+    yield* this.#exchange(method, route, encode(options), token);
   }
 
-  async *#exchange(method: Method, route: string, options: Encoded): AsyncGenerator<string> {
+  #withTimeout(options: RequestOptions): RequestOptions & { timeoutMs: number } {
+    return { ...options, timeoutMs: options.timeoutMs ?? this.timeoutMs };
+  }
+
+  async *#exchange(method: Method, route: string, options: Encoded, token: string): AsyncGenerator<string> {
     const { signal, timeoutMs = this.timeoutMs } = options;
     signal?.throwIfAborted();
-    const request = { method, url: this.#urlOf(route, options.query), ...this.#contentOf(options) };
+    const request = { method, url: this.#urlOf(route, options.query), ...this.#contentOf(options, token) };
     const attempt = new AbortController();
     const stopListening = onAbort(signal, () => attempt.abort());
     const limitSilence = (): ReturnType<typeof setTimeout> =>
@@ -143,21 +151,34 @@ export class Connection {
     }
   }
 
-  #attempt<Answer>(method: Method, route: string, options: Encoded): Promise<Answer> {
+  #attempt<Answer>(method: Method, route: string, options: Encoded, token: string): Promise<Answer> {
     const { batchable, idempotencyKey, signal, onSend, timeoutMs = this.timeoutMs } = options;
     if (idempotencyKey !== undefined && !/^[ -~]+$/.test(idempotencyKey))
       throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');
-    const sendAlone = (): Promise<Answer> => this.#sendAlone(method, route, options);
+    const sendAlone = (): Promise<Answer> => this.#sendAlone(method, route, options, token);
     if (!batchable || timeoutMs < SLOWEST_BATCH_MS) return sendAlone();
     // HTTP drops the spaces around a header's value, and a retry that goes alone must have the same key.
     const head = JSON.stringify({ method, path: route, idempotencyKey: idempotencyKey?.trim() });
     const json = `${head.slice(0, -1)},"body":${options.json ?? '{}'}}`;
-    return this.#batcher.add({ json, timeoutMs, signal, onSend, sendAlone }) as Promise<Answer>;
+    return this.#batcherFor(token).add({ json, timeoutMs, signal, onSend, sendAlone }) as Promise<Answer>;
   }
 
-  async #sendAlone<Answer>(method: Method, route: string, options: Encoded): Promise<Answer> {
+  #batcherFor(token: string): Batcher {
+    let batcher = this.#batchers.get(token);
+    if (!batcher) {
+      // At any time two are in use: the latest token, and the holders'.
+      if (this.#batchers.size > 2) this.#batchers.clear();
+      batcher = new Batcher(this.url, (json, timeoutMs) =>
+        this.#sendAlone('POST', '/v1/batch', { json, timeoutMs }, token),
+      );
+      this.#batchers.set(token, batcher);
+    }
+    return batcher;
+  }
+
+  async #sendAlone<Answer>(method: Method, route: string, options: Encoded, token: string): Promise<Answer> {
     let text = '';
-    for await (const piece of this.#exchange(method, route, options)) text += piece;
+    for await (const piece of this.#exchange(method, route, options, token)) text += piece;
     const answer = parseJson(text);
     if (typeof answer !== 'object' || answer === null) throw unexpectedAnswer(this.url, 200);
     return answer as Answer;
@@ -171,8 +192,11 @@ export class Connection {
     return url;
   }
 
-  #contentOf({ json: body, idempotencyKey }: Encoded): { headers: Record<string, string>; body?: string } {
-    const headers: Record<string, string> = { ...this.#headers };
+  #contentOf(
+    { json: body, idempotencyKey }: Encoded,
+    token: string,
+  ): { headers: Record<string, string>; body?: string } {
+    const headers: Record<string, string> = { ...this.#headers, authorization: `Bearer ${token}` };
     if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
     if (body === undefined) return { headers };
     return {

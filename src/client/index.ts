@@ -13,7 +13,9 @@ export { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './c
 export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
 export { type ClientErrorCode, hasCode, ShiplockError } from './errors.js';
 export type { FeedMessage } from './feed.js';
+export { githubToken } from './github-token.js';
 export type { ClaimResult, HoldOptions, HoldResult, Work } from './hold.js';
 export type { OrchestrateOptions } from './orchestrate.js';
 export { Shiplock } from './shiplock.js';
+export type { TokenFunction } from './token-source.js';
 export { fetchTransport, type HttpAnswer, type HttpRequest, type Transport } from './transport.js';
