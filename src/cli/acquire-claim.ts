@@ -10,6 +10,7 @@ import {
   ShiplockError,
   type Work,
 } from '../client/index.js';
+import { tellOfApproval } from './approval-notice.js';
 import { connect } from './connect.js';
 import { note, place, STATUS_STYLES, summary } from './describe.js';
 import { CliError, complaintOf, EXIT, exitCodeOf, signalExitCode } from './exit.js';
@@ -54,6 +55,7 @@ export function withClaimOptions(command: Command): Command {
   withPublishOptions(withRequestOptions(command)).addOption(
     new Option('--rollback', 'deploy an earlier success again').conflicts([
       'version',
+      'from',
       'kind',
       'sequence',
       'counter',
@@ -70,7 +72,11 @@ export function withClaimOptions(command: Command): Command {
 export function withWaiting(command: Command): Command {
   return command
     .optionsGroup('Rules:')
-    .option('--wait-timeout <duration>', 'wait at most this long, for a freeze and in the queue', seconds)
+    .option(
+      '--wait-timeout <duration>',
+      'wait at most this long, for a freeze, for approval and in the queue',
+      seconds,
+    )
     .option('--wait-for-freeze', 'if the environment is frozen, wait for that to end')
     .option(
       '--skip-outdated',
@@ -106,16 +112,21 @@ export async function acquireClaim(
   const shiplock = connect(options);
   const request = await (options.rollback ? rollbackBody(options) : publishBody(options));
   const queueLine = new LiveLine(process.stderr);
+  let hasToldOfApproval = false;
   let commandExitCode: number | undefined;
 
   function onUpdate(claim: Claim): void {
     holder.onUpdate?.(claim);
     const { deployment, queuePosition } = claim;
     if (deployment.status !== 'queued' || claim.signal.aborted) return;
-    queueLine.show(
-      `shiplock: ${place(deployment)}: at place ${queuePosition} in the queue, ${note(deployment)}.`,
-      deployment.requestedAt,
-    );
+    const awaitsApproval = deployment.waitingFor === 'approval';
+    if (awaitsApproval && !hasToldOfApproval) {
+      hasToldOfApproval = true;
+      queueLine.clear();
+      tellOfApproval(shiplock.url, deployment);
+    }
+    const position = awaitsApproval || !queuePosition ? '' : `at place ${queuePosition} in the queue, `;
+    queueLine.show(`shiplock: ${place(deployment)}: ${position}${note(deployment)}.`, deployment.requestedAt);
   }
 
   async function work(claim: GrantedClaim): Promise<void> {

@@ -1,5 +1,13 @@
 import type { AuditItem, Deployment, DeploymentStatus, Freeze } from '../client/index.js';
-import { elapsed, statusPhrase, WAITS, whyEnded, WORKER_STATES } from '../wording/index.js';
+import {
+  elapsed,
+  missingApprovals,
+  statusPhrase,
+  WAITS,
+  whyEnded,
+  whyUnapproved,
+  WORKER_STATES,
+} from '../wording/index.js';
 import type { Cell, Style } from './output.js';
 
 export function ago(time: string, now = Date.now()): string {
@@ -16,7 +24,12 @@ export function place({ project, environment }: Pick<AuditItem, 'project' | 'env
 }
 
 /** `version 1.4`, `the rollback to 1.3`, or for want of a version the id. */
-export function what({ id, version, kind, rollbackTo }: Deployment): string {
+export function what({
+  id,
+  version,
+  kind,
+  rollbackTo,
+}: Pick<Deployment, 'id' | 'version' | 'kind' | 'rollbackTo'>): string {
   if (rollbackTo) return `the rollback to ${version ?? rollbackTo}`;
   if (kind !== 'deploy') return `the ${kind} ${version ?? id}`;
   return version ? `version ${version}` : `deployment ${id}`;
@@ -41,7 +54,8 @@ export function statusCell({ status }: Deployment): Cell {
   return { text: status, style: STATUS_STYLES[status] };
 }
 
-function reasonForWaiting({ waitingFor, notBefore, workers }: Deployment): string {
+function reasonForWaiting({ waitingFor, notBefore, workers, approval }: Deployment): string {
+  if (waitingFor === 'approval' && approval) return `waiting for ${missingApprovals(approval)}`;
   const trouble = workers === 'busy' || workers === 'none' ? ` (${WORKER_STATES[workers]})` : '';
   const until = waitingFor === 'debounce' && notBefore ? `, until ${shortTime(notBefore)}` : '';
   return WAITS[waitingFor ?? 'turn'] + until + trouble;
@@ -63,8 +77,9 @@ export function note(deployment: Deployment): string | null {
     case 'abandoned':
       return whyEnded(deployment);
     case 'failed':
-    case 'cancelled':
       return reason ?? error;
+    case 'cancelled':
+      return whyUnapproved(deployment) ?? reason ?? error;
   }
 }
 

@@ -17,6 +17,9 @@ export const EXIT = {
   frozen: 78,
   outdated: 79,
   cancelled: 80,
+  policyDenied: 81,
+  declined: 82,
+  approvalExpired: 83,
   notExecutable: 126,
   commandNotFound: 127,
 } as const;
@@ -44,7 +47,7 @@ const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
   internal_error: EXIT.serverError,
   slug_taken: EXIT.taken,
   name_taken: EXIT.taken,
-  policies_changed: EXIT.taken,
+  policies_changed: EXIT.busy,
   publish_in_progress: EXIT.busy,
   slug_in_use: EXIT.busy,
   not_claimed: EXIT.busy,
@@ -54,7 +57,9 @@ const EXIT_BY_CODE: Record<ClientErrorCode, number> = {
   claim_lost: EXIT.claimLost,
   unauthenticated: EXIT.unauthorised,
   forbidden: EXIT.unauthorised,
-  policy_denied: EXIT.unauthorised,
+  policy_denied: EXIT.policyDenied,
+  approval_declined: EXIT.declined,
+  approval_expired: EXIT.approvalExpired,
   environment_frozen: EXIT.frozen,
   outdated: EXIT.outdated,
 };
@@ -68,8 +73,17 @@ export function exitCodeOf(error: unknown): number {
 export function complaintOf(error: unknown): string {
   const choices = error instanceof ShiplockError ? error.problem?.choices : undefined;
   if (choices?.length) return `${messageOf(error)} Add ${rollbackOptions(choices)}.`;
-  const traceable = hasCode(error, 'environment_frozen', 'outdated', 'queue_full', 'internal_error');
-  return traceable ? `${error.message} (request ${error.problem?.requestId})` : messageOf(error);
+  const traceable = hasCode(
+    error,
+    'environment_frozen',
+    'outdated',
+    'queue_full',
+    'policy_denied',
+    'internal_error',
+  );
+  return traceable && error.problem
+    ? `${error.message} (request ${error.problem.requestId})`
+    : messageOf(error);
 }
 
 /** As a shell reports a process that a signal ended. */

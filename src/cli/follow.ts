@@ -7,9 +7,10 @@ import type {
   RollbackTarget,
   Shiplock,
 } from '../client/index.js';
+import { refusalOf } from '../client/policy-errors.js';
 import { who } from '../wording/index.js';
 import { ago, note, place, shortTime, STATUS_STYLES, summary, what } from './describe.js';
-import { EXIT } from './exit.js';
+import { EXIT, exitCodeOf } from './exit.js';
 import { LiveLine } from './live-line.js';
 import { UNCOMMITTED_SUFFIX } from './origin.js';
 import { inertJson, print, tell, write } from './output.js';
@@ -22,8 +23,9 @@ const EXIT_BY_STATUS: Partial<Record<DeploymentStatus, number>> = {
   abandoned: EXIT.claimLost,
 };
 
-export function exitCodeOfEnding({ status }: Deployment): number {
-  return EXIT_BY_STATUS[status] ?? EXIT.failed;
+export function exitCodeOfEnding(deployment: Deployment): number {
+  const refusal = refusalOf(deployment);
+  return refusal ? exitCodeOf(refusal) : (EXIT_BY_STATUS[deployment.status] ?? EXIT.failed);
 }
 
 /** Shows a deployment until it has ended; with `json`, as one line of JSON for each change. */

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { PublishBody } from '../client/index.js';
+import { tellOfApproval } from './approval-notice.js';
 import { connect, withConnection } from './connect.js';
 import { place, summary, what } from './describe.js';
 import { CliError, EXIT } from './exit.js';
@@ -42,6 +43,7 @@ export async function handOver(
     return lose(shiplock, result, request, { ...options, rollback: call === 'rollback' });
 
   const { deployment, queuePosition } = result;
+  if (deployment.waitingFor === 'approval') tellOfApproval(shiplock.url, deployment);
   if (deployment.workers === 'none') {
     const run = call === 'rollback' ? 'shiplock run --rollback' : 'shiplock run';
     tell(

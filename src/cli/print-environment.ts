@@ -1,5 +1,6 @@
 import type { ActiveFreeze, Deployment, Environment, Shiplock } from '../client/index.js';
-import { who, whyUncertain, WORKER_STATES } from '../wording/index.js';
+import { reviewer, who, whyUnapproved, whyUncertain, WORKER_STATES } from '../wording/index.js';
+import { howToApprove } from './approval-notice.js';
 import { ago, note, place, shortTime, statusCell, what } from './describe.js';
 import { type Cell, print, printTable, type Style } from './output.js';
 import { hasOrchestrator, rollbackCommand, stepsBeforeRollback } from './suggestions.js';
@@ -22,6 +23,8 @@ export async function printEnvironment(
 ): Promise<void> {
   const { live, current, queue, freezes, workers } = state;
   const now = at ? Date.parse(at) : Date.now();
+  const unapproved = queue.filter(({ waitingFor }) => waitingFor === 'approval');
+  const inLine = queue.filter((waiter) => !unapproved.includes(waiter));
   const failures = await recentFailures(shiplock, state, at);
   print(`${place(state)}${at ? ` at ${at}` : ''}`, 'bold');
   printTable(null, [
@@ -34,11 +37,21 @@ export async function printEnvironment(
     ...section('uncertain', [whyUncertain(state)], 'red'),
     ...failures.flatMap((failure) => failureSection(failure, now)),
     ...(current ? holderSection(current, now) : section('running', ['nothing'])),
-    ...queue.flatMap((waiter, index) =>
+    ...inLine.flatMap((waiter, index) =>
       section(`waiter ${index + 1}`, [
         headline(waiter, 'asked', waiter.requestedAt, now),
         ...details(waiter),
       ]),
+    ),
+    ...unapproved.flatMap((waiter) =>
+      section(
+        'unapproved',
+        [
+          headline(waiter, 'asked', waiter.requestedAt, now),
+          ...details(waiter, ...(at ? [] : howToApprove(shiplock.url, waiter))),
+        ],
+        'yellow',
+      ),
     ),
     ...freezes.flatMap((freeze) => section('frozen', [freezeLine(freeze)], 'blue')),
     ...section('workers', [workers && hasOrchestrator(state) && WORKER_STATES[workers]]),
@@ -79,8 +92,15 @@ function headline(deployment: Deployment, verb: string, time: string | null, now
 }
 
 function details(deployment: Deployment, ...more: Line[]): Line[] {
-  const { id, rollbackReason } = deployment;
-  return [note(deployment), rollbackReason && `reason: ${rollbackReason}`, ...more, `id ${id}`];
+  const { id, rollbackReason, promotedFrom, approval } = deployment;
+  return [
+    note(deployment),
+    rollbackReason && `reason: ${rollbackReason}`,
+    promotedFrom && `promoted from ${promotedFrom.environment}`,
+    ...(approval?.approvedBy ?? []).map((review) => `approved by ${reviewer(review)}`),
+    ...more,
+    `id ${id}`,
+  ];
 }
 
 function failureSection(failure: Deployment, now: number): Cell[][] {
@@ -91,6 +111,7 @@ function failureSection(failure: Deployment, now: number): Cell[][] {
       failure,
       !repeatsNote(failure) && error,
       stoppedBy &&
+        !whyUnapproved(failure) &&
         `stopped by ${stoppedBy.principal}${stoppedBy.reason === failure.reason ? '' : `: ${stoppedBy.reason}`}`,
       progress && `last progress: ${progress}`,
       runUrl,

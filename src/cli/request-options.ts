@@ -15,6 +15,8 @@ export interface RequestOptions extends ConnectOptions, Origin {
   readonly lease?: number;
   readonly maxRun?: number;
   readonly holdOnAbandon?: boolean;
+  readonly holdOnFailure?: boolean;
+  readonly from?: string;
   readonly follow?: boolean;
   readonly kind?: Kind;
   readonly sequence?: number;
@@ -52,7 +54,8 @@ export function withRequestOptions(command: Command): Command {
     .option('--lease <duration>', 'how long its holder may be silent', seconds)
     .option('--max-run <duration>', 'ask it to stop after this long', seconds)
     .option('--hold-on-abandon', 'if it is abandoned, keep the environment frozen')
-    .option('--override <reason>', 'for admins: let this one request pass freezes and the order of sequences')
+    .option('--hold-on-failure', 'if it fails, keep the environment frozen')
+    .option('--override <reason>', 'for admins: let this one request pass freezes, the order and policies')
     .optionsGroup('Options:');
 }
 
@@ -60,6 +63,12 @@ export function withRequestOptions(command: Command): Command {
 export function withPublishOptions(command: Command): Command {
   return command
     .option('--version <version>', 'what is deployed; by default the commit')
+    .addOption(
+      new Option(
+        '--from <environment>',
+        'promote: deploy the version and metadata that are live there',
+      ).conflicts('metadata'),
+    )
     .optionsGroup('Rules:')
     .addOption(
       new Option('--kind <kind>', 'a task leaves what is live, a destroy clears it and needs -e').choices(
@@ -102,16 +111,32 @@ function rules({
   lease,
   maxRun,
   holdOnAbandon,
+  holdOnFailure,
 }: RequestOptions): RollbackBody {
-  return { slug, metadata, onConflict, override, holdOnAbandon, leaseSeconds: lease, maxRunSeconds: maxRun };
+  return {
+    slug,
+    metadata,
+    onConflict,
+    override,
+    holdOnAbandon,
+    holdOnFailure,
+    leaseSeconds: lease,
+    maxRunSeconds: maxRun,
+  };
 }
 
 export async function publishBody(options: RequestOptions): Promise<PublishBody> {
-  const { kind, sequence, debounce } = options;
+  const { kind, sequence, debounce, from } = options;
   const counter = options.counter ?? counterOfCi(sequence, process.env);
+  // What is promoted is the other environment's version, and not the commit that happens to be checked out here.
+  const origin =
+    from === undefined
+      ? await completeOrigin(options)
+      : { ...(await completeOrigin({ ...options, version: '' })), version: options.version };
   return {
-    ...(await completeOrigin(options)),
+    ...origin,
     ...rules(options),
+    from,
     kind,
     sequence,
     counter,

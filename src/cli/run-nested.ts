@@ -17,6 +17,12 @@ export async function runNested(
       `A rollback cannot run inside ${what(deployment)}, which holds ${place(deployment)}. Run it after that has ended.`,
     );
   }
+  if (options.from !== undefined && options.from.toLowerCase() !== deployment.promotedFrom?.environment) {
+    // The command would get the outer version, and take it for the promoted one.
+    throw new CliError(
+      `--from cannot be used inside ${what(deployment)}, which holds ${place(deployment)}. Give it to the outer command.`,
+    );
+  }
   tell(`${place(deployment)}: running under the claim of ${what(deployment)}.`, 'dim');
   const { version = deployment.version, kind = deployment.kind, metadata = deployment.metadata } = options;
   if (version !== deployment.version || kind !== deployment.kind)

@@ -5,6 +5,10 @@ export function watchCommand({ project, id }: DeploymentRef): string {
   return `shiplock watch ${shellWord(project)} ${id}`;
 }
 
+export function reviewCommand(verb: 'approve' | 'decline', { project, id }: DeploymentRef): string {
+  return `shiplock ${verb} ${shellWord(project)} ${id}`;
+}
+
 /** `--to 1.3 or --to 1.2` */
 export function rollbackOptions(choices: readonly RollbackTarget[]): string {
   return choices.map(({ id, version }) => `--to ${shellWord(version || id)}`).join(' or ');

@@ -1,8 +1,12 @@
 import { ERRORS, type ErrorCode } from '../contract/errors.js';
-import type { Problem } from '../contract/index.js';
+import type { Deployment, PolicyDenial, Problem } from '../contract/index.js';
 
-/** The API's codes, `unreachable` for no answer, and `unexpected_answer` for one that is not Shiplock's. */
-export type ClientErrorCode = ErrorCode | 'unreachable' | 'unexpected_answer';
+/**
+ * The API's codes, `unreachable` for no answer, `unexpected_answer` for one that is not Shiplock's, and the two of an
+ * `ApprovalError`.
+ */
+export type ClientErrorCode =
+  ErrorCode | 'unreachable' | 'unexpected_answer' | 'approval_declined' | 'approval_expired';
 
 export class ShiplockError extends Error {
   override readonly name = 'ShiplockError';
@@ -29,6 +33,23 @@ export class ShiplockError extends Error {
   /** As `transient`, for a server that has worked before: while it restarts, its proxy may answer anything. */
   get passing(): boolean {
     return this.transient || this.code === 'unexpected_answer' || this.code === 'internal_error';
+  }
+}
+
+/** A policy does not allow the request: on its arrival, or when its turn came. Asking again does not help. */
+export class PolicyDeniedError extends ShiplockError {
+  declare readonly code: 'policy_denied';
+  /** The deployment that it concerns, if the request had made one. */
+  readonly deployment: Deployment | undefined;
+
+  constructor(
+    readonly denial: PolicyDenial,
+    { problem, deployment = problem?.deployment }: { problem?: Problem; deployment?: Deployment },
+  ) {
+    const { policy, rule, detail } = denial;
+    const cancelled = `Deployment ${deployment?.id} was cancelled by the rule "${rule}" of the policy "${policy}".`;
+    super('policy_denied', problem ? detail : `${cancelled} ${detail}`, { problem });
+    this.deployment = deployment;
   }
 }
 
@@ -80,6 +101,9 @@ export function refusal(origin: string, status: number, body: unknown): Shiplock
   const problem = body as Problem | undefined;
   const outcomeUnknown = status >= 500 && problem?.code !== 'provider_unavailable';
   if (typeof problem?.detail === 'string' && Object.hasOwn(ERRORS, problem.code)) {
+    const { policy, rule, detail } = problem;
+    if (problem.code === 'policy_denied' && policy !== undefined && rule)
+      return new PolicyDeniedError({ policy, rule, detail }, { problem });
     return new ShiplockError(problem.code, problem.detail, { problem, outcomeUnknown });
   }
   return outcomeUnknown ? unreachable(origin, new Error(`HTTP ${status}`)) : unexpectedAnswer(origin, status);

@@ -4,6 +4,7 @@ import { type Api, type InProgress, type KeyedOptions, randomKey } from './api.j
 import type { Claim, ClaimStopped, GrantedClaim } from './claim.js';
 import { messageOf, ShiplockError } from './errors.js';
 import { Lease } from './lease.js';
+import { refusalOf } from './policy-errors.js';
 import { type Report, reportOutcome } from './report.js';
 import { lingering, onAbort } from './timing.js';
 
@@ -14,7 +15,7 @@ export interface HoldOptions {
   readonly signal?: AbortSignal;
   /** Two callers with one key share one claim, so give it only to repeat a call whose process has ended. */
   readonly idempotencyKey?: string;
-  /** How long to wait in the queue. Default, no limit. */
+  /** How long to wait for approval and in the queue. Default, no limit. */
   readonly waitTimeoutMs?: number;
   /** If the work succeeds, leave the claim open for another process that has its token. The outcome is `unreported`. */
   readonly leaveOpen?: boolean;
@@ -68,7 +69,10 @@ export async function ask<Answer>(
   return { answer, sentAt };
 }
 
-/** Waits for the turn, runs `work` under heartbeats and reports how it went. What `work` throws is thrown on. */
+/**
+ * Waits for the turn, runs `work` under heartbeats and reports how it went. What `work` throws is thrown on, and so is
+ * the refusal of a policy or an approver.
+ */
 export async function hold<Value>(
   api: Api,
   { answer, sentAt }: { answer: ClaimAnswer; sentAt: number },
@@ -123,6 +127,8 @@ async function conclude<Value>(
       ? { deployment: lease.deployment }
       : await complete(api, lease, body, options);
   const { deployment = lease.deployment, refusal } = report;
+  const policyError = started ? undefined : refusalOf(deployment);
+  if (policyError) throw policyError;
   if (stopped)
     return {
       outcome: stoppedOutcome(stopped, deployment, started),
@@ -136,8 +142,10 @@ async function conclude<Value>(
 }
 
 async function awaitTurn(lease: Lease, timeoutMs = Infinity): Promise<void> {
-  const giveUp = (): void =>
-    lease.stop('wait_timed_out', `Its turn did not come within ${timeoutMs / 1000} s.`);
+  const giveUp = (): void => {
+    const awaited = lease.deployment.waitingFor === 'approval' ? 'approval' : 'turn';
+    lease.stop('wait_timed_out', `Its ${awaited} did not come within ${timeoutMs / 1000} s.`);
+  };
   const timer = timeoutMs === Infinity ? undefined : setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
   await lease.turn();
   clearTimeout(timer);

@@ -11,11 +11,12 @@ export type {
 } from './api.js';
 export { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
-export { type ClientErrorCode, hasCode, ShiplockError } from './errors.js';
+export { type ClientErrorCode, hasCode, PolicyDeniedError, ShiplockError } from './errors.js';
 export type { FeedMessage } from './feed.js';
 export { githubToken } from './github-token.js';
 export type { ClaimResult, HoldOptions, HoldResult, Work } from './hold.js';
 export type { OrchestrateOptions } from './orchestrate.js';
+export { ApprovalError } from './policy-errors.js';
 export { Shiplock } from './shiplock.js';
 export type { TokenFunction } from './token-source.js';
 export { fetchTransport, type HttpAnswer, type HttpRequest, type Transport } from './transport.js';

@@ -2,7 +2,7 @@ import type { Deployment, DeploymentsQuery } from '../contract/index.js';
 import { isRehearsal } from '../contract/limits.js';
 import { Announcer } from './announcer.js';
 import { type Api, type DeploymentRef, randomKey } from './api.js';
-import { hasCode, ShiplockError } from './errors.js';
+import { hasCode, PolicyDeniedError, ShiplockError } from './errors.js';
 import type { FeedMessage } from './feed.js';
 import { ask, hold, type HoldOptions, type HoldResult, type Work } from './hold.js';
 import { allItems } from './paging.js';
@@ -25,6 +25,8 @@ export interface OrchestrateOptions<Value = unknown> {
   readonly onEnd?: (result: HoldResult<Value>) => void;
   /** What the work threw, after it has been reported as `failed`. */
   readonly onFailure?: (error: unknown, deployment: Deployment) => void;
+  /** A policy does not let this orchestrator start the deployment, which is left to others. */
+  readonly onDenied?: (error: PolicyDeniedError, deployment: DeploymentRef) => void;
   readonly onConnection?: (message: Exclude<FeedMessage, { type: 'event' }>) => void;
 }
 
@@ -83,6 +85,7 @@ export async function orchestrate<Value>(
       } catch (error) {
         if (interrupt?.aborted || hasCode(error, 'already_started', 'claim_lost', 'not_claimed', 'not_found'))
           return;
+        if (error instanceof PolicyDeniedError) return options.onDenied?.(error, deployment);
         if (!mayPass(error)) return fail(error);
         await pause(backoffMs(failures), signal);
       }

@@ -35,6 +35,12 @@ export function isCertainlyLive({ live, liveUncertain }: Environment, version: s
 
 const FROZEN = `Deploys to this environment are frozen. ${NOT_THE_APP}, and tell the user.`;
 
+export const DO_NOT_GO_ROUND =
+  'Do not try to go round this: not with another environment, token, tool or wording of the request, and not by ' +
+  'deploying to the target yourself.';
+
+export const POLICY_REFUSED = `A policy of this organisation does not allow it; \`denial\` says which, and why. ${NOT_THE_APP}. ${DO_NOT_GO_ROUND} Tell the user.`;
+
 export function adviceOnRefusal({ code }: ShiplockError): Advice {
   const refused = (result: string, nextAction: Advice['nextAction'], why: string): Advice => ({
     result,
@@ -43,6 +49,7 @@ export function adviceOnRefusal({ code }: ShiplockError): Advice {
     message: `Your version was not published. ${why}`,
   });
   if (code === 'environment_frozen') return refused('frozen', 'ask_user', FROZEN);
+  if (code === 'policy_denied') return refused(code, 'ask_user', POLICY_REFUSED);
   const why = sentence(whyRejected(code));
   return code === 'slug_taken'
     ? refused(code, 'rename', `${why} Choose another slug, and change nothing else.`)
@@ -77,8 +84,12 @@ export function adviceOnEnvironment(state: Environment, version: string | undefi
 
 function adviceOnActivity({ current, queue, freezes }: Environment): Advice {
   if (!current && freezes.length > 0) return { result: 'frozen', nextAction: 'ask_user', message: FROZEN };
-  const ahead = current ?? queue[0];
-  if (!ahead) return { result: 'free', nextAction: 'none', message: 'No publish is running.' };
+  // A request that waits for approval is in no one's way.
+  const ahead = current ?? queue.find(({ waitingFor }) => waitingFor !== 'approval');
+  if (!ahead) {
+    const unapproved = queue.length > 0 ? " The requests in `queue` wait for a person's approval." : '';
+    return { result: 'free', nextAction: 'none', message: `No publish is running.${unapproved}` };
+  }
   const activity =
     ahead.workers === 'none' ? `A deployment is waiting. ${NO_WORKER}` : 'A deployment is under way.';
   return { result: 'busy', nextAction: 'wait', message: `${activity} ${waitFor(ahead.id)}` };

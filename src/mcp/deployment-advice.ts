@@ -1,6 +1,15 @@
 import type { Deployment, Environment, InProgress } from '../client/index.js';
 import { nounFor, whyEnded, whyWaiting } from '../wording/index.js';
-import { type Advice, deploysVersion, isCertainlyLive, NO_WORKER, NOT_THE_APP, waitFor } from './advice.js';
+import {
+  type Advice,
+  deploysVersion,
+  DO_NOT_GO_ROUND,
+  isCertainlyLive,
+  NO_WORKER,
+  NOT_THE_APP,
+  POLICY_REFUSED,
+  waitFor,
+} from './advice.js';
 
 /** What the agent asked to publish. */
 export interface AgentRequest {
@@ -58,6 +67,12 @@ export function adviceOnActive(
   waited: boolean,
 ): Advice {
   const { id, status, workers, waitingFor } = deployment;
+  if (waitingFor === 'approval') {
+    const message =
+      'It waits until a person approves it, which can take hours. You cannot approve it, and publishing again does ' +
+      `not help. ${NOT_THE_APP}. ${DO_NOT_GO_ROUND} Give the user \`approvalUrl\`, and wait for the person. ${waitFor(id)}`;
+    return { result: 'awaiting_approval', nextAction: 'wait', published: request && false, message };
+  }
   const stuck = waitingFor === 'freeze' || (waited && workers === 'none');
   const isOthers = request !== undefined && !delivers(deployment, request);
   const sentences = [
@@ -119,6 +134,15 @@ function adviceOnOwnResult(ended: Deployment, { live, liveUncertain }: Environme
     message: `${message} ${state}`,
   });
   if (status === 'failed') return advice('investigate', 'The publish failed; deployment.error says why.');
+  if (ended.approval?.state === 'declined') {
+    const message = `A person declined it; \`deployment.approval\` says who, and why. Do not publish it again. ${DO_NOT_GO_ROUND} Tell the user.`;
+    return { ...advice('ask_user', message), result: 'declined' };
+  }
+  if (ended.approval?.state === 'expired') {
+    const message = `No one approved it in time. ${NOT_THE_APP}, and ask the user before publishing again.`;
+    return { ...advice('ask_user', message), result: 'approval_expired' };
+  }
+  if (ended.denial) return { ...advice('ask_user', POLICY_REFUSED), result: 'policy_denied' };
   if (status === 'cancelled')
     return advice('ask_user', 'The publish was cancelled. Ask the user before publishing again.');
   return advice(

@@ -18,6 +18,8 @@ const BRIEF_FIELDS = [
   'url',
   'runUrl',
   'reason',
+  'approval',
+  'promotedFrom',
   'rollbackTo',
   'supersededBy',
   'lateResult',

@@ -4,9 +4,11 @@ import {
   type Deployment,
   type DeploymentRef,
   hasCode,
+  PolicyDeniedError,
   type PublishBody,
   type Shiplock,
 } from '../client/index.js';
+import { deploymentAddress } from '../wording/index.js';
 import { adviceOnEnvironment, adviceOnRefusal } from './advice.js';
 import {
   adviceOnActive,
@@ -38,7 +40,12 @@ export class AgentTools {
         { signal },
       );
       const { deployment } = result;
-      const request = { version: body.version, deploymentId: result.inProgress ? undefined : deployment.id };
+      // With `from`, it is the server that names the version.
+      const isOwnVersion = body.from !== undefined && (!result.inProgress || result.sameVersion);
+      const request = {
+        version: isOwnVersion ? (deployment.version ?? undefined) : body.version,
+        deploymentId: result.inProgress ? undefined : deployment.id,
+      };
       this.requests.set(deployment.id, request);
       if (result.inProgress)
         return answer(adviceOnLoss(result, request), {
@@ -48,8 +55,9 @@ export class AgentTools {
       return await this.report(deployment, request, { signal, queuePosition: result.queuePosition });
     } catch (error) {
       // These are answers about the environment. As errors, they would set an agent to repairing the app.
-      if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken')) throw error;
-      return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze });
+      if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken', 'policy_denied')) throw error;
+      const denial = error instanceof PolicyDeniedError ? error.denial : undefined;
+      return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze, denial });
     }
   }
 
@@ -106,7 +114,10 @@ export class AgentTools {
       queuePosition,
     }: { signal: AbortSignal; waited?: boolean; queuePosition?: number | null },
   ): Promise<CallToolResult> {
-    const facts = { queuePosition, deployment: brief(deployment) };
+    const { project, id, waitingFor, denial } = deployment;
+    const approvalUrl =
+      waitingFor === 'approval' ? this.shiplock.url + deploymentAddress(project, id) : undefined;
+    const facts = { queuePosition, deployment: brief(deployment), approvalUrl, denial };
     if (!deployment.endedAt) return answer(adviceOnActive(deployment, request, waited), facts);
 
     const state = await this.shiplock.getEnvironment(

@@ -15,6 +15,7 @@ import { Uptime } from './clock/uptime.js';
 import { ANSWER_WITHIN_MS } from './http/deadline.js';
 import { createAdapter } from './http/fastify-adapter.js';
 import { serveOpenApi } from './http/openapi.js';
+import { servePolicySchema } from './http/policy-schema.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { Shutdown } from './lifecycle/shutdown.js';
 import { createLog, type Log, logFailures, nestLogger } from './observability/log.js';
@@ -114,6 +115,7 @@ async function createApp(infrastructure: Infrastructure): Promise<NestFastifyApp
   app.get(RequestRecorder).watch(fastify);
   app.useGlobalFilters(problems);
   serveOpenApi(app);
+  servePolicySchema(fastify);
   return app;
 }
 

@@ -3,6 +3,7 @@ export * from './addresses.js';
 export * from './deployments.js';
 export * from './explanation.js';
 export * from './locks.js';
+export * from './policies.js';
 export * from './quantities.js';
 export * from './rejections.js';
 export * from './roles.js';

@@ -58,7 +58,10 @@ const COLUMNS: Record<string, (state: Environment) => Cell> = {
     `${live?.version ?? live?.id ?? (destroyed ? 'destroyed' : '-')}${liveUncertain ? ' (uncertain)' : ''}`,
   STATE: ({ current, freezes, queue }) => {
     if (current) return statusCell(current);
-    return freezes.length > 0 ? { text: 'frozen', style: 'blue' } : queue.length > 0 ? 'waiting' : 'free';
+    if (freezes.length > 0) return { text: 'frozen', style: 'blue' };
+    if (queue.length === 0) return 'free';
+    const needsApproval = queue.every(({ waitingFor }) => waitingFor === 'approval');
+    return needsApproval ? { text: 'needs approval', style: 'yellow' } : 'waiting';
   },
   WAITING: (state) => state.queue.length,
   DEPLOYING: ({ current }) =>

@@ -74,6 +74,8 @@ async function work(commandLine: string[], options: Options): Promise<void> {
       onEnd: tellEnd,
       onFailure: (error, deployment) =>
         tell(`${place(deployment)}: ${what(deployment)} failed: ${messageOf(error)}`, 'red'),
+      onDenied: (error, { project, id }) =>
+        tell(`${project}: deployment ${id} is left to another worker. ${error.message}`, 'yellow'),
       onConnection: (message) =>
         tell(
           message.type === 'connected'

@@ -17,6 +17,7 @@ export function deploymentVariables(deployment: Deployment): Record<string, stri
     SEQUENCE: deployment.sequence,
     COUNTER: deployment.counter,
     ROLLBACK_TO: deployment.rollbackTo,
+    PROMOTED_FROM: deployment.promotedFrom?.environment,
     METADATA: deployment.metadata && JSON.stringify(deployment.metadata),
   };
   return Object.fromEntries(
