@@ -7,6 +7,7 @@ import { replicas } from './migrations/005-replicas.js';
 import { workers } from './migrations/006-workers.js';
 import { deployLogs } from './migrations/007-deploy-logs.js';
 import { sessions } from './migrations/008-sessions.js';
+import { identity } from './migrations/009-identity.js';
 
 /** In order: the schema's version is the number of these that have run. A released one never changes. */
 const MIGRATIONS: readonly string[] = [
@@ -18,6 +19,7 @@ const MIGRATIONS: readonly string[] = [
   workers,
   deployLogs,
   sessions,
+  identity,
 ];
 
 /** Runs the missing migrations in one transaction. Replicas that start together take turns. */
