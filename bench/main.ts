@@ -5,6 +5,7 @@ import { contention } from './scenarios/contention.js';
 import { disk } from './scenarios/disk.js';
 import { fleet } from './scenarios/fleet.js';
 import { history } from './scenarios/history.js';
+import { logs } from './scenarios/logs.js';
 import { http, modes, peers, slowCommits, throughput } from './scenarios/throughput.js';
 import { Stage } from './stage.js';
 
@@ -18,6 +19,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   contention,
   history,
   disk,
+  logs,
   client,
 };
 

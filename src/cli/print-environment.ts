@@ -1,5 +1,6 @@
 import type { ActiveFreeze, Deployment, Environment, Shiplock } from '../client/index.js';
 import { reviewer, who, whyUnapproved, whyUncertain, WORKER_STATES } from '../wording/index.js';
+import { failedWhileRunning, logsCommand, NO_LOG } from '../wording/logs.js';
 import { howToApprove } from './approval-notice.js';
 import { ago, note, place, shortTime, statusCell, what } from './describe.js';
 import { type Cell, print, printTable, type Style } from './output.js';
@@ -26,6 +27,7 @@ export async function printEnvironment(
   const unapproved = queue.filter(({ waitingFor }) => waitingFor === 'approval');
   const inLine = queue.filter((waiter) => !unapproved.includes(waiter));
   const failures = await recentFailures(shiplock, state, at);
+  const logLines = await Promise.all(failures.map((failure) => logLine(shiplock, failure)));
   print(`${place(state)}${at ? ` at ${at}` : ''}`, 'bold');
   printTable(null, [
     ...section(
@@ -35,7 +37,7 @@ export async function printEnvironment(
         : [state.destroyed ? 'nothing: it was destroyed' : 'nothing'],
     ),
     ...section('uncertain', [whyUncertain(state)], 'red'),
-    ...failures.flatMap((failure) => failureSection(failure, now)),
+    ...failures.flatMap((failure, index) => failureSection(failure, logLines[index], now)),
     ...(current ? holderSection(current, now) : section('running', ['nothing'])),
     ...inLine.flatMap((waiter, index) =>
       section(`waiter ${index + 1}`, [
@@ -103,7 +105,14 @@ function details(deployment: Deployment, ...more: Line[]): Line[] {
   ];
 }
 
-function failureSection(failure: Deployment, now: number): Cell[][] {
+/** A server of release 0.1 has no logs to ask about. */
+async function logLine(shiplock: Shiplock, failure: Deployment): Promise<Line> {
+  const log = failure.startedAt && (await shiplock.getLogSize(failure).catch(() => null));
+  if (!log) return null;
+  return log.size === null ? failedWhileRunning(failure) && NO_LOG : `output: ${logsCommand(failure)}`;
+}
+
+function failureSection(failure: Deployment, logLine: Line, now: number): Cell[][] {
   const { error, progress, runUrl, stoppedBy } = failure;
   return section(statusCell(failure), [
     headline(failure, 'ended', failure.endedAt, now),
@@ -115,6 +124,7 @@ function failureSection(failure: Deployment, now: number): Cell[][] {
         `stopped by ${stoppedBy.principal}${stoppedBy.reason === failure.reason ? '' : `: ${stoppedBy.reason}`}`,
       progress && `last progress: ${progress}`,
       runUrl,
+      logLine,
     ),
   ]);
 }

@@ -71,7 +71,12 @@ export const Explanation = z
     verified: VerifiedIdentity.optional(),
     status: z.int().describe('The HTTP status of the answer.'),
     code: z.string().describe('The error code, or `granted` or `queued`.'),
-    deployment: DeploymentOutcome.nullable().describe('The deployment that it made, if it was accepted.'),
+    deployment: DeploymentOutcome.extend({
+      progress: text.optional().describe('Its last progress, if it failed or was abandoned while it ran.'),
+      hasLog: z.boolean().optional().describe('In the same case, whether its output is stored.'),
+    })
+      .nullable()
+      .describe('The deployment that it made, if it was accepted.'),
     blockedBy: DeploymentOutcome.extend({
       statusThen: DeploymentStatus,
       lastHeartbeatAt: Time.nullable().describe('Its last sign of life before the request.'),

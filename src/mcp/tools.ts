@@ -9,6 +9,7 @@ import {
   type Shiplock,
 } from '../client/index.js';
 import { deploymentAddress } from '../wording/index.js';
+import { failedWhileRunning } from '../wording/logs.js';
 import { adviceOnEnvironment, adviceOnRefusal } from './advice.js';
 import {
   adviceOnActive,
@@ -17,6 +18,7 @@ import {
   type AgentRequest,
   nextDelivery,
 } from './deployment-advice.js';
+import { answerWithLog } from './history-tools.js';
 import { answer, brief } from './results.js';
 
 /** What the tools do, for one agent. */
@@ -128,6 +130,11 @@ export class AgentTools {
     );
     const next = request && nextDelivery(state, request);
     if (next && !this.requests.has(next.id)) this.requests.set(next.id, request);
-    return answer(adviceOnEnded(deployment, request, state), facts);
+    const advice = adviceOnEnded(deployment, request, state);
+    // The log of someone else's failure would set the agent to repairing an app that is not broken.
+    const isOwnFailure = failedWhileRunning(deployment) && advice.result === deployment.status;
+    return isOwnFailure
+      ? answerWithLog(this.shiplock, deployment, advice, facts, signal)
+      : answer(advice, facts);
   }
 }

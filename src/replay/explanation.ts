@@ -67,7 +67,7 @@ export const timeOrNull = (at: number | undefined): string | null => (at === und
 
 /** What has happened since a request, as far as is known at `now`. */
 interface Aftermath {
-  readonly deployment: DeploymentOutcome | null;
+  readonly deployment: Explanation['deployment'];
   readonly blocker?: { readonly outcome: DeploymentOutcome; readonly leaseSeconds: number };
   readonly freezeChanges: readonly FreezeChange[];
   readonly now: number;

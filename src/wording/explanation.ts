@@ -1,5 +1,6 @@
 import type { DeploymentOutcome, Explanation } from '../contract/index.js';
 import { statusPhrase, whyEnded } from './deployments.js';
+import { logsCommand, NO_LOG } from './logs.js';
 import { duration } from './quantities.js';
 import { whyOutdated, whyRejected } from './rejections.js';
 import { sentence } from './text.js';
@@ -54,6 +55,9 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
     const { deploymentId, startedAt } = deployment;
     facts.Deployment = deploymentId + (startedAt ? `, started ${later(startedAt, then)}` : '');
     facts.Ended = outcome(deployment, then, windowEnd);
+    if (deployment.progress) facts.Progress = deployment.progress;
+    if (deployment.hasLog !== undefined)
+      facts.Output = deployment.hasLog ? logsCommand({ project, id: deploymentId }) : NO_LOG;
   }
   return facts;
 }

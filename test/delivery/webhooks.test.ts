@@ -4,6 +4,7 @@ import { REHEARSAL_PREFIX } from '../../src/contract/index.js';
 import { restoreBackup } from '../../src/store/backup/restore-backup.js';
 import { writeBackup } from '../../src/store/backup/write-backup.js';
 import { openStorage } from '../../src/store/open-storage.js';
+import { NO_LOG } from '../../src/wording/logs.js';
 import { useCleanUp } from '../support/clean-up.js';
 import { describeWithPostgres, runSql } from '../support/database.js';
 import { until } from '../support/until.js';
@@ -34,7 +35,7 @@ test('a receiver gets signed endings, and nothing of losers or rehearsals', asyn
   expect(failed!.payload).toEqual({
     type: 'DeploymentFailed',
     timestamp: site.clock.iso(),
-    text: 'Deploy `v1` of `shop` in `production` by `ci` via token `admin` failed: `exit code 1`.',
+    text: `Deploy \`v1\` of \`shop\` in \`production\` by \`ci\` via token \`admin\` failed: \`exit code 1\`. ${NO_LOG}`,
     link: null,
     data: (await api.audit('shop')).at(-1),
     deployment: await api.deployment(claim),

@@ -6,10 +6,16 @@ const { t, call } = mcp;
 
 test('it offers three tools, whose schemas are JSON Schema 2020-12', async () => {
   const { tools } = await mcp.agent.client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(['publish', 'check_status', 'wait_for_deployment']);
+  expect(tools.map(({ name }) => name)).toEqual([
+    'publish',
+    'check_status',
+    'wait_for_deployment',
+    'list_deployments',
+    'read_log',
+  ]);
   expect(
     tools.flatMap(({ inputSchema, outputSchema }) => [inputSchema.$schema, outputSchema?.$schema]),
-  ).toEqual(Array(6).fill('https://json-schema.org/draft/2020-12/schema'));
+  ).toEqual(Array(10).fill('https://json-schema.org/draft/2020-12/schema'));
 });
 
 test('a client of the 2026 protocol is served, and named as the actor', async () => {

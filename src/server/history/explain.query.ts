@@ -17,7 +17,9 @@ import { answerTo, type BlockerThen, buildExplanation, lastHeardAt } from '../..
 import { type FreezeChange, isFreezeChange, withEnding } from '../../replay/freezes.js';
 import { isRollback } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
+import { failedWhileRunning } from '../../wording/logs.js';
 import { Refusal } from '../http/refusal.js';
+import { logSize } from '../logs/log-store.js';
 import { HistoryReader } from './history-reader.js';
 
 export class Explain extends Query<ExplanationList> {
@@ -117,11 +119,17 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     const ending = run.freeze && (await this.findEnding(requested, run.freeze));
     if (ending) run.freeze = ending.freeze;
     return buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
-      deployment: own ? outcomeOf(own) : null,
+      deployment: own ? await this.outcomeWithLog(own) : null,
       blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
       freezeChanges: ending?.changes ?? [],
       now: this.clock.now(),
     });
+  }
+
+  private async outcomeWithLog(deployment: Deployment): Promise<Explanation['deployment']> {
+    if (!failedWhileRunning(deployment)) return outcomeOf(deployment);
+    const hasLog = (await logSize(this.database, deployment.id)) !== null;
+    return { ...outcomeOf(deployment), progress: deployment.progress, hasLog };
   }
 
   private async waitedFor({

@@ -9,6 +9,7 @@ import { closeDialogOf, Dialog } from '../ui/dialog.js';
 import { Facts } from '../ui/facts.js';
 import { Field, onSubmit } from '../ui/form.js';
 import { Notice } from '../ui/notice.js';
+import { saveFile } from '../ui/save-file.js';
 import { Time } from '../ui/time.js';
 import { describeFilters } from './filters.js';
 
@@ -23,14 +24,6 @@ async function writerOf(format: string): Promise<{ heading: string; line: (item:
     heading: `\uFEFF${stringify([CSV_HEADING])}`,
     line: (item) => stringify([csvCells(item, JSON.stringify(item.data))], CSV_OPTIONS),
   };
-}
-
-function save(name: string, parts: string[]): void {
-  const link = document.createElement('a');
-  link.download = name;
-  link.href = URL.createObjectURL(new Blob(parts));
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 interface Props {
@@ -60,7 +53,7 @@ export function DownloadDialog({ filters, last, onClose }: Props): ReactNode {
           `Over ${count(MOST_EVENTS, 'event')} match. Narrow the filters, or use "shiplock audit --format ${format}".`,
         );
     }
-    save(`shiplock-audit.${format}`, [heading, ...lines]);
+    saveFile(`shiplock-audit.${format}`, [heading, ...lines]);
     if (form.current) closeDialogOf(form.current);
   };
   const { mutate, isPending, error } = useMutation({ mutationFn: download });

@@ -5,6 +5,7 @@ import type { Deployment } from '../../client/index.js';
 import { who } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
+import { DeploymentLog } from '../logs/deployment-log.js';
 import { deploymentAddress, setParams, timelineAddress } from '../ui/address.js';
 import { Badge } from '../ui/badge.js';
 import { Facts } from '../ui/facts.js';
@@ -82,6 +83,7 @@ function Followed({ deployment, joined }: { deployment: Deployment; joined: Join
         </div>
         <Details deployment={deployment} />
       </div>
+      <DeploymentLog deployment={deployment} />
     </Card>
   );
 }

@@ -6,7 +6,9 @@ import { allOf } from '../../../../projections/sql.js';
 import type { AuditItem } from '../../../contract/index.js';
 import { LogShortenedError } from '../../../store/errors.js';
 import { nextPage } from '../../../store/follow-log.js';
+import { failedWhileRunning } from '../../../wording/logs.js';
 import { byDeadline, newDeadline } from '../../http/deadline.js';
+import { logSize } from '../../logs/log-store.js';
 import { backoffMs } from '../outbound/backoff.js';
 import { type Failure, type Message, Receiver } from '../outbound/receiver.js';
 import { Sender, type SenderDependencies } from '../outbound/sender.js';
@@ -185,9 +187,14 @@ export class WebhookSender extends Sender {
     const [deployment = null] = await waitingReasons.show(
       states.filter(({ project }) => !views.isQuarantined(project)),
     );
+    const isFailure = item.type === 'DeploymentFailed' || item.type === 'DeploymentAbandoned';
+    const hasLog =
+      isFailure && deployment && failedWhileRunning(deployment)
+        ? (await logSize(database, deployment.id)) !== null
+        : undefined;
     let message: Message;
     try {
-      message = webhookMessage(item, deployment, this.publicUrl);
+      message = webhookMessage(item, deployment, this.publicUrl, hasLog);
     } catch {
       // A damaged event would otherwise hold up every later message for good.
       return void report.gaveUp(this.receiver, item.id);

@@ -1,0 +1,156 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LIMITS, Shiplock as Client } from '../../src/client/index.js';
+import { until } from '../../test/support/until.js';
+import { Connection } from '../connection.js';
+import {
+  heartbeat,
+  MODE,
+  newStorage,
+  publish,
+  type Shiplock,
+  startShiplock,
+} from '../contenders/shiplock.js';
+import { launchBrowser } from '../interfaces/pages.js';
+import { millisecondsOf } from '../load.js';
+import { percentile, printResults } from '../report.js';
+import type { Stage } from '../stage.js';
+
+const DEPLOYS = 100;
+const BYTES_PER_SECOND = 100_000;
+const LOAD_SECONDS = 15;
+const HEARTBEAT_GAP_MS = 20;
+const FOLLOWED_LINES = 30;
+
+/** Coloured lines that compress about as well as a real build's. */
+function buildOutput(bytes: number): string {
+  let text = '';
+  while (text.length < bytes) {
+    const hash = Math.random().toString(16).slice(2);
+    text += `\x1b[32m+\x1b[0m compiled src/modules/${hash}/index.ts in ${Math.round(Math.random() * 900)} ms\n`;
+  }
+  return text.slice(0, bytes);
+}
+
+const cli = ({ checkout }: Shiplock): string => `${checkout}/dist/src/cli/main.js`;
+const clientOf = ({ url, token }: Shiplock): Client => new Client({ url, token: token! });
+
+/** The longest that a line takes from `echo` under `run --log` to the output of `logs --follow`. */
+async function slowestLineMs(stage: Stage, shiplock: Shiplock): Promise<number> {
+  const script = `sleep 3; for n in $(seq ${FOLLOWED_LINES}); do date +%s%3N; sleep 0.13; done`;
+  stage.spawn(
+    process.execPath,
+    [cli(shiplock), 'run', 'followed', '--log', '--', 'sh', '-c', script],
+    shiplock.variables,
+  );
+  await until(async () => (await clientOf(shiplock).getEnvironment('followed', 'production')).current);
+  const follower = spawn(process.execPath, [cli(shiplock), 'logs', 'followed', '--follow'], {
+    env: { ...process.env, ...shiplock.variables },
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const delays: number[] = [];
+  for await (const line of createInterface(follower.stdout)) delays.push(Date.now() - Number(line));
+  if (delays.length !== FOLLOWED_LINES) throw new Error(`The follower got ${delays.length} lines.`);
+  return Math.max(...delays);
+}
+
+/** Each heartbeat is timed from when it was due. */
+async function underLoad(shiplock: Shiplock): Promise<{ heartbeatMs: number; storedShare: number }> {
+  const client = clientOf(shiplock);
+  const pieces = Array.from({ length: 10 * LOAD_SECONDS }, () => buildOutput(BYTES_PER_SECOND / 10));
+  const connection = new Connection(shiplock.url, shiplock.token);
+  const timed = await publish(connection, 'timed');
+  const deploys = Array.from({ length: DEPLOYS }, async (_, index) => {
+    await sleep(10 * index);
+    const { deployment } = await client.withClaim(`loud-${index}`, 'production', {}, async (claim) => {
+      const startedAt = performance.now();
+      for (const [tenths, piece] of pieces.entries()) {
+        await sleep(Math.max(startedAt + 100 * tenths - performance.now(), 0));
+        claim.log(piece);
+      }
+    });
+    return deployment;
+  });
+
+  await sleep(1000);
+  const latencies: number[] = [];
+  const startedAt = performance.now();
+  for (let due = 0; due < 1000 * (LOAD_SECONDS - 1); due += HEARTBEAT_GAP_MS) {
+    await sleep(Math.max(startedAt + due - performance.now(), 0));
+    await heartbeat(connection, timed);
+    latencies.push(performance.now() - startedAt - due);
+  }
+  connection.close();
+
+  let storedBytes = 0;
+  for (const deployment of await Promise.all(deploys))
+    for await (const { text } of client.followLog(deployment)) storedBytes += text.length;
+  return {
+    heartbeatMs: percentile(latencies, 0.99),
+    storedShare: storedBytes / (DEPLOYS * BYTES_PER_SECOND * LOAD_SECONDS),
+  };
+}
+
+async function floodMegabytes(stage: Stage, shiplock: Shiplock): Promise<number> {
+  const command = [
+    'sh',
+    '-c',
+    'yes "a line of a build, which is about as long as most are" | head -c 1000000000',
+  ];
+  const run = [process.execPath, cli(shiplock), 'run', 'flood', '--log', '--', ...command];
+  const program = stage.spawn('sh', ['-c', 'exec "$@" > /dev/null', 'sh', ...run], shiplock.variables);
+  let peak = 0;
+  // The figure is gone once the process has ended.
+  const sampling = setInterval(() => (peak = program.peakMegabytes() || peak), 20);
+  const [code] = (await once(program.child, 'exit')) as [number];
+  clearInterval(sampling);
+  if (code !== 0) throw new Error(`The run exited with code ${code}.`);
+  return peak;
+}
+
+/** From navigating, with an empty cache, to the log's last line. */
+async function openingMs(shiplock: Shiplock): Promise<number> {
+  const browser = await launchBrowser();
+  if (!browser) return NaN;
+  const { url, token } = shiplock;
+  const { deployment } = await clientOf(shiplock).withClaim('long', 'production', {}, (claim) =>
+    claim.log(`${buildOutput(LIMITS.logBytes - 20)}\nthe last line\n`),
+  );
+  try {
+    const localStorage = [{ name: 'shiplock.token', value: token! }];
+    const page = await browser.newPage({
+      storageState: { cookies: [], origins: [{ origin: url, localStorage }] },
+    });
+    return await millisecondsOf(async () => {
+      await page.goto(`${url}/projects/long?deployment=${deployment.id}`);
+      await page.waitForSelector('.log-row:has-text("the last line")');
+    });
+  } finally {
+    await browser.close();
+  }
+}
+
+export async function logs(stage: Stage): Promise<void> {
+  const shiplock = await startShiplock(stage, await newStorage(stage));
+  const lineMs = await slowestLineMs(stage, shiplock);
+  const { heartbeatMs, storedShare } = await underLoad(shiplock);
+  printResults(`Deploy logs (${MODE})`, [
+    [`A line reaches a follower, slowest of ${FOLLOWED_LINES}`, lineMs, ' ms', { under: 1000 }],
+    [
+      `Heartbeat, p99, while ${DEPLOYS} deploys each write 100 kB a second`,
+      heartbeatMs,
+      ' ms',
+      { under: 50 },
+    ],
+    ['Share of that output that was stored', 100 * storedShare, '%', { over: 100 }],
+    [
+      'Peak memory of `run --log`, for 1 GB of output',
+      await floodMegabytes(stage, shiplock),
+      ' MB',
+      { under: 150 },
+    ],
+    ['A 10 MB log opens in the dashboard', await openingMs(shiplock), ' ms', { under: 1000 }],
+  ]);
+}
