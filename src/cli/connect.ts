@@ -1,10 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import envPaths from 'env-paths';
-import { isLoopback } from '../client/proxy.js';
 import { Shiplock } from '../client/shiplock.js';
-import { CliError, EXIT } from './exit.js';
+import { CliError } from './exit.js';
+import { findToken, type RenewedToken } from './find-token.js';
 import { repeatable, seconds } from './options.js';
 
 const DEFAULT_URL = 'http://127.0.0.1:7400';
@@ -52,9 +49,9 @@ export function withConnection(
     );
 }
 
-export interface Credentials {
+export interface Credentials<Token = string | RenewedToken> {
   readonly url: string;
-  readonly token: string;
+  readonly token: Token;
   readonly headers: Record<string, string>;
 }
 
@@ -67,8 +64,14 @@ export function credentials(options: ConnectOptions): Credentials {
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {
     throw new CliError('SHIPLOCK_URL or --url must look like https://shiplock.example.com.');
   }
-  const token = process.env.SHIPLOCK_TOKEN || localAdminToken(new URL(url));
-  return { url, token, headers: extraHeaders(options) };
+  const headers = extraHeaders(options);
+  return { url, token: findToken(url, headers), headers };
+}
+
+/** For the process that reports a result if this one dies. The token that got the claim still does after it expires. */
+export function guardCredentials(options: ConnectOptions): Credentials<string> {
+  const { token, ...server } = credentials(options);
+  return { ...server, token: typeof token === 'string' ? token : token.latest };
 }
 
 /** Commander does not parse them, because its complaint would repeat the secret. */
@@ -85,24 +88,4 @@ function extraHeaders({ header = [] }: ConnectOptions): Record<string, string> {
       return [line.slice(0, colon).trim(), line.slice(colon + 1)];
     }),
   );
-}
-
-/** The token that a server on this machine was given, or wrote at its first start. It never leaves the machine. */
-function localAdminToken(url: URL): string {
-  if (!isLoopback(url))
-    throw new CliError(`Set SHIPLOCK_TOKEN to an API token of ${url.origin}.`, EXIT.unauthorised);
-  if (process.env.SHIPLOCK_ADMIN_TOKEN?.trim()) return process.env.SHIPLOCK_ADMIN_TOKEN;
-  const file = join(
-    process.env.SHIPLOCK_DATA_DIR || envPaths('shiplock', { suffix: '' }).data,
-    'admin-token',
-  );
-  try {
-    return readFileSync(file, 'utf8');
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new CliError(
-      `No API token: set SHIPLOCK_TOKEN, or start \`shiplock serve\`, which writes ${file} (${code}).`,
-      EXIT.unauthorised,
-    );
-  }
 }

@@ -23,7 +23,7 @@ export async function runStep(
   const interrupts = new Interrupts();
   const { signal } = interrupts;
   const supervisor = createSupervisor(commandLine, options, interrupts);
-  const { claimToken, fence, ...ref } = openHandle(handle, options);
+  const { claimToken, fence, ...ref } = await openHandle(handle, options);
   const shiplock = connect(options);
 
   let sentAt = 0;

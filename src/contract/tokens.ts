@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { EnvironmentPattern, Name, Pattern, Time, TimeInput } from './fields.js';
+import { EnvironmentPattern, Name, Pattern, Time, TimeInput, wholeNumber } from './fields.js';
 import { PersonName, Teams, VerifiedIdentity } from './identity.js';
 import { LIMITS } from './limits.js';
 
@@ -21,6 +21,14 @@ export const TokenBody = z.strictObject({
   person: PersonName.optional().describe('Whose token it is. A person can make only their own.'),
 });
 export type TokenBody = z.infer<typeof TokenBody>;
+
+export const RotateTokenBody = z.strictObject({
+  overlapSeconds: wholeNumber(0, 90 * 24 * 3600)
+    .optional()
+    .describe('How long earlier secrets still work. Default, a day.'),
+  expiresAt: TimeInput.optional().describe("Default, the token's present expiry."),
+});
+export type RotateTokenBody = z.infer<typeof RotateTokenBody>;
 
 /** What the log holds of an API token. A null list of patterns means all. */
 export const StoredToken = z.object({
@@ -45,7 +53,12 @@ export const Principal = StoredToken.extend({
 }).meta({ id: 'Principal' });
 export type Principal = z.infer<typeof Principal>;
 
-export const TokenInfo = StoredToken.extend({ createdBy: z.string(), createdAt: Time });
+export const TokenInfo = StoredToken.extend({
+  createdBy: z.string(),
+  createdAt: Time,
+  rotatedAt: Time.optional(),
+  previousExpiresAt: Time.optional().describe('When the secret that the last rotation replaced expires.'),
+});
 export type TokenInfo = z.infer<typeof TokenInfo>;
 
 export const CreatedToken = TokenInfo.extend({
@@ -55,6 +68,11 @@ export type CreatedToken = z.infer<typeof CreatedToken>;
 
 export const TokenList = z.object({ items: z.array(TokenInfo) });
 export type TokenList = z.infer<typeof TokenList>;
+
+export const ClaimKey = z.object({
+  key: z.string().describe('The same for every token of the principal, and known to no other.'),
+});
+export type ClaimKey = z.infer<typeof ClaimKey>;
 
 export const SignInCode = z.object({
   code: z

@@ -100,6 +100,9 @@ export class TestProvider {
     const { clients = [], features, ...more } = this.configuration;
     const runner = { client_id: 'runner', client_secret: 'secret', grant_types: ['client_credentials'] };
     const jwks = this.keys.map(({ kid, privateKey }) => ({ ...privateKey.export({ format: 'jwk' }), kid }));
+    // It warns that it keeps its state in memory.
+    const { warn } = console;
+    console.warn = () => {};
     this.provider = new Provider(this.issuer, {
       clients: [{ ...runner, redirect_uris: [], response_types: [] }, ...clients],
       jwks: { keys: jwks },
@@ -128,6 +131,7 @@ export class TestProvider {
       },
       ...more,
     });
+    console.warn = warn;
     this.handle = this.provider.callback();
   }
 

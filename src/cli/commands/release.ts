@@ -33,7 +33,7 @@ export function define(command: Command): void {
 }
 
 async function release(handle: string, options: Options): Promise<void> {
-  const { claimToken, fence, ...ref } = openHandle(handle, options);
+  const { claimToken, fence, ...ref } = await openHandle(handle, options);
   const shiplock = connect(options);
   // A heartbeat, unlike a read, is open to a token that has expired since the claim.
   const { deployment: before } = await shiplock.heartbeat(ref, { claimToken }).catch((error: unknown) => {

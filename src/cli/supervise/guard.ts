@@ -15,7 +15,7 @@ export interface GuardOrders {
   readonly graceEndsAt?: number;
   /** What to tell the server if shiplock dies, once the processes have ended. */
   readonly report?: {
-    readonly server: Credentials;
+    readonly server: Credentials<string>;
     readonly deployment: DeploymentRef;
     readonly body: CompleteBody;
   };

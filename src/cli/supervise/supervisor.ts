@@ -5,7 +5,7 @@ import { type Claim, ClaimStopped, LIMITS } from '../../client/index.js';
 import { onAbort } from '../../client/timing.js';
 import { messageOf } from '../../client/errors.js';
 import type { Capture, CaptureSettings } from '../capture/capture-output.js';
-import { type ConnectOptions, credentials } from '../connect.js';
+import { type ConnectOptions, guardCredentials } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
 import { seconds } from '../options.js';
 import type { EnclosingClaim, JoinAnswer, JoinRequest } from './enclosing-claim.js';
@@ -63,7 +63,7 @@ export class Supervisor {
 
   /** Settles when the command and its processes have ended. A failure is a `CliError` with the command's exit code. */
   async run(claim: Claim, { endsClaim = true } = {}): Promise<void> {
-    const server = credentials(this.settings);
+    const server = guardCredentials(this.settings);
     const { project, id, holdOnAbandon } = claim.deployment;
     const report: CommandSettings['report'] = (outcome) => {
       // Whoever asks for a hold wants a person to look at a deploy whose holder vanished.

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { Config } from '../../config/config.js';
 import type { Provider } from '../../config/identity.js';
 import { LIMITS, type Principal, shorten } from '../../contract/index.js';
+import { isJwt } from '../../contract/jwt.js';
 import { Database } from '../../database/database.js';
 import { isoTime } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
@@ -77,7 +78,7 @@ export class ProviderJwts implements OnModuleInit, OnModuleDestroy {
 
   /** Undefined if the bearer is no JWT. Otherwise it gives the principal, or rejects with a refusal that says why not. */
   identify(bearer: string, evenIfExpired: boolean): Promise<Principal> | undefined {
-    if (!/^eyJ[\w-]+\.[\w-]+\.[\w-]*$/.test(bearer)) return undefined;
+    if (!isJwt(bearer)) return undefined;
     return this.verify(bearer).then((verified) => this.ifValid(verified, evenIfExpired));
   }
 
@@ -108,11 +109,11 @@ export class ProviderJwts implements OnModuleInit, OnModuleDestroy {
 
   private providerOf({ iss, aud }: JWTPayload): Provider {
     const ofIssuer = this.providers.filter(({ issuer }) => issuer === iss);
-    if (ofIssuer.length === 0) throw badJwt(`this server does not accept the issuer ${quote(iss)}`);
+    if (ofIssuer.length === 0) throw badJwt(`this server does not accept the issuer ${quote(iss)}`, 'iss');
     const provider = ofIssuer.find(({ audience }) => [aud].flat().includes(audience));
     if (provider) return provider;
     const wanted = ofIssuer.map(({ audience }) => quote(audience)).join(' or ');
-    throw badJwt(`its audience is ${quote(aud)}, and this server wants ${wanted}`);
+    throw badJwt(`its audience is ${quote(aud)}, and this server wants ${wanted}`, 'aud');
   }
 
   private ifValid(

@@ -160,6 +160,6 @@ export class ProviderKeys {
   }
 }
 
-export function badJwt(cause: string): Refusal {
-  return new Refusal('unauthenticated', `The JWT is refused, because ${cause}.`);
+export function badJwt(cause: string, claim?: string): Refusal {
+  return new Refusal('unauthenticated', `The JWT is refused, because ${cause}.`, { field: claim });
 }
