@@ -1,4 +1,5 @@
-import type { DeploymentsQuery, Page } from '../../src/contract/index.js';
+import sql from 'sql-template-tag';
+import type { ApprovalsQuery, DeploymentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import type { DeploymentState, WantedDeployment } from '../../src/domain/index.js';
 import { historyPage } from '../history-page.js';
@@ -62,5 +63,15 @@ export function listDeployments(
     compare('kind =', query.kind),
     compare('version =', query.version),
   );
+  return historyPage(database, deploymentStates, 'requested_at', where, query, scope);
+}
+
+export function listAwaitingApproval(
+  database: Queryable,
+  query: ApprovalsQuery,
+  scope: ReadScope,
+): Promise<Page<DeploymentState>> {
+  // The status lets it use an index.
+  const where = sql`status = 'queued' and awaits_approval`;
   return historyPage(database, deploymentStates, 'requested_at', where, query, scope);
 }

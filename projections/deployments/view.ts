@@ -1,3 +1,4 @@
+import { isAwaitingApproval } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
 import type { ChangedDeployment, View } from '../view.js';
 
@@ -8,6 +9,7 @@ const COLUMNS: Columns<ChangedDeployment> = {
   project: ['text', ({ deployment }) => deployment.project],
   environment: ['text', ({ deployment }) => deployment.environment],
   status: ['text', ({ deployment }) => deployment.status],
+  awaits_approval: ['boolean', ({ deployment }) => isAwaitingApproval(deployment)],
   run_by: ['text', ({ deployment }) => deployment.runBy],
   kind: ['text', ({ deployment }) => deployment.kind],
   version: ['prose', ({ deployment }) => deployment.version],
@@ -24,6 +26,7 @@ export const deploymentsView: View = {
     create table ${schema}.deployments (
       seq bigint not null,
       requested_at timestamptz not null,
+      awaits_approval boolean not null,
       id text collate "C" primary key,
       project text collate "C" not null,
       environment text collate "C" not null,
@@ -48,6 +51,6 @@ export const deploymentsView: View = {
       `${schema}.deployments`,
       COLUMNS,
       deployments,
-      'on conflict (id) do update set status = excluded.status, body = excluded.body',
+      'on conflict (id) do update set status = excluded.status, awaits_approval = excluded.awaits_approval, body = excluded.body',
     ),
 };

@@ -42,10 +42,22 @@ export async function loadHolds(
   database: Queryable,
   refs: readonly EnvironmentRef[],
 ): Promise<(ref: EnvironmentRef) => EnvironmentState> {
-  const distinct = new Map(refs.map((ref) => [environmentKey(ref), ref]));
-  const found = (await selectBodies(database, [...distinct.values()], VIEWS, sql`found.body`)).map(
-    readOutline,
-  );
+  return lookupOf((await selectBodies(database, distinct(refs), VIEWS, sql`found.body`)).map(readOutline));
+}
+
+/** Gives each environment whole, however often `refs` name it. */
+export async function loadEachOnce(
+  database: Queryable,
+  refs: readonly EnvironmentRef[],
+): Promise<(ref: EnvironmentRef) => EnvironmentState> {
+  return lookupOf(await loadEnvironments(database, distinct(refs)));
+}
+
+function distinct(refs: readonly EnvironmentRef[]): EnvironmentRef[] {
+  return [...new Map(refs.map((ref) => [environmentKey(ref), ref])).values()];
+}
+
+function lookupOf(found: readonly EnvironmentState[]): (ref: EnvironmentRef) => EnvironmentState {
   const byKey = new Map(found.map((state) => [keyOf(state), state]));
   return (ref) => byKey.get(environmentKey(ref)) ?? emptyEnvironment(ref.project, ref.environment);
 }
@@ -74,6 +86,7 @@ export async function listEnvironments(
   const order = 'project, environment';
   const where = allOf(
     inScope(query, scope),
+    sql`not unknown_name`,
     compare('busy =', query.busy),
     compare('destroyed =', query.destroyed),
     matchesSearch(query.search, present),

@@ -114,13 +114,19 @@ const ENVIRONMENT_EVENTS = {
     .describe('It follows `DeploymentQueued`, and comes again if a policy changes what is needed.'),
   ApprovalGiven: review,
   ApprovalDeclined: review.describe('`DeploymentCancelled` follows it.'),
-  DeploymentApproved: about.extend({ policies }).describe('It needs no more approvals, and joins the queue.'),
+  DeploymentApproved: about
+    .extend({ needs: z.array(ApprovalNeed) })
+    .describe('It needs no more approvals, and joins the queue.'),
   PolicyOverridden: about.extend({
     reason: z.string(),
     passed: z.array(PolicyDenial.omit({ detail: true })).describe('The rules that it did not meet.'),
   }),
   ActionDenied: about
-    .extend({ action: z.enum(['start', 'approve', 'decline']), denial: PolicyDenial })
+    .extend({
+      action: z.enum(['start', 'approve', 'decline']),
+      denial: PolicyDenial,
+      ...Review.pick({ person: true, aliases: true, teams: true }).partial().shape,
+    })
     .describe(
       'A policy kept the principal from this. The deployment is as it was. Repeats are not recorded.',
     ),
@@ -135,7 +141,7 @@ const ENVIRONMENT_EVENTS = {
   StartPostponed: about.describe(
     'A worker that covers it is alive and only busy, so its start timeout begins again.',
   ),
-  DeploymentStarted: about.extend({ holder: z.string(), ...policyTerms }),
+  DeploymentStarted: about.extend({ holder: z.string(), teams: requesterFields.teams, ...policyTerms }),
   DeploymentHeartbeat: about.extend({ progress: text }),
   DeploymentSucceeded: result,
   DeploymentFailed: result,

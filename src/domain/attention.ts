@@ -23,12 +23,12 @@ export type WatchedEnvironment = EnvironmentState & { readonly failures?: readon
 function reasonIn(
   event: EnvironmentEvent,
   id: string,
-  { liveUncertain }: EnvironmentState,
+  { liveUncertain, holds }: EnvironmentState,
 ): AttentionReason | undefined {
   if (event.type === 'DeploymentFailed') return 'failed';
   if (event.type === 'DeploymentAbandoned') return 'abandoned';
   const mayCastDoubt = event.type === 'DeploymentCancelled' || event.type === 'LateResultReported';
-  return mayCastDoubt && liveUncertain === id ? 'uncertain' : undefined;
+  return mayCastDoubt && (liveUncertain === id || holds.includes(id)) ? 'uncertain' : undefined;
 }
 
 /** A deploy that succeeds does not make a failed migration good, nor does an older request make a newer one good. */

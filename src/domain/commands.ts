@@ -2,6 +2,7 @@ import type {
   ActiveFreeze,
   Outcome,
   Outdated,
+  PolicyDenial,
   PublishRequest,
   RejectionCode,
   RollbackTarget,
@@ -64,6 +65,12 @@ export interface Intervention {
   readonly reason: string;
 }
 
+export interface Review {
+  readonly type: 'approve' | 'decline';
+  readonly deploymentId: string;
+  readonly reason?: string;
+}
+
 /** Lets time take its course in one environment. */
 export interface Advance {
   readonly type: 'advance';
@@ -77,7 +84,7 @@ export interface SlugUse {
   readonly generation: number;
 }
 
-export type DeploymentCommand = Start | Heartbeat | Complete | Intervention;
+export type DeploymentCommand = Start | Heartbeat | Complete | Intervention | Review;
 export type Command = Publish | Rollback | DeploymentCommand | Advance | SlugUse;
 
 export type RefusalCode =
@@ -89,6 +96,8 @@ export type RefusalCode =
   | 'idempotency_key_reused'
   | 'slug_in_use'
   | 'no_rollback_target'
+  | 'nothing_to_promote'
+  | 'no_approval_needed'
   | 'memory_limit';
 
 export interface Refused {
@@ -100,6 +109,9 @@ export interface Refused {
   /** Its deployment is also in `deployment` only while that is active. */
   readonly outdated?: Outdated;
   readonly sameVersion?: boolean;
+  readonly denial?: PolicyDenial;
+  /** Why the environment that `from` names has nothing to promote. */
+  readonly noSource?: 'nothing_live' | 'uncertain' | 'changing' | 'other_version';
   /** Why a rollback has no target. */
   readonly noTarget?: 'not_a_success' | 'no_earlier_version' | 'after_recovery';
   readonly choices?: readonly RollbackTarget[];
@@ -113,7 +125,7 @@ export interface Accepted {
   readonly queuePosition: number | null;
   /** The key of the earlier request that this one repeats. */
   readonly repeats?: UsedKey;
-  /** For a cancel or a force-release: whether the deployment had already ended in another way. */
+  /** For an intervention or a review: whether the deployment was past the point at which it could act. */
   readonly tooLate?: boolean;
 }
 

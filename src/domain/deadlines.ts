@@ -1,12 +1,15 @@
-import type { EventData } from '../contract/index.js';
 import type { Conditions } from './conditions.js';
 import { type DeploymentState, heartbeatSeconds } from './deployment.js';
-import type { EnvironmentForRules } from './environment.js';
+import { type DueEvent, outdatedBy } from './due-event.js';
+import { emptyEnvironment, type EnvironmentForRules } from './environment.js';
 import { type ClockShift } from './events.js';
-import { findOutdated } from './order.js';
-import { mayHaveRunUnrecorded, nextFence } from './recovery.js';
+import { grantFor } from './grant.js';
+import type { EnvironmentLookup } from './policies/applicant.js';
+import { isAwaitingApproval } from './policies/approval.js';
+import { settleApprovals } from './policies/settle-approvals.js';
+import { mayHaveRunUnrecorded } from './recovery.js';
 import { shifted } from './steady-time.js';
-import { nextWaiter, readyAt } from './waiting.js';
+import { nextWaiter, readyAt, waitingSince } from './waiting.js';
 
 const MIN_GRACE_MS = 5_000;
 export const MAX_GRACE_MS = 60_000;
@@ -37,29 +40,25 @@ function runDeadline(
   return shifted(startedAt, internal.shifts?.startedAt, clock) + maxRunSeconds * 1000;
 }
 
-type DueType =
-  | 'DeploymentAbandoned'
-  | 'StartPostponed'
-  | 'DeploymentCancelled'
-  | 'CancellationRequested'
-  | 'DeploymentSuperseded'
-  | 'DeploymentClaimed';
-export type DueEvent = { [Type in DueType]: { type: Type; data: EventData<Type> } }[DueType];
-
 /**
  * The next event that no command causes, if one is due. The deployment `spared` is never expired: its holder is
- * speaking. Waiters that must leave go first, so that none of them is handed the claim.
+ * speaking. Waiters that must leave go first, so that none of them is handed the claim. Without `environmentOf` it still
+ * tells whether something is due, but may give a claim where an `after` rule would cancel.
  */
 export function dueEvent(
   environment: EnvironmentForRules,
   conditions: Conditions,
   spared?: string,
+  environmentOf?: EnvironmentLookup,
 ): DueEvent | undefined {
   return (
     cancelAfterRecovery(environment, conditions) ??
     endSilence(environment, conditions, spared) ??
     supersedeForRollback(environment) ??
-    (environment.holder ? stopOverrun(environment.holder, conditions) : moveQueue(environment, conditions))
+    settleApprovals(environment, conditions) ??
+    (environment.holder
+      ? stopOverrun(environment.holder, conditions)
+      : moveQueue(environment, conditions, environmentOf))
   );
 }
 
@@ -100,10 +99,6 @@ function endSilence(
     : { type: 'DeploymentAbandoned', data: { deploymentId, reason: 'never_started' } };
 }
 
-function outdatedBy(supersededBy: string, { id }: DeploymentState): DueEvent {
-  return { type: 'DeploymentSuperseded', data: { deploymentId: id, reason: 'outdated', supersededBy } };
-}
-
 function supersedeForRollback({ superseding, queue }: EnvironmentForRules): DueEvent | undefined {
   const waiter = superseding && queue.find(({ id }) => superseding.waiterIds.includes(id));
   return waiter ? outdatedBy(superseding.rollbackId, waiter) : undefined;
@@ -115,34 +110,29 @@ function stopOverrun(holder: DeploymentState, conditions: Conditions): DueEvent 
   return { type: 'CancellationRequested', data: { deploymentId: holder.id, reason } };
 }
 
-function moveQueue(environment: EnvironmentForRules, conditions: Conditions): DueEvent | undefined {
+function moveQueue(
+  environment: EnvironmentForRules,
+  conditions: Conditions,
+  environmentOf: EnvironmentLookup = (name) =>
+    name === environment.name ? environment : emptyEnvironment(environment.project, name),
+): DueEvent | undefined {
   const next = nextWaiter(environment, conditions);
   if (!next || (next.notBefore !== null && readyAt(next, conditions) > conditions.now)) return undefined;
-  const outdated = next.override === null ? findOutdated(environment.counters, next) : undefined;
-  return outdated
-    ? outdatedBy(outdated.deploymentId, next)
-    : { type: 'DeploymentClaimed', data: claimFor(next, environment, conditions) };
-}
-
-/** The one place where a claim is made. */
-export function claimFor(
-  { id, runBy }: Pick<DeploymentState, 'id' | 'runBy'>,
-  environment: EnvironmentForRules,
-  { recovery }: Conditions,
-): EventData<'DeploymentClaimed'> {
-  return { deploymentId: id, fence: nextFence(environment, recovery), runBy };
+  return grantFor(next, environment, conditions, environmentOf);
 }
 
 /**
  * The earliest steady time at which `dueEvent` can have something, or null for never. It knows nothing of outages or named
- * freezes, which only postpone: from this time on, ask `dueEvent`. A recovery makes things due at once.
+ * freezes, which only postpone: from this time on, ask `dueEvent`. A recovery makes things due at once. While
+ * a request awaits approval it gives a past time, since a change of policies can end that wait at any moment.
  */
 export function nextDueAt({ holder, queue }: EnvironmentForRules): number | null {
   const steady = { resumedAt: 0, clockShiftMs: 0 };
   let dueAt = holder ? Math.min(silenceDeadline(holder, steady), runDeadline(holder, steady)) : Infinity;
   for (const [place, waiter] of queue.entries()) {
     dueAt = Math.min(dueAt, silenceDeadline(waiter, steady));
-    if (!holder && (place === 0 || waiter.override !== null))
+    if (isAwaitingApproval(waiter)) dueAt = Math.min(dueAt, waitingSince(waiter, steady));
+    else if (!holder && (place === 0 || waiter.override !== null))
       dueAt = Math.min(dueAt, readyAt(waiter, steady));
   }
   return dueAt === Infinity ? null : dueAt;

@@ -11,6 +11,7 @@ import type { DeploymentState } from './deployment.js';
 import type { ProjectEvent } from './events.js';
 import { complete, heartbeat, start } from './hold-claim.js';
 import { cancel, forceRelease } from './intervene.js';
+import { review } from './policies/review.js';
 import { emptyProject, evolve, findDeployment, type ProjectState } from './project.js';
 import { publish } from './publish.js';
 import { decideSlugUse } from './slugs.js';
@@ -54,5 +55,8 @@ function decideFor(
       return cancel(decision, command, deployment);
     case 'forceRelease':
       return forceRelease(decision, command, deployment);
+    case 'approve':
+    case 'decline':
+      return review(decision, command, deployment);
   }
 }

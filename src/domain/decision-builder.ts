@@ -3,6 +3,8 @@ import type { Accepted, Answer, ProjectContext, WantedDeployment } from './comma
 import { dueEvent, MAX_GRACE_MS } from './deadlines.js';
 import type { Decision } from './decider.js';
 import type { DeploymentState } from './deployment.js';
+import { displaceOnApproval } from './displace.js';
+import type { DueEvent } from './due-event.js';
 import type { EnvironmentForRules } from './environment.js';
 import {
   createEvent,
@@ -11,6 +13,8 @@ import {
   type Secrets,
   SYSTEM_PRINCIPAL,
 } from './events.js';
+import type { EnvironmentLookup } from './policies/applicant.js';
+import { isAwaitingApproval } from './policies/approval.js';
 import { environmentOf, evolve, findDeployment, type ProjectState } from './project.js';
 import { isoTime } from './time.js';
 import { withReasonForWaiting } from './waiting.js';
@@ -36,6 +40,8 @@ export class DecisionBuilder {
   get environment(): EnvironmentForRules {
     return environmentOf(this.project, this.environmentName);
   }
+
+  readonly environmentOf: EnvironmentLookup = (name) => environmentOf(this.project, name);
 
   /** A deployment as it stands at this point of the decision, in the terms of `ProjectContext.findEnded`. */
   find(id: string): DeploymentState | null | undefined {
@@ -67,14 +73,20 @@ export class DecisionBuilder {
     this.events.push(event);
   }
 
-  /** Emits all that time causes: expiries, run limits, and the next waiter's turn. */
+  /** Emits all that no caller causes: expiries, run limits, the end of a wait for approval, and the next waiter's turn. */
   advance(spared?: string): void {
-    for (let due; (due = dueEvent(this.environment, this.context, spared));)
-      this.emit(due.type, due.data, undefined, {
-        ...this.context,
-        principal: SYSTEM_PRINCIPAL,
-        heartbeatOf: spared,
-      });
+    const { context, environmentOf } = this;
+    for (let due; (due = dueEvent(this.environment, context, spared, environmentOf));) {
+      this.emitAsSystem(due, spared);
+      if (due.type !== 'DeploymentApproved') continue;
+      const approved = this.current(due.data.deploymentId);
+      for (const event of displaceOnApproval(approved, this.environment, context, environmentOf))
+        this.emitAsSystem(event, spared);
+    }
+  }
+
+  private emitAsSystem({ type, data }: DueEvent, heartbeatOf: string | undefined): void {
+    this.emit(type, data, undefined, { ...this.context, principal: SYSTEM_PRINCIPAL, heartbeatOf });
   }
 
   /** The present state of a deployment that this decision has already found or made. */
@@ -86,7 +98,9 @@ export class DecisionBuilder {
 
   accepted(id: string): Accepted {
     const place = this.environment.queue.findIndex((waiter) => waiter.id === id);
-    return { kind: 'accepted', deployment: this.current(id), queuePosition: place < 0 ? null : place + 1 };
+    const deployment = this.current(id);
+    const queuePosition = place < 0 || isAwaitingApproval(deployment) ? null : place + 1;
+    return { kind: 'accepted', deployment, queuePosition };
   }
 
   build(answer: Answer): ProjectDecision {

@@ -1,5 +1,7 @@
-import type { Deployment, DeploymentStatus } from '../contract/index.js';
+import { stringify } from 'safe-stable-stringify';
+import type { Deployment, DeploymentStatus, Metadata, PriorSuccess } from '../contract/index.js';
 import type { ClockShift, EnvironmentEvent, EventOf, FormatVersion } from './events.js';
+import { policyChangesBy } from './policies/deployment-changes.js';
 import { secondsAfter } from './time.js';
 
 /** The shift with which each of a deployment's times was set. `notBefore` shares that of `waitingSince`. */
@@ -33,6 +35,18 @@ export interface DeploymentState extends Readonly<Deployment> {
     readonly shifts?: DeploymentShifts;
     /** For a rollback: the numbers that had been shown, and the deploys that were waiting, when it was asked for. */
     readonly outdates?: { readonly numbers: readonly ShownNumber[]; readonly waiterIds: readonly string[] };
+    /** From its request, for the checks at its grant. */
+    readonly priorSuccesses?: readonly PriorSuccess[];
+    readonly targetFence?: number;
+    readonly hasOtherMetadata?: true;
+    /** How many requests for approval the environment had had before it. That places it among them. */
+    readonly approvalsBefore?: number;
+    /** In steady time. */
+    readonly approvalDueAt?: number;
+    /** The holds that a policy asked for. */
+    readonly byPolicy?: { readonly holdOnAbandon?: true; readonly holdOnFailure?: true };
+    /** The latest of its `ActionDenied` events. */
+    readonly denied?: readonly { readonly action: string; readonly principal: string }[];
     /** Set where `metadata` has been left out to save memory: the revision of the request, which has it. */
     readonly metadataAt?: number;
   };
@@ -54,6 +68,10 @@ export function isPlainDeploy({ kind, rollbackTo }: Pick<Deployment, 'kind' | 'r
 /** Whether it can change what is live. */
 export function changesTarget({ kind }: Pick<Deployment, 'kind'>): boolean {
   return kind !== 'task';
+}
+
+export function isSameMetadata(left: Metadata | null | undefined, right: Metadata | null): boolean {
+  return stringify(left ?? {}) === stringify(right ?? {});
 }
 
 /** Whether this principal began the work, and has its claim token. */
@@ -109,6 +127,9 @@ export function newDeployment(
     startTimeoutSeconds: byCaller ? null : (request.startTimeoutSeconds ?? request.leaseSeconds),
     maxRunSeconds: request.maxRunSeconds ?? null,
     holdOnAbandon: request.holdOnAbandon ?? false,
+    holdOnFailure: request.holdOnFailure || undefined,
+    policies: request.policies,
+    promotedFrom: request.promotedFrom,
     fence: null,
     holder: null,
     progress: null,
@@ -134,6 +155,9 @@ export function newDeployment(
       slugGeneration: request.slugGeneration,
       hasOwnStartTimeout: request.startTimeoutSeconds === undefined ? undefined : true,
       afterRecovery: request.afterRecovery,
+      priorSuccesses: request.priorSuccesses,
+      targetFence: request.targetFence,
+      hasOtherMetadata: request.hasOtherMetadata,
       ...internal,
     },
   };
@@ -151,7 +175,8 @@ export function evolveDeployment(
   liveVersion: string | null = null,
 ): DeploymentState {
   const changes = changesBy(event, before, liveVersion);
-  return noteShift({ ...before, ...changes, revision }, changes, event);
+  const changed = { ...before, ...changes, revision };
+  return noteShift(Object.assign(changed, policyChangesBy(event, changed)), changes, event);
 }
 
 type Changes = Partial<DeploymentState>;

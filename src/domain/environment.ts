@@ -8,6 +8,7 @@ import {
   newDeployment,
 } from './deployment.js';
 import type { EnvironmentEvent, EventOf } from './events.js';
+import { type Holds, holdsAfterEnd, holdsAfterRelease } from './holds.js';
 import {
   type Counters,
   countersAfterGrant,
@@ -16,6 +17,7 @@ import {
   countersAfterSuccess,
   shownNumbers,
 } from './order.js';
+import { isAwaitingApproval } from './policies/approval.js';
 import { NO_VERSIONS, type VersionHistory, versionsAfterEnd, versionsAfterStart } from './versions.js';
 
 /** All that decisions need of the live deployment. */
@@ -24,21 +26,19 @@ export type LiveSummary = Pick<DeploymentState, 'id' | 'fence' | 'slug' | 'versi
 };
 
 /** All that the rules need to know of one environment. It is plain JSON, which snapshots and views store. */
-export interface EnvironmentState<Live extends LiveSummary = DeploymentState> {
+export interface EnvironmentState<Live extends LiveSummary = DeploymentState> extends Holds {
   readonly project: string;
   readonly name: string;
   /** The fence of the latest claim. */
   readonly fence: number;
   readonly holder: DeploymentState | null;
-  /** Rollbacks first, then the rest, each in order of arrival. */
+  /** Rollbacks first, then the rest, then those that await approval, each in order of arrival. */
   readonly queue: readonly DeploymentState[];
   readonly live: Live | null;
   readonly liveUncertain: string | null;
   readonly liveUncertainBecause: UncertaintyCause | null;
   /** Whether a destroy is why nothing is live. */
   readonly destroyed: boolean;
-  /** Abandoned deployments that keep the environment frozen. */
-  readonly holds: readonly string[];
   readonly counters: Counters;
   readonly versions: VersionHistory;
   /** If the latest claim was a rollback's: the waiters that it supersedes. */
@@ -47,6 +47,12 @@ export interface EnvironmentState<Live extends LiveSummary = DeploymentState> {
   readonly longestLeaseSeconds: number;
   /** The `afterRecovery` of the latest request that was accepted. */
   readonly afterRecovery?: number;
+  /** How many requests have had to wait for approval. */
+  readonly approvalRequests?: number;
+  /** The latest request that has started to change the target. It outdates those for approval that came before it. */
+  readonly overtaker?: { readonly id: string; readonly approvalsBefore: number };
+  /** Present if a policy has refused its name, and it has never accepted a request. Lists leave it out. */
+  readonly isUnknownName?: true;
   /** A request whose outcome is the next event. A view can be saved between the two. */
   readonly undecided: EventOf<'PublishRequested'> | null;
 }
@@ -109,10 +115,11 @@ export function evolveEnvironment<Live extends LiveSummary>(
       environment.counters = countersAfterRequest(before.counters, event);
       return { environment };
     case 'PublishRejected':
+      if (event.data.denial?.rule === 'onlyEnvironments' && before.longestLeaseSeconds === 0)
+        environment.isUnknownName = true;
       return { environment };
     case 'HoldReleased':
-      environment.holds = before.holds.filter((id) => id !== event.data.deploymentId);
-      return { environment };
+      return { environment: { ...environment, ...holdsAfterRelease(before, event.data.deploymentId) } };
     case 'LateResultReported':
       if (changesTarget(event.data)) doubtLive(environment, event.data.deploymentId, 'late_result');
       return { environment };
@@ -139,12 +146,15 @@ export function evolveEnvironment<Live extends LiveSummary>(
       if (event.type === 'DeploymentClaimed') grant(environment, deployment, event);
       else if (event.type === 'DeploymentQueued') enqueue(environment, deployment);
       else if (hasEnded(deployment)) remove(environment, deployment);
+      else if (event.type === 'DeploymentApproved' || !subject.approval !== !deployment.approval)
+        requeue(environment, deployment);
       else if (subject === before.holder) environment.holder = deployment;
       else environment.queue = before.queue.map((waiter) => (waiter === subject ? deployment : waiter));
 
       if (subject.startedAt === null && deployment.startedAt !== null) {
         environment.counters = countersAfterStart(environment.counters, deployment, event.v);
         environment.versions = versionsAfterStart(environment.versions, deployment);
+        noteOvertaker(environment, deployment);
       }
       return { environment, deployment };
     }
@@ -165,7 +175,9 @@ function accept(
   const { counters, queue, longestLeaseSeconds } = environment;
   environment.longestLeaseSeconds = Math.max(longestLeaseSeconds, requested.data.leaseSeconds);
   environment.afterRecovery = requested.data.afterRecovery;
+  if (environment.isUnknownName) environment.isUnknownName = undefined;
   return newDeployment(requested, id, {
+    approvalsBefore: environment.approvalRequests,
     tokenHash: outcome.secrets?.tokenHash,
     waitingSince: outcome.type === 'DeploymentQueued' ? outcome.data.waitingSince : undefined,
     outdates: requested.data.rollbackTo
@@ -176,8 +188,23 @@ function accept(
 
 function enqueue(environment: Draft, deployment: DeploymentState): void {
   const { queue } = environment;
-  const place = deployment.rollbackTo ? queue.filter((waiter) => waiter.rollbackTo).length : queue.length;
+  const rank = (waiter: DeploymentState): number =>
+    isAwaitingApproval(waiter) ? 2 : waiter.rollbackTo ? 0 : 1;
+  const place = queue.findLastIndex((waiter) => rank(waiter) <= rank(deployment)) + 1;
   environment.queue = queue.toSpliced(place, 0, deployment);
+}
+
+/** Moves a waiter that has begun or ended its wait for approval. */
+function requeue(environment: Draft, deployment: DeploymentState): void {
+  if (isAwaitingApproval(deployment)) environment.approvalRequests = (environment.approvalRequests ?? 0) + 1;
+  leaveQueue(environment, deployment);
+  enqueue(environment, deployment);
+}
+
+function noteOvertaker(environment: Draft, started: DeploymentState): void {
+  const { approvalsBefore = 0 } = started.internal;
+  if (changesTarget(started) && approvalsBefore > (environment.overtaker?.approvalsBefore ?? 0))
+    environment.overtaker = { id: started.id, approvalsBefore };
 }
 
 function grant(environment: Draft, deployment: DeploymentState, event: EventOf<'DeploymentClaimed'>): void {
@@ -195,8 +222,7 @@ function remove(environment: Draft, ended: DeploymentState): void {
   // What never ran cannot have touched the target.
   if (ended.startedAt === null) return;
   const { status } = ended;
-  if (status === 'abandoned' && ended.holdOnAbandon && ended.reason !== 'forced')
-    environment.holds = [...environment.holds, ended.id];
+  Object.assign(environment, holdsAfterEnd(environment, ended));
   if (status === 'succeeded') environment.counters = countersAfterSuccess(environment.counters, ended);
   if (!changesTarget(ended)) return;
 

@@ -63,7 +63,7 @@ export function activeFreezes(environment: EnvironmentForRules, conditions: Cond
   const { freezes, now } = conditions;
   const holds = environment.holds.map((deploymentId) => ({
     name: `hold:${deploymentId}`,
-    reason: `Deployment ${deploymentId} was abandoned. Check the target, then force-release it.`,
+    reason: `Deployment ${deploymentId} ${environment.failureHolds?.includes(deploymentId) ? 'did not succeed' : 'was abandoned'}. Check the target, then force-release it.`,
     by: SYSTEM_PRINCIPAL,
     until: null,
     deploymentId,

@@ -1,6 +1,10 @@
 import { type Answer, type Complete, type Heartbeat, refused, type Start } from './commands.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { type DeploymentState, hasEnded } from './deployment.js';
+import { cancelIfDenied, policyTerms } from './grant.js';
+import { findWorkerDenial } from './policies/denial.js';
+import { policiesFor } from './policies/policy-set.js';
+import { denyAction } from './policies/review.js';
 import { findKey, type UsedKey } from './request-keys.js';
 
 const ENDING_EVENTS = {
@@ -34,7 +38,20 @@ export function start(decision: DecisionBuilder, { deploymentId, holder, tokenHa
   if (deployment.startedAt !== null) return refused('already_started', deployment);
   if (deployment.status !== 'claimed')
     return refused(hasEnded(deployment) ? 'claim_lost' : 'not_claimed', deployment);
-  decision.emit('DeploymentStarted', { deploymentId, holder }, { tokenHash, key: key?.stored });
+
+  const { context, environmentOf } = decision;
+  const policies = policiesFor(context.policies, deployment);
+  const teams = policies.length > 0 ? context.caller?.teams : undefined;
+  const denial = findWorkerDenial(policies, context.principal, teams);
+  if (denial) return denyAction(decision, deployment, 'start', denial);
+  const cancelled = cancelIfDenied(deployment, policies, environmentOf, context.now);
+  if (cancelled) {
+    decision.emit(cancelled.type, cancelled.data);
+    decision.advance();
+    return refused('claim_lost', decision.current(deploymentId));
+  }
+  const started = { deploymentId, holder, teams, ...policyTerms(policies) };
+  decision.emit('DeploymentStarted', started, { tokenHash, key: key?.stored });
   return decision.accepted(deploymentId);
 }
 

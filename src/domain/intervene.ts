@@ -1,13 +1,7 @@
 import { type Answer, type Intervention, refused } from './commands.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { type DeploymentState, hasEnded } from './deployment.js';
-
-/** Ends a deployment that no one is running. One that is running is asked, and keeps its claim until it confirms. */
-export function stop(decision: DecisionBuilder, deployment: DeploymentState, reason: string): void {
-  if (hasEnded(deployment) || deployment.cancelRequested) return;
-  const type = deployment.status === 'running' ? 'CancellationRequested' : 'DeploymentCancelled';
-  decision.emit(type, { deploymentId: deployment.id, reason });
-}
+import { stopEvents } from './displace.js';
 
 /** Whether this very intervention has been made already, as when its answer was lost. */
 function isRepeat({ context }: DecisionBuilder, { stoppedBy }: DeploymentState, reason: string): boolean {
@@ -22,7 +16,7 @@ export function cancel(
   // Letting time advance first could grant the claim to the very waiter that is being cancelled.
   if (deployment.status !== 'queued') decision.advance();
   const found = decision.current(deploymentId);
-  stop(decision, found, reason);
+  for (const { type, data } of stopEvents(found, reason)) decision.emit(type, data);
   decision.advance();
   const tooLate = hasEnded(found) && !(found.status === 'cancelled' && isRepeat(decision, found, reason));
   return { ...decision.accepted(deploymentId), tooLate };
@@ -39,7 +33,10 @@ export function forceRelease(
     decision.emit('DeploymentAbandoned', { deploymentId, reason: 'forced', note: reason });
   } else if (isHeld) {
     decision.emit('HoldReleased', { deploymentId, note: reason });
-  } else if (deployment.status !== 'abandoned') {
+  } else if (
+    deployment.status !== 'abandoned' &&
+    !(deployment.holdOnFailure && isRepeat(decision, deployment, reason))
+  ) {
     return refused(hasEnded(deployment) ? 'claim_lost' : 'not_claimed', deployment);
   }
   decision.advance();

@@ -32,13 +32,21 @@ function requesterBytes({ person, teams, verified }: DeploymentState): number {
   return teamBytes + bytesOf(person) + bytesOf(verified?.repository) + bytesOf(verified?.ref);
 }
 
+function policyBytes({ policies, approval, internal }: DeploymentState): number {
+  if (!policies && !approval) return 0;
+  return bytesOf(JSON.stringify([policies, approval, internal.priorSuccesses, internal.denied]));
+}
+
 function deploymentBytes(deployment: DeploymentState): number {
   const { version, actor, source, runUrl, counter, override, rollbackReason, reason, progress, holder } =
     deployment;
   const { numbers = [], waiterIds = [] } = deployment.internal.outdates ?? {};
   return [version, actor, source, runUrl, counter, override, rollbackReason, reason, progress, holder].reduce(
     (sum, text) => sum + bytesOf(text),
-    BYTES_PER_DEPLOYMENT + BYTES_PER_ENTRY * (numbers.length + waiterIds.length) + requesterBytes(deployment),
+    BYTES_PER_DEPLOYMENT +
+      BYTES_PER_ENTRY * (numbers.length + waiterIds.length) +
+      requesterBytes(deployment) +
+      policyBytes(deployment),
   );
 }
 

@@ -1,19 +1,22 @@
-import type { Blocker, PublishRequest, RejectionCode } from '../contract/index.js';
+import type { Blocker, RejectionCode } from '../contract/index.js';
 import { type Answer, type Publish, type Refused, refused, type Rollback } from './commands.js';
-import { claimFor } from './deadlines.js';
 import { type DecisionBuilder, whenMissing } from './decision-builder.js';
-import { type DeploymentState, isPlainDeploy } from './deployment.js';
+import type { DeploymentState } from './deployment.js';
+import { displace, replacedBy } from './displace.js';
 import { findActive } from './environment.js';
 import { activeFreezes } from './freezes.js';
+import { grantFor } from './grant.js';
 import { renew } from './hold-claim.js';
-import { stop } from './intervene.js';
 import { findOutdated } from './order.js';
+import { isAwaitingApproval } from './policies/approval.js';
+import { type Arrival, checkArrival } from './policies/arrival.js';
+import { resolvePromotion } from './policies/promotion.js';
 import { findKey, type UsedKey } from './request-keys.js';
 import { type ResolvedRollback, resolveRollback } from './rollback.js';
 import { isRetired } from './slugs.js';
-import { shifted, withDeadlinesOn } from './steady-time.js';
+import { withDeadlinesOn } from './steady-time.js';
 import { isoTime } from './time.js';
-import { freezeAgainst, nextWaiter } from './waiting.js';
+import { freezeAgainst, nextWaiter, waitingSince } from './waiting.js';
 
 export const MAX_WAITERS = 100;
 /** Past this part of its memory, a principal can go on deploying where it has, but starts no new environment. */
@@ -32,9 +35,13 @@ export function publish(decision: DecisionBuilder, command: Publish | Rollback):
   if (isOverMemoryLimit(decision, command.environment)) return refused('memory_limit');
 
   decision.advance();
-  if (command.type === 'publish') return consider(decision, command, command);
-  const resolved = resolveRollback(decision, command);
-  return 'request' in resolved ? consider(decision, command, resolved) : resolved;
+  const resolved: ResolvedRollback | Answer =
+    command.type === 'publish'
+      ? resolvePromotion(decision, command.request)
+      : resolveRollback(decision, command);
+  if (!('request' in resolved)) return resolved;
+  const arrival = checkArrival(decision, resolved.request, command.deploymentId);
+  return 'request' in arrival ? consider(decision, command, arrival, resolved.undecidable) : arrival;
 }
 
 function repeat(decision: DecisionBuilder, key: UsedKey): Answer {
@@ -55,25 +62,28 @@ function isOverMemoryLimit({ project, context }: DecisionBuilder, environment: s
 function consider(
   decision: DecisionBuilder,
   command: Publish | Rollback,
-  resolved: ResolvedRollback,
+  arrival: Arrival,
+  undecidable: ResolvedRollback['undecidable'],
 ): Answer {
   const { environment, context } = decision;
+  const { applicant, needs, passed } = arrival;
   const request = context.recovery
-    ? { ...resolved.request, afterRecovery: context.recovery.fenceFloor }
-    : resolved.request;
-  const replaced = canReplace(request) ? environment.queue.filter(canBeReplaced) : [];
+    ? { ...arrival.request, afterRecovery: context.recovery.fenceFloor }
+    : arrival.request;
+  const replaced = replacedBy(applicant, environment.queue, needs !== undefined);
   // Waiters that a freeze holds back are not in the way of a request that passes it.
   const inTheWay = environment.holder ?? nextWaiter(environment, context);
 
-  const rejection = findRejection(decision, resolved, inTheWay, replaced);
+  const rejection = findRejection(decision, arrival, undecidable, inTheWay, replaced);
   if (rejection) {
-    const { code, deployment, freeze, outdated } = rejection;
+    const { code, deployment, freeze, outdated, denial } = rejection;
     decision.emit('PublishRequested', { deploymentId: null, ...request });
     decision.emit('PublishRejected', {
       code,
       blockedBy: deployment && asBlocker(withDeadlinesOn(context, deployment)),
       freeze,
       outdated,
+      denial,
     });
     return { kind: 'refused', ...rejection, deployment: deployment && decision.current(deployment.id) };
   }
@@ -81,55 +91,28 @@ function consider(
   const { deploymentId, tokenHash, key } = command;
   const secrets = tokenHash || key ? { tokenHash, key: key?.stored } : undefined;
   decision.emit('PublishRequested', { deploymentId, ...request });
-  if (!inTheWay && !request.debounceSeconds && replaced.length === 0) {
-    const claim = claimFor({ id: deploymentId, runBy: request.runBy }, environment, context);
-    decision.emit('DeploymentClaimed', claim, secrets);
+  const mustWait = inTheWay || needs || request.debounceSeconds || replaced.length > 0;
+  const grant = mustWait ? undefined : grantFor(applicant, environment, context, decision.environmentOf);
+  if (grant?.type === 'DeploymentClaimed') {
+    decision.emit(grant.type, grant.data, secrets);
   } else {
-    const first = replaced[0]?.internal;
-    const waitingSince = first?.waitingSince
-      ? isoTime(shifted(first.waitingSince, first.shifts?.waitingSince, context))
-      : isoTime(context.now);
-    decision.emit('DeploymentQueued', { deploymentId, waitingSince }, secrets);
+    const first = replaced[0];
+    const since = first ? waitingSince(first, context) : context.now;
+    decision.emit('DeploymentQueued', { deploymentId, waitingSince: isoTime(since) }, secrets);
   }
-  for (const { id } of replaced)
-    decision.emit('DeploymentSuperseded', {
-      deploymentId: id,
-      reason: 'replaced',
-      supersededBy: deploymentId,
-    });
-  // A task, a destroy or a rollback that is stopped half-way leaves a worse state than either end.
-  const { holder } = environment;
-  if (holder && isPlainDeploy(holder)) {
-    if (request.onConflict === 'cancel')
-      stop(decision, holder, `Deployment ${deploymentId} is to replace it.`);
-    // It only waits for a worker. Like any waiting deploy, it must not go live during the incident, or hold up the cure.
-    else if (request.rollback && holder.status === 'claimed')
-      decision.emit('DeploymentSuperseded', {
-        deploymentId: holder.id,
-        reason: 'outdated',
-        supersededBy: deploymentId,
-      });
-  }
+  if (needs) decision.emit('ApprovalRequested', { deploymentId, needs });
+  if (passed) decision.emit('PolicyOverridden', { deploymentId, reason: request.override ?? '', passed });
+  for (const { type, data } of displace(applicant, replaced, needs ? null : environment.holder))
+    decision.emit(type, data);
   decision.advance();
   return decision.accepted(deploymentId);
-}
-
-function wantsLatest({ onConflict }: Pick<PublishRequest, 'onConflict'>): boolean {
-  return onConflict === 'latest' || onConflict === 'cancel';
-}
-
-function canReplace(request: PublishRequest): boolean {
-  return wantsLatest(request) && request.kind !== 'task' && request.rollback === undefined;
-}
-
-function canBeReplaced(waiter: DeploymentState): boolean {
-  return wantsLatest(waiter) && isPlainDeploy(waiter);
 }
 
 /** What waiting cannot cure comes first, so that no one is told to wait in vain. */
 function findRejection(
   { environment, context }: DecisionBuilder,
-  { request, undecidable }: ResolvedRollback,
+  { request, denial, needs }: Arrival,
+  undecidable: ResolvedRollback['undecidable'],
   inTheWay: DeploymentState | undefined,
   replaced: readonly DeploymentState[],
 ): Rejection | undefined {
@@ -137,6 +120,7 @@ function findRejection(
   const { slug, slugGeneration, sequence = null, counter = null, version } = request;
   const hasOverride = request.override !== undefined;
   const isRollback = request.rollback !== undefined;
+  if (denial) return { code: 'policy_denied', denial };
   if (slug !== undefined && slugGeneration === undefined) return { code: 'slug_taken' };
 
   const rivals = holder ? [holder, ...replaced] : replaced;
@@ -151,18 +135,19 @@ function findRejection(
     const { inTheWay: deployment, choices } = undecidable;
     return { code: 'publish_in_progress', deployment, sameVersion: false, choices };
   }
-  if (!inTheWay) return undefined;
-  if (request.onConflict === 'reject') {
+  if (!needs && !inTheWay) return undefined;
+  if (!needs && inTheWay && request.onConflict === 'reject') {
     // A task or a destroy neither puts its version live nor is made needless by a deploy of it.
     const isGoingOut = inTheWay.kind === 'deploy' && !inTheWay.cancelRequested;
     const sameVersion = request.kind === 'deploy' && isGoingOut && inTheWay.version === version;
     return { code: 'publish_in_progress', deployment: inTheWay, sameVersion };
   }
-  // A full queue must not keep out the rollback that an incident needs.
-  const ahead = isRollback
-    ? queue.filter((waiter) => waiter.rollbackTo).length
-    : queue.length - replaced.length;
-  return ahead >= MAX_WAITERS ? { code: 'queue_full', deployment: inTheWay } : undefined;
+  // A full queue must not keep out the rollback that an incident needs, nor may unapproved requests fill it.
+  const ahead = queue.filter(
+    (waiter) => isAwaitingApproval(waiter) === (needs !== undefined) && (!isRollback || waiter.rollbackTo),
+  );
+  const isFull = ahead.length - replaced.length >= MAX_WAITERS;
+  return isFull ? { code: 'queue_full', deployment: needs ? ahead[0] : inTheWay } : undefined;
 }
 
 function asBlocker({ id, status, version, actor, lastHeartbeatAt, expiresAt }: DeploymentState): Blocker {

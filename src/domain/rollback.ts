@@ -2,8 +2,9 @@ import type { PublishRequest, RollbackTarget } from '../contract/index.js';
 import type { Answer, Refused, Rollback } from './commands.js';
 import type { Conditions } from './conditions.js';
 import { type DecisionBuilder, whenMissing } from './decision-builder.js';
-import { type DeploymentState, isPlainDeploy } from './deployment.js';
+import { type DeploymentState, isPlainDeploy, isSameMetadata } from './deployment.js';
 import { activeIn, type EnvironmentForRules } from './environment.js';
+import { isAwaitingApproval } from './policies/approval.js';
 import { isLiveFromBeforeRecovery } from './recovery.js';
 import { findVersion, lastGoodVersion, recentVersions, succeededBefore, versionOf } from './versions.js';
 
@@ -23,7 +24,9 @@ export function defaultTarget(
 ): DefaultTarget {
   const { holder, versions } = environment;
   // Two people who react to one incident must not go back two versions.
-  const rollback = activeIn(environment).find(({ rollbackTo }) => rollbackTo !== null);
+  const rollback = activeIn(environment).find(
+    (each) => each.rollbackTo !== null && !isAwaitingApproval(each),
+  );
   if (rollback) return { target: null, inTheWay: rollback, choices: [] };
 
   const beforeLastTried = lastGoodVersion(versions, versions.lastTried);
@@ -86,6 +89,7 @@ export function resolveRollback(decision: DecisionBuilder, command: Rollback): R
   if (!target) return whenMissing(target, wanted, refuse('not_a_success'));
   if (target.environment !== environment.name || target.status !== 'succeeded' || target.kind !== 'deploy')
     return refuse('not_a_success');
+  const hasOtherMetadata = request.metadata && !isSameMetadata(request.metadata, target.metadata);
   return {
     request: {
       ...request,
@@ -93,6 +97,9 @@ export function resolveRollback(decision: DecisionBuilder, command: Rollback): R
       version: target.version ?? undefined,
       metadata: request.metadata ?? target.metadata ?? undefined,
       rollbackTo: versionOf(target).id,
+      // A replay has no target to read, and its request brings these along.
+      targetFence: target.fence ?? request.targetFence,
+      hasOtherMetadata: hasOtherMetadata ? true : request.hasOtherMetadata,
     },
   };
 }

@@ -19,6 +19,10 @@ export interface VersionHistory {
   readonly succeeded: readonly SucceededVersion[];
   /** What a rollback would undo: the latest deploy that started and has ended. Null after a destroy. */
   readonly lastTried: RollbackTarget | null;
+  /** A success that is no longer in the list may have been left behind, unless its fence is above this. */
+  readonly leftBehindUpTo?: number;
+  /** The fence of the latest destroy that started. */
+  readonly destroyedAtFence?: number;
 }
 
 export const NO_VERSIONS: VersionHistory = { succeeded: [], lastTried: null };
@@ -33,13 +37,15 @@ function isSameVersion(left: RollbackTarget, right: RollbackTarget | null): bool
 }
 
 export function versionsAfterStart(history: VersionHistory, started: DeploymentState): VersionHistory {
+  if (started.kind === 'destroy') return { ...history, destroyedAtFence: started.fence ?? 0 };
   if (started.rollbackTo === null) return history;
   const place = history.succeeded.findIndex((each) => isSameVersion(each, versionOf(started)));
   // A target that is not in the list is older than all that are.
   const succeeded = history.succeeded.map((each, index) =>
     place < 0 || index < place ? { ...each, isLeftBehind: true as const } : each,
   );
-  return { ...history, succeeded };
+  const leftBehindUpTo = place < 0 ? succeeded.at(-1)?.fence : history.leftBehindUpTo;
+  return { ...history, succeeded, leftBehindUpTo };
 }
 
 /** For a deploy, a rollback or a destroy that had started. */
@@ -50,10 +56,24 @@ export function versionsAfterEnd(history: VersionHistory, ended: DeploymentState
   if (ended.status !== 'succeeded')
     return ended.rollbackTo === null ? { ...history, lastTried: tried } : history;
   const others = history.succeeded.filter((each) => !isSameVersion(each, tried));
+  const forgotten = others[VERSIONS_KEPT - 1];
   return {
+    ...history,
+    leftBehindUpTo: forgotten?.isLeftBehind ? forgotten.fence : history.leftBehindUpTo,
     succeeded: [{ ...tried, fence: ended.fence ?? undefined }, ...others.slice(0, VERSIONS_KEPT - 1)],
     lastTried: tried,
   };
+}
+
+/** Whether a rollback has gone back past a version that succeeded under `fence`. In doubt, it has. */
+export function isLeftBehind(history: VersionHistory, version: RollbackTarget, fence: number): boolean {
+  const known = history.succeeded.find((each) => isSameVersion(each, version));
+  return known ? known.isLeftBehind === true : fence <= (history.leftBehindUpTo ?? -1);
+}
+
+/** Whether versions may have succeeded that the history no longer holds. */
+export function mayHaveForgotten({ succeeded }: VersionHistory): boolean {
+  return succeeded.length >= VERSIONS_KEPT;
 }
 
 /** The newest version that succeeded, other than `bad` and those left behind. */

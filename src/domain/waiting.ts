@@ -4,43 +4,52 @@ import { type DeploymentState, hasEnded } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
 import { type ClockShift } from './events.js';
 import { activeFreezes } from './freezes.js';
+import { isAwaitingApproval } from './policies/approval.js';
 import { shifted, withDeadlinesOn } from './steady-time.js';
 
 /** A request or a waiter, as far as freezes look at it. */
-interface Applicant {
+interface Exemptions {
   readonly hasOverride: boolean;
   readonly isRollback: boolean;
 }
 
-/** The longest-lasting of `freezes` that holds the applicant back. */
+/** The longest-lasting of `freezes` that holds a request back. */
 export function freezeAgainst(
   freezes: readonly ActiveFreeze[],
-  { hasOverride, isRollback }: Applicant,
+  { hasOverride, isRollback }: Exemptions,
 ): ActiveFreeze | undefined {
   return freezes.find(
     ({ recovery, allowRollbacks }) => recovery || !(hasOverride || (isRollback && allowRollbacks)),
   );
 }
 
-function isHeldBack({ override, rollbackTo }: DeploymentState, freezes: readonly ActiveFreeze[]): boolean {
+export function isHeldBack(
+  { override, rollbackTo }: DeploymentState,
+  freezes: readonly ActiveFreeze[],
+): boolean {
   return (
     freezeAgainst(freezes, { hasOverride: override !== null, isRollback: rollbackTo !== null }) !== undefined
   );
 }
 
-/** The waiter whose turn is next: the first that no freeze holds back. */
+/** The waiter whose turn is next: the first that awaits no approval and that no freeze holds back. */
 export function nextWaiter(
   environment: EnvironmentForRules,
   conditions: Conditions,
 ): DeploymentState | undefined {
   if (environment.queue.length === 0) return undefined;
   const freezes = activeFreezes(environment, conditions);
-  return environment.queue.find((waiter) => !isHeldBack(waiter, freezes));
+  return environment.queue.find((waiter) => !isAwaitingApproval(waiter) && !isHeldBack(waiter, freezes));
+}
+
+export function waitingSince({ requestedAt, internal }: DeploymentState, clock: ClockShift): number {
+  return shifted(internal.waitingSince ?? requestedAt, internal.shifts?.waitingSince, clock);
 }
 
 /** When a waiter's debounce is over. */
-export function readyAt({ notBefore, requestedAt, internal }: DeploymentState, clock: ClockShift): number {
-  return shifted(notBefore ?? internal.waitingSince ?? requestedAt, internal.shifts?.waitingSince, clock);
+export function readyAt(waiter: DeploymentState, clock: ClockShift): number {
+  const { notBefore, internal } = waiter;
+  return notBefore ? shifted(notBefore, internal.shifts?.waitingSince, clock) : waitingSince(waiter, clock);
 }
 
 /** Fills in what a deployment waits for, and until when. That depends on the moment, so no event can say it. */
@@ -56,12 +65,13 @@ export function withReasonForWaiting(
   return { ...shown, waitingFor: waitingFor(deployment, environment, conditions), workers };
 }
 
-function waitingFor(
+export function waitingFor(
   deployment: DeploymentState,
   environment: EnvironmentForRules,
   conditions: Conditions,
 ): WaitingFor {
   if (deployment.status === 'claimed') return 'worker';
+  if (isAwaitingApproval(deployment)) return 'approval';
   if (isHeldBack(deployment, activeFreezes(environment, conditions))) return 'freeze';
   return deployment.notBefore !== null && readyAt(deployment, conditions) > conditions.now
     ? 'debounce'

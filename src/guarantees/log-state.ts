@@ -147,6 +147,12 @@ export class LogState {
       case 'PublishRejected':
       case 'DeploymentQueued':
       case 'CancellationRequested':
+      case 'ApprovalRequested':
+      case 'ApprovalGiven':
+      case 'ApprovalDeclined':
+      case 'DeploymentApproved':
+      case 'PolicyOverridden':
+      case 'ActionDenied':
       case 'LateResultReported':
       case 'HoldReleased':
     }

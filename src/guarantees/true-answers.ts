@@ -68,7 +68,9 @@ function contradiction(
   if (subjectOf(event) !== id) return `An answer shows ${id} at this revision, which is not about it.`;
   const before = state.subject(entry);
   let actual: string | undefined = ENDINGS[event.type] ?? before?.status;
-  if (event.type === 'LateResultReported' || event.type === 'HoldReleased') actual = 'abandoned';
+  if (event.type === 'LateResultReported') actual = 'abandoned';
+  if (event.type === 'HoldReleased')
+    actual = status === 'failed' || status === 'cancelled' ? status : 'abandoned';
   if (event.type === 'DeploymentStarted') actual = 'running';
   if (event.type === 'DeploymentClaimed') {
     actual = event.data.runBy === 'caller' ? 'running' : 'claimed';

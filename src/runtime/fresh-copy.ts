@@ -2,6 +2,12 @@ const TRUSTED_FOR_MS = 1000;
 /** Refreshing ahead of time keeps a busy replica's requests from ever waiting for it. */
 const REFRESH_AFTER_MS = 500;
 
+/** After this, no replica starts to use a copy that was read before the call. */
+export function untilAllCopiesAreNewer(): Promise<void> {
+  // The margin is for timers that fire early, and for machines whose clocks run at slightly different rates.
+  return new Promise((resolve) => setTimeout(resolve, 1.02 * TRUSTED_FOR_MS));
+}
+
 /** Keeps a replica's copy of something shared at most a second old, and refreshes it only while it is in use. */
 export class FreshCopy {
   private readAt = -Infinity;
@@ -12,14 +18,17 @@ export class FreshCopy {
 
   /** Nothing if the copy can be used now, else a promise of that. */
   whenFresh(): Promise<void> | undefined {
-    const age = performance.now() - this.readAt;
+    const askedAt = performance.now();
+    const age = askedAt - this.readAt;
     if (age < REFRESH_AFTER_MS) return undefined;
     if (!this.refreshing) {
       this.refreshing = this.refresh().finally(() => (this.refreshing = undefined));
       // Whoever needs the result gets the failure; a refresh made ahead of time has no one waiting.
       this.refreshing.catch(() => {});
     }
-    return age < TRUSTED_FOR_MS ? undefined : this.refreshing;
+    if (age < TRUSTED_FOR_MS) return undefined;
+    // A refresh that was slow to end can be too old itself.
+    return this.refreshing.then(() => (askedAt - this.readAt < TRUSTED_FOR_MS ? undefined : this.refresh()));
   }
 
   /** The copy may be wrong, however young it is. */

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Map } from 'immutable';
 import type { Freeze, TokenInfo } from '../../contract/index.js';
 import {
+  changePolicies,
   CONTROL_STREAM,
   type ControlCommand,
   controlDecider,
@@ -10,6 +11,10 @@ import {
   type ControlResult,
   type ControlState,
   EMPTY_CONTROL,
+  evolveControl,
+  type PoliciesChanged,
+  type PolicyCommand,
+  type PolicyRefusal,
   unfinishedFreezes,
 } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
@@ -28,7 +33,8 @@ type ControlSnapshot = Omit<ControlState, 'tokensByHash'> & { readonly tokens: [
 const controlStream: StreamDefinition<ControlState, ControlEvent> = {
   stream: () => CONTROL_STREAM,
   ...controlDecider,
-  bytes: (state) => BYTES_PER_ENTRY * (1 + state.tokensByHash.size + state.freezes.length),
+  bytes: (state) =>
+    BYTES_PER_ENTRY * (1 + state.tokensByHash.size + state.freezes.length + state.policies.items.length),
   toSnapshot: ({ tokensByHash, ...rest }): ControlSnapshot => ({ ...rest, tokens: tokensByHash.toArray() }),
   fromSnapshot: (snapshot) => {
     const { tokens, ...rest } = snapshot as ControlSnapshot;
@@ -36,7 +42,7 @@ const controlStream: StreamDefinition<ControlState, ControlEvent> = {
   },
 };
 
-/** This replica's copy of the tokens and freezes. A change holds here at once, and everywhere within a second. */
+/** This replica's copy of the tokens, freezes and policies. A change holds here at once, and everywhere within a second. */
 @Injectable()
 export class Control {
   /** Read it only after `whenFresh` or `confirm`. */
@@ -99,5 +105,14 @@ export class Control {
     return this.writer.execute(CONTROL_STREAM, caller.deadline, (state) =>
       controlDecider.decide(state, command, commandContext(caller, this.clock)),
     );
+  }
+
+  changePolicies(caller: Caller, command: PolicyCommand): Promise<PoliciesChanged | PolicyRefusal> {
+    return this.writer.execute<PoliciesChanged | PolicyRefusal>(CONTROL_STREAM, caller.deadline, (state) => {
+      const outcome = changePolicies(state.policies, command, commandContext(caller, this.clock));
+      if ('refusal' in outcome) return { events: [], state, answer: outcome };
+      const { events, result } = outcome;
+      return { events, state: events.reduce(evolveControl, state), answer: result };
+    });
   }
 }

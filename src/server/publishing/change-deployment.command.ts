@@ -6,7 +6,7 @@ import { Refusal } from '../http/refusal.js';
 import { requireAccepted } from './answers.js';
 import { Projects } from './projects.js';
 
-/** Starts, renews, completes, cancels or force-releases one deployment. */
+/** Starts, renews, completes, cancels, force-releases, approves or declines one deployment. */
 export class ChangeDeployment extends Command<Accepted> {
   constructor(
     readonly caller: Caller,

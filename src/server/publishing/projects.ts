@@ -112,7 +112,7 @@ export class Projects {
     // By then the rules may want another: a rollback's default target moves with each success.
     return this.decide(caller, project, command, {
       isTrial,
-      findEnded: (wanted) => (isDeepStrictEqual(wanted, answer.wanted) ? ended : undefined),
+      findEnded: (wanted) => (isDeepStrictEqual(wanted, answer.wanted) ? ended : findEnded(wanted)),
     });
   }
 

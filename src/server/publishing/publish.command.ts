@@ -2,8 +2,9 @@ import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ClaimAnswer, PublishBody, PublishRequest, RollbackBody } from '../../contract/index.js';
 import { type Answer, isoTime, requesterOf } from '../../domain/index.js';
 import { hashSecret, newId } from '../../runtime/ids.js';
+import { assertInScope } from '../access/scope.js';
 import type { AuthenticatedCaller } from '../http/call.js';
-import { Refusal } from '../http/refusal.js';
+import { invalid, Refusal } from '../http/refusal.js';
 import { Settings } from '../settings.js';
 import { Admission } from './admission.js';
 import { claimAnswer, requireAccepted } from './answers.js';
@@ -43,6 +44,8 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     const { to, toVersion, ...choices } = body;
     if (body.override !== undefined && input.principal.role !== 'admin')
       throw new Refusal('forbidden', 'Only an admin may use "override".');
+    assertInScope(input.principal, undefined, body.from);
+    if (body.from === environment) throw invalid('from', 'must name another environment');
 
     const deploymentId = newId('dep');
     const secrets = new ClaimSecrets(input);
@@ -62,9 +65,9 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     const targetField = toVersion === undefined ? 'to' : 'toVersion';
     const answer = await this.admission.run(input, { type, project, body }, async () => {
       if (!body.slug) return decide();
-      // A reservation is never undone, so a rollback with nothing to go back to must not get that far.
-      const tried = type === 'rollback' ? await decide(undefined, true) : undefined;
-      if (tried?.kind === 'refused' && tried.code === 'no_rollback_target')
+      // A reservation is never undone, so a request with nothing to deploy must not get that far.
+      const tried = type === 'rollback' || body.from ? await decide(undefined, true) : undefined;
+      if (tried?.kind === 'refused' && (tried.noTarget || tried.noSource))
         throw explainRefusal(tried, targetField);
       return this.slugs.withReservation(input, project, body.slug, decide);
     });

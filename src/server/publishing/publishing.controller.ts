@@ -11,7 +11,6 @@ import { type Accepted, type DeploymentCommand, hasEnded, publicDeployment } fro
 import { hashSecret } from '../../runtime/ids.js';
 import type { Call, Caller } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
-import { Refusal } from '../http/refusal.js';
 import { claimAnswer, heartbeatAnswer } from './answers.js';
 import { ChangeDeployment } from './change-deployment.command.js';
 import { ClaimSecrets } from './claim-tokens.js';
@@ -64,22 +63,22 @@ export class PublishingController {
 
   @Endpoint('cancel')
   cancel(call: Call<'cancel'>): Promise<InterventionAnswer> {
-    return this.intervene('cancel', call);
+    return this.intervene(call, { type: 'cancel', deploymentId: call.params.id, ...call.body });
   }
 
   @Endpoint('forceRelease')
   forceRelease(call: Call<'forceRelease'>): Promise<InterventionAnswer> {
-    return this.intervene('forceRelease', call);
+    return this.intervene(call, { type: 'forceRelease', deploymentId: call.params.id, ...call.body });
   }
 
   @Endpoint('approve')
-  approve(): never {
-    throw new Refusal('no_approval_needed', 'No policy has asked for approval of this deployment.');
+  approve(call: Call<'approve'>): Promise<InterventionAnswer> {
+    return this.intervene(call, { type: 'approve', deploymentId: call.params.id, ...call.body });
   }
 
   @Endpoint('decline')
-  decline(): never {
-    return this.approve();
+  decline(call: Call<'decline'>): Promise<InterventionAnswer> {
+    return this.intervene(call, { type: 'decline', deploymentId: call.params.id, ...call.body });
   }
 
   @Endpoint('reserveSlug')
@@ -102,14 +101,10 @@ export class PublishingController {
   }
 
   private async intervene(
-    type: 'cancel' | 'forceRelease',
-    call: Call<'cancel'> | Call<'forceRelease'>,
+    call: Caller & Pick<Call<'start'>, 'params'>,
+    command: DeploymentCommand,
   ): Promise<InterventionAnswer> {
-    const { deployment, tooLate = false } = await this.change(call, {
-      type,
-      deploymentId: call.params.id,
-      ...call.body,
-    });
+    const { deployment, tooLate = false } = await this.change(call, command);
     return { deployment: publicDeployment(deployment), tooLate };
   }
 

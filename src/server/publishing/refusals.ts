@@ -6,6 +6,7 @@ import {
   type RollbackTarget,
 } from '../../contract/index.js';
 import {
+  denialText,
   hasEnded,
   heartbeatSeconds,
   MAX_WAITERS,
@@ -13,7 +14,7 @@ import {
   type Refused,
 } from '../../domain/index.js';
 import { who } from '../../wording/index.js';
-import { Refusal } from '../http/refusal.js';
+import { invalid, Refusal } from '../http/refusal.js';
 
 function describe(deployment: Deployment): string {
   const { id, version, kind, rollbackTo } = deployment;
@@ -85,6 +86,13 @@ const WHY_NO_TARGET = {
     'there is no default target, since the store may have lost later deploys. Check what is really live',
 };
 
+const WHY_NO_SOURCE = {
+  nothing_live: 'nothing is live in that environment. Deploy there first',
+  uncertain: 'what is live in that environment is uncertain. Let a deploy succeed there first',
+  changing: 'what is live in that environment is being changed. Ask again when that has ended',
+  other_version: 'another version is live in that environment than the one named. Check which one you mean',
+};
+
 function noRollbackTarget({ noTarget = 'not_a_success', choices = [] }: Refused, field: string): Refusal {
   const wayOut = choices.length > 0 ? ` You can name ${listed(choices)}.` : '';
   return new Refusal('invalid_request', `${field}: ${WHY_NO_TARGET[noTarget]}.${wayOut}`, {
@@ -95,7 +103,7 @@ function noRollbackTarget({ noTarget = 'not_a_success', choices = [] }: Refused,
 
 /** `targetField` is the field in which a rollback named its target. */
 export function explainRefusal(refused: Refused, targetField = 'to'): Refusal {
-  const { code, freeze, outdated, sameVersion, choices } = refused;
+  const { code, freeze, outdated, sameVersion, choices, denial } = refused;
   const deployment = refused.deployment && publicDeployment(refused.deployment);
   const subject = deployment ? describe(deployment) : 'a deployment';
   const about = { deploymentId: deployment?.id, deployment };
@@ -111,7 +119,9 @@ export function explainRefusal(refused: Refused, targetField = 'to'): Refusal {
     case 'queue_full':
       return new Refusal(
         code,
-        `${MAX_WAITERS} requests are already waiting behind ${subject}. Try again later.`,
+        deployment?.waitingFor === 'approval'
+          ? `${MAX_WAITERS} requests are already waiting for approval here. Have some approved or cancelled.`
+          : `${MAX_WAITERS} requests are already waiting behind ${subject}. Try again later.`,
         {
           ...about,
           retryAfterSeconds,
@@ -122,20 +132,28 @@ export function explainRefusal(refused: Refused, targetField = 'to'): Refusal {
     case 'environment_frozen':
       return new Refusal(code, frozen(freeze!), { freeze });
     case 'policy_denied':
-      return new Refusal(code, 'A policy does not allow it.');
+      return new Refusal(code, denialText(denial!), { ...about, policy: denial!.policy, rule: denial!.rule });
+    case 'no_approval_needed':
+      return new Refusal(
+        code,
+        `No policy has asked for approval of ${subject}. To stop it, cancel it.`,
+        about,
+      );
+    case 'nothing_to_promote':
+      return invalid('from', WHY_NO_SOURCE[refused.noSource!]);
     case 'already_started':
       return new Refusal(code, `Someone else has started ${subject}. Do not run it.`, about);
     case 'not_claimed':
       return new Refusal(
         code,
-        `There is no claim yet: ${subject} is still queued. Wait for its turn, or cancel it.`,
+        `There is no claim yet: ${subject} is still queued. Wait for its ${deployment?.waitingFor === 'approval' ? 'approval' : 'turn'}, or cancel it.`,
         about,
       );
     case 'claim_lost':
       return new Refusal(
         code,
         deployment && hasEnded(deployment)
-          ? `The claim has ended: ${subject} is ${deployment.status}. Stop working on it.`
+          ? `The claim has ended: ${subject} is ${deployment.status}. Stop working on it.${deployment.denial ? ` ${denialText(deployment.denial)}` : ''}`
           : `This is not the claim token of ${subject}. Stop working on it.`,
         about,
       );

@@ -18,12 +18,12 @@ import {
 } from '../../../src/domain/index.js';
 
 /*
- * The rules as examples: given(steps).when(step).then(expected). There is one environment, and no HTTP or database.
+ * The rules as examples: given(steps).when(step).then(expected). They are about `production` unless a step names another environment, and have no HTTP or database.
  * A deployment's id is its `as`, or else its version, so that later steps can name it.
  */
 
-type Step = (world: World) => Answer | void;
-type Options = Record<string, any>;
+export type Step = (world: World) => Answer | void;
+export type Options = Record<string, any>;
 
 class World {
   now = Date.parse('2027-03-01T12:00:00Z');
@@ -32,6 +32,7 @@ class World {
   project = emptyProject('shop');
   /** What the views would hold. */
   environment: EnvironmentState = emptyEnvironment('shop', 'production');
+  readonly otherEnvironments = new Map<string, EnvironmentState>();
   readonly deployments = new Map<string, DeploymentState>();
   eventTypes: string[] = [];
 
@@ -40,14 +41,16 @@ class World {
   }
 
   get conditions() {
-    const { freezes, recovery } = this.control;
-    return { now: this.now, resumedAt: 0, freezes, recovery, workersFor: () => this.workers };
+    const { freezes, policies, recovery } = this.control;
+    return { now: this.now, resumedAt: 0, freezes, policies, recovery, workersFor: () => this.workers };
   }
 
   send(command: Command, overrides: Options = {}): Answer {
-    const findEnded = ({ id, version }: Options) =>
+    const findEnded = ({ id, version, environment }: Options) =>
       [...this.deployments.values()].findLast((each) =>
-        id ? each.id === id : each.version === version && each.status === 'succeeded',
+        id
+          ? each.id === id
+          : each.version === version && each.environment === environment && each.status === 'succeeded',
       ) ?? null;
     const { answer, events } = decide(this.project, command, {
       ...this.conditions,
@@ -62,8 +65,13 @@ class World {
   store(written: object) {
     const event = JSON.parse(JSON.stringify(written));
     this.project = evolve(this.project, event);
-    const { environment, deployment } = evolveEnvironment(this.environment, event, this.project.revision);
-    this.environment = environment;
+    const isProduction = event.environment === 'production';
+    const before = isProduction
+      ? this.environment
+      : (this.otherEnvironments.get(event.environment) ?? emptyEnvironment('shop', event.environment));
+    const { environment, deployment } = evolveEnvironment(before, event, this.project.revision);
+    if (isProduction) this.environment = environment;
+    else this.otherEnvironments.set(event.environment, environment);
     if (deployment) this.deployments.set(deployment.id, deployment);
     this.eventTypes.push(event.type);
   }
@@ -105,15 +113,18 @@ export const publish = (version: string | undefined, options: Options = {}) =>
   ask('publish', version ?? 'no version', { version, ...options });
 export const rollback = (options: Options = {}) => ask('rollback', 'rollback', options);
 
-const about =
-  (type: string, deploymentId: string | undefined, more: Options = {}): Step =>
+export const about =
+  (type: string, deploymentId: string | undefined, more: Options = {}, context?: Options): Step =>
   (world) =>
-    world.send({
-      type,
-      deploymentId: deploymentId ?? world.environment.holder!.id,
-      tokenHash: 'token',
-      ...more,
-    } as Command);
+    world.send(
+      {
+        type,
+        deploymentId: deploymentId ?? world.environment.holder!.id,
+        tokenHash: 'token',
+        ...more,
+      } as Command,
+      context,
+    );
 
 /** These address the holder, unless they are given a name. */
 export const start = (name?: string) => about('start', name, { holder: 'worker' });
@@ -130,7 +141,7 @@ export const wait =
     return world.send({ type: 'advance', environment: 'production' });
   };
 
-const all =
+export const all =
   (...steps: Step[]): Step =>
   (world) =>
     steps.map((step) => step(world)).at(-1);
@@ -185,7 +196,7 @@ export const deployedInFormat1 =
     }
   };
 
-const control =
+export const control =
   (event: (world: World) => any): Step =>
   (world) =>
     void (world.control = evolveControl(world.control, event(world)));

@@ -1,0 +1,42 @@
+import type { Kind } from '../contract/index.js';
+import { type DeploymentState, isPlainDeploy } from './deployment.js';
+
+/** The deployments that keep an environment frozen until someone releases them. */
+export interface Holds {
+  readonly holds: readonly string[];
+  /** Those of `holds` that failed. The others were abandoned. */
+  readonly failureHolds?: readonly string[];
+  /** Those of `holds` that a policy asked for. */
+  readonly policyHolds?: readonly { readonly deploymentId: string; readonly kind: Kind }[];
+}
+
+/** The option that makes a deployment leave a hold, given how it ended. */
+export function holdOptionFor(ended: DeploymentState): 'holdOnAbandon' | 'holdOnFailure' | undefined {
+  if (ended.status === 'abandoned') return ended.reason === 'forced' ? undefined : 'holdOnAbandon';
+  // A migration that is stopped half-way is as bad as one that fails. A deploy is stopped to make way for another.
+  const hasFailed = ended.status === 'failed' || (ended.status === 'cancelled' && !isPlainDeploy(ended));
+  return hasFailed ? 'holdOnFailure' : undefined;
+}
+
+/** For a deployment that had started. Nothing if it leaves no hold. */
+export function holdsAfterEnd(before: Holds, ended: DeploymentState): Holds | undefined {
+  const option = holdOptionFor(ended);
+  if (!option || !ended[option]) return undefined;
+  const { id, kind, internal } = ended;
+  const { holds, failureHolds, policyHolds } = before;
+  return {
+    holds: [...holds, id],
+    failureHolds: option === 'holdOnFailure' ? [...(failureHolds ?? []), id] : failureHolds,
+    policyHolds: internal.byPolicy?.[option]
+      ? [...(policyHolds ?? []), { deploymentId: id, kind }]
+      : policyHolds,
+  };
+}
+
+export function holdsAfterRelease({ holds, failureHolds, policyHolds }: Holds, released: string): Holds {
+  return {
+    holds: holds.filter((id) => id !== released),
+    failureHolds: failureHolds?.filter((id) => id !== released),
+    policyHolds: policyHolds?.filter(({ deploymentId }) => deploymentId !== released),
+  };
+}
