@@ -69,11 +69,17 @@ const OWNER_CLAIMS = new Map([
   ],
 ]);
 
+/** The part of a claim that no stranger can choose: an address's domain, or else what stands before the first slash. */
+function ownerIn(claim: string, pattern: string): string {
+  if (claim.endsWith('email')) return pattern.split('@').at(-1)!;
+  return pattern.replace(/^gitlab\.com\//, '').split('/')[0]!;
+}
+
 /** On a public issuer: why the grant would let strangers in, if it would. */
 export function whyOpenToStrangers(issuer: string, { when }: Grant): string | undefined {
   const owner = OWNER_CLAIMS.get(issuer.replace(/\/$/, ''));
   const namesAnOwner = ([claim, patterns]: [string, string[]]): boolean =>
-    owner!.claims.test(claim) && !patterns.some((each) => /^(repo:|project_path:)?\*($|[*/:])/.test(each));
+    owner!.claims.test(claim) && patterns.every((each) => !ownerIn(claim, each).includes('*'));
   if (!owner || Object.entries(when).some(namesAnOwner)) return undefined;
   return `would let in anyone's repository on this issuer. Add a condition such as ${owner.example}`;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PersonName, wholeNumber } from '../contract/index.js';
+import { lowerAscii, PersonName, wholeNumber } from '../contract/index.js';
 import { BaseUrl, isSecureUrl, variableName, type Variables } from './fields.js';
 import { Grant, whyOpenToStrangers } from './grants.js';
 
@@ -55,15 +55,23 @@ function* mistakesOf(provider: Provider, earlier: readonly Provider[]): Generato
   }
 }
 
-/** Each person, with their other names. */
-export const PeopleSection = z.record(PersonName, z.array(PersonName)).superRefine((people, context) => {
-  const owners = new Map(Object.keys(people).map((person) => [person, person]));
+/** Each person, with their other names. Its keys are lowered last, so that no entry silently replaces another. */
+export const PeopleSection = z.record(z.string(), z.array(PersonName)).transform((people, context) => {
+  const refuse = (path: PropertyKey[], message: string): void =>
+    context.addIssue({ code: 'custom', path, message });
+  const owners = new Map<string, string>();
+  for (const person of Object.keys(people)) {
+    const { data: name = '', error } = PersonName.safeParse(person);
+    if (error) refuse([person], error.issues[0]!.message);
+    else if (owners.has(name)) refuse([person], 'is the same person as an earlier entry');
+    owners.set(name, person);
+  }
   for (const [person, names] of Object.entries(people)) {
     for (const [index, name] of names.entries()) {
       const owner = owners.get(name) ?? person;
-      if (owner !== person)
-        context.addIssue({ code: 'custom', path: [person, index], message: `is also a name of ${owner}` });
+      if (owner !== person) refuse([person, index], `is also a name of ${owner}`);
       owners.set(name, owner);
     }
   }
+  return Object.fromEntries(Object.entries(people).map(([person, names]) => [lowerAscii(person), names]));
 });

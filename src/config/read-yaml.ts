@@ -1,5 +1,15 @@
 import { readFileSync } from 'node:fs';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
 import type { z } from 'zod';
 
 const MAX_BYTES = 1024 * 1024;
@@ -35,11 +45,21 @@ export function parseYaml<Schema extends z.ZodType>(
   if (fault?.code === 'MULTIPLE_DOCS') throw mistake(fault.pos[0], 'The file may hold only one document');
   if (fault) throw mistake(fault.pos[0], `${fault.message}${quotingHint(text[fault.pos[0]])}`);
 
+  visit(document, {
+    Alias(_key, alias) {
+      if (!alias.resolve(document))
+        throw mistake(
+          alias.range![0],
+          `There is no anchor named ${printable(alias.source)}${quotingHint('*')}`,
+        );
+    },
+  });
+
   let value: unknown;
   try {
     value = document.toJS() ?? {};
   } catch (error) {
-    throw new YamlError(`${file}: ${(error as Error).message}${quotingHint('*')}.`);
+    throw new YamlError(`${file}: ${(error as Error).message}.`);
   }
   const parsed = schema.safeParse(value, { error: plainMessage });
   if (parsed.success) return parsed.data;
@@ -79,9 +99,12 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
 
 function describePath(path: readonly PropertyKey[]): string {
   const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
-  const joined = steps.join('').replace(/^\./, '').slice(0, 200);
-  // A key can hold a line break or a terminal's control codes.
-  return JSON.stringify(joined).slice(1, -1) || 'The file';
+  return printable(steps.join('').replace(/^\./, '')) || 'The file';
+}
+
+/** A key can hold a line break or a terminal's control codes. */
+function printable(text: string): string {
+  return JSON.stringify(text.slice(0, 200)).slice(1, -1);
 }
 
 /** Where the path leads, or where the nearest part of it that exists begins. */
