@@ -56,8 +56,12 @@ const ticket = z.object({
 export const LOCK_EVENTS = {
   LocksRequested: ticket
     .extend({
-      revision: z.int().describe("The revision of the project's stream that showed the need."),
-      provisional: z.literal(true).optional().describe('Present if the publish request is not recorded yet.'),
+      revision: z
+        .int()
+        .optional()
+        .describe(
+          "Of the project's stream, where it showed the waiter. Absent for a request that is not recorded yet.",
+        ),
     })
     .describe('With the number of a ticket that waits, it takes over that place in the queue.'),
   LocksGranted: ticket,

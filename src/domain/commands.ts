@@ -10,6 +10,7 @@ import type {
 import type { Conditions } from './conditions.js';
 import type { DeploymentState } from './deployment.js';
 import type { CommandContext } from './events.js';
+import type { LockAttempt, LockReport, NeedsLocks, SettleLocks } from './locks/commands.js';
 import type { PresentedKey, UsedKey } from './request-keys.js';
 
 export interface ProjectContext extends CommandContext, Conditions {
@@ -27,6 +28,8 @@ export interface Publish {
   readonly deploymentId: string;
   readonly tokenHash?: string;
   readonly key?: PresentedKey;
+  /** Given after the answer `needsLocks`. */
+  readonly lockAttempt?: LockAttempt;
 }
 
 export interface Rollback extends Omit<Publish, 'type'> {
@@ -85,7 +88,7 @@ export interface SlugUse {
 }
 
 export type DeploymentCommand = Start | Heartbeat | Complete | Intervention | Review;
-export type Command = Publish | Rollback | DeploymentCommand | Advance | SlugUse;
+export type Command = Publish | Rollback | DeploymentCommand | Advance | SettleLocks | SlugUse;
 
 export type RefusalCode =
   | RejectionCode
@@ -109,6 +112,8 @@ export interface Refused {
   /** Its deployment is also in `deployment` only while that is active. */
   readonly outdated?: Outdated;
   readonly sameVersion?: boolean;
+  /** The lock that is busy. */
+  readonly lock?: string;
   readonly denial?: PolicyDenial;
   /** Why the environment that `from` names has nothing to promote. */
   readonly noSource?: 'nothing_live' | 'uncertain' | 'changing' | 'other_version';
@@ -137,6 +142,8 @@ export type Answer =
   | Accepted
   | Refused
   | { readonly kind: 'done' }
+  | NeedsLocks
+  | LockReport
   /** Look this deployment up, and decide again with a `findEnded` that gives it. */
   | { readonly kind: 'needsDeployment'; readonly wanted: WantedDeployment }
   /** The slug's reservation has been given up. Finish releasing it, reserve it anew and decide again. */

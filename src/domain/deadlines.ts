@@ -9,7 +9,7 @@ import { isAwaitingApproval } from './policies/approval.js';
 import { settleApprovals } from './policies/settle-approvals.js';
 import { mayHaveRunUnrecorded } from './recovery.js';
 import { shifted } from './steady-time.js';
-import { nextWaiter, readyAt, waitingSince } from './waiting.js';
+import { readyAt, readyWaiter, waitingSince } from './waiting.js';
 
 const MIN_GRACE_MS = 5_000;
 export const MAX_GRACE_MS = 60_000;
@@ -116,9 +116,10 @@ function moveQueue(
   environmentOf: EnvironmentLookup = (name) =>
     name === environment.name ? environment : emptyEnvironment(environment.project, name),
 ): DueEvent | undefined {
-  const next = nextWaiter(environment, conditions);
-  if (!next || (next.notBefore !== null && readyAt(next, conditions) > conditions.now)) return undefined;
-  return grantFor(next, environment, conditions, environmentOf);
+  const next = readyWaiter(environment, conditions);
+  const due = next && grantFor(next, environment, conditions, environmentOf);
+  // Only `settleLocks` can give a claim that needs locks.
+  return due?.type === 'DeploymentClaimed' && due.data.locks ? undefined : due;
 }
 
 /**

@@ -11,6 +11,7 @@ import type { DeploymentState } from './deployment.js';
 import type { ProjectEvent } from './events.js';
 import { complete, heartbeat, start } from './hold-claim.js';
 import { cancel, forceRelease } from './intervene.js';
+import { decideSettleLocks } from './locks/claims.js';
 import { review } from './policies/review.js';
 import { emptyProject, evolve, findDeployment, type ProjectState } from './project.js';
 import { publish } from './publish.js';
@@ -25,6 +26,7 @@ export const projectDecider: Decider<ProjectState, Command, ProjectEvent, Answer
 /** Every rule of a project: from its state, a command and the time, the events to append and the answer. */
 export function decide(project: ProjectState, command: Command, context: ProjectContext): ProjectDecision {
   if ('slug' in command) return decideSlugUse(project, command, context);
+  if (command.type === 'settleLocks') return decideSettleLocks(project, command, context);
   if ('environment' in command) {
     const decision = new DecisionBuilder(project, command.environment, context);
     if (command.type !== 'advance') return decision.build(publish(decision, command));

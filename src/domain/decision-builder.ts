@@ -105,7 +105,8 @@ export class DecisionBuilder {
 
   build(answer: Answer): ProjectDecision {
     // The command will be decided again, and its events are to be one append.
-    if (answer.kind === 'needsDeployment') return { events: [], state: this.before, answer };
+    if (answer.kind === 'needsDeployment' || answer.kind === 'needsLocks')
+      return { events: [], state: this.before, answer };
     return { events: this.events, state: this.project, answer };
   }
 }

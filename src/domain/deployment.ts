@@ -30,6 +30,8 @@ export interface DeploymentState extends Readonly<Deployment> {
     /** Whether its request set `startTimeoutSeconds`, which no busy worker then prolongs. */
     readonly hasOwnStartTimeout?: true;
     readonly afterRecovery?: number;
+    /** For a claim with locks: when it asked for them. */
+    readonly locksRequestedAt?: string;
     /** When its debounce began. */
     readonly waitingSince?: string;
     readonly shifts?: DeploymentShifts;
@@ -220,6 +222,10 @@ function changesBy(
         claimedAt: at,
         previousVersion: liveVersion,
         ...(deployment.runBy === 'caller' ? started : awaitingStart()),
+        ...(event.data.locks && {
+          locks: event.data.locks,
+          internal: { ...deployment.internal, locksRequestedAt: event.data.locksRequestedAt },
+        }),
       };
     case 'StartPostponed':
       return awaitingStart();

@@ -2,6 +2,7 @@ import type { EventData, Policy } from '../contract/index.js';
 import type { Conditions } from './conditions.js';
 import { cancelledBy, type DueEvent, outdatedBy } from './due-event.js';
 import type { EnvironmentForRules } from './environment.js';
+import { locksOf } from './locks/required.js';
 import { findOutdated } from './order.js';
 import type { Applicant, EnvironmentLookup } from './policies/applicant.js';
 import { approvalNeeds, missingApprovals } from './policies/approval.js';
@@ -11,7 +12,7 @@ import { nextFence } from './recovery.js';
 
 /**
  * The one place where a claim is granted, to a new request or to a waiter whose turn has come. It gives the claim, or
- * the event that ends an applicant which may not have it.
+ * the event that ends an applicant which may not have it. A claim with `locks` must go through `locks/claims.ts`.
  */
 export function grantFor(
   applicant: Applicant,
@@ -55,7 +56,13 @@ function claimFor(
   { recovery }: Conditions,
   policies: readonly Policy[],
 ): EventData<'DeploymentClaimed'> {
-  return { deploymentId: id, fence: nextFence(environment, recovery), runBy, ...policyTerms(policies) };
+  return {
+    deploymentId: id,
+    fence: nextFence(environment, recovery),
+    runBy,
+    ...policyTerms(policies),
+    locks: locksOf(policies),
+  };
 }
 
 /** What policies attach to a claim. An override does not take a hold away. */

@@ -7,6 +7,7 @@ import { findActive } from './environment.js';
 import { activeFreezes } from './freezes.js';
 import { grantFor } from './grant.js';
 import { renew } from './hold-claim.js';
+import { claimOnArrival } from './locks/claims.js';
 import { findOutdated } from './order.js';
 import { isAwaitingApproval } from './policies/approval.js';
 import { type Arrival, checkArrival } from './policies/arrival.js';
@@ -74,9 +75,19 @@ function consider(
   // Waiters that a freeze holds back are not in the way of a request that passes it.
   const inTheWay = environment.holder ?? nextWaiter(environment, context);
 
-  const rejection = findRejection(decision, arrival, undecidable, inTheWay, replaced);
+  const refusal = findRejection(decision, arrival, undecidable, inTheWay, replaced);
+  const mustWait = inTheWay || needs || request.debounceSeconds || replaced.length > 0;
+  const grant =
+    refusal || mustWait ? undefined : grantFor(applicant, environment, context, decision.environmentOf);
+  const atOnce =
+    grant?.type === 'DeploymentClaimed' ? claimOnArrival(decision, grant.data, command.lockAttempt) : {};
+  if ('kind' in atOnce) return atOnce;
+
+  const { claim, busy } = atOnce;
+  const rejection: Rejection | undefined =
+    busy && request.onConflict === 'reject' ? { code: 'publish_in_progress', lock: busy } : refusal;
   if (rejection) {
-    const { code, deployment, freeze, outdated, denial } = rejection;
+    const { code, deployment, freeze, outdated, denial, lock } = rejection;
     decision.emit('PublishRequested', { deploymentId: null, ...request });
     decision.emit('PublishRejected', {
       code,
@@ -84,6 +95,7 @@ function consider(
       freeze,
       outdated,
       denial,
+      lock,
     });
     return { kind: 'refused', ...rejection, deployment: deployment && decision.current(deployment.id) };
   }
@@ -91,10 +103,8 @@ function consider(
   const { deploymentId, tokenHash, key } = command;
   const secrets = tokenHash || key ? { tokenHash, key: key?.stored } : undefined;
   decision.emit('PublishRequested', { deploymentId, ...request });
-  const mustWait = inTheWay || needs || request.debounceSeconds || replaced.length > 0;
-  const grant = mustWait ? undefined : grantFor(applicant, environment, context, decision.environmentOf);
-  if (grant?.type === 'DeploymentClaimed') {
-    decision.emit(grant.type, grant.data, secrets);
+  if (claim) {
+    decision.emit('DeploymentClaimed', claim, secrets);
   } else {
     const first = replaced[0];
     const since = first ? waitingSince(first, context) : context.now;

@@ -4,6 +4,8 @@ import { type DeploymentState, hasEnded } from './deployment.js';
 import type { EnvironmentForRules } from './environment.js';
 import { type ClockShift } from './events.js';
 import { activeFreezes } from './freezes.js';
+import type { LockRequest } from './locks/commands.js';
+import { namesLocks, requiredLocks } from './locks/required.js';
 import { isAwaitingApproval } from './policies/approval.js';
 import { shifted, withDeadlinesOn } from './steady-time.js';
 
@@ -42,6 +44,29 @@ export function nextWaiter(
   return environment.queue.find((waiter) => !isAwaitingApproval(waiter) && !isHeldBack(waiter, freezes));
 }
 
+/** The waiter that nothing in its own environment holds back. */
+export function readyWaiter(
+  environment: EnvironmentForRules,
+  conditions: Conditions,
+): DeploymentState | undefined {
+  const next = environment.holder ? undefined : nextWaiter(environment, conditions);
+  return next && !isDebouncing(next, conditions) ? next : undefined;
+}
+
+/** The waiter that lacks nothing but its locks. */
+export function lockWaiter(
+  environment: EnvironmentForRules,
+  conditions: Conditions,
+): LockRequest | undefined {
+  const ready = namesLocks(conditions.policies) ? readyWaiter(environment, conditions) : undefined;
+  const locks = ready && requiredLocks(conditions, ready);
+  return locks && { deploymentId: ready.id, locks };
+}
+
+function isDebouncing(waiter: DeploymentState, conditions: Conditions): boolean {
+  return waiter.notBefore !== null && readyAt(waiter, conditions) > conditions.now;
+}
+
 export function waitingSince({ requestedAt, internal }: DeploymentState, clock: ClockShift): number {
   return shifted(internal.waitingSince ?? requestedAt, internal.shifts?.waitingSince, clock);
 }
@@ -62,6 +87,9 @@ export function withReasonForWaiting(
   const shown = withDeadlinesOn(conditions, deployment);
   if (deployment.startedAt !== null) return shown;
   const workers = deployment.runBy === 'orchestrator' ? (conditions.workersFor?.(environment) ?? null) : null;
+  const waiter = lockWaiter(environment, conditions);
+  if (waiter?.deploymentId === deployment.id)
+    return { ...shown, waitingFor: 'lock', locks: waiter.locks, workers };
   return { ...shown, waitingFor: waitingFor(deployment, environment, conditions), workers };
 }
 
@@ -73,7 +101,5 @@ export function waitingFor(
   if (deployment.status === 'claimed') return 'worker';
   if (isAwaitingApproval(deployment)) return 'approval';
   if (isHeldBack(deployment, activeFreezes(environment, conditions))) return 'freeze';
-  return deployment.notBefore !== null && readyAt(deployment, conditions) > conditions.now
-    ? 'debounce'
-    : 'turn';
+  return isDebouncing(deployment, conditions) ? 'debounce' : 'turn';
 }

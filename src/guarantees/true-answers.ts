@@ -27,13 +27,18 @@ export const trueAnswers: CheckerFactory = (state, { calls = [] }) => {
 
   function misjudged(entry: LogEntry, { data, requestId }: EventOf<'PublishRejected'>): Finding | undefined {
     const blocker = data.blockedBy?.deploymentId ?? data.outdated?.deploymentId;
-    if (data.code === 'publish_in_progress' && !state.environment(entry)?.open.has(blocker ?? '')) {
+    // Whoever has a lock is in another environment, and the event does not name them.
+    if (
+      data.code === 'publish_in_progress' &&
+      !data.lock &&
+      !state.environment(entry)?.open.has(blocker ?? '')
+    ) {
       return { message: `A request was refused for ${blocker ?? 'nothing'}, which was not in progress.` };
     }
     return firstFault(refusals.get(requestId), ({ reply }) => {
-      const { code, deployment } = reply?.body ?? {};
-      if (code === 'store_unavailable' || (code === data.code && deployment?.id === blocker))
-        return undefined;
+      const { code, deployment, lock } = reply?.body ?? {};
+      const hasSameCause = data.lock ? lock === data.lock : deployment?.id === blocker;
+      if (code === 'store_unavailable' || (code === data.code && hasSameCause)) return undefined;
       return `The caller was told ${code}, but the log has ${data.code} for ${blocker ?? 'no deployment'}.`;
     });
   }

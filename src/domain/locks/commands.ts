@@ -46,5 +46,4 @@ export interface LockReport extends LockPlace, LockNeeds {
 export interface NeedsLocks {
   readonly kind: 'needsLocks';
   readonly locks: LockSet;
-  readonly revision: number;
 }

@@ -1,4 +1,4 @@
-import type { EventData, LockEventType } from '../../contract/index.js';
+import type { LockEventType } from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import type { Decider, Decision } from '../decider.js';
 import { type CommandContext, createEvent, type LockEvent } from '../events.js';
@@ -21,7 +21,7 @@ const GRANTS_PER_DECISION = 100;
 
 export type LockCommand =
   /** For a request that is not recorded yet: grants its locks at once, or says what is in the way. */
-  | ({ readonly type: 'acquire'; readonly revision: number } & LockPlace & LockRequest)
+  | ({ readonly type: 'acquire' } & LockPlace & LockRequest)
   /** Brings an environment's tickets level with what its project's stream has shown. */
   | { readonly type: 'reconcile'; readonly report: LockReport }
   /** Only grants what can be granted, as every command does. */
@@ -57,9 +57,9 @@ class LockDecision {
   emit(
     type: LockEventType,
     { project, environment, ticket, deploymentId, locks }: LockPlace & LockRequest & { ticket: number },
-    more?: Pick<EventData<'LocksRequested'>, 'revision' | 'provisional'>,
+    revision?: number,
   ): void {
-    const data = { ticket, environment, deploymentId, locks, ...more };
+    const data = { ticket, environment, deploymentId, locks, revision };
     const event = createEvent(this.context, type, data, { project });
     this.state = evolveLocks(this.state, event);
     this.events.push(event);
@@ -88,7 +88,7 @@ export const lockDecider: Decider<LockState, LockCommand, LockEvent, LockAnswer,
 
 function acquire(decision: LockDecision, command: LockCommand & { type: 'acquire' }): LockTicket | undefined {
   const request = { ...command, ticket: decision.nextTicket };
-  decision.emit('LocksRequested', request, { revision: command.revision, provisional: true });
+  decision.emit('LocksRequested', request);
   decision.emit('LocksGranted', request);
   return decision.state.tickets.at(-1);
 }
@@ -105,13 +105,13 @@ function reconcile(decision: LockDecision, report: LockReport): void {
     }
   }
 
-  if (own().some((ticket) => ticket.revision > revision)) return;
   const queued = own().find((ticket) => !isGranted(ticket));
+  if (queued?.revision !== undefined && queued.revision > revision) return;
   if (!waiter || own().some((ticket) => isGranted(ticket) && ticket.deploymentId === waiter.deploymentId)) {
     if (queued) decision.emit('LocksWithdrawn', queued);
   } else if (queued?.deploymentId !== waiter.deploymentId || !areSameLocks(queued.locks, waiter.locks)) {
     // The place is the environment's. Otherwise one whose waiters keep replacing each other would starve.
     const ticket = queued?.ticket ?? decision.nextTicket;
-    decision.emit('LocksRequested', { ...report, ...waiter, ticket }, { revision });
+    decision.emit('LocksRequested', { ...report, ...waiter, ticket }, revision);
   }
 }

@@ -1,15 +1,21 @@
-import type { Kind, LockMode, LockSet } from '../../contract/index.js';
+import type { Kind, LockMode, LockSet, Policy } from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import { policiesFor, type PolicySet } from '../policies/policy-set.js';
 import type { LockPlace } from './tickets.js';
 
-/** The locks that the policies ask of a kind of request, or of any kind. If they disagree, exclusive wins. */
+/** The locks that the policies ask of a kind of request, or of any kind. */
 export function requiredLocks(
   { policies }: Pick<Conditions, 'policies'>,
   place: LockPlace & { readonly kind?: Kind },
 ): LockSet | undefined {
+  return locksOf(policiesFor(policies, place));
+}
+
+/** If the policies disagree, exclusive wins. */
+export function locksOf(policies: readonly Policy[]): LockSet | undefined {
   let required: Map<string, LockMode> | undefined;
-  for (const { locks = {} } of policiesFor(policies, place)) {
+  for (const { locks } of policies) {
+    if (!locks) continue;
     for (const [name, mode] of Object.entries(locks))
       if (required?.get(name) !== 'exclusive') (required ??= new Map()).set(name, mode);
   }

@@ -33,8 +33,8 @@ export interface LockTicket extends LockUser {
   readonly ticket: number;
   readonly deploymentId: string;
   readonly requestedAt: string;
-  /** The revision of the project's stream that showed the need for it. */
-  readonly revision: number;
+  /** The revision of the project's stream that showed its waiter. */
+  readonly revision?: number;
   /** If it was granted before its request was recorded: the steady time until which that request may still use it. */
   readonly reservedUntil?: number;
 }
@@ -60,7 +60,7 @@ export function evolveLocks(state: LockState, event: LockEvent): LockState {
       const { project, at, data } = event;
       const request = { deploymentId, locks, revision: data.revision, requestedAt: at };
       if (ticket <= state.lastTicket) return changed(request);
-      const reservedUntil = data.provisional && steadyTime(event) + RESERVED_FOR_MS;
+      const reservedUntil = data.revision === undefined ? steadyTime(event) + RESERVED_FOR_MS : undefined;
       const added = { ...request, ticket, project, environment, since: at, reservedUntil };
       return { lastTicket: ticket, tickets: [...tickets, { ...added, status: 'waiting' }] };
     }

@@ -5,6 +5,7 @@ import { hashSecret, newId } from '../../runtime/ids.js';
 import { assertInScope } from '../access/scope.js';
 import type { AuthenticatedCaller } from '../http/call.js';
 import { invalid, Refusal } from '../http/refusal.js';
+import { Locks } from '../locks/locks.js';
 import { Settings } from '../settings.js';
 import { Admission } from './admission.js';
 import { claimAnswer, requireAccepted } from './answers.js';
@@ -34,6 +35,7 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
   constructor(
     private readonly projects: Projects,
     private readonly slugs: Slugs,
+    private readonly locks: Locks,
     private readonly admission: Admission,
     private readonly settings: Settings,
   ) {}
@@ -52,14 +54,17 @@ export class RequestPublishHandler implements ICommandHandler<RequestPublish> {
     const isForCaller = body.runBy !== 'orchestrator';
     const tokenHash = isForCaller ? hashSecret(secrets.token(deploymentId)) : undefined;
     const key = secrets.key({ type, environment, body });
-    const decide = (slugGeneration?: number, isTrial = false): Promise<Answer> => {
+    const decide = async (slugGeneration?: number, isTrial = false): Promise<Answer> => {
       const request = {
         slugGeneration,
         ...this.applyDefaults(type, choices, input.arrivedAt),
         ...requesterOf(input.principal),
       };
       const command = { type, environment, request, deploymentId, tokenHash, key, to, toVersion };
-      return this.projects.decide(input, project, command, { isTrial });
+      const decided = await this.projects.decide(input, project, command, { isTrial });
+      return decided.kind === 'needsLocks' && !isTrial
+        ? this.locks.request(input, project, command, decided)
+        : decided;
     };
 
     const targetField = toVersion === undefined ? 'to' : 'toVersion';

@@ -1,5 +1,11 @@
 import { Module } from '@nestjs/common';
 import { ConditionsModule } from '../conditions/conditions.module.js';
+import { ControlModule } from '../control/control.module.js';
+import { ListLocksHandler } from '../locks/list-locks.query.js';
+import { LockStream } from '../locks/lock-stream.js';
+import { LockSurvey } from '../locks/lock-survey.js';
+import { LockWatch } from '../locks/lock-watch.js';
+import { Locks } from '../locks/locks.js';
 import { Admission } from './admission.js';
 import { AdvanceEnvironmentHandler } from './advance.command.js';
 import { ChangeDeploymentHandler } from './change-deployment.command.js';
@@ -13,13 +19,18 @@ import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
 import { Slugs } from './slugs.js';
 
 @Module({
-  imports: [ConditionsModule],
+  imports: [ControlModule, ConditionsModule],
   controllers: [PublishingController],
   providers: [
     Admission,
     Projects,
     RequestMetadata,
     Slugs,
+    Locks,
+    LockStream,
+    LockSurvey,
+    LockWatch,
+    ListLocksHandler,
     DeadlineWatch,
     DeadlineSaga,
     AdvanceEnvironmentHandler,
@@ -28,6 +39,6 @@ import { Slugs } from './slugs.js';
     RequestPublishHandler,
     ReserveSlugHandler,
   ],
-  exports: [Projects],
+  exports: [LockStream, Projects],
 })
 export class PublishingModule {}

@@ -16,13 +16,14 @@ import {
 import { who } from '../../wording/index.js';
 import { invalid, Refusal } from '../http/refusal.js';
 
-function describe(deployment: Deployment): string {
+export function describe(deployment: Deployment): string {
   const { id, version, kind, rollbackTo } = deployment;
   const noun = rollbackTo ? 'rollback' : kind === 'deploy' ? 'deployment' : kind;
   return `${noun} ${id}${version ? ` ${rollbackTo ? 'to' : 'of'} version ${version}` : ''} by ${who(deployment)}`;
 }
 
 function standing(deployment: Deployment): string {
+  if (deployment.waitingFor === 'lock') return 'is waiting for a lock';
   if (deployment.status === 'queued') return 'is waiting for its turn';
   if (deployment.status === 'running')
     return `has been running since ${deployment.startedAt}, and was last heard from at ${deployment.lastHeartbeatAt}`;
