@@ -6,6 +6,7 @@ import { LockStream } from '../locks/lock-stream.js';
 import { LockSurvey } from '../locks/lock-survey.js';
 import { LockWatch } from '../locks/lock-watch.js';
 import { Locks } from '../locks/locks.js';
+import { PoliciesModule } from '../policies/policies.module.js';
 import { Admission } from './admission.js';
 import { AdvanceEnvironmentHandler } from './advance.command.js';
 import { ChangeDeploymentHandler } from './change-deployment.command.js';
