@@ -14,7 +14,6 @@ import {
   startShiplock,
 } from '../contenders/shiplock.js';
 import { launchBrowser } from '../interfaces/pages.js';
-import { millisecondsOf } from '../load.js';
 import { percentile, printResults } from '../report.js';
 import type { Stage } from '../stage.js';
 
@@ -57,7 +56,9 @@ async function slowestLineMs(stage: Stage, shiplock: Shiplock): Promise<number> 
 }
 
 /** Each heartbeat is timed from when it was due. */
-async function underLoad(shiplock: Shiplock): Promise<{ heartbeatMs: number; storedShare: number }> {
+async function underLoad(
+  shiplock: Shiplock,
+): Promise<{ heartbeatMs: number; storedShare: number; coreShare: number }> {
   const client = clientOf(shiplock);
   const pieces = Array.from({ length: 10 * LOAD_SECONDS }, () => buildOutput(BYTES_PER_SECOND / 10));
   const connection = new Connection(shiplock.url, shiplock.token);
@@ -76,18 +77,21 @@ async function underLoad(shiplock: Shiplock): Promise<{ heartbeatMs: number; sto
 
   await sleep(1000);
   const latencies: number[] = [];
+  const cpuBefore = shiplock.program.cpuSeconds();
   const startedAt = performance.now();
   for (let due = 0; due < 1000 * (LOAD_SECONDS - 1); due += HEARTBEAT_GAP_MS) {
     await sleep(Math.max(startedAt + due - performance.now(), 0));
     await heartbeat(connection, timed);
     latencies.push(performance.now() - startedAt - due);
   }
+  const coreShare = (shiplock.program.cpuSeconds() - cpuBefore) / (LOAD_SECONDS - 1);
   connection.close();
 
   let storedBytes = 0;
   for (const deployment of await Promise.all(deploys))
     for await (const { text } of client.followLog(deployment)) storedBytes += text.length;
   return {
+    coreShare,
     heartbeatMs: percentile(latencies, 0.99),
     storedShare: storedBytes / (DEPLOYS * BYTES_PER_SECOND * LOAD_SECONDS),
   };
@@ -110,10 +114,10 @@ async function floodMegabytes(stage: Stage, shiplock: Shiplock): Promise<number>
   return peak;
 }
 
-/** From navigating, with an empty cache, to the log's last line. */
-async function openingMs(shiplock: Shiplock): Promise<number> {
+/** From navigating, with an empty cache, until the log's last line shows, and until all of it can be searched. */
+async function openingMs(shiplock: Shiplock): Promise<{ end: number; whole: number }> {
   const browser = await launchBrowser();
-  if (!browser) return NaN;
+  if (!browser) return { end: NaN, whole: NaN };
   const { url, token } = shiplock;
   const { deployment } = await clientOf(shiplock).withClaim('long', 'production', {}, (claim) =>
     claim.log(`${buildOutput(LIMITS.logBytes - 20)}\nthe last line\n`),
@@ -123,10 +127,17 @@ async function openingMs(shiplock: Shiplock): Promise<number> {
     const page = await browser.newPage({
       storageState: { cookies: [], origins: [{ origin: url, localStorage }] },
     });
-    return await millisecondsOf(async () => {
-      await page.goto(`${url}/projects/long?deployment=${deployment.id}`);
-      await page.waitForSelector('.log-row:has-text("the last line")');
-    });
+    await page.goto(`${url}/projects/long?deployment=${deployment.id}`, { waitUntil: 'commit' });
+    // Playwright's own waits look only every few hundred milliseconds.
+    const shownAt = (selector: string): Promise<number> =>
+      page.evaluate(`new Promise(function look(resolve) {
+        if (document.querySelector('${selector}')?.textContent.includes('the last line')) resolve(performance.now());
+        else requestAnimationFrame(() => look(resolve));
+      })`);
+    return {
+      end: await shownAt('.deployment-log'),
+      whole: await shownAt('.deployment-log[aria-busy=false]'),
+    };
   } finally {
     await browser.close();
   }
@@ -135,7 +146,8 @@ async function openingMs(shiplock: Shiplock): Promise<number> {
 export async function logs(stage: Stage): Promise<void> {
   const shiplock = await startShiplock(stage, await newStorage(stage));
   const lineMs = await slowestLineMs(stage, shiplock);
-  const { heartbeatMs, storedShare } = await underLoad(shiplock);
+  const { heartbeatMs, storedShare, coreShare } = await underLoad(shiplock);
+  const opening = await openingMs(shiplock);
   printResults(`Deploy logs (${MODE})`, [
     [`A line reaches a follower, slowest of ${FOLLOWED_LINES}`, lineMs, ' ms', { under: 1000 }],
     [
@@ -144,6 +156,7 @@ export async function logs(stage: Stage): Promise<void> {
       ' ms',
       { under: 50 },
     ],
+    ['The server meanwhile, share of a core', 100 * coreShare, '%'],
     ['Share of that output that was stored', 100 * storedShare, '%', { over: 100 }],
     [
       'Peak memory of `run --log`, for 1 GB of output',
@@ -151,6 +164,7 @@ export async function logs(stage: Stage): Promise<void> {
       ' MB',
       { under: 150 },
     ],
-    ['A 10 MB log opens in the dashboard', await openingMs(shiplock), ' ms', { under: 1000 }],
+    ['A 10 MB log opens in the dashboard', opening.end, ' ms', { under: 1000 }],
+    ['All of it can be searched', opening.whole, ' ms'],
   ]);
 }

@@ -32,7 +32,7 @@ function HiddenLog({ deployment }: { deployment: Deployment }): ReactNode {
 }
 
 function ReadableLog({ deployment }: { deployment: Deployment }): ReactNode {
-  const { log, exists, error } = useLog(deployment);
+  const { log, exists, isPreview = false, error } = useLog(deployment);
   return (
     <>
       {error && <Notice tone="warning">The log cannot be read. {error.message}</Notice>}
@@ -42,7 +42,15 @@ function ReadableLog({ deployment }: { deployment: Deployment }): ReactNode {
           {deployment.endedAt ? 'It printed nothing.' : 'It has printed nothing yet.'}
         </Note>
       )}
-      {log && log.count > 0 && <Log log={log} characters={log.characters} deployment={deployment} />}
+      {log && log.count > 0 && (
+        <Log
+          key={String(isPreview)}
+          log={log}
+          characters={log.characters}
+          isPreview={isPreview}
+          deployment={deployment}
+        />
+      )}
     </>
   );
 }
@@ -64,15 +72,15 @@ function Note({ deployment, children }: { deployment: Deployment; children: Reac
   );
 }
 
-function Log({
-  log,
-  characters,
-  deployment,
-}: {
-  log: LogRows;
-  characters: number;
-  deployment: Deployment;
-}): ReactNode {
+interface LogProps {
+  readonly log: LogRows;
+  /** The log grows in place, and this says that it has. */
+  readonly characters: number;
+  readonly isPreview: boolean;
+  readonly deployment: Deployment;
+}
+
+function Log({ log, characters, isPreview, deployment }: LogProps): ReactNode {
   const [typed, setTyped] = useState('');
   const [steps, setSteps] = useState(0);
   const [isFollowing, setFollowing] = useState(true);
@@ -94,7 +102,7 @@ function Log({
     setFollowing(true);
   };
   return (
-    <section className="deployment-log" aria-label="Log">
+    <section className="deployment-log" aria-label="Log" aria-busy={isPreview}>
       <header>
         <h3>Log</h3>
         <div className="search" role="search">
@@ -102,7 +110,8 @@ function Log({
           <input
             type="search"
             aria-label="Search the log"
-            placeholder="Search the log"
+            placeholder={isPreview ? 'Loading earlier lines…' : 'Search the log'}
+            disabled={isPreview}
             spellCheck={false}
             autoCapitalize="off"
             value={typed}
@@ -129,7 +138,7 @@ function Log({
               <ArrowDownToLine /> {deployment.endedAt ? 'Go to the end' : 'Follow the end'}
             </button>
           )}
-          <button onClick={() => saveFile(`${deployment.id}.log`, log.plainText())}>
+          <button disabled={isPreview} onClick={() => saveFile(`${deployment.id}.log`, log.plainText())}>
             <Download /> Download
           </button>
         </div>
@@ -138,7 +147,7 @@ function Log({
         log={log}
         count={log.count}
         search={search}
-        matchRow={matches[current]}
+        matchRow={isFollowing ? undefined : matches[current]}
         isFollowing={isFollowing}
         onFollow={setFollowing}
       />

@@ -33,6 +33,9 @@ export function LogView({ log, count, search, matchRow, isFollowing, onFollow }:
   useLayoutEffect(() => {
     if (isFollowing) scroller.current!.scrollTop = range;
   }, [isFollowing, range]);
+  useLayoutEffect(() => {
+    if (isFollowing) scroller.current!.scrollLeft = 0;
+  }, [isFollowing]);
   // Not when the log grows, which would take the reader back to the match.
   const scale = useRef(1);
   useLayoutEffect(() => void (scale.current = range && range / fullRange));
@@ -41,7 +44,7 @@ export function LogView({ log, count, search, matchRow, isFollowing, onFollow }:
     const element = scroller.current!;
     element.scrollTop = (matchRow - VISIBLE_ROWS / 2) * ROW_PIXELS * scale.current;
     const frame = requestAnimationFrame(() =>
-      element.querySelector('.current mark')?.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
+      element.querySelector('.current mark')?.scrollIntoView({ block: 'nearest', inline: 'center' }),
     );
     return () => cancelAnimationFrame(frame);
   }, [matchRow, search]);
@@ -57,8 +60,9 @@ export function LogView({ log, count, search, matchRow, isFollowing, onFollow }:
       tabIndex={0}
       onScroll={({ currentTarget: { scrollTop: scrolled } }) => {
         // The log may have grown since it was scrolled to its end, so only a move upwards stops the following.
-        if (scrolled >= range - 2) onFollow(matchRow === undefined);
-        else if (scrolled < scrollTop) onFollow(false);
+        const isAtEnd = scrolled >= range - 2;
+        if (isAtEnd && matchRow === undefined) onFollow(true);
+        if (!isAtEnd && scrolled < scrollTop) onFollow(false);
         setScrollTop(scrolled);
       }}
     >

@@ -4,6 +4,7 @@ import { pause } from '../../client/timing.js';
 import { useSession } from '../session/session.js';
 import { LogRows } from './log-rows.js';
 
+const PREVIEW_BYTES = 16 * 1024;
 const WAIT_SECONDS = 10;
 const RETRY_MS = 2000;
 
@@ -12,6 +13,8 @@ export interface LogState {
   readonly log?: LogRows;
   /** Unknown until the first answer. */
   readonly exists?: boolean;
+  /** Whether `log` is only the end, which is shown while the whole is on its way. */
+  readonly isPreview?: boolean;
   readonly error?: Error;
 }
 
@@ -38,9 +41,14 @@ async function follow(
   while (!signal.aborted) {
     try {
       // A browser has only six connections to a server, and hidden tabs must not take them all.
-      const wait = state.log && !document.hidden ? WAIT_SECONDS : 0;
-      const page = await api.readLog(ref, { offset, wait }, { signal });
+      const wait = document.hidden ? 0 : WAIT_SECONDS;
+      const page = await api.readLog(ref, state.log ? { offset, wait } : { tail: PREVIEW_BYTES }, { signal });
       log.add(page.text, page.ended);
+      if (!state.log && (page.size ?? 0) > PREVIEW_BYTES) {
+        show((state = { log, exists: true, isPreview: true }));
+        log = new LogRows();
+        continue;
+      }
       offset = page.next;
       const isLevel = offset >= (page.size ?? 0);
       if (isLevel || state.log === log) show((state = { log, exists: page.size !== null }));
