@@ -59,11 +59,22 @@ export function connect(options: ConnectOptions): Shiplock {
   return new Shiplock({ ...credentials(options), retryMs: options.retryFor * 1000 });
 }
 
-export function credentials(options: ConnectOptions): Credentials {
+/** With this token, whatever other commands would use. */
+export function connectAs(token: string, options: ConnectOptions): Shiplock {
+  const retryMs = options.retryFor * 1000;
+  return new Shiplock({ url: serverUrl(options), token, headers: extraHeaders(options), retryMs });
+}
+
+export function serverUrl(options: ConnectOptions): string {
   const url = options.url || DEFAULT_URL;
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {
     throw new CliError('SHIPLOCK_URL or --url must look like https://shiplock.example.com.');
   }
+  return url;
+}
+
+export function credentials(options: ConnectOptions): Credentials {
+  const url = serverUrl(options);
   const headers = extraHeaders(options);
   return { url, token: findToken(url, headers), headers };
 }

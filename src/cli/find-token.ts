@@ -7,6 +7,7 @@ import { githubToken } from '../client/github-token.js';
 import { isLoopback } from '../client/proxy.js';
 import type { TokenFunction } from '../client/token-source.js';
 import { CliError, EXIT } from './exit.js';
+import { loginToken } from './stored-login.js';
 
 /** A token function that also shows the last token that it gave. */
 export type RenewedToken = TokenFunction & { latest: string };
@@ -14,11 +15,13 @@ export type RenewedToken = TokenFunction & { latest: string };
 /** One for the process, so that all its connections share each JWT. */
 let jobToken: RenewedToken | undefined;
 
-/** `SHIPLOCK_TOKEN`, or else the JWT of a GitHub job, or else the admin token of a server on this machine. */
+/** `SHIPLOCK_TOKEN`, or else the first of: a GitHub job's JWT, a person's login, the admin token of a local server. */
 export function findToken(url: string, headers: Record<string, string>): string | RenewedToken {
   const { SHIPLOCK_TOKEN: given, ACTIONS_ID_TOKEN_REQUEST_URL: canAskGithub } = process.env;
   if (given) return given;
   if (canAskGithub) return (jobToken ??= keepingLatest(ofGithubJob(url, headers)));
+  const login = loginToken(url);
+  if (login) return login;
   const local = localAdminToken(new URL(url));
   if (typeof local === 'string') return local;
   const permission = process.env.GITHUB_ACTIONS
@@ -52,7 +55,8 @@ function ofGithubJob(url: string, headers: Record<string, string>): TokenFunctio
 
 /** The token that a server on this machine was given, or wrote at its first start. It never leaves the machine. */
 function localAdminToken(url: URL): string | { missing: string } {
-  if (!isLoopback(url)) return { missing: `Set SHIPLOCK_TOKEN to an API token of ${url.origin}.` };
+  if (!isLoopback(url))
+    return { missing: `Set SHIPLOCK_TOKEN to an API token of ${url.origin}, or run \`shiplock login\`.` };
   if (process.env.SHIPLOCK_ADMIN_TOKEN?.trim()) return process.env.SHIPLOCK_ADMIN_TOKEN;
   const file = join(
     process.env.SHIPLOCK_DATA_DIR || envPaths('shiplock', { suffix: '' }).data,
@@ -63,7 +67,7 @@ function localAdminToken(url: URL): string | { missing: string } {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return {
-      missing: `No API token: set SHIPLOCK_TOKEN, or start \`shiplock serve\`, which writes ${file} (${code}).`,
+      missing: `No API token: set SHIPLOCK_TOKEN, run \`shiplock login\`, or start \`shiplock serve\`, which writes ${file} (${code}).`,
     };
   }
 }

@@ -12,7 +12,7 @@ Examples:
   shiplock run shop -- ./deploy.sh
   shiplock status shop
 
-Set SHIPLOCK_URL and SHIPLOCK_TOKEN to use a server on another machine.`;
+To use a server on another machine, set SHIPLOCK_URL. Then run "shiplock login", or set SHIPLOCK_TOKEN.`;
 
 /** The program with every command's name. Only the `wanted` command is loaded, which keeps the start quick. */
 export async function createProgram(wanted: string | undefined): Promise<Command> {

@@ -50,6 +50,11 @@ describe('the sign-in link', () => {
     expect((await redeem(link)).status).toBe(401);
   });
 
+  it("gives a person's token another of that person, whatever it is named", async () => {
+    const admin = await server.api.withToken('admin', { name: 'team:ops', person: 'ops@example.com' });
+    expect(bodyOf(await redeem(await issue(admin))).person).toBe('ops@example.com');
+  });
+
   it('is printed afresh by "shiplock dashboard"', async () => {
     const { code, stdout } = await dashboard(ADMIN_TOKEN);
     const [address, signInCode] = stdout.trim().split('#sign-in=');

@@ -15,7 +15,9 @@ export function define(command: Command): void {
     } catch (error) {
       if (!hasCode(error, 'forbidden')) throw error;
       const url = `${api.url}/`;
-      tell('Only an admin token with no scope gets a sign-in link. Open this address and paste your token:');
+      tell(
+        'Only an admin token with no scope gets a sign-in link. Open this address, and sign in or paste your token:',
+      );
       printResult({ url, expiresAt: null }, options, url);
     }
   });

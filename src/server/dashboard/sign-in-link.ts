@@ -12,6 +12,7 @@ import { hashSecret } from '../../runtime/ids.js';
 import { AdminToken } from '../access/admin-token.js';
 import { ADMIN } from '../access/authenticator.js';
 import { createToken } from '../access/create-token.js';
+import { Principals } from '../access/principals.js';
 import { managesTokens } from '../access/scope.js';
 import { Control } from '../control/control.js';
 import { byDeadline, newDeadline } from '../http/deadline.js';
@@ -39,6 +40,7 @@ export class SignInLink {
     private readonly clock: Clock,
     private readonly adminToken: AdminToken,
     private readonly control: Control,
+    private readonly principals: Principals,
     private readonly views: ViewRunner,
     private readonly database: Database,
   ) {}
@@ -73,7 +75,7 @@ export class SignInLink {
   ): Promise<CreatedToken> {
     await Promise.all([this.control.confirm(), this.views.catchUp()]);
     const now = this.clock.now();
-    const principal = issuer === ADMIN.name ? ADMIN : findToken(this.control.state, issuer);
+    const principal = issuer === ADMIN.name ? ADMIN : this.tokenActingAs(issuer);
     if (!principal || !managesTokens(principal)) throw spent();
     if (expiresAt <= now || Date.parse(principal.expiresAt ?? '') <= now) throw spent();
     // Revoking a token frees its name.
@@ -83,6 +85,12 @@ export class SignInLink {
     return createToken(this.commands, { principal, requestId, deadline }, body).catch((error: unknown) => {
       throw error instanceof Refusal ? spent() : error;
     });
+  }
+
+  private tokenActingAs(name: string): Principal | undefined {
+    // A token that is named like a team or a provider's principal acts as `token:NAME`.
+    const token = findToken(this.control.state, name.replace(/^token:/, ''));
+    return token && this.principals.ofToken(token);
   }
 
   private signed(payload: string): string {
