@@ -21,6 +21,7 @@ import { loadEnvironments } from './environments/queries.js';
 import { keyOf } from './environments/stored.js';
 import type { Quarantine } from './quarantine.js';
 import { readEvent } from './read-event.js';
+import { Sampler } from './stats/sampler.js';
 import type { ChangedDeployment, Changes, FoldedEvent } from './view.js';
 
 const CACHED_DEPLOYMENTS = 12_000;
@@ -39,7 +40,11 @@ export class Fold {
       queue.reduce((sum, waiter) => sum + weightOf(waiter), 1 + weightOf(holder) + weightOf(live)),
   });
 
-  constructor(private readonly schema: string) {}
+  private readonly sampler: Sampler;
+
+  constructor(private readonly schema: string) {
+    this.sampler = new Sampler(schema);
+  }
 
   /** Call it whenever the tables may not hold exactly what this fold has produced. */
   forget(): void {
@@ -58,6 +63,7 @@ export class Fold {
     const environments = await this.environmentsOf(transaction, folded.filter(isEnvironmentEvent));
     const deployments = await this.changedAfterTheirEnd(transaction, folded);
 
+    this.sampler.begin();
     const events = page.map(({ stream, position, revision }, index): FoldedEvent => {
       const event = read[index] as AnyEvent;
       const seq = lastSeq + index + 1;
@@ -75,12 +81,19 @@ export class Fold {
       if (deployment)
         deployments.set(deployment.id, { seq: deployments.get(deployment.id)?.seq ?? seq, deployment });
 
-      environments.set(key, noteFailures(change.environment, event, deployment));
+      const after = noteFailures(change.environment, event, deployment);
+      environments.set(key, this.sampler.observe(seq, event, before, after, deployment));
       return { seq, position, revision, event, before, actor: actorOf(event, before, deployment) };
     });
 
+    const samples = await this.sampler.finish(transaction, events, lastSeq);
     for (const [key, environment] of environments) this.cache.set(key, environment);
-    return { events, environments: [...environments.values()], deployments: [...deployments.values()] };
+    return {
+      events,
+      samples,
+      environments: [...environments.values()],
+      deployments: [...deployments.values()],
+    };
   }
 
   private async environmentsOf(

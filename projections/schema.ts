@@ -4,10 +4,19 @@ import { auditView } from './audit/view.js';
 import { deploymentsView } from './deployments/view.js';
 import { environmentsView } from './environments/view.js';
 import type { Quarantine } from './quarantine.js';
+import { slugsView } from './slugs/view.js';
 import { snapshotsView } from './snapshots/view.js';
+import { samplesView } from './stats/view.js';
 import { type View, VIEWS } from './view.js';
 
-export const ALL_VIEWS: readonly View[] = [auditView, deploymentsView, environmentsView, snapshotsView];
+export const ALL_VIEWS: readonly View[] = [
+  auditView,
+  deploymentsView,
+  environmentsView,
+  snapshotsView,
+  samplesView,
+  slugsView,
+];
 
 /** Views are never migrated. Raise this when a table or a stored state changes shape, and they are rebuilt. */
 export const VIEWS_VERSION = 3;
@@ -28,7 +37,7 @@ export async function createTables(transaction: Queryable, schema: string): Prom
     insert into ${schema}.checkpoint values (0, 0, ${VIEWS_VERSION});
     ${ALL_VIEWS.map((view) => view.create(schema)).join('\n')}`);
   // No query looks into a body, and sorting a sample of them would be most of the work of ANALYZE.
-  for (const { table } of ALL_VIEWS)
+  for (const { table } of ALL_VIEWS.filter((view) => view !== samplesView))
     await transaction.query(`alter table ${schema}.${table} alter body set statistics 0`);
 }
 

@@ -1,4 +1,5 @@
 import { raw, type Sql } from 'sql-template-tag';
+import type { Measure } from '../src/contract/index.js';
 import type { AnyEvent, DeploymentState, EnvironmentState } from '../src/domain/index.js';
 import type { Position } from '../src/store/event-store.js';
 import type { Actor } from './audit/actor.js';
@@ -26,11 +27,28 @@ export interface ChangedDeployment {
   readonly deployment: DeploymentState;
 }
 
+/** One thing that statistics count. */
+export interface Observation {
+  readonly measure: Measure;
+  readonly ms?: number;
+}
+
+/** An observation, with the event at which it was made. */
+export interface SampleRow extends Observation {
+  readonly seq: number;
+  readonly at: string;
+  readonly project: string;
+  readonly environment: string;
+  /** Null for a rejection, which is the event itself. */
+  readonly deploymentId: string | null;
+}
+
 /** What one page of the log changed, with each environment and deployment once, in its last state. */
 export interface Changes {
   readonly events: readonly FoldedEvent[];
   readonly environments: readonly EnvironmentState[];
   readonly deployments: readonly ChangedDeployment[];
+  readonly samples: readonly SampleRow[];
 }
 
 export interface View {

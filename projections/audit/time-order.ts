@@ -60,6 +60,21 @@ export async function inPeriod(database: Queryable, column: string, bounds: Boun
   );
 }
 
+/** As `inPeriod`, by true time alone, so that no row is in two periods. */
+export async function byTrueTime(
+  database: Queryable,
+  column: string,
+  { since, until }: Required<Bounds>,
+): Promise<{ time: Sql; isInPeriod: Sql }> {
+  const history = await readClockHistory(database);
+  const misdated = history.misdatedNear({ since: Date.parse(since), until: Date.parse(until) });
+  const time = misdated.length > 0 ? trueTimeSql(column, misdated) : raw(column);
+  return {
+    time,
+    isInPeriod: sql`${time} >= ${since} and ${time} < ${until} and ${seqBounds({ since, until }, misdated)}`,
+  };
+}
+
 /** The revision of a project's last event in an environment that truly came before `time`. */
 export async function lastRevisionBefore(
   database: Queryable,

@@ -1,6 +1,7 @@
 import type { EnvironmentState } from '../../src/domain/index.js';
 import { type Columns, insertRows } from '../columns.js';
 import { keyOf, storedColumns } from '../environments/stored.js';
+import { withoutMeasurements } from '../stats/sampler.js';
 import type { FoldedEvent, View } from '../view.js';
 
 /** A project's stream is cut into segments of this many events. A past state is never more than one away. */
@@ -27,7 +28,7 @@ function snapshotsIn(events: readonly FoldedEvent[]): Snapshot[] {
     if (Math.max(state.holder?.revision ?? 0, state.live?.revision ?? 0) >= segment * SEGMENT_EVENTS)
       continue;
     const key = `${segment} ${keyOf(state)}`;
-    if (!found.has(key)) found.set(key, { segment, state });
+    if (!found.has(key)) found.set(key, { segment, state: withoutMeasurements(state) });
   }
   return [...found.values()];
 }

@@ -12,12 +12,16 @@ export function listAll<Query extends Paged, Item>(
     const page = await list(pageQuery);
     if (page.quarantined && !warned) {
       warned = true;
-      const projects = page.quarantined.join(', ');
-      tell(
-        `This list leaves out ${projects}, whose views are damaged. \`shiplock rebuild\` repairs them.`,
-        'yellow',
-      );
+      warnOfQuarantine(page.quarantined);
     }
     return page;
   }, query);
+}
+
+export function warnOfQuarantine(projects: readonly string[] | undefined): void {
+  if (!projects) return;
+  tell(
+    `This list leaves out ${projects.join(', ')}, whose views are damaged. \`shiplock rebuild\` repairs them.`,
+    'yellow',
+  );
 }

@@ -243,6 +243,23 @@ export class Api extends Connection {
     throw unexpectedAnswer(this.url, 200);
   }
 
+  getStats(query: Contract.StatsQuery = {}, options?: CallOptions): Promise<Contract.Stats> {
+    return this.request('GET', '/v1/stats', { ...options, query });
+  }
+
+  /** The deployments or rejected requests behind a figure of `getStats`. */
+  listSamples(query: Contract.SamplesQuery, options?: CallOptions): Promise<Contract.Page<Contract.Sample>> {
+    return this.#list('/v1/stats/samples', query, options);
+  }
+
+  async listSlugs(
+    project: string,
+    query: Contract.SlugsQuery = {},
+    options?: CallOptions,
+  ): Promise<Contract.Page<Contract.ReservedSlug>> {
+    return this.#list(path`/v1/projects/${project}/slugs`, query, options);
+  }
+
   async reserveSlug(project: string, slug: string, options?: CallOptions): Promise<Contract.SlugAnswer> {
     return this.request('PUT', path`/v1/projects/${project}/slugs/${slug}`, options);
   }

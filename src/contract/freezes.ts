@@ -17,6 +17,16 @@ function isAbbreviationOrOffset(timeZone: string): boolean {
   return /^(?!utc$)[a-z]{3}$|^[+\-−]/i.test(timeZone);
 }
 
+export const TimeZone = z
+  .string()
+  .max(64)
+  .refine((timeZone) => !isAbbreviationOrOffset(timeZone), {
+    error:
+      'must be UTC or a name such as Europe/London, since an abbreviation or an offset can mean several zones',
+    abort: true,
+  })
+  .refine(isTimeZone, 'is not a known time zone; use a name such as Europe/Berlin');
+
 /** A deployer's freeze is stored as `PRINCIPAL/NAME`, so the whole is longer than one name. */
 export const FreezeName = z
   .string()
@@ -42,15 +52,7 @@ export const WeeklyWindow = z
   .strictObject({
     from: WeekTime,
     until: WeekTime,
-    timeZone: z
-      .string()
-      .max(64)
-      .refine((timeZone) => !isAbbreviationOrOffset(timeZone), {
-        error:
-          'must be UTC or a name such as Europe/London, since an abbreviation or an offset can mean several zones',
-        abort: true,
-      })
-      .refine(isTimeZone, 'is not a known time zone; use a name such as Europe/Berlin'),
+    timeZone: TimeZone,
   })
   .refine((window) => window.from !== window.until, { path: ['until'], error: 'must differ from "from"' });
 export type WeeklyWindow = z.infer<typeof WeeklyWindow>;

@@ -19,4 +19,6 @@ export * from './queries.js';
 export * from './recovery.js';
 export * from './routes.js';
 export * from './sign-in.js';
+export * from './slugs.js';
+export * from './stats.js';
 export * from './tokens.js';

@@ -30,6 +30,8 @@ export const LIMITS = {
   runSeconds: 7 * 24 * 3600,
   waitSeconds: 60,
   pageSize: 1000,
+  /** The longest period of statistics. */
+  statsDays: 731,
   /** A page ends early, with the item that reaches this. */
   pageBytes: 4 * 1024 * 1024,
   /** For one token on each replica. */

@@ -53,6 +53,8 @@ import {
 } from './queries.js';
 import { EndPauseBody, RecoveryAnswer } from './recovery.js';
 import { sessionRoutes } from './sign-in.js';
+import { ReservedSlug, SlugsQuery } from './slugs.js';
+import { statsRoutes } from './stats.js';
 import { CreatedToken, Principal, type Role, SignInCode, TokenBody, TokenInfo, TokenList } from './tokens.js';
 
 /** One call of the API. The server's routing, access check, validation and OpenAPI all come from these. */
@@ -297,6 +299,16 @@ export const routes = {
     role: 'admin',
     answer: z.union([VerificationProgress, Verification]),
     streams: 'application/x-ndjson',
+  },
+  ...statsRoutes,
+  listSlugs: {
+    method: 'GET',
+    path: `${project.path}/slugs`,
+    summary: "List a project's slugs by name",
+    role: 'viewer',
+    params: project.params,
+    query: SlugsQuery,
+    answer: pageOf(ReservedSlug),
   },
   reserveSlug: {
     method: 'PUT',

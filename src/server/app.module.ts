@@ -26,6 +26,7 @@ import { Settings } from './settings.js';
 import { Reads } from './shares/reads.js';
 import { UnreadAnswers } from './shares/unread-answers.js';
 import { SignInModule } from './sign-in/sign-in.module.js';
+import { StatsModule } from './stats/stats.module.js';
 import { Writers } from './streams/writers.js';
 
 /** What is opened before the app and closed after it. Any module can inject these. */
@@ -49,6 +50,7 @@ export interface Infrastructure {
     PublishingModule,
     BatchModule,
     QueriesModule,
+    StatsModule,
     HistoryModule,
     LogsModule,
     DeliveryModule,

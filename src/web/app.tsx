@@ -3,6 +3,8 @@ import { Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
 import { AuditPage } from './audit/audit-page.js';
 import { FreezesPage } from './freezes/freezes-page.js';
+import { InsightsPage } from './insights/insights-page.js';
+import { SamplesPage } from './insights/samples-page.js';
 import { useStore } from './live/store.js';
 import { OverviewPage } from './overview/overview-page.js';
 import { ProjectPage } from './project/project-page.js';
@@ -30,6 +32,8 @@ export function App(): ReactNode {
         <Shell>
           <Switch>
             <Route path="/projects/*" component={ProjectRoute} />
+            <Route path="/insights" component={InsightsPage} />
+            <Route path="/insights/samples" component={SamplesPage} />
             <Route path="/timeline" component={TimelinePage} />
             <Route path="/audit" component={AuditPage} />
             <Route path="/freezes" component={FreezesPage} />

@@ -33,6 +33,9 @@ const TABLE = {
   exportIncident: ['viewer', 'refused'],
   explain: ['viewer', 'hidden'],
   verify: ['admin', 'refused'],
+  getStats: ['viewer', 'open'],
+  listSamples: ['viewer', 'filtered'],
+  listSlugs: ['viewer', 'refused'],
   reserveSlug: ['admin', 'refused'],
   releaseSlug: ['admin', 'refused'],
   listFreezes: ['viewer', 'filtered'],
@@ -85,9 +88,12 @@ describe('role × route × scope', () => {
     const path = routes[name].path.replace(/:(\w+)/g, (_, param) => values[param]);
     const [, , body] = TABLE[name];
     const query =
-      { events: '?after=0', exportIncident: '?environment=production', explain: `?requestId=${requestId}` }[
-        name
-      ] ?? '';
+      {
+        events: '?after=0',
+        listSamples: '?measure=failed',
+        exportIncident: '?environment=production',
+        explain: `?requestId=${requestId}`,
+      }[name] ?? '';
     const response = await fetch(url + path + query, {
       method: routes[name].method,
       headers: token ? { authorization: `Bearer ${token}` } : {},

@@ -105,7 +105,7 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
   }));
   const projector = new Projector(link, REBUILT, await readCheckpoint(link, REBUILT));
   await projector.apply({ events, position: BigInt(events.length) });
-  return (['audit', 'deployments', 'environments', 'snapshots'] as const).map((name) => {
+  return (['audit', 'deployments', 'environments', 'snapshots', 'samples', 'slugs'] as const).map((name) => {
     const rows = (schema: string) =>
       [...postgres.viewTables.views(schema)[name].values()].map((row) => ({
         ...row,

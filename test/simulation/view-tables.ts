@@ -5,6 +5,8 @@ class Views {
   readonly environments = new Map<string, Row>();
   readonly deployments = new Map<string, Row>();
   readonly snapshots = new Map<string, Row>();
+  readonly samples = new Map<string, Row>();
+  readonly slugs = new Map<string, Row>();
   readonly audit = new Map<string, Row>();
 
   copy(): Views {
@@ -75,6 +77,15 @@ export class ViewTables {
     [
       /into \w+\.deployments/,
       this.insert('deployments', ['id'], (old, { status, body }) => ({ ...old, status, body })),
+    ],
+    [/into \w+\.samples/, this.insert('samples', ['seq', 'measure'], (old) => ({ ...old, isDoubled: true }))],
+    [/into \w+\.slugs/, this.insert('slugs', ['slug'], (_, row) => row)],
+    [
+      /^select seq, type, at, body from \w+\.audit_decisions/,
+      ([after], _, schema, sql) =>
+        [...this.views(schema).audit.values()]
+          .filter(({ seq, type }) => Number(seq) > after && sql.includes(`'${type}'`))
+          .map((row) => ({ ...row, seq: Number(row.seq), at: new Date(row.at) })),
     ],
     [/into \w+\.snapshots/, this.insert('snapshots', ['project', 'environment', 'segment'], (old) => old)],
     [/into \w+\.environments/, this.insert('environments', ['project', 'environment'], (_, row) => row)],

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { AuditItem, AuditQuery, EventsQuery, EventType, Shiplock } from '../../client/index.js';
-import { CSV_HEADING, CSV_OPTIONS, csvCells, tellingFacts } from '../../wording/audit-rows.js';
+import { CSV_HEADING, csvCells, tellingFacts } from '../../wording/audit-rows.js';
 import { attributionOf, who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { writeCsv } from '../csv.js';
 import { place } from '../describe.js';
 import { listAll } from '../list-all.js';
 import { type HistoryOptions, historyQuery, list, withExamples, withHistoryFilters } from '../options.js';
@@ -63,7 +64,7 @@ export function define(command: Command): void {
         });
 
     if (format === 'csv') {
-      await writeCsv(events);
+      await writeCsv(CSV_HEADING, events, (event) => csvCells(event, inertJson(event.data), inert));
     } else if (format === 'jsonl' || (follow && json)) {
       for await (const event of events) await write(`${inertJson(event)}\n`);
     } else if (follow) {
@@ -94,17 +95,6 @@ async function* liveEvents(shiplock: Shiplock, query: EventsQuery): AsyncGenerat
       yield message.event;
     }
   }
-}
-
-async function writeCsv(events: AsyncIterable<AuditItem>): Promise<void> {
-  const { stringify } = await import('csv-stringify/sync');
-  // Held back until the server has answered, so that a refusal leaves no file that looks like an empty log.
-  let heading = stringify([CSV_HEADING]);
-  for await (const event of events) {
-    await write(heading + stringify([csvCells(event, inertJson(event.data), inert)], CSV_OPTIONS));
-    heading = '';
-  }
-  await write(heading);
 }
 
 const COLUMNS: Record<string, (event: AuditItem) => Cell> = {

@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
-import type { Deployment, DeploymentStatus, Kind } from '../../client/index.js';
+import type { Deployment, DeploymentsQuery, DeploymentStatus, Kind } from '../../client/index.js';
 import { who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { writeCsv } from '../csv.js';
+import { DEPLOYMENT_HEADING, deploymentCells } from '../deployment-rows.js';
 import { note, runTime, shortTime, statusCell } from '../describe.js';
 import { listAll } from '../list-all.js';
 import {
@@ -18,6 +20,7 @@ interface Options extends ConnectOptions, HistoryOptions {
   readonly status?: DeploymentStatus[];
   readonly kind?: Kind;
   readonly version?: string;
+  readonly format?: 'csv';
 }
 
 const COLUMNS: Record<string, (deployment: Deployment) => Cell> = {
@@ -38,19 +41,29 @@ export function define(command: Command): void {
     .description('List deployments, newest first; by default the latest 20.')
     .option('--status <statuses>', 'such as failed,abandoned', list)
     .addOption(new Option('--kind <kind>', 'only this kind; a rollback is a deploy').choices(KINDS))
-    .option('--version <version>', 'only this version');
+    .option('--version <version>', 'only this version')
+    .addOption(
+      new Option('--format <format>', 'export every match, oldest first').choices(['csv']).conflicts('json'),
+    );
   withExamples(
     command,
     'shiplock deployments shop',
     'shiplock deployments --status failed,abandoned --since 7d',
+    'shiplock deployments -e production --since 90d --format csv > changes.csv',
   );
   withConnection(command).action(async (project: string | undefined, options: Options) => {
-    const { status, kind, version } = options;
-    const query = { ...historyQuery(project, options, 20), status, kind, version };
+    const { status, kind, version, format } = options;
     const shiplock = connect(options);
+    const found = listAll((page: DeploymentsQuery) => shiplock.listDeployments(page), {
+      ...historyQuery(project, options, format ? undefined : 20),
+      status,
+      kind,
+      version,
+      order: format ? 'asc' : 'desc',
+    });
+    if (format) return writeCsv(DEPLOYMENT_HEADING, found, deploymentCells);
     const deployments: Deployment[] = [];
-    for await (const deployment of listAll((page) => shiplock.listDeployments(page), query))
-      deployments.push(deployment);
+    for await (const deployment of found) deployments.push(deployment);
     printList(deployments, options, COLUMNS, 'No deployments.');
   });
 }

@@ -22,6 +22,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     watch: ['Follow a deployment until it ends', () => import('./watch.js')],
     logs: ["Print or follow a deployment's output", () => import('./logs.js')],
     deployments: ['List deployments', () => import('./deployments.js')],
+    stats: ['Show how often deploys run, fail and wait', () => import('./stats.js')],
     audit: ['List events: every request, claim and rejection', () => import('./audit.js')],
     freezes: ['List present and future freezes', () => import('./freezes.js')],
   },
@@ -37,7 +38,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     unfreeze: ['Lift a freeze', () => import('./unfreeze.js')],
     'end-pause': ["End a recovery's pause early", () => import('./end-pause.js')],
     token: ['Create, list and revoke API tokens', () => import('./token.js')],
-    slug: ['Reserve and release link names', () => import('./slug.js')],
+    slug: ['List, reserve and release link names', () => import('./slug.js')],
   },
   Server: {
     serve: ['Run the server', () => import('./serve.js')],

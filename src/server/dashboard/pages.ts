@@ -9,6 +9,8 @@ const BUILD = join(dirname(createRequire(import.meta.url).resolve('shiplock/pack
 const PAGES = [
   '/',
   '/projects/*',
+  '/insights',
+  '/insights/samples',
   '/timeline',
   '/audit',
   '/freezes',

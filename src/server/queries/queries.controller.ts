@@ -7,8 +7,10 @@ import type {
   DeploymentAnswer,
   Environment,
   Page,
+  ReservedSlug,
 } from '../../contract/index.js';
 import { Authenticator } from '../access/authenticator.js';
+import { assertInScope } from '../access/scope.js';
 import { GetPastEnvironment } from '../history/get-past-environment.query.js';
 import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
@@ -17,6 +19,7 @@ import { Reads } from '../shares/reads.js';
 import { GetDeployment } from './get-deployment.query.js';
 import { GetEnvironment } from './get-environment.query.js';
 import { ListAttention } from './list-attention.query.js';
+import { ListSlugs } from './list-slugs.query.js';
 import { ListAudit, ListDeployments, ListEnvironments } from './list.queries.js';
 
 @Controller()
@@ -64,6 +67,14 @@ export class QueriesController {
     return this.reads.list(call, call.query, (scope) =>
       this.queries.execute(new ListDeployments(scope, call.query)),
     );
+  }
+
+  @Endpoint('listSlugs')
+  listSlugs(call: Call<'listSlugs'>): Promise<Page<ReservedSlug>> {
+    const { project } = call.params;
+    // A slug belongs to all of a project's environments.
+    assertInScope(call.principal, project, '*');
+    return this.reads.run(call, project, () => this.queries.execute(new ListSlugs(project, call.query)));
   }
 
   @Endpoint('listAudit')

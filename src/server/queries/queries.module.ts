@@ -6,6 +6,7 @@ import { DeploymentLoader } from './deployment-loader.js';
 import { GetDeploymentHandler } from './get-deployment.query.js';
 import { GetEnvironmentHandler } from './get-environment.query.js';
 import { ListAttentionHandler } from './list-attention.query.js';
+import { ListSlugsHandler } from './list-slugs.query.js';
 import { ListAuditHandler, ListDeploymentsHandler, ListEnvironmentsHandler } from './list.queries.js';
 import { QueriesController } from './queries.controller.js';
 import { WaitingReasons } from './waiting-reasons.js';
@@ -22,6 +23,7 @@ import { WaitingReasons } from './waiting-reasons.js';
     ListAuditHandler,
     ListDeploymentsHandler,
     ListEnvironmentsHandler,
+    ListSlugsHandler,
     WaitingReasons,
   ],
   exports: [DeploymentChanges, WaitingReasons],

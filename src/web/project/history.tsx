@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
-import { type Deployment, type DeploymentStatus, hasCode } from '../../client/index.js';
+import { type Deployment, type DeploymentStatus, hasCode, type Kind, LIMITS } from '../../client/index.js';
 import { duration, who } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
 import { setParams, useParams } from '../ui/address.js';
 import { Badge, STATES } from '../ui/badge.js';
+import { onSubmit } from '../ui/form.js';
 import { Pending } from '../ui/notice.js';
 import { Card } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
@@ -15,35 +16,64 @@ import { useProjectQuery } from './project-query.js';
 
 const PAGE_SIZE = 25;
 const ENDINGS: DeploymentStatus[] = ['succeeded', 'failed', 'abandoned', 'cancelled', 'superseded'];
+const KINDS: Record<Kind, string> = { deploy: 'Deploys', task: 'Tasks', destroy: 'Destroys' };
 
 export function History({ project }: { project: string }): ReactNode {
-  const { environment, cursor, status: asked } = useParams();
+  const { environment, cursor, version, status: asked, kind: askedKind } = useParams();
+  const kind = (Object.keys(KINDS) as Kind[]).find((each) => each === askedKind);
   const status = ENDINGS.find((ending) => ending === asked);
-  const query = { project, environment, cursor, status: status && [status], limit: PAGE_SIZE };
+  const query = { project, environment, cursor, version, kind, status: status && [status], limit: PAGE_SIZE };
   const history = useProjectQuery(project, {
     key: ['history', query],
     read: (api, options) => api.listDeployments(query, options),
     deploymentsIn: ({ items }) => items,
   });
   // The environments above give the same error.
-  if (hasCode(history.error, 'invalid_request') && !cursor) return null;
+  if (hasCode(history.error, 'invalid_request') && !cursor && !version) return null;
 
-  const filter = (
-    <select
-      aria-label="Status"
-      value={status ?? ''}
-      onChange={(event) => setParams({ status: event.target.value, cursor: undefined })}
-    >
-      <option value="">Any status</option>
-      {ENDINGS.map((ending) => (
-        <option key={ending} value={ending}>
-          {STATES[ending][0]}
-        </option>
-      ))}
-    </select>
+  const filters = (
+    <>
+      <form onSubmit={onSubmit((fields) => setParams({ ...fields, cursor: undefined }))}>
+        <input
+          key={version}
+          type="search"
+          name="version"
+          aria-label="Find in the history"
+          placeholder="Exact version"
+          defaultValue={version}
+          maxLength={LIMITS.labelLength}
+          autoCapitalize="off"
+          onChange={({ target }) => target.value === '' && version && target.form?.requestSubmit()}
+        />
+      </form>
+      <select
+        aria-label="Kind"
+        value={kind ?? ''}
+        onChange={(event) => setParams({ kind: event.target.value, cursor: undefined })}
+      >
+        <option value="">Any kind</option>
+        {Object.entries(KINDS).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+      <select
+        aria-label="Status"
+        value={status ?? ''}
+        onChange={(event) => setParams({ status: event.target.value, cursor: undefined })}
+      >
+        <option value="">Any status</option>
+        {ENDINGS.map((ending) => (
+          <option key={ending} value={ending}>
+            {STATES[ending][0]}
+          </option>
+        ))}
+      </select>
+    </>
   );
   return (
-    <Card title="History" actions={filter}>
+    <Card title="History" actions={filters}>
       <Pending query={history} />
       {history.data?.items.length === 0 && <p className="blank">No deployments.</p>}
       {history.data?.items[0] && (

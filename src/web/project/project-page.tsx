@@ -1,4 +1,4 @@
-import { ChartGantt, Plus, ScrollText } from 'lucide-react';
+import { ChartColumn, ChartGantt, Plus, ScrollText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { FreezeDialog } from '../freezes/freeze-dialog.js';
@@ -15,6 +15,8 @@ import { CancelDialog, ReleaseDialog } from './intervene-dialogs.js';
 import { PublishDialog } from './publish-dialog.js';
 import { Rejections } from './rejections.js';
 import { RollbackDialog } from './rollback-dialog.js';
+import { Slugs } from './slugs.js';
+import { Versions } from './versions.js';
 
 export function ProjectPage({ project }: { project: string }): ReactNode {
   const { mayDeploy } = useSession();
@@ -34,6 +36,9 @@ export function ProjectPage({ project }: { project: string }): ReactNode {
         title={project}
         about={environment && <Link href={projectAddress(project)}>Show all environments</Link>}
       >
+        <Link className="button" href={address('/insights', { project, environment })}>
+          <ChartColumn /> Insights
+        </Link>
         <Link className="button" href={address('/timeline', { project, environment })}>
           <ChartGantt /> Timeline
         </Link>
@@ -54,9 +59,11 @@ export function ProjectPage({ project }: { project: string }): ReactNode {
           joined={joined?.deploymentId === deployment ? joined : null}
         />
       )}
+      {!environment && <Versions project={project} />}
       <Rejections project={project} environment={environment} />
       <Environments project={project} />
       <History project={project} />
+      <Slugs project={project} />
 
       {action?.type === 'publish' && (
         <PublishDialog {...action} project={project} follow={follow} onClose={onClose} />

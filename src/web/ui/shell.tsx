@@ -11,7 +11,13 @@ import { Notice } from './notice.js';
 import { ThemeButton } from './theme.js';
 import { Time } from './time.js';
 
-const SECTIONS = { '/': 'Overview', '/timeline': 'Timeline', '/audit': 'Audit', '/freezes': 'Freezes' };
+const SECTIONS = {
+  '/': 'Overview',
+  '/insights': 'Insights',
+  '/timeline': 'Timeline',
+  '/audit': 'Audit',
+  '/freezes': 'Freezes',
+};
 const FRESHNESS_WORDS = { connecting: 'Connecting', live: 'Connected', stale: 'Stale' };
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {

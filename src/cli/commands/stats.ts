@@ -1,0 +1,111 @@
+import { type Command, Option } from 'commander';
+import type { Measure, Sample, SamplesQuery, Stats, StatsGrouping } from '../../client/index.js';
+import { attributionOf, duration, who } from '../../wording/index.js';
+import { amount, FIGURES, MEASURE_NAMES, sampleId, showFigure, WAIT_REASONS } from '../../wording/stats.js';
+import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { shortTime } from '../describe.js';
+import { listAll, warnOfQuarantine } from '../list-all.js';
+import { pastTime, wholeNumber, withExamples } from '../options.js';
+import { type Cell, print, printJson, printList, printTable, tell } from '../output.js';
+
+interface Options extends ConnectOptions {
+  readonly environment?: string;
+  readonly since?: string;
+  readonly until?: string;
+  readonly by?: StatsGrouping;
+  readonly timeZone?: string;
+  readonly list?: string;
+  readonly limit?: number;
+}
+
+/** What `--list` takes: a figure, or one reason for waiting. */
+const LISTS = new Map<string, readonly Measure[]>([
+  ...Object.entries(FIGURES).map(([name, { measures }]) => [name, measures] as const),
+  ...WAIT_REASONS.map((reason) => [reason, [reason]] as const),
+]);
+
+export function define(command: Command): void {
+  command
+    .description('Show how often deploys run, fail and wait; by default over the last 30 days.')
+    .argument('[project]', 'a name, or a pattern with *')
+    .option('-e, --environment <pattern>', 'a name, or a pattern with *')
+    .option('--since <time>', 'an ISO 8601 time, or a time ago such as 90d', pastTime)
+    .option('--until <time>', 'as --since', pastTime)
+    .addOption(
+      new Option('--by <group>', 'the rows; by default, weeks').choices(['week', 'project', 'environment']),
+    )
+    .option('--time-zone <name>', "where weeks begin, such as Europe/Berlin; by default, this machine's")
+    .addOption(
+      new Option('--list <figure>', 'list what is behind a figure')
+        .choices([...LISTS.keys()])
+        .conflicts(['by', 'timeZone']),
+    )
+    .option('-n, --limit <count>', 'at most this many projects, environments or listed rows', wholeNumber(1));
+  withExamples(
+    command,
+    'shiplock stats --since 30d',
+    'shiplock stats -e production --since 90d --by project',
+    'shiplock stats shop --list failures',
+  );
+  withConnection(command).action(async (project: string | undefined, options: Options) => {
+    const { environment, since, until, by, list, limit } = options;
+    const query = { project, environment, since, until, limit };
+    const shiplock = connect(options);
+    if (list) {
+      const samples: Sample[] = [];
+      const wanted: SamplesQuery = { ...query, measure: [...LISTS.get(list)!] };
+      for await (const sample of listAll((page) => shiplock.listSamples(page), wanted)) samples.push(sample);
+      return printList(samples, options, SAMPLE_COLUMNS, 'None.');
+    }
+    const timeZone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const stats = await shiplock.getStats({ ...query, by, timeZone });
+    warnOfQuarantine(stats.quarantined);
+    if (options.json) printJson(stats);
+    else printStats(stats);
+  });
+}
+
+const SAMPLE_COLUMNS: Record<string, (sample: Sample) => Cell> = {
+  ID: sampleId,
+  TIME: ({ at }) => shortTime(at),
+  PROJECT: ({ project }) => project,
+  ENVIRONMENT: ({ environment }) => environment,
+  VERSION: ({ deployment }) => deployment?.version ?? null,
+  WHAT: ({ measure }) => MEASURE_NAMES[measure],
+  TOOK: ({ ms }) => (ms === null ? null : duration(ms)),
+  BY: ({ deployment, rejection }) => who(deployment ?? (rejection ? attributionOf(rejection) : {})),
+};
+
+function printStats({ by, timeZone, total, groups, hasMore }: Stats): void {
+  const figures = Object.values(FIGURES);
+  print(`From ${shortTime(total.since)} to ${shortTime(total.until)}`, 'bold');
+  printTable(
+    null,
+    figures.map((figure) => [
+      figure.name,
+      showFigure(figure, total),
+      { text: figure.detail(total), style: 'dim' },
+    ]),
+  );
+
+  const waits = WAIT_REASONS.flatMap((reason) => {
+    const { count, totalMs, medianMs, p95Ms } = total.waiting[reason];
+    return count > 0
+      ? [[reason, amount(count), ...[totalMs, medianMs, p95Ms].map((ms) => duration(ms ?? 0))]]
+      : [];
+  });
+  if (waits.length > 0) {
+    print();
+    printTable(['WAITING FOR', 'WAITS', 'IN ALL', 'MEDIAN', '95%'], waits);
+  }
+  if (groups.length === 0) return;
+  print();
+  printTable(
+    [
+      by === 'week' ? `WEEK (${timeZone})` : by.toUpperCase(),
+      ...Object.keys(FIGURES).map((name) => name.toUpperCase()),
+    ],
+    groups.map((group) => [group.name, ...figures.map((figure) => showFigure(figure, group))]),
+  );
+  if (hasMore) tell(`These are the ${groups.length} busiest. Raise --limit for more.`);
+}

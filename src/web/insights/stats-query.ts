@@ -1,0 +1,24 @@
+import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { Stats, StatsGrouping } from '../../client/index.js';
+import { serverTime } from '../live/clock.js';
+import { useSession } from '../session/session.js';
+import type { Selection } from './selection.js';
+
+const DAY_MS = 86_400_000;
+export const ROWS_SHOWN = 25;
+
+/** Figures over weeks hardly move with one deploy and take a scan to compute, so they do not follow the feed. */
+export function useStats({ days, ...query }: Selection, by: StatsGrouping): UseQueryResult<Stats> {
+  const { api } = useSession();
+  return useQuery({
+    queryKey: ['stats', days, query, by],
+    queryFn: ({ signal }) => {
+      const end = query.until ? Date.parse(query.until) : serverTime();
+      // The server says what is wrong with an `until` that is no time.
+      const since =
+        query.since ?? (new Date(end - Number(days) * DAY_MS).toJSON() as string | null) ?? undefined;
+      return api.getStats({ ...query, since, by, limit: ROWS_SHOWN }, { signal });
+    },
+    placeholderData: keepPreviousData,
+  });
+}
