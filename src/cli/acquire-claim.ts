@@ -16,6 +16,7 @@ import { note, place, STATUS_STYLES, summary } from './describe.js';
 import { CliError, complaintOf, EXIT, exitCodeOf, signalExitCode } from './exit.js';
 import { lose } from './follow.js';
 import { LiveLine } from './live-line.js';
+import { LockNews } from './lock-news.js';
 import { seconds } from './options.js';
 import { tell } from './output.js';
 import {
@@ -112,11 +113,16 @@ export async function acquireClaim(
   const shiplock = connect(options);
   const request = await (options.rollback ? rollbackBody(options) : publishBody(options));
   const queueLine = new LiveLine(process.stderr);
+  const lockNews = new LockNews(shiplock);
   let hasToldOfApproval = false;
   let commandExitCode: number | undefined;
 
   function onUpdate(claim: Claim): void {
     holder.onUpdate?.(claim);
+    showWait(claim);
+  }
+
+  function showWait(claim: Claim): void {
     const { deployment, queuePosition } = claim;
     if (deployment.status !== 'queued' || claim.signal.aborted) return;
     const awaitsApproval = deployment.waitingFor === 'approval';
@@ -125,8 +131,14 @@ export async function acquireClaim(
       queueLine.clear();
       tellOfApproval(shiplock.url, deployment);
     }
-    const position = awaitsApproval || !queuePosition ? '' : `at place ${queuePosition} in the queue, `;
-    queueLine.show(`shiplock: ${place(deployment)}: ${position}${note(deployment)}.`, deployment.requestedAt);
+    const awaitsLock = deployment.waitingFor === 'lock';
+    const blocker = awaitsLock ? lockNews.about(deployment, () => showWait(claim)) : '';
+    const position =
+      awaitsApproval || awaitsLock || !queuePosition ? '' : `at place ${queuePosition} in the queue, `;
+    queueLine.show(
+      `shiplock: ${place(deployment)}: ${position}${note(deployment)}${blocker}.`,
+      deployment.requestedAt,
+    );
   }
 
   async function work(claim: GrantedClaim): Promise<void> {
@@ -167,6 +179,7 @@ export async function acquireClaim(
     tell(complaintOf(error));
     return await skipOutdated(shiplock, where, request);
   } finally {
+    lockNews.close();
     queueLine.clear();
   }
 

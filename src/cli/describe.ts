@@ -3,6 +3,7 @@ import {
   elapsed,
   missingApprovals,
   statusPhrase,
+  theLocks,
   WAITS,
   whyEnded,
   whyUnapproved,
@@ -54,7 +55,8 @@ export function statusCell({ status }: Deployment): Cell {
   return { text: status, style: STATUS_STYLES[status] };
 }
 
-function reasonForWaiting({ waitingFor, notBefore, workers, approval }: Deployment): string {
+function reasonForWaiting({ waitingFor, notBefore, workers, approval, locks }: Deployment): string {
+  if (waitingFor === 'lock' && locks) return `waiting for ${theLocks(locks)}`;
   if (waitingFor === 'approval' && approval) return `waiting for ${missingApprovals(approval)}`;
   const trouble = workers === 'busy' || workers === 'none' ? ` (${WORKER_STATES[workers]})` : '';
   const until = waitingFor === 'debounce' && notBefore ? `, until ${shortTime(notBefore)}` : '';

@@ -53,7 +53,7 @@ export async function follow(
 /** Tells a loser the truth, follows the winner if asked to, and gives the exit code. */
 export async function lose(
   shiplock: Shiplock,
-  { deployment: winner, sameVersion, choices = [], requestId }: InProgress,
+  { deployment: winner, sameVersion, choices = [], requestId, lock, detail }: InProgress,
   request: PublishBody,
   options: { follow?: boolean; json?: boolean; signal?: AbortSignal; rollback?: boolean },
 ): Promise<number> {
@@ -63,10 +63,12 @@ export async function lose(
   const since = winner.startedAt ?? winner.requestedAt;
   const [verb, participle] = winner.kind === 'deploy' ? ['deploy', 'deploying'] : ['run', 'running'];
   const doing = winner.status === 'running' ? `is ${participle}` : `is waiting to ${verb}`;
-  // Waiting would not settle which version is the bad one.
-  const follows = options.follow && choices.length === 0;
+  // Waiting would not settle which version is the bad one, and a lock's holder deploys something else.
+  const follows = options.follow && choices.length === 0 && !lock;
   tell(
-    `${place(winner)} is busy: ${who(winner)} ${doing} ${what(winner)}${same ? ', the same as yours' : ''}.`,
+    lock
+      ? detail
+      : `${place(winner)} is busy: ${who(winner)} ${doing} ${what(winner)}${same ? ', the same as yours' : ''}.`,
     'yellow',
   );
   const facts = {
@@ -75,7 +77,7 @@ export async function lose(
     progress: note(winner),
     logs: winner.runUrl,
     'your request': requestId,
-    'follow it': !follows && watchCommand(winner),
+    'follow it': !follows && !winner.endedAt && watchCommand(winner),
     ...(!follows && wayOn(winner, choices, options.rollback)),
   };
   for (const [label, fact] of Object.entries(facts)) if (fact) tell(`  ${label.padEnd(16)}${fact}`);

@@ -1,5 +1,13 @@
 import type { ActiveFreeze, Deployment, Environment, Shiplock } from '../client/index.js';
-import { reviewer, who, whyUnapproved, whyUncertain, WORKER_STATES } from '../wording/index.js';
+import {
+  reviewer,
+  theLocks,
+  who,
+  whoBlocks,
+  whyUnapproved,
+  whyUncertain,
+  WORKER_STATES,
+} from '../wording/index.js';
 import { failedWhileRunning, logsCommand, NO_LOG } from '../wording/logs.js';
 import { howToApprove } from './approval-notice.js';
 import { ago, note, place, shortTime, statusCell, what } from './describe.js';
@@ -28,6 +36,8 @@ export async function printEnvironment(
   const inLine = queue.filter((waiter) => !unapproved.includes(waiter));
   const failures = await recentFailures(shiplock, state, at);
   const logLines = await Promise.all(failures.map((failure) => logLine(shiplock, failure)));
+  const locks =
+    !at && queue.some(({ waitingFor }) => waitingFor === 'lock') ? await shiplock.listLocks() : [];
   print(`${place(state)}${at ? ` at ${at}` : ''}`, 'bold');
   printTable(null, [
     ...section(
@@ -42,7 +52,7 @@ export async function printEnvironment(
     ...inLine.flatMap((waiter, index) =>
       section(`waiter ${index + 1}`, [
         headline(waiter, 'asked', waiter.requestedAt, now),
-        ...details(waiter),
+        ...details(waiter, whoBlocks(waiter, locks)),
       ]),
     ),
     ...unapproved.flatMap((waiter) =>
@@ -144,6 +154,7 @@ function holderSection(current: Deployment, now: number): Cell[][] {
       lastHeartbeatAt && `last heartbeat ${ago(lastHeartbeatAt, now)}`,
       expiresAt && current.workers !== 'busy' && `expires at ${shortTime(expiresAt)} unless it is heard from`,
       holder && `run by ${holder}`,
+      current.locks && `has ${theLocks(current.locks)}`,
       runUrl,
     ),
   ]);

@@ -19,6 +19,8 @@ export interface InProgress {
   /** The deployment in the way. */
   readonly deployment: Contract.Deployment;
   readonly sameVersion: boolean;
+  /** The lock that is busy. Then `deployment` is in another environment, and often in another project. */
+  readonly lock?: string;
   /** For a rollback with no default target: what it could name. */
   readonly choices?: readonly Contract.RollbackTarget[];
   readonly detail: string;
@@ -268,6 +270,10 @@ export class Api extends Connection {
     return this.request('DELETE', path`/v1/projects/${project}/slugs/${slug}`, options);
   }
 
+  async listLocks(options?: CallOptions): Promise<Contract.Lock[]> {
+    return (await this.request<Contract.LockList>('GET', '/v1/locks', options)).items;
+  }
+
   async listFreezes(options?: CallOptions): Promise<Contract.ListedFreeze[]> {
     return (await this.#list<Contract.ListedFreeze>('/v1/freezes', {}, options)).items;
   }
@@ -368,6 +374,7 @@ export class Api extends Connection {
       const {
         deployment,
         sameVersion = false,
+        lock,
         choices,
         detail,
         retryAfterSeconds,
@@ -378,6 +385,7 @@ export class Api extends Connection {
         granted: false,
         deployment,
         sameVersion,
+        lock,
         choices,
         detail,
         retryAfterSeconds,

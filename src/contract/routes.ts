@@ -32,6 +32,7 @@ import {
   Verification,
   VerificationProgress,
 } from './history.js';
+import { LockList } from './locks.js';
 import { LogAnswer, LogBody, LogPage, LogQuery, LogSize } from './logs.js';
 import {
   ApplyPoliciesAnswer,
@@ -323,6 +324,13 @@ export const routes = {
     summary: 'Release a slug that is not in use',
     role: 'admin',
     answer: SlugAnswer,
+  },
+  listLocks: {
+    method: 'GET',
+    path: '/v1/locks',
+    summary: 'List named locks, with their holders and waiters',
+    role: 'viewer',
+    answer: LockList,
   },
   listFreezes: {
     method: 'GET',

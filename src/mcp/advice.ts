@@ -56,6 +56,13 @@ export function adviceOnRefusal({ code }: ShiplockError): Advice {
     : refused(code, 'wait', `${why} Change nothing, and try again later.`);
 }
 
+export const BUSY_LOCK: Advice = {
+  result: 'in_progress',
+  nextAction: 'wait',
+  published: false,
+  message: `Your version was not published, because a deployment elsewhere has a lock that it needs. ${NOT_THE_APP}, and try again later.`,
+};
+
 export function adviceOnOutage(mayHavePublished: boolean): Advice {
   const next = mayHavePublished
     ? 'The publish may have been accepted, so call check_status with your version before publishing again.'

@@ -10,7 +10,7 @@ import {
 } from '../client/index.js';
 import { deploymentAddress } from '../wording/index.js';
 import { failedWhileRunning } from '../wording/logs.js';
-import { adviceOnEnvironment, adviceOnRefusal } from './advice.js';
+import { adviceOnEnvironment, adviceOnRefusal, BUSY_LOCK } from './advice.js';
 import {
   adviceOnActive,
   adviceOnEnded,
@@ -41,6 +41,7 @@ export class AgentTools {
         { ...body, source: 'mcp', runBy: 'orchestrator' },
         { signal },
       );
+      if (result.inProgress && result.lock) return answer(BUSY_LOCK, { lock: result.lock });
       const { deployment } = result;
       // With `from`, it is the server that names the version.
       const isOwnVersion = body.from !== undefined && (!result.inProgress || result.sameVersion);
@@ -57,6 +58,7 @@ export class AgentTools {
       return await this.report(deployment, request, { signal, queuePosition: result.queuePosition });
     } catch (error) {
       // These are answers about the environment. As errors, they would set an agent to repairing the app.
+      if (hasCode(error, 'publish_in_progress')) return answer(BUSY_LOCK, { lock: error.problem?.lock });
       if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken', 'policy_denied')) throw error;
       const denial = error instanceof PolicyDeniedError ? error.denial : undefined;
       return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze, denial });

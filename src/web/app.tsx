@@ -6,6 +6,7 @@ import { FreezesPage } from './freezes/freezes-page.js';
 import { InsightsPage } from './insights/insights-page.js';
 import { SamplesPage } from './insights/samples-page.js';
 import { useStore } from './live/store.js';
+import { LocksPage } from './locks/locks-page.js';
 import { OverviewPage } from './overview/overview-page.js';
 import { ProjectPage } from './project/project-page.js';
 import { LoginPage } from './session/login-page.js';
@@ -37,6 +38,7 @@ export function App(): ReactNode {
             <Route path="/timeline" component={TimelinePage} />
             <Route path="/audit" component={AuditPage} />
             <Route path="/freezes" component={FreezesPage} />
+            <Route path="/locks" component={LocksPage} />
             <Route path="/login" component={LoginPage} />
             <Route component={OverviewPage} />
           </Switch>

@@ -26,7 +26,7 @@ function whose({ project, environment, by }: LockEntry): string {
 
 function standing(name: string, entry: LockEntry): string {
   const { status, project, deploymentId, until } = entry;
-  const release = deploymentId ? ` (shiplock force-release ${project} ${deploymentId})` : '';
+  const release = deploymentId ? ` (shiplock force-release ${project} ${deploymentId} --reason TEXT)` : '';
   switch (status) {
     case 'holding':
       return `${whose(entry)} has ${name}`;

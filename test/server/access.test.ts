@@ -39,6 +39,7 @@ const TABLE = {
   reserveSlug: ['admin', 'refused'],
   releaseSlug: ['admin', 'refused'],
   listFreezes: ['viewer', 'filtered'],
+  listLocks: ['viewer', 'filtered'],
   setFreeze: [
     'deployer',
     'refused',

@@ -24,6 +24,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     deployments: ['List deployments', () => import('./deployments.js')],
     stats: ['Show how often deploys run, fail and wait', () => import('./stats.js')],
     audit: ['List events: every request, claim and rejection', () => import('./audit.js')],
+    locks: ['List named locks, with their holders and waiters', () => import('./locks.js')],
     freezes: ['List present and future freezes', () => import('./freezes.js')],
   },
   Investigate: {

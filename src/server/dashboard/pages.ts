@@ -14,6 +14,7 @@ const PAGES = [
   '/timeline',
   '/audit',
   '/freezes',
+  '/locks',
   '/tokens',
   '/login',
   '/sign-in/:provider/callback',

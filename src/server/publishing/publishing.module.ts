@@ -5,6 +5,7 @@ import { ListLocksHandler } from '../locks/list-locks.query.js';
 import { LockStream } from '../locks/lock-stream.js';
 import { LockSurvey } from '../locks/lock-survey.js';
 import { LockWatch } from '../locks/lock-watch.js';
+import { LocksController } from '../locks/locks.controller.js';
 import { Locks } from '../locks/locks.js';
 import { PoliciesModule } from '../policies/policies.module.js';
 import { Admission } from './admission.js';
@@ -21,7 +22,7 @@ import { Slugs } from './slugs.js';
 
 @Module({
   imports: [ControlModule, ConditionsModule],
-  controllers: [PublishingController],
+  controllers: [PublishingController, LocksController],
   providers: [
     Admission,
     Projects,

@@ -8,7 +8,7 @@ export const keyOf = ({ project, environment }: Environment): string => `${proje
 export function EnvironmentLink({
   environment: { project, environment },
 }: {
-  environment: Environment;
+  environment: Pick<Environment, 'project' | 'environment'>;
 }): ReactNode {
   return (
     <div className="place">

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { type Environment, hasCode, LIMITS, type OnConflict } from '../../client/index.js';
+import { type Environment, hasCode, LIMITS, type OnConflict, ShiplockError } from '../../client/index.js';
 import { useSession } from '../session/session.js';
 import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
 import type { Params } from '../ui/address.js';
@@ -40,6 +40,8 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
     try {
       const body = { ...FROM_DASHBOARD, version, slug, override, onConflict: onConflict as OnConflict };
       const result = await api.publish(project, name, body, { idempotencyKey });
+      // Whoever has a lock is in another environment, so there is nothing here to follow.
+      if (result.inProgress && result.lock) throw new ShiplockError('publish_in_progress', result.detail);
       const deploymentId = result.deployment.id;
       follow(
         deploymentId,

@@ -17,6 +17,7 @@ const SECTIONS = {
   '/timeline': 'Timeline',
   '/audit': 'Audit',
   '/freezes': 'Freezes',
+  '/locks': 'Locks',
 };
 const FRESHNESS_WORDS = { connecting: 'Connecting', live: 'Connected', stale: 'Stale' };
 

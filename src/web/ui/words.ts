@@ -1,5 +1,13 @@
 import type { Deployment, Environment } from '../../client/index.js';
-import { duration, lateReport, sentence, whyEnded, whyUncertain, whyWaiting } from '../../wording/index.js';
+import {
+  duration,
+  lateReport,
+  sentence,
+  theLocks,
+  whyEnded,
+  whyUncertain,
+  whyWaiting,
+} from '../../wording/index.js';
 
 /** An age to its largest unit, so that a list of ages stands still. */
 export function age(ms: number): string {
@@ -45,7 +53,8 @@ export function cause(deployment: Deployment): string | null {
 }
 
 export function waitingNote(deployment: Deployment): string | null {
-  const why = whyWaiting(deployment);
+  const { waitingFor, locks } = deployment;
+  const why = waitingFor === 'lock' && locks ? `waiting for ${theLocks(locks)}` : whyWaiting(deployment);
   return why && sentence(why);
 }
 
