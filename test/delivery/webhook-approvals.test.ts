@@ -1,0 +1,36 @@
+import { bodyOf, deploymentPath } from '../support/api.js';
+import { useCleanUp } from '../support/clean-up.js';
+import { newSite, PUBLIC_URL, startReceiver } from './test-receiver.js';
+
+const cleanUp = useCleanUp();
+
+test('by default, approvers are called with a link, and hear of a refusal and of an override', async () => {
+  const site = await newSite(cleanUp);
+  const CHAT = await startReceiver(cleanUp);
+  const { api } = await site.startWith({ CHAT }, [{ urlEnv: 'CHAT', projects: ['shop'] }]);
+  const policy = {
+    project: 'shop',
+    environment: 'production',
+    approvals: { count: 1, from: ['team:release'] },
+  };
+  bodyOf(await api.send('PUT', '/v1/policies/prod', policy));
+  const token = { name: 'ana', role: 'deployer', person: 'ana', teams: ['release'] };
+  const ana = api.as(bodyOf(await api.send('POST', '/v1/tokens', token)).token);
+  const texts = async (count: number) =>
+    (await CHAT.read(count)).map(({ payload }) => payload.text.replaceAll('\u200B', ''));
+
+  const { deployment } = await api.claim('shop', { version: 'v1', actor: 'bo' });
+  expect(await texts(1)).toEqual([
+    'Deploy `v1` of `shop` in `production` by `bo` via token `admin` waits for 1 approval from `team:release` ' +
+      `(policy \`prod\`). <${PUBLIC_URL}/projects/shop?deployment=${deployment.id}|Open in Shiplock>`,
+  ]);
+
+  bodyOf(await ana.send('POST', `${deploymentPath(deployment)}/decline`, { reason: 'not today' }));
+  await api.claim('shop', { version: 'v2', override: 'hotfix' });
+  expect((await texts(3)).slice(1)).toEqual([
+    expect.stringMatching(/^Deploy `v1` .* was cancelled: `ana declined it: not today`\./),
+    expect.stringMatching(
+      /^Deploy `v2` .* by `admin` skips the rule `approvals` of the policy `prod`, .*`hotfix`/,
+    ),
+  ]);
+});
