@@ -21,7 +21,7 @@ import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
 import { Slugs } from './slugs.js';
 
 @Module({
-  imports: [ControlModule, ConditionsModule],
+  imports: [ControlModule, ConditionsModule, PoliciesModule],
   controllers: [PublishingController, LocksController],
   providers: [
     Admission,
