@@ -3,7 +3,8 @@ import { Database } from '../../src/database/database.js';
 import { deleteProjectLogs } from '../../src/server/logs/log-store.js';
 import { newProject } from '../support/api.js';
 import { createTestStorage, describeWithPostgres } from '../support/database.js';
-import { startReplica, useReplicas } from '../support/replica.js';
+import { serve } from '../support/process.js';
+import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';
 import { logPath, wholeLog, writeLog } from './log-api.js';
 
@@ -139,15 +140,17 @@ describeWithPostgres('a log on two replicas', () => {
   });
 });
 
-test('the embedded database keeps a log too', async () => {
+test('the embedded database keeps what it has confirmed, even if it is killed', async () => {
   const { settings, drop } = await createTestStorage({ embedded: true });
-  const { api, stop } = await startReplica(settings);
+  let server = await serve(settings);
   try {
-    const claim = await api.claim(newProject());
-    for (const text of ['', ODD_TEXT, `${ODD_TEXT}more`]) await writeLog(api, claim, 0, text);
-    expect(await wholeLog(api, claim)).toBe(`${ODD_TEXT}more`);
+    const claim = await server.api.claim(newProject());
+    for (const text of ['', ODD_TEXT, `${ODD_TEXT}more`]) await writeLog(server.api, claim, 0, text);
+    await server.stop('SIGKILL');
+    server = await serve(settings);
+    expect(await wholeLog(server.api, claim)).toBe(`${ODD_TEXT}more`);
   } finally {
-    await stop();
+    await server.stop();
     await drop();
   }
 }, 90_000);

@@ -26,7 +26,7 @@ const APPEND = `
     where deployment_id = $1 and next <= $3 - ${TAIL_BYTES - LARGEST_CHUNK} and ${isDropped('$3')}
       and exists (select from log)
   )
-  select from log`;
+  select set_config('synchronous_commit', 'off', true) from log`;
 
 const FILL_GAP = `
   insert into shiplock.deploy_log_chunks (deployment_id, start, next, gzipped)
@@ -35,7 +35,7 @@ const FILL_GAP = `
   where deployment_id = $1 and not ${isDropped('size')}
   on conflict do nothing`;
 
-/** Stores what is new in a chunk. It gives nothing if the deployment is gone. */
+/** Stores what is new in a chunk, which is durable only after a `SharedCommit`. It gives nothing if the deployment is gone. */
 export async function writeChunk(
   database: Queryable,
   deploymentId: string,

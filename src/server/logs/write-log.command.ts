@@ -18,6 +18,7 @@ import { Reads } from '../shares/reads.js';
 import { overShare, Shares } from '../shares/shares.js';
 import { writeChunk } from './log-store.js';
 import { type DeploymentRef, noSuchDeployment } from './read-log.query.js';
+import { SharedCommit } from './shared-commit.js';
 
 /** Once a deployment has started, only its end matters here, and that leaves minutes. So a copy serves this long. */
 const COPY_MS = 30_000;
@@ -40,13 +41,16 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
   private readonly started = new LRUCache<string, { deployment: DeploymentState; readAt: number }>({
     max: 5000,
   });
+  private readonly commit: SharedCommit;
 
   constructor(
     private readonly database: Database,
     private readonly views: ViewRunner,
     private readonly reads: Reads,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.commit = new SharedCommit(database);
+  }
 
   async execute({ caller, target, body }: WriteLog): Promise<LogAnswer> {
     const { name } = caller.principal;
@@ -60,6 +64,7 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
         writeChunk(this.database, target.id, chunk, this.clock.now()),
       );
       if (!answer) throw noSuchDeployment(target);
+      await this.commit.afterWriteOf(target.id);
       return answer;
     } finally {
       release();
