@@ -5,6 +5,7 @@ import { contention } from './scenarios/contention.js';
 import { disk } from './scenarios/disk.js';
 import { fleet } from './scenarios/fleet.js';
 import { history } from './scenarios/history.js';
+import { jwt } from './scenarios/jwt.js';
 import { logs } from './scenarios/logs.js';
 import { http, modes, peers, slowCommits, throughput } from './scenarios/throughput.js';
 import { Stage } from './stage.js';
@@ -20,6 +21,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   history,
   disk,
   logs,
+  jwt,
   client,
 };
 

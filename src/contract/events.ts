@@ -179,6 +179,9 @@ const CONTROL_EVENTS = {
   PolicySet: Policy.omit({ by: true, setAt: true }),
   PolicyRemoved: named.extend({ revision: z.int(), project: z.string(), environment: z.string() }),
   TokenCreated: StoredToken,
+  TokenRotated: StoredToken.pick({ name: true, expiresAt: true, person: true, onBehalfOf: true }).extend({
+    previousExpiresAt: instant.describe('When its earlier secrets expire, at the latest.'),
+  }),
   TokenRevoked: named,
   RecoveryStarted: z.object({
     cause: RecoveryCause,

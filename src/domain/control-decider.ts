@@ -1,26 +1,26 @@
-import type { EventData, Freeze, FreezeBody, Principal, TokenBody, TokenInfo } from '../contract/index.js';
+import type {
+  EventData,
+  Freeze,
+  FreezeBody,
+  Principal,
+  RotateTokenBody,
+  TokenBody,
+  TokenInfo,
+} from '../contract/index.js';
 import type { Recovery } from './conditions.js';
-import {
-  type ControlState,
-  EMPTY_CONTROL,
-  evolveControl,
-  findToken,
-  freezeOf,
-  tokenOf,
-  unfinishedFreezes,
-} from './control.js';
+import { type ControlState, EMPTY_CONTROL, evolveControl, freezeOf, unfinishedFreezes } from './control.js';
 import type { Decider } from './decider.js';
-import { type CommandContext, type ControlEvent, createEvent, SYSTEM_PRINCIPAL } from './events.js';
+import { type CommandContext, type ControlEvent, createEvent } from './events.js';
 import { isInScope } from './patterns.js';
+import { createToken, revokeToken, rotateToken, type TokenRefusal } from './tokens.js';
 
-/** The principal of the admin token, which is a setting of the server and not part of the log. */
-export const ADMIN_PRINCIPAL = 'admin';
 export const FREEZES_PER_DEPLOYER = 20;
 
 interface ControlCommands {
   setFreeze: { command: { by: Principal; name: string; body: FreezeBody }; result: Freeze };
   liftFreeze: { command: { by: Principal; name: string }; result: Freeze };
   createToken: { command: { body: TokenBody; tokenHash: string }; result: TokenInfo };
+  rotateToken: { command: { name: string; body: RotateTokenBody; tokenHash: string }; result: TokenInfo };
   revokeToken: { command: { name: string }; result: TokenInfo };
   endRecoveryPause: { command: { body: EventData<'RecoveryPauseEnded'> }; result: Recovery };
 }
@@ -39,11 +39,7 @@ export type ControlRefusal =
   | 'freeze_in_the_past'
   | 'too_many_freezes'
   | 'no_such_freeze'
-  | 'token_in_the_past'
-  | 'token_name_reserved'
-  | 'token_name_taken'
-  | 'admin_token_is_a_setting'
-  | 'no_such_token'
+  | TokenRefusal
   | 'no_recovery';
 
 type Outcome = ControlRefusal | { readonly event?: ControlEvent; readonly result: ControlResult };
@@ -73,6 +69,8 @@ function outcomeOf(state: ControlState, command: ControlCommand, context: Comman
       return liftFreeze(state, command, context);
     case 'createToken':
       return createToken(state, command, context);
+    case 'rotateToken':
+      return rotateToken(state, command, context);
     case 'revokeToken':
       return revokeToken(state, command, context);
     case 'endRecoveryPause':
@@ -139,30 +137,6 @@ function liftFreeze(
   if (!freeze) return 'no_such_freeze';
   if (!mayChangeFreeze(by, freeze)) return whyNot(by);
   return { event: createEvent(context, 'FreezeLifted', { name: freeze.name }), result: freeze };
-}
-
-function createToken(
-  state: ControlState,
-  { body, tokenHash }: ControlCommand<'createToken'>,
-  context: CommandContext,
-): Outcome {
-  const { name, expiresAt } = body;
-  if (expiresAt && Date.parse(expiresAt) <= context.now) return 'token_in_the_past';
-  if (name === ADMIN_PRINCIPAL || name === SYSTEM_PRINCIPAL) return 'token_name_reserved';
-  if (findToken(state, name)) return 'token_name_taken';
-  const token = { projects: null, environments: null, expiresAt: null, ...body };
-  const event = createEvent(context, 'TokenCreated', token, { secrets: { tokenHash } });
-  return { event, result: tokenOf(event) };
-}
-
-function revokeToken(
-  state: ControlState,
-  { name }: ControlCommand<'revokeToken'>,
-  context: CommandContext,
-): Outcome {
-  if (name === ADMIN_PRINCIPAL) return 'admin_token_is_a_setting';
-  const token = findToken(state, name);
-  return token ? { event: createEvent(context, 'TokenRevoked', { name }), result: token } : 'no_such_token';
 }
 
 function endRecoveryPause(

@@ -1,17 +1,18 @@
 import { Map } from 'immutable';
-import type { Freeze, TokenInfo } from '../contract/index.js';
+import type { Freeze } from '../contract/index.js';
 import { type Recovery } from './conditions.js';
 import type { ControlEvent, EventOf } from './events.js';
 import { spanOf } from './freezes.js';
 import { evolvePolicies, NO_POLICIES, type PolicySet } from './policies/policy-set.js';
 import { evolveRecovery } from './recovery.js';
+import { evolveTokens, type Tokens } from './tokens.js';
 
 /** A freeze that looks over may only seem so, while the clock is ahead. So the latest of them are kept. */
 const FINISHED_FREEZES_KEPT = 200;
 
 /** The control stream, folded: API tokens, named freezes, policies and the latest recovery. */
 export interface ControlState {
-  readonly tokensByHash: Map<string, TokenInfo>;
+  readonly tokensByHash: Tokens;
   readonly freezes: readonly Freeze[];
   readonly policies: PolicySet;
   readonly recovery: Recovery | null;
@@ -27,14 +28,9 @@ export const EMPTY_CONTROL: ControlState = {
 export function evolveControl(state: ControlState, event: ControlEvent): ControlState {
   switch (event.type) {
     case 'TokenCreated':
-      return {
-        ...state,
-        tokensByHash: state.tokensByHash.set(event.secrets?.tokenHash ?? '', tokenOf(event)),
-      };
-    case 'TokenRevoked': {
-      const hash = state.tokensByHash.findKey((token) => token.name === event.data.name);
-      return { ...state, tokensByHash: state.tokensByHash.delete(hash ?? '') };
-    }
+    case 'TokenRotated':
+    case 'TokenRevoked':
+      return { ...state, tokensByHash: evolveTokens(state.tokensByHash, event) };
     case 'FreezeSet':
     case 'FreezeLifted':
       return { ...state, freezes: evolveFreezes(state.freezes, event) };
@@ -46,10 +42,6 @@ export function evolveControl(state: ControlState, event: ControlEvent): Control
     case 'RecoveryPauseEnded':
       return { ...state, recovery: evolveRecovery(state.recovery, event) };
   }
-}
-
-export function tokenOf({ data, principal, at }: EventOf<'TokenCreated'>): TokenInfo {
-  return { ...data, createdBy: principal, createdAt: at };
 }
 
 export function freezeOf({
@@ -76,8 +68,4 @@ export function evolveFreezes(
 
 export function unfinishedFreezes(state: ControlState, now: number): Freeze[] {
   return state.freezes.filter((freeze) => spanOf(freeze, now).until > now);
-}
-
-export function findToken(state: ControlState, name: string): TokenInfo | undefined {
-  return state.tokensByHash.find((token) => token.name === name);
 }

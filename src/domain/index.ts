@@ -32,5 +32,6 @@ export * from './slugs.js';
 export { steadyTime, withDeadlinesOn } from './steady-time.js';
 export * from './time.js';
 export { isLeftBehind, type VersionHistory, versionOf } from './versions.js';
+export { ADMIN_PRINCIPAL, findToken, presentTokens } from './tokens.js';
 export * from './views.js';
 export { isHeldBack, readyAt, waitingFor, withReasonForWaiting } from './waiting.js';

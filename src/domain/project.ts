@@ -80,6 +80,9 @@ function charge(
   if (before?.bytes !== after.bytes || before.chargedTo !== after.chargedTo) {
     if (before) bytesByPrincipal = bytesByPrincipal.update(before.chargedTo, 0, (sum) => sum - before.bytes);
     bytesByPrincipal = bytesByPrincipal.update(after.chargedTo, 0, (sum) => sum + after.bytes);
+    // Each job can be a principal of its own.
+    if (before && bytesByPrincipal.get(before.chargedTo) === 0)
+      bytesByPrincipal = bytesByPrincipal.delete(before.chargedTo);
   }
   return { environments: project.environments.set(state.name, after), bytesByPrincipal };
 }

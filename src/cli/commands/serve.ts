@@ -11,6 +11,7 @@ Settings:
   SHIPLOCK_DATABASE_URL     PostgreSQL, in place of the embedded database
   SHIPLOCK_EVENTSTORE_URL   EventStoreDB for the events, with PostgreSQL for the views
   SHIPLOCK_ADMIN_TOKEN      the admin's token (made at the first start)
+  SHIPLOCK_CONFIG           a YAML file with identity providers and webhooks
   SHIPLOCK_LEASE_SECONDS    how long a holder may be silent (300)
   SHIPLOCK_PUBLISH_RATE     publishes per token, project and second; 0 is no limit (200)
   SHIPLOCK_LOG_LEVEL        debug, info, warn, error or silent (info)

@@ -26,6 +26,6 @@ export function auditScope(principal: Principal): ReadScope {
   return {
     projects: principal.projects,
     environments: principal.environments,
-    hiddenTypes: managesTokens(principal) ? undefined : ['TokenCreated', 'TokenRevoked'],
+    hiddenTypes: managesTokens(principal) ? undefined : ['TokenCreated', 'TokenRotated', 'TokenRevoked'],
   };
 }

@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { CreatedToken, Principal, TokenInfo, TokenList } from '../../contract/index.js';
+import { presentTokens } from '../../domain/index.js';
 import { ChangeControl } from '../control/change-control.command.js';
 import { Control } from '../control/control.js';
 import { type Call } from '../http/call.js';
@@ -31,10 +32,7 @@ export class TokensController {
     requireTokenManager(principal);
     await this.control.confirm();
     return {
-      items: this.control.state.tokensByHash
-        .toList()
-        .sortBy((token) => token.name)
-        .toArray(),
+      items: presentTokens(this.control.state).sort((left, right) => (left.name < right.name ? -1 : 1)),
     };
   }
 

@@ -73,6 +73,14 @@ function explain(refusal: ControlRefusal, { principal }: Caller, command: Contro
       return new Refusal('not_found', `There is no freeze named "${name}".`);
     case 'token_in_the_past':
       return invalid('expiresAt', 'is in the past');
+    case 'token_has_expired':
+      return invalid('expiresAt', `is required, because the token "${name}" has expired`);
+    case 'token_of_another_person':
+      return new Refusal(
+        'forbidden',
+        `A token that "${token}" makes is its own person's, so it cannot name another. ` +
+          "They can sign in themselves, or the server's admin token can make one for them.",
+      );
     case 'token_name_reserved':
       return invalid('name', `"${name}" is reserved`);
     case 'token_name_taken':

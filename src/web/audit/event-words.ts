@@ -40,5 +40,6 @@ export const EVENTS: Record<EventType, [label: string, tone: Tone]> = {
   RecoveryPauseExtended: ['Pause extended', 'frozen'],
   RecoveryPauseEnded: ['Pause ended', 'frozen'],
   TokenCreated: ['Token created', 'neutral'],
+  TokenRotated: ['Token rotated', 'neutral'],
   TokenRevoked: ['Token revoked', 'neutral'],
 };

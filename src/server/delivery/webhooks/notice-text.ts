@@ -127,6 +127,8 @@ function whatHappened(event: AuditItem, deployment: Deployment | null): string {
       return `The recovery pauses ${quote(event.data.project)} in ${quote(event.data.environment)} for ${event.data.pauseSeconds} s, since a forgotten deploy there had that lease.`;
     case 'RecoveryPauseEnded':
       return `${principal} ended the recovery's pause for ${quote(event.data.project)} in ${quote(event.data.environment)}${because(event.data.reason)}.`;
+    case 'TokenRotated':
+      return `${principal} rotated the token ${quote(event.data.name)}.`;
     case 'TokenRevoked':
       return `${principal} revoked the token ${quote(event.data.name)}.`;
   }
