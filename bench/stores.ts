@@ -25,6 +25,9 @@ export interface Sizes {
   readonly environments: number;
 }
 
+const SHOP_EVENTS = Number(process.env.BENCH_EVENTS ?? 1_000_000);
+export const LARGE_STORE: Sizes = { shopEvents: SHOP_EVENTS, projects: SHOP_EVENTS / 20, environments: 5000 };
+
 const CLIENTS = 64;
 /** Each deploy has a request, a claim, two heartbeats and an ending; every other one meets a rejected rival. */
 const EVENTS_PER_DEPLOY = 6;

@@ -10,9 +10,8 @@ import { timeRoutes, type Timings } from '../interfaces/routes.js';
 import { millisecondsOf, sample } from '../load.js';
 import { figure, median, printResults, printTable, type Result } from '../report.js';
 import type { Stage } from '../stage.js';
-import { stock, type Stocked } from '../stores.js';
-
-const SHOP_EVENTS = Number(process.env.BENCH_EVENTS ?? 1_000_000);
+import { LARGE_STORE, stock, type Stocked } from '../stores.js';
+import { timeStats } from './stats.js';
 
 /** Times the same calls on both stores in turn, prints the medians, and gives their ratios. */
 async function compare(
@@ -119,11 +118,7 @@ async function maintenance(stage: Stage, { events, variables }: Stocked): Promis
 export async function history(stage: Stage): Promise<void> {
   // The small store has just enough for every page to be full.
   const small = await stock(stage, { shopEvents: 3000, projects: 100, environments: 2 });
-  const large = await stock(stage, {
-    shopEvents: SHOP_EVENTS,
-    projects: SHOP_EVENTS / 20,
-    environments: 5000,
-  });
+  const large = await stock(stage, LARGE_STORE);
   const stores = [small, large];
 
   const routes = await compare('Routes', 15, stores, timeRoutes);
@@ -153,6 +148,7 @@ export async function history(stage: Stage): Promise<void> {
       { under: 2 },
     ],
     ['Deciding with 5,000 environments, against 2', wideRatio, '×', { under: 2 }],
+    ...(await timeStats(large)),
     ...(await maintenance(stage, large)),
     ['Replay of 10,000 rows', await replaySeconds(stage, 10_000), ' s'],
     ['Replay of 100,000 rows', await replaySeconds(stage, 100_000), ' s', { under: 5 }],

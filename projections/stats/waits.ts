@@ -5,12 +5,13 @@ import {
   type DeploymentState,
   type EnvironmentEvent,
   type EnvironmentState,
+  isHeldBack,
   matchesPattern,
+  readyAt,
   spanOf,
   steadyTime,
-  withReasonForWaiting,
+  waitingFor,
 } from '../../src/domain/index.js';
-import { freezeAgainst, readyAt } from '../../src/domain/waiting.js';
 import type { FreezeHistory } from './freeze-history.js';
 import type { Observation } from '../view.js';
 
@@ -36,10 +37,7 @@ export function waitsAfter(
   const after: Record<string, readonly Phase[]> = {};
   let isBehind = false;
   for (const deployment of activeIn(environment)) {
-    const reason =
-      deployment.startedAt === null
-        ? withReasonForWaiting(deployment, environment, conditions).waitingFor
-        : null;
+    const reason = deployment.startedAt === null ? waitingFor(deployment, environment, conditions) : null;
     if (reason) {
       const phases = waits?.[deployment.id] ?? [];
       const last = phases.at(-1);
@@ -69,14 +67,31 @@ export function observeWait(wait: EndedWait, history: FreezeHistory): Observatio
     const end = (phases[index + 1]?.[0] ?? steadyTime(event)) + shift;
     for (let now = from + shift; now < end;) {
       const { reason, until } = reasonAt(now, recorded, wait, history);
-      // With no one ahead, this is only the moment that Shiplock took to notice the end of the wait before.
-      if (reason !== 'turn' || isBehind) previous = reason;
-      if (previous) totals.set(previous, (totals.get(previous) ?? 0) + Math.min(until, end) - now);
+      const ms = Math.min(until, end) - now;
+      previous = reason !== 'turn' || isBehind ? reason : reasonWhileFree(wait.deployment, previous, ms);
+      if (previous) totals.set(previous, (totals.get(previous) ?? 0) + ms);
       now = until;
     }
   }
   const observations = [...totals].map(([measure, ms]): Observation => ({ measure, ms }));
   return totals.has('turn') || totals.has('lock') ? [...observations, { measure: 'queued' }] : observations;
+}
+
+/** About the longest that Shiplock takes to notice the end of a wait. */
+const HANDOVER_MS = 1000;
+
+/**
+ * With no one ahead and nothing else in its way, a deployment waits for its locks, which its project's events do not
+ * record. Otherwise this is only the moment that it took to notice the end of the wait before.
+ */
+function reasonWhileFree(
+  { locks, claimedAt, policies }: DeploymentState,
+  previous: WaitingFor | undefined,
+  ms: number,
+): WaitingFor | undefined {
+  // Only a claim names its locks.
+  const mayNeedLocks = (claimedAt === null ? policies : locks) !== undefined;
+  return mayNeedLocks && (previous === undefined || ms > HANDOVER_MS) ? 'lock' : previous;
 }
 
 /** Adds what changes with no event of the project: freezes, a recovery's pause, and the end of a debounce. */
@@ -106,14 +121,7 @@ function reasonAt(
     ...inForce.map((freeze) => (freeze.until === null ? Infinity : Date.parse(freeze.until))),
   ];
   return {
-    reason: freezeAgainst(inForce, {
-      hasOverride: deployment.override !== null,
-      isRollback: deployment.rollbackTo !== null,
-    })
-      ? 'freeze'
-      : now < debounceEnd
-        ? recorded
-        : 'turn',
+    reason: isHeldBack(deployment, inForce) ? 'freeze' : now < debounceEnd ? recorded : 'turn',
     until: Math.min(...changes.filter((time) => time > now)),
   };
 }

@@ -144,6 +144,7 @@ function Details({ deployment }: { deployment: Deployment }): ReactNode {
   const facts = {
     Id: <code>{id}</code>,
     Version: version && <code>{version}</code>,
+    'Previous version': deployment.previousVersion && <code>{deployment.previousVersion}</code>,
     Sequence: sequence !== null && `${sequence}${counter ? ` of ${counter}` : ''}`,
     Actor: deployment.actor && who(deployment),
     Token: deployment.principal,
