@@ -7,6 +7,7 @@ import { fleet } from './scenarios/fleet.js';
 import { history } from './scenarios/history.js';
 import { jwt } from './scenarios/jwt.js';
 import { logs } from './scenarios/logs.js';
+import { stats } from './scenarios/stats.js';
 import { http, modes, peers, slowCommits, throughput } from './scenarios/throughput.js';
 import { Stage } from './stage.js';
 
@@ -19,6 +20,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   fleet,
   contention,
   history,
+  stats,
   disk,
   logs,
   jwt,
