@@ -1,32 +1,27 @@
 import { raw } from 'sql-template-tag';
-import { type AuditItem, type Freeze, LIMITS } from '../../src/contract/index.js';
+import { type AuditItem, type Freeze, LIMITS, type Policy } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import {
-  type EventOf,
-  evolveFreezes,
-  FORMAT_VERSION,
-  type FREEZE_EVENT_TYPES,
-} from '../../src/domain/index.js';
+import { type EventOf, evolveFreezes, FORMAT_VERSION, type PolicyEvent } from '../../src/domain/index.js';
 import { followLog } from '../../src/store/follow-log.js';
 import { type NameFilter, overlaps } from '../scope.js';
 import { allOf, type Condition } from '../sql.js';
 import { VIEWS } from '../view.js';
 import { AuditLog } from './log.js';
-import { IS_COVERING } from './view.js';
+import { type COVERING_TYPES, IS_COVERING } from './view.js';
 
 /** Any deployer can add to these events, so only a page of them is in memory at a time. */
 const PAGE = { limit: LIMITS.pageSize, bytes: 512 * 1024, isIndexed: true };
 
 interface Covering {
   readonly id: number;
-  readonly event: EventOf<(typeof FREEZE_EVENT_TYPES)[number]>;
+  readonly event: EventOf<(typeof COVERING_TYPES)[number]>;
   /** A freeze that is set anew for somewhere else counts as lifted. This is what it was before. */
   readonly replaced?: Freeze;
 }
 
 /**
- * Pages of the events of freezes and recoveries that concern what `filters` let through. An event that lifts or
- * replaces a freeze does not say what that freeze covered, so the freezes are followed from the start.
+ * Pages of the events of freezes, policies and recoveries that concern what `filters` let through. An event that lifts
+ * or replaces one does not say what that one covered, so they are followed from the start.
  */
 export async function* coveringEvents(
   database: Queryable,
@@ -34,8 +29,22 @@ export async function* coveringEvents(
   period?: Condition,
 ): AsyncGenerator<Covering[]> {
   let freezes: readonly Freeze[] = [];
+  const policies = new Map<string, Pick<Policy, 'project' | 'environment'>>();
+  const selectPolicy = (id: number, event: PolicyEvent): Covering | [] => {
+    const { name, revision, project, environment } = event.data;
+    const before = policies.get(name);
+    if (event.type === 'PolicySet' && overlaps(filters, event.data)) {
+      policies.set(name, { project, environment });
+      return { id, event };
+    }
+    if (!before) return [];
+    // One that is set anew for somewhere else counts as removed.
+    policies.delete(name);
+    return { id, event: { ...event, type: 'PolicyRemoved', data: { name, revision, ...before } } };
+  };
   const select = (item: AuditItem): Covering | [] => {
     const [id, event] = [item.id, asEvent(item)];
+    if (isPolicyEvent(event)) return selectPolicy(id, event);
     if (event.type === 'RecoveryStarted') return { id, event };
     if (event.type === 'RecoveryPauseExtended' || event.type === 'RecoveryPauseEnded')
       return overlaps(filters, event.data) ? { id, event } : [];
@@ -62,18 +71,25 @@ export async function* coveringIds(
   const firstUse = await readFirstUse(database, project);
   const wasOver = ({ until }: Pick<Freeze, 'until'>): boolean =>
     until !== null && new Date(until) <= firstUse.at;
-  /** By name, the event that set each freeze which stood at the first use. */
+  /** By kind and name, the event that set each freeze and policy which stood at the first use. */
   const standing = new Map<string, number>();
   for await (const page of coveringEvents(database, filters)) {
     for (const { event, id } of page.filter((each) => each.id < firstUse.seq)) {
-      if (event.type === 'FreezeSet' && !wasOver(event.data)) standing.set(event.data.name, id);
-      else if ('name' in event.data) standing.delete(event.data.name);
+      if (!('name' in event.data)) continue;
+      const key = `${isPolicyEvent(event) ? 'policy' : 'freeze'} ${event.data.name}`;
+      const stands = event.type === 'PolicySet' || (event.type === 'FreezeSet' && !wasOver(event.data));
+      if (stands) standing.set(key, id);
+      else standing.delete(key);
     }
     yield page
       .filter(({ id, replaced }) => id >= firstUse.seq && !(replaced && wasOver(replaced)))
       .map(({ id }) => id);
   }
   yield [...standing.values()];
+}
+
+function isPolicyEvent(event: Covering['event']): event is PolicyEvent {
+  return event.type === 'PolicySet' || event.type === 'PolicyRemoved';
 }
 
 async function readFirstUse(database: Queryable, project = '*'): Promise<{ seq: number; at: Date }> {

@@ -1,7 +1,6 @@
 import sql, { type Sql } from 'sql-template-tag';
 import type { AuditItem, AuditQuery, EventData, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
-import { FREEZE_EVENT_TYPES } from '../../src/domain/index.js';
 import { historyPage } from '../history-page.js';
 import { EVERYWHERE, nameFilters, type ReadScope } from '../scope.js';
 import { DEFAULT_PAGE_SIZE } from '../select.js';
@@ -9,7 +8,7 @@ import { allOf, compare, oneOf } from '../sql.js';
 import { VIEWS } from '../view.js';
 import { coveringIds } from './covering.js';
 import { auditItems } from './items.js';
-import { IS_COVERING } from './view.js';
+import { COVERING_TYPES, IS_COVERING } from './view.js';
 
 function filtersOf({ type, requestId, principal, by }: AuditQuery): Sql {
   return allOf(
@@ -33,7 +32,7 @@ export function listAudit(
   return historyPage(database, auditItems, 'at', filters, query, scope);
 }
 
-/** As `listAudit`, with the freezes and recoveries that covered them. */
+/** As `listAudit`, with the freezes, policies and recoveries that covered them. */
 export async function listAuditWithFreezes(
   database: Queryable,
   query: AuditQuery,
@@ -43,7 +42,7 @@ export async function listAuditWithFreezes(
   const filters = nameFilters(query, scope);
   // A list that nothing narrows has them already.
   if (filters.length === 0) return page;
-  if (query.type && !FREEZE_EVENT_TYPES.some((type) => query.type?.includes(type))) return page;
+  if (query.type && !COVERING_TYPES.some((type) => query.type?.includes(type))) return page;
 
   const anywhere = { ...query, project: undefined, environment: undefined };
   for await (const ids of coveringIds(database, query.project, filters)) {
@@ -75,7 +74,7 @@ export async function readFreezeBefore(
   // Quotes within a JSON string are escaped, so only the field itself can match.
   const [last] = await database.query<{ type: string; body: string }>(
     `select type, body from ${VIEWS}.audit_decisions
-     where ${IS_COVERING} and seq < $1 and strpos(body, $2) > 0 order by seq desc limit 1`,
+     where ${IS_COVERING} and type like 'Freeze%' and seq < $1 and strpos(body, $2) > 0 order by seq desc limit 1`,
     [seq, `"name":${JSON.stringify(name)}`],
   );
   return last?.type === 'FreezeSet' ? (JSON.parse(last.body) as EventData<'FreezeSet'>) : undefined;

@@ -5,7 +5,8 @@ import { createClockSteps } from './clock-steps.js';
 import { createTimeOrder, writeTimeOrder } from './time-order.js';
 
 /** Events that belong to no project, and yet stop or allow its deploys. */
-export const IS_COVERING = `type in ('${FREEZE_EVENT_TYPES.join("', '")}')`;
+export const COVERING_TYPES = [...FREEZE_EVENT_TYPES, 'PolicySet', 'PolicyRemoved'] as const;
+export const IS_COVERING = `type in ('${COVERING_TYPES.join("', '")}')`;
 
 /**
  * A log in this database numbers its events as the views do, so readers find an event's data there by its `seq`. No

@@ -34,7 +34,10 @@ export async function printEnvironment(
   const now = at ? Date.parse(at) : Date.now();
   const unapproved = queue.filter(({ waitingFor }) => waitingFor === 'approval');
   const inLine = queue.filter((waiter) => !unapproved.includes(waiter));
-  const failures = await recentFailures(shiplock, state, at);
+  const [failures, applying] = await Promise.all([
+    recentFailures(shiplock, state, at),
+    at ? null : shiplock.getEnvironmentPolicies(state.project, state.environment),
+  ]);
   const logLines = await Promise.all(failures.map((failure) => logLine(shiplock, failure)));
   const locks =
     !at && queue.some(({ waitingFor }) => waitingFor === 'lock') ? await shiplock.listLocks() : [];
@@ -66,6 +69,7 @@ export async function printEnvironment(
       ),
     ),
     ...freezes.flatMap((freeze) => section('frozen', [freezeLine(freeze)], 'blue')),
+    ...section('policies', [applying?.policies.map(({ name }) => name).join(', ')]),
     ...section('workers', [workers && hasOrchestrator(state) && WORKER_STATES[workers]]),
     ...section('rollback', rollbackLines(state, at !== undefined)),
   ]);

@@ -323,6 +323,11 @@ export class Api extends Connection {
     return this.request('POST', '/v1/policies', { ...options, body });
   }
 
+  /** What these policies would have done to past requests. It changes nothing. */
+  tryPolicies(body: Contract.PolicyTrialInput, options?: CallOptions): Promise<Contract.PolicyTrial> {
+    return this.request('POST', '/v1/policy-trials', { ...options, body, repeatable: true });
+  }
+
   /** Says that the store has lost history. New deploys pause, and orchestrator work that has not started is cancelled. */
   async recover(reason: string, options?: CallOptions): Promise<Contract.RecoveryAnswer['recovery']> {
     const sent = { ...options, body: { reason } };

@@ -3,6 +3,8 @@ import { DeploymentStatus, Outdated } from './deployment.js';
 import { EnvironmentName, Id, Name, queryNumber, Time, TimeInput } from './fields.js';
 import { ActiveFreeze } from './freezes.js';
 import { VerifiedIdentity } from './identity.js';
+import { LockSet } from './locks.js';
+import { Approval, PolicyDenial, PolicyRef, SourceDeployment } from './policy-results.js';
 
 export const ExportQuery = z
   .strictObject({
@@ -58,6 +60,9 @@ const DeploymentOutcome = z.object({
 });
 export type DeploymentOutcome = z.infer<typeof DeploymentOutcome>;
 
+const elsewhere = z.string().describe('Present if it was in the way through a lock.');
+const otherPlace = z.object({ project: elsewhere, environment: elsewhere });
+
 /** What a publish or rollback request was told, and why. */
 export const Explanation = z
   .object({
@@ -78,6 +83,7 @@ export const Explanation = z
       .nullable()
       .describe('The deployment that it made, if it was accepted.'),
     blockedBy: DeploymentOutcome.extend({
+      ...otherPlace.partial().shape,
       statusThen: DeploymentStatus,
       lastHeartbeatAt: Time.nullable().describe('Its last sign of life before the request.'),
       heartbeating: z.boolean().nullable().describe('Null if no heartbeats were due from it.'),
@@ -87,6 +93,16 @@ export const Explanation = z
       endedAt: Time.nullable(),
       liftedBy: text.describe('Null if it ran out, or still holds.'),
     }).nullable(),
+    policies: z.array(PolicyRef).optional().describe('Those that applied when it arrived, if any.'),
+    promotedFrom: SourceDeployment.optional(),
+    denial: PolicyDenial.optional().describe('Why a policy refused it, or cancelled its deployment.'),
+    overridden: z
+      .array(PolicyDenial.omit({ detail: true }))
+      .optional()
+      .describe('The rules that only its override let it pass.'),
+    approval: Approval.optional().describe('As it is now.'),
+    busyLock: z.string().optional().describe('The lock that it was refused for, or had to wait for.'),
+    locks: LockSet.optional().describe('Those that it got with its claim.'),
   })
   .meta({ id: 'Explanation' });
 export type Explanation = z.infer<typeof Explanation>;

@@ -14,6 +14,7 @@ export * from './locks.js';
 export * from './logs.js';
 export * from './policies.js';
 export * from './policy-results.js';
+export * from './policy-trial.js';
 export * from './problems.js';
 export * from './queries.js';
 export * from './recovery.js';

@@ -42,6 +42,7 @@ import {
   PolicyBody,
   PolicyList,
 } from './policies.js';
+import { PolicyTrial, PolicyTrialBody } from './policy-trial.js';
 import {
   AuditQuery,
   DeploymentQuery,
@@ -404,6 +405,15 @@ export const routes = {
     body: ApplyPoliciesBody,
     bodyBytes: LIMITS.policyFileBytes,
     answer: ApplyPoliciesAnswer,
+  },
+  tryPolicies: {
+    method: 'POST',
+    path: '/v1/policy-trials',
+    summary: 'Find what policies would have done to past requests; it changes nothing',
+    role: 'viewer',
+    body: PolicyTrialBody,
+    bodyBytes: LIMITS.policyFileBytes,
+    answer: PolicyTrial,
   },
   recover: {
     method: 'POST',

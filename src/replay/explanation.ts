@@ -20,13 +20,14 @@ export function answerTo(
     const isGranted = decision.some(
       ({ type, data }) => type === 'DeploymentClaimed' && data.deploymentId === deploymentId,
     );
+    const overridden = decision.find((event) => event.type === 'PolicyOverridden')?.data.passed;
     return {
       run: isGranted
-        ? { status: 'queued', answer: 201 }
-        : { status: 'queued', answer: 202, queuedAt: Date.parse(at) },
+        ? { status: 'queued', answer: 201, overridden }
+        : { status: 'queued', answer: 202, queuedAt: Date.parse(at), overridden },
     };
   }
-  const { code, freeze, outdated, blockedBy } = rejection;
+  const { code, freeze, outdated, blockedBy, denial, lock } = rejection;
   const rollbackTarget = rollbackTo ? { id: rollbackTo, version: version ?? null } : undefined;
   const answer = ERRORS[code].status;
   return {
@@ -37,10 +38,20 @@ export function answerTo(
       endedAt: Date.parse(at),
       freeze,
       outdated,
+      denial,
+      busyLock: lock,
       rollbackTarget,
     },
     blocker: blockedBy ?? outdated,
   };
+}
+
+/** A request that needs approval waits for that, whoever has the claim. */
+export function waitsForHolder(
+  { answer }: Run,
+  decision: readonly (EnvironmentEvent | AuditItem)[],
+): boolean {
+  return answer === 202 && !decision.some(({ type }) => type === 'ApprovalRequested');
 }
 
 /** It counts back from the end of the lease, which readers get with any step of the clock already taken into account. */
@@ -106,5 +117,12 @@ export function buildExplanation(
     freeze: freeze
       ? withEnding(freeze, { project, environment, isRollback: isRollback(request) }, freezeChanges, now)
       : null,
+    policies: request.policies,
+    promotedFrom: request.promotedFrom,
+    denial: run.denial,
+    overridden: run.overridden,
+    approval: run.approval,
+    busyLock: run.busyLock,
+    locks: run.locks,
   };
 }

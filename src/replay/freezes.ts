@@ -5,20 +5,24 @@ import {
   emptyEnvironment,
   type EventOf,
   evolveFreezes,
+  evolvePolicies,
   evolveRecovery,
   FREEZE_EVENT_TYPES,
   freezeOf,
   isoTime,
   matchesPattern,
+  NO_POLICIES,
 } from '../domain/index.js';
-import type { FreezeEvent, Restrictions } from './incident.js';
+import type { FreezeEvent, RestrictionEvent, Restrictions } from './incident.js';
 
 export const NO_RESTRICTIONS: Restrictions = { freezes: [], recovery: null };
 
-export function restrictionsAfter({ freezes, recovery }: Restrictions, event: FreezeEvent): Restrictions {
+export function restrictionsAfter(before: Restrictions, event: RestrictionEvent): Restrictions {
+  if (event.type === 'PolicySet' || event.type === 'PolicyRemoved')
+    return { ...before, policies: evolvePolicies(before.policies ?? NO_POLICIES, event) };
   return event.type === 'FreezeSet' || event.type === 'FreezeLifted'
-    ? { freezes: evolveFreezes(freezes, event), recovery }
-    : { freezes, recovery: evolveRecovery(recovery, event) };
+    ? { ...before, freezes: evolveFreezes(before.freezes, event) }
+    : { ...before, recovery: evolveRecovery(before.recovery, event) };
 }
 
 type FreezeChangeType = FreezeEvent['type'] | 'HoldReleased';

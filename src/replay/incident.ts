@@ -1,10 +1,13 @@
 import { groupBy } from '../collections/group-by.js';
 import type {
   ActiveFreeze,
+  Approval,
   DeploymentStatus,
   Freeze,
+  LockSet,
   Outcome,
   Outdated,
+  PolicyDenial,
   PublishRequest,
   RollbackTarget,
 } from '../contract/index.js';
@@ -13,6 +16,8 @@ import type {
   EnvironmentState,
   EventOf,
   FREEZE_EVENT_TYPES,
+  PolicyEvent,
+  PolicySet,
   Recovery,
 } from '../domain/index.js';
 import type { Reading } from './logs/reading.js';
@@ -41,6 +46,18 @@ export interface Run {
   blocker?: { deploymentId: string; number?: number; status?: DeploymentStatus; heardAt?: number };
   freeze?: ActiveFreeze;
   outdated?: Outdated;
+  /** Why a policy refused it, or cancelled it later. */
+  denial?: PolicyDenial;
+  approval?: Approval;
+  /** When it needed no more approvals. */
+  approvedAt?: number;
+  /** The rules that only its override let it pass. */
+  overridden?: Omit<PolicyDenial, 'detail'>[];
+  /** The lock that it was refused for. */
+  busyLock?: string;
+  /** Those that it got with its claim, and when it asked for them. */
+  locks?: LockSet;
+  locksRequestedAt?: number;
   /** For a rollback. Under another policy, the default target can be another. */
   rollbackTarget?: RollbackTarget;
   /** The lane that replaced it. */
@@ -75,7 +92,8 @@ export interface IncidentRequest {
 }
 
 export type FreezeEvent = EventOf<(typeof FREEZE_EVENT_TYPES)[number]>;
-export type IncidentEvent = EnvironmentEvent | FreezeEvent;
+export type RestrictionEvent = FreezeEvent | PolicyEvent;
+export type IncidentEvent = EnvironmentEvent | RestrictionEvent;
 
 /** How far the time of such an event can be from the moment at which a replica begins to decide by it. */
 export const FREEZE_LAG_MS = 10_000;
@@ -84,6 +102,8 @@ export const FREEZE_LAG_MS = 10_000;
 export interface Restrictions {
   readonly freezes: readonly Freeze[];
   readonly recovery: Recovery | null;
+  /** Absent for none. */
+  readonly policies?: PolicySet;
 }
 
 /** What Shiplock itself recorded of one project between two times. */

@@ -1,6 +1,7 @@
 import type { DeploymentOutcome, Explanation } from '../contract/index.js';
 import { statusPhrase, whyEnded } from './deployments.js';
 import { logsCommand, NO_LOG } from './logs.js';
+import { describeLocks, missingApprovals, reviewer, whyDenied } from './policies.js';
 import { duration } from './quantities.js';
 import { whyOutdated, whyRejected } from './rejections.js';
 import { sentence } from './text.js';
@@ -9,9 +10,13 @@ import { type Attribution, who } from './who.js';
 /** `windowEnd` is set where it comes from a recording, which knows nothing of later times. */
 export type ExplanationInWindow = Explanation & { readonly windowEnd?: string };
 
-function meaningOf(code: string): string {
+function meaningOf({ code, approval, busyLock }: Explanation): string {
   if (code === 'granted') return 'It got the claim at once.';
-  if (code === 'queued') return 'It was accepted, and had to wait its turn.';
+  if (code === 'queued') {
+    const awaited = approval ? 'for approval' : busyLock ? `for the lock ${busyLock}` : 'its turn';
+    return `It was accepted, and had to wait ${awaited}.`;
+  }
+  if (busyLock) return `The lock ${busyLock} was in use. Nothing failed; it had to wait and try again.`;
   const comfort = code === 'publish_in_progress' ? ' Nothing failed; it had to wait and try again.' : '';
   return sentence(whyRejected(code)) + comfort;
 }
@@ -31,7 +36,8 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
     Request: `${requestId}${details(explanation)}`,
     Where: `project ${project}, environment ${environment}`,
     When: at,
-    Answer: `${status} ${code}. ${meaningOf(code)}`,
+    Answer: `${status} ${code}. ${meaningOf(explanation)}`,
+    ...policyFacts(explanation, then),
   };
   if (outdated) facts.Outdated = whyOutdated(outdated, `deployment ${outdated.deploymentId}`);
   if (blockedBy && code === 'outdated') {
@@ -42,8 +48,11 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
     const heard = lastHeartbeatAt && `last heard from ${gap(Date.parse(lastHeartbeatAt), then)} earlier`;
     const silence = `no, it had missed heartbeats: ${heard}, at ${lastHeartbeatAt}`;
     const unstarted = 'none was due: no orchestrator had started it yet';
-    facts['In the way'] = `deployment ${deploymentId}${details(blockedBy)}, ${statusThen}${age}`;
-    facts.Heartbeating = heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence;
+    const elsewhere = blockedBy.project ? ` of ${blockedBy.project} (${blockedBy.environment})` : '';
+    const state = elsewhere ? '' : `, ${statusThen}${age}`;
+    facts['In the way'] = `deployment ${deploymentId}${elsewhere}${details(blockedBy)}${state}`;
+    if (!elsewhere)
+      facts.Heartbeating = heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence;
     facts['Block ended'] = outcome(blockedBy, then, windowEnd);
   } else if (freeze) {
     const { name, by, reason, recovery } = freeze;
@@ -60,6 +69,27 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
       facts.Output = deployment.hasLog ? logsCommand({ project, id: deploymentId }) : NO_LOG;
   }
   return facts;
+}
+
+function policyFacts(explanation: Explanation, then: number): Record<string, string> {
+  const { policies, promotedFrom, denial, overridden, approval, locks } = explanation;
+  const reviews = [
+    ...(approval?.approvedBy ?? []).map((review) => ({ verb: 'approved', review })),
+    ...(approval?.declinedBy ? [{ verb: 'declined', review: approval.declinedBy }] : []),
+  ].map(({ verb, review }) => `${verb} by ${reviewer(review)} at ${later(review.at, then)}`);
+  const missing = approval && missingApprovals(approval);
+  const facts = {
+    Promoted: promotedFrom && `from ${promotedFrom.environment}, deployment ${promotedFrom.deploymentId}`,
+    Policies: policies?.map(({ name, revision }) => `${name} (revision ${revision})`).join(', '),
+    Refused: denial && !approval?.declinedBy && whyDenied(denial),
+    Overridden: overridden?.map(({ policy, rule }) => `rule ${rule} of policy ${policy}`).join(', '),
+    Approval:
+      approval && [...reviews, ...(missing && !approval.declinedBy ? [`lacking ${missing}`] : [])].join('; '),
+    Locks: describeLocks(locks),
+  };
+  return Object.fromEntries(
+    Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1])),
+  );
 }
 
 function details(request: Attribution & Pick<DeploymentOutcome, 'version'>): string {

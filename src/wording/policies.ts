@@ -1,4 +1,12 @@
-import type { Approval, Deployment, NamedPolicy, PolicyDenial, Review } from '../contract/index.js';
+import type {
+  Approval,
+  Deployment,
+  LockSet,
+  NamedPolicy,
+  PolicyDenial,
+  Review,
+  TrialEffect,
+} from '../contract/index.js';
 import { count, duration } from './quantities.js';
 
 /** An entry that could be read as two is quoted. */
@@ -11,11 +19,18 @@ export function approvalsFrom(amount: number, from: readonly string[] | null | u
   return `${count(amount, 'approval')} from ${from ? listed(from, ' or ') : 'any person who may deploy there'}`;
 }
 
+/** `db (shared), cache (exclusive)` */
+export function describeLocks(locks: LockSet = {}): string {
+  return Object.entries(locks)
+    .map(([name, mode]) => `${name} (${mode})`)
+    .join(', ');
+}
+
 type RuleField = Exclude<keyof NamedPolicy, 'name' | 'description' | 'project' | 'environment' | 'kinds'>;
 
 /** What each rule of a policy asks for, by the name of its field. */
 export function describeRules(policy: NamedPolicy): [field: RuleField, text: string][] {
-  const { deployers, workers, approvals, after, onlyEnvironments, locks = {} } = policy;
+  const { deployers, workers, approvals, after, onlyEnvironments, locks } = policy;
   const soak = after?.soakSeconds ? `, at least ${duration(1000 * after.soakSeconds)} earlier` : '';
   const texts: Record<RuleField, string | false | undefined> = {
     onlyEnvironments: onlyEnvironments && `the environment must be ${listed(onlyEnvironments, ' or ')}`,
@@ -24,9 +39,7 @@ export function describeRules(policy: NamedPolicy): [field: RuleField, text: str
     requireSequence: policy.requireSequence && 'a deploy must carry a sequence',
     after: after && `the version must have succeeded in ${after.environment}${soak}`,
     approvals: approvals && `needs ${approvalsFrom(approvals.count, approvals.from)}`,
-    locks: Object.entries(locks)
-      .map(([name, mode]) => `${name} (${mode})`)
-      .join(', '),
+    locks: describeLocks(locks),
     holdOnAbandon: policy.holdOnAbandon && 'if the holder goes silent, the environment stays on hold',
     holdOnFailure: policy.holdOnFailure && 'after a failure, the environment stays on hold',
   };
@@ -55,3 +68,12 @@ export function whyUnapproved({ approval }: Pick<Deployment, 'approval'>): strin
   if (approval?.declinedBy) return `declined by ${reviewer(approval.declinedBy)}`;
   return approval?.state === 'expired' ? `it did not get ${missingApprovals(approval)} in time` : undefined;
 }
+
+/** What follows "3 requests". */
+export const TRIAL_EFFECTS: Record<TrialEffect, string> = {
+  refused: 'would have been refused',
+  approval: 'would have waited for approval',
+  delayed: 'would have been delayed by a lock',
+  hold: 'would have left the environment on hold',
+  overridden: 'would have passed only by an override',
+};

@@ -1,9 +1,9 @@
+import { COVERING_TYPES } from '../../projections/audit/view.js';
 import {
   type AnyEvent,
   emptyEnvironment,
   type EnvironmentState,
   evolveEnvironment,
-  FREEZE_EVENT_TYPES,
   isEnvironmentEvent,
   isoTime,
   steadyTime,
@@ -11,7 +11,7 @@ import {
 import { writeIncidentFile } from '../../src/replay/export/incident-file.js';
 import { mergeByTime } from '../../src/replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../src/replay/freezes.js';
-import { FREEZE_LAG_MS, type FreezeEvent } from '../../src/replay/incident.js';
+import { FREEZE_LAG_MS, type RestrictionEvent } from '../../src/replay/incident.js';
 
 /** The incident file of a project, from a log in memory. `choice` picks the decision with which it starts. */
 export async function exportOf(project: string, log: readonly AnyEvent[], until: number, choice = 0) {
@@ -30,10 +30,10 @@ export async function exportOf(project: string, log: readonly AnyEvent[], until:
     environments.set(event.environment, evolveEnvironment(before, event, revision).environment);
   }
 
-  const isFreezeEvent = (event: AnyEvent): event is FreezeEvent =>
-    FREEZE_EVENT_TYPES.some((type) => type === event.type);
-  const freezeEvents = log.filter(isFreezeEvent);
-  const settled = freezeEvents.filter((event) => steadyTime(event) < steadyTime(chosen) - FREEZE_LAG_MS);
+  const isRestrictionEvent = (event: AnyEvent): event is RestrictionEvent =>
+    COVERING_TYPES.some((type) => type === event.type);
+  const changes = log.filter(isRestrictionEvent);
+  const settled = changes.filter((event) => steadyTime(event) < steadyTime(chosen) - FREEZE_LAG_MS);
   const header = {
     ...{ project, since: chosen.at, until: isoTime(until), environments: environments.values() },
     ...settled.reduce(restrictionsAfter, NO_RESTRICTIONS),
@@ -42,7 +42,7 @@ export async function exportOf(project: string, log: readonly AnyEvent[], until:
   let text = '';
   for await (const piece of writeIncidentFile(
     header,
-    mergeByTime([page], freezeEvents.slice(settled.length).values()),
+    mergeByTime([page], changes.slice(settled.length).values()),
   ))
     text += piece;
   return text;

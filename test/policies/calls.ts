@@ -1,4 +1,4 @@
-import { type Api, deploymentPath } from '../support/api.js';
+import { type Api, bodyOf, deploymentPath } from '../support/api.js';
 
 export const putPolicy = (api: Api, name: string, body: object) =>
   api.send('PUT', `/v1/policies/${encodeURIComponent(name)}`, body);
@@ -7,3 +7,7 @@ export const applyPolicies = (api: Api, body: object) => api.send('POST', '/v1/p
 
 export const review = (api: Api, verb: 'approve' | 'decline', claim: any, body: object = {}) =>
   api.send('POST', `${deploymentPath(claim.deployment)}/${verb}`, body);
+
+/** Throws unless they are applied. */
+export const setPolicies = async (api: Api, ...policies: object[]) =>
+  bodyOf(await applyPolicies(api, { policies }));

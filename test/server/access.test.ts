@@ -46,6 +46,7 @@ const TABLE = {
     { reason: 'test', project: 'secret-*', environment: 'production', from: '2099-01-01T00:00:00Z' },
   ],
   liftFreeze: ['deployer', 'refused'],
+  tryPolicies: ['viewer', 'filtered', { policies: [{ name: 'tried', requireSequence: true }] }],
   recover: ['admin', 'refused', { reason: 'test' }],
   endRecoveryPause: ['admin', 'refused', { reason: 'test' }],
   listTokens: ['admin', 'refused'],

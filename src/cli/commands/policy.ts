@@ -3,6 +3,7 @@ import { policyFileSchema } from '../../contract/policy-schema.js';
 import { withExamples } from '../options.js';
 import { printJson } from '../output.js';
 import { defineApply } from '../policy/apply.js';
+import { defineTry } from '../policy/try.js';
 import { defineList, defineShow } from '../policy/show.js';
 
 export function define(command: Command): void {
@@ -12,6 +13,7 @@ export function define(command: Command): void {
     'shiplock policy apply policies.yaml',
     'shiplock policy show shop -e production',
   );
+  defineTry(command.command('try'));
   defineApply(command.command('apply'));
   defineList(command.command('list'));
   defineShow(command.command('show'));

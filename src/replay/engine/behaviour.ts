@@ -69,6 +69,8 @@ export function behaviourAssumptions(incident: Incident, runs: ReadonlyMap<numbe
   const unseen = started.filter(({ observed }) => !ranItsCourse(observed)).length;
   const redeemed = started.filter(({ observed }) => observed.workedIn).length;
   const asked = started.some(({ number }) => runs.get(number)?.cancelRequestedAt !== undefined);
+  const hadApprovals = incident.requests.some(({ observed }) => observed.approval);
+  const hadLocks = incident.requests.some(({ observed }) => observed.locks ?? observed.busyLock);
   return [
     'A deploy takes as long as it did, and heartbeats while it is alive. A rejected request is not sent again.',
     unseen > 0 &&
@@ -78,5 +80,7 @@ export function behaviourAssumptions(incident: Incident, runs: ReadonlyMap<numbe
       `Failed only while overlapping a success of the same version: ${count(redeemed, 'deploy')}, ` +
         'assumed to succeed when run alone.',
     asked && 'A holder that is asked to stop does so at its next heartbeat.',
+    hadApprovals && 'Approvers answer when they really did, and only the requests that they really answered.',
+    hadLocks && "Locks are taken to be free, since other projects' use of them is not in an export.",
   ].filter((assumption) => assumption !== false);
 }

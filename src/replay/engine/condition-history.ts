@@ -1,14 +1,16 @@
 import { groupBy } from '../../collections/group-by.js';
-import { type Conditions, steadyTime } from '../../domain/index.js';
+import { type Command, type Conditions, steadyTime } from '../../domain/index.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../freezes.js';
 import { FREEZE_LAG_MS, type Recording, type Restrictions } from '../incident.js';
 import { commandOfDecision, type ReplayCommand } from './commands.js';
-import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
+import { isPartOfChange, type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
 
 /* Times here are steady, so that a step of the recorded clock neither stretches a deploy nor reorders requests. */
 
 /** More changes than this around one decision are not looked through. */
 const NEIGHBOURING_CHANGES = 20;
+
+const INTERVENTIONS: readonly Command['type'][] = ['cancel', 'forceRelease', 'approve', 'decline'];
 
 export interface TimedCommand extends ReplayCommand {
   readonly at: number;
@@ -23,22 +25,22 @@ interface Period {
 }
 
 /**
- * What happened around the requests, and would have under any policy: freezes, recoveries, outages, steps of the clock
- * and operators' commands.
+ * What happened around the requests, whatever their settings: freezes, policies, recoveries, outages, steps of the clock,
+ * and the commands of operators and approvers.
  */
 export class ConditionHistory {
   private readonly periods: Period[];
   private readonly interventions: Map<string, (TimedCommand & { environment: string })[]>;
   private readonly recoveries: number[] = [];
-  /** The periods that a change of freezes or recoveries begins, after the first period. */
+  /** The periods that a change of freezes, policies or recoveries begins, after the first period. */
   private readonly changes: Period[];
 
   constructor(recording: Recording | undefined) {
-    const { freezes, recovery } = recording ?? NO_RESTRICTIONS;
+    const { freezes, recovery, policies } = recording ?? NO_RESTRICTIONS;
     const events = recording?.events ?? [];
     let period: Period = {
       from: -Infinity,
-      restrictions: { freezes, recovery },
+      restrictions: { freezes, recovery, policies },
       resumedAt: -Infinity,
       clockShiftMs: events[0]?.clockShiftMs ?? 0,
     };
@@ -46,13 +48,16 @@ export class ConditionHistory {
     const begin = (from: number, change: Partial<Period>): void =>
       void this.periods.push((period = { ...period, ...change, from: Math.max(period.from, from) }));
 
-    for (const event of events) {
+    for (const [index, event] of events.entries()) {
       const { clockShiftMs = 0 } = event;
       const resumedAt = event.resumedAt ? Date.parse(event.resumedAt) - clockShiftMs : -Infinity;
       if (resumedAt > period.resumedAt) begin(resumedAt, { resumedAt });
       if (clockShiftMs !== period.clockShiftMs) begin(steadyTime(event), { clockShiftMs });
       if (event.environment !== null) continue;
-      begin(steadyTime(event), { restrictions: restrictionsAfter(period.restrictions, event) });
+      const restrictions = restrictionsAfter(period.restrictions, event);
+      // No decision saw half of a change.
+      if (isPartOfChange(event, events[index - 1])) this.changes.pop();
+      begin(steadyTime(event), { restrictions });
       this.changes.push({ ...period, from: steadyTime(event) });
       if (event.type === 'RecoveryStarted') this.recoveries.push(period.from);
     }
@@ -67,6 +72,7 @@ export class ConditionHistory {
     return {
       freezes: restrictions.freezes,
       recovery: restrictions.recovery,
+      policies: restrictions.policies,
       now: time + clockShiftMs,
       resumedAt: Math.max(0, resumedAt + clockShiftMs),
       clockShiftMs,
@@ -74,7 +80,7 @@ export class ConditionHistory {
   }
 
   /**
-   * What a recorded decision was made under, the likeliest first. A replica decides by its own copy of the freezes, so
+   * What a recorded decision was made under, the likeliest first. A replica decides by its own copy of the control stream, so
    * just around a change it may have seen either side.
    */
   possibleFor({ events, changesBefore }: RecordedDecision): Conditions[] {
@@ -110,8 +116,8 @@ export class ConditionHistory {
 function* interventionsIn(recording?: Recording): Generator<TimedCommand & { environment: string }> {
   for (const { cause } of recordedDecisions(recording)) {
     if (!cause) continue;
-    const { command, summary } = commandOfDecision(cause, cause);
-    if (command.type === 'cancel' || command.type === 'forceRelease')
-      yield { at: steadyTime(cause), environment: cause.environment, command, summary };
+    const sent = commandOfDecision(cause, cause);
+    if (INTERVENTIONS.includes(sent.command.type))
+      yield { at: steadyTime(cause), environment: cause.environment, ...sent };
   }
 }

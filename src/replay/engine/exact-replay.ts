@@ -1,7 +1,7 @@
 import { stringify } from 'safe-stable-stringify';
 import type { EnvironmentEvent, ProjectDecision, ProjectEvent } from '../../domain/index.js';
 import type { IncidentRequest, Recording } from '../incident.js';
-import { commandOfDecision, commandOfRequest, type ReplayCommand } from './commands.js';
+import { commandOfDecision, commandOfRequest, type ReplayCommand, withRecordedLocks } from './commands.js';
 import type { ConditionHistory } from './condition-history.js';
 import { type RecordedDecision, recordedDecisions } from './recorded-decisions.js';
 import type { ReplayInput } from './simulation.js';
@@ -21,6 +21,8 @@ export interface ExactReplay {
   readonly differences: Difference[];
   /** Decisions of format 1 that today's rules would make differently. They were right then, and stand. */
   readonly takenAsRecorded: Difference[];
+  /** How many decisions depend on an environment that the export leaves out. They stand too. */
+  unverifiable: number;
 }
 
 interface Outcome {
@@ -36,17 +38,29 @@ export function replayExactly(
   const { requests } = incident;
   const project = new VirtualProject(recording.project, recording.environments, requests, runs);
   const arrivals = requests.filter((entry) => !entry.carriedOver).values();
-  const result: ExactReplay = { differences: [], takenAsRecorded: [] };
+  const result: ExactReplay = { differences: [], takenAsRecorded: [], unverifiable: 0 };
+  const exported = new Set([
+    ...recording.environments.map(({ name }) => name),
+    ...recording.events.map(({ environment }) => environment),
+  ]);
   for (const recorded of recordedDecisions(recording)) {
     const { cause, events } = recorded;
     const entry = cause?.type === 'PublishRequested' ? (arrivals.next().value as IncidentRequest) : undefined;
     if (entry) onRequest();
-    const command = entry ? commandOfRequest(entry) : commandOfDecision(events[0], cause);
+    const command = withRecordedLocks(
+      entry ? commandOfRequest(entry) : commandOfDecision(events[0], cause),
+      events,
+    );
     const { decision, difference } = decideAgain(project, command, recorded, history);
     const [{ v, at, environment, requestId }] = events;
     // Even where the rules agree, events of format 1 leave another state than today's would.
-    const asRecorded = v === 1 ? follow(project, events) : undefined;
+    const isUnverifiable = difference && dependsOnMissingEnvironment(recorded, history, exported);
+    const asRecorded = v === 1 || isUnverifiable ? follow(project, events) : undefined;
     project.commit(asRecorded ?? decision, entry?.number);
+    if (asRecorded && isUnverifiable) {
+      result.unverifiable++;
+      continue;
+    }
     const list = asRecorded ? result.takenAsRecorded : result.differences;
     if (difference) list.push({ at: Date.parse(at), environment, requestId, ...difference });
   }
@@ -70,6 +84,24 @@ function decideAgain(
   return likeliest as Outcome;
 }
 
+/** An `after` rule looks at the rollbacks of another environment, which an export of one environment does not have. */
+function dependsOnMissingEnvironment(
+  recorded: RecordedDecision,
+  history: ConditionHistory,
+  exported: ReadonlySet<string | null>,
+): boolean {
+  const denied = recorded.events.flatMap(({ data }) =>
+    'denial' in data && data.denial?.rule === 'after' ? data.denial.policy : [],
+  );
+  return history
+    .possibleFor(recorded)
+    .some(({ policies }) =>
+      policies?.items.some(
+        ({ name, after }) => after && denied.includes(name) && !exported.has(after.environment),
+      ),
+    );
+}
+
 /** Nothing for events that no rules could have given, such as the end of a deployment that never began. */
 function follow(project: VirtualProject, events: readonly EnvironmentEvent[]): ProjectDecision | undefined {
   try {
@@ -88,8 +120,10 @@ function firstDifference(
     if (!event) return 'nothing';
     const { type, data } = event;
     // Whether a request was accepted shows better in the outcome that follows it.
-    if (type === 'PublishRequested')
-      return data.rollbackTo ? `${type} ${stringify({ rollbackTo: data.rollbackTo })}` : type;
+    if (type === 'PublishRequested') {
+      const { rollbackTo, policies } = data;
+      return (rollbackTo ?? policies) ? `${type} ${stringify({ rollbackTo, policies })}` : type;
+    }
     // Today's refusal has more facts, and is still the same decision.
     if (type === 'PublishRejected' && isFormat1) return `${type} ${stringify({ code: data.code })}`;
     return `${type} ${stringify(data)}`;

@@ -1,21 +1,22 @@
 import { type EnvironmentEvent, SYSTEM_PRINCIPAL } from '../../domain/index.js';
-import type { Recording } from '../incident.js';
+import type { IncidentEvent, Recording } from '../incident.js';
 
 /** The events of one command. */
 export interface RecordedDecision {
   readonly events: [EnvironmentEvent, ...EnvironmentEvent[]];
   /** The first event that the command itself caused. With none, only time passed. */
   cause?: EnvironmentEvent;
-  /** How many changes of freezes and recoveries the recording has before it. */
+  /** How many changes of freezes, policies and recoveries the recording has before it. */
   readonly changesBefore: number;
 }
 
 export function* recordedDecisions(recording?: Recording): Generator<RecordedDecision> {
   let changesBefore = 0;
   let decision: RecordedDecision | undefined;
-  for (const event of recording?.events ?? []) {
+  const events = recording?.events ?? [];
+  for (const [index, event] of events.entries()) {
     if (event.environment === null) {
-      changesBefore++;
+      if (!isPartOfChange(event, events[index - 1])) changesBefore++;
       continue;
     }
     if (decision && belongsTo(decision, event)) {
@@ -27,6 +28,14 @@ export function* recordedDecisions(recording?: Recording): Generator<RecordedDec
     if (event.principal !== SYSTEM_PRINCIPAL) decision.cause ??= event;
   }
   if (decision) yield decision;
+}
+
+/** Whether a control event was written together with the one before it, as when a file of policies is applied. */
+export function isPartOfChange(
+  { requestId, at }: IncidentEvent,
+  previous: IncidentEvent | undefined,
+): boolean {
+  return previous?.environment === null && previous.requestId === requestId && previous.at === at;
 }
 
 function belongsTo({ events: [first], cause }: RecordedDecision, event: EnvironmentEvent): boolean {

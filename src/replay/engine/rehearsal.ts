@@ -22,7 +22,7 @@ export function asRehearsal(recorded: Incident): Incident {
     return { ...entry, at: recording.since, request, observed: { ...observed, startedAt } };
   });
   const leftOut =
-    "Freezes, recoveries, slugs, overrides and operators' commands are left out, and a rollback is sent as a publish.";
+    "Freezes, policies, recoveries, slugs, overrides and operators' commands are left out, and a rollback is sent as a publish.";
   const assumptions = recording ? [...incident.assumptions, leftOut] : incident.assumptions;
   return { ...incident, requests, assumptions, recording: undefined };
 }

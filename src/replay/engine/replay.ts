@@ -46,7 +46,11 @@ export function replay(incident: Incident, whatIf: WhatIf = {}, onRequest = (): 
       new Simulation(inEnvironment, { ...input, incident: steady }).run();
     assumptions.push(...behaviourAssumptions(incident, runs));
   }
-  const { differences = null, takenAsRecorded = [] } = exact ?? {};
+  const { differences = null, takenAsRecorded = [], unverifiable = 0 } = exact ?? {};
+  if (unverifiable > 0)
+    assumptions.push(
+      `Taken as recorded: ${count(unverifiable, 'refusal')} by a policy that looks at an environment which is not in the export.`,
+    );
   if (takenAsRecorded.length > 0) {
     const decisions = count(takenAsRecorded.length, 'decision');
     assumptions.push(

@@ -7,7 +7,7 @@ import {
   newDeployment,
   withDeadlinesOn,
 } from '../../domain/index.js';
-import { answerTo, type BlockerThen, lastHeardAt } from '../explanation.js';
+import { answerTo, type BlockerThen, lastHeardAt, waitsForHolder } from '../explanation.js';
 import type { Run } from '../incident.js';
 
 /** A gap of this share of the lease is three heartbeats: more than a delay on the way. */
@@ -48,7 +48,7 @@ export class RunRecorder {
 
   private open(requested: Requested, decision: readonly EnvironmentEvent[], number: number): void {
     const { deploymentId } = requested.data;
-    const { run, blocker = run.answer === 202 ? this.holderAt(requested) : undefined } = answerTo(
+    const { run, blocker = waitsForHolder(run, decision) ? this.holderAt(requested) : undefined } = answerTo(
       requested,
       decision,
     );
@@ -87,6 +87,9 @@ export class RunRecorder {
       error: error ?? undefined,
       rollbackTarget: rollbackTo ? { id: rollbackTo, version } : undefined,
       supersededBy: this.numbers.get(supersededBy ?? ''),
+      approval: deployment.approval,
+      denial: deployment.denial,
+      locks: deployment.locks,
     };
   }
 
@@ -103,6 +106,9 @@ function timesSetBy(event: DeploymentEvent, run: Run, before: DeploymentState | 
   const { type, data, clockShiftMs = 0 } = event;
   const at = Date.parse(event.at);
   if (type === 'DeploymentQueued') return { queuedAt: at };
+  if (type === 'DeploymentApproved') return { approvedAt: at };
+  if (type === 'DeploymentClaimed' && data.locksRequestedAt)
+    return { locksRequestedAt: Date.parse(data.locksRequestedAt) };
   if (type === 'StartPostponed') return { postponedAt: run.postponedAt ?? at };
   if (type === 'CancellationRequested') return { cancelRequestedAt: at };
   if (type === 'LateResultReported') return { lateResult: { at, outcome: data.outcome } };

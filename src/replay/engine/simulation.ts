@@ -1,7 +1,9 @@
 import {
   activeFreezes,
+  approvalDeadline,
   type DeploymentState,
   findActive,
+  isAwaitingApproval,
   nextDueAt,
   silenceDeadline,
 } from '../../domain/index.js';
@@ -10,6 +12,7 @@ import { behaviourOf, requestUnder, type WhatIf } from './behaviour.js';
 import { commandOfRequest, type ReplayCommand, tokenHash } from './commands.js';
 import type { ConditionHistory, TimedCommand } from './condition-history.js';
 import { VirtualProject } from './virtual-project.js';
+import { withoutRule } from './without-rule.js';
 
 /** Weekly freezes can cover the whole week between them, so waiting for one to end needs a limit. */
 const FREEZE_PATIENCE_MS = 366 * 24 * 3600 * 1000;
@@ -111,7 +114,7 @@ export class Simulation {
     const { holder, queue } = environment;
     const dueAt = nextDueAt(environment) ?? Infinity;
     if (dueAt > advancedAt) return dueAt;
-    // Something is due and has not happened: a freeze or an outage's grace is putting it off.
+    // Something is due and has not happened: a freeze, an approval or an outage's grace is putting it off.
     const { now } = this;
     const { history } = this.input;
     const conditions = history.at(now);
@@ -125,13 +128,17 @@ export class Simulation {
       ...queue.map(
         ({ notBefore, internal }) => Date.parse(notBefore ?? '') - (internal.shifts?.waitingSince ?? 0),
       ),
+      ...queue.map(approvalDeadline),
+      nextDueAt({ ...environment, queue: queue.filter((waiter) => !isAwaitingApproval(waiter)) }) ?? Infinity,
       ...freezeEnds.filter((end) => end < this.lastArrival + FREEZE_PATIENCE_MS),
     ];
     return Math.min(...wakes.filter((wake) => wake > now));
   }
 
   private send(command: ReplayCommand, number?: number): void {
-    const decision = this.project.consider(command, this.input.history.at(this.now));
+    // Who else had a lock is not in one project's history.
+    const conditions = withoutRule('locks', this.input.history.at(this.now));
+    const decision = this.project.consider(command, conditions);
     for (const { type, data } of this.project.commit(decision, number)) {
       if (type === 'DeploymentQueued' || type === 'DeploymentClaimed' || type === 'DeploymentStarted') {
         const grantedToo = type === 'DeploymentQueued' && this.find(data.deploymentId)?.status !== 'queued';
@@ -166,7 +173,8 @@ export class Simulation {
       this.plan({ at, command: { type: 'start', deploymentId, holder: 'replay', tokenHash } });
     } else if (deployment.status === 'queued' && deployment.runBy === 'caller') {
       this.project.keepAlive(this.environment, deploymentId);
-      const gaveUp = observed.claimedAt === undefined && /cancelled|abandoned/.test(observed.status);
+      const { claimedAt, denial, status } = observed;
+      const gaveUp = claimedAt === undefined && !denial && /cancelled|abandoned/.test(status);
       const command = { type: 'cancel', deploymentId, reason: 'It gave up waiting.' } as const;
       if (gaveUp && observed.endedAt) this.plan({ at: observed.endedAt, command });
     }

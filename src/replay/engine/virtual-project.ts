@@ -12,6 +12,7 @@ import {
   evolve,
   findActive,
   fromSnapshot,
+  isEnvironmentEvent,
   isoTime,
   newDeployment,
   type ProjectDecision,
@@ -23,6 +24,7 @@ import { withTokenHash } from '../export/incident-file.js';
 import { type IncidentRequest, type Run } from '../incident.js';
 import { type DeploymentSummary, type ReplayCommand, tokenHash } from './commands.js';
 import { RunRecorder } from './run-recorder.js';
+import { withoutRule } from './without-rule.js';
 
 const REPLAY = { requestId: 'replay', principal: 'replay' };
 const NO_REQUEST = { runBy: 'caller', kind: 'deploy', onConflict: 'reject', leaseSeconds: 1 } as const;
@@ -62,12 +64,14 @@ export class VirtualProject {
   }
 
   /** What a command would lead to. Nothing changes until it is committed. */
-  consider({ command, summary }: ReplayCommand, conditions: Conditions): ProjectDecision {
+  consider({ command, summary, sender }: ReplayCommand, given: Conditions): ProjectDecision {
+    const conditions = command.type === 'start' && !sender ? withoutRule('workers', given) : given;
     const findEnded = (wanted: WantedDeployment): DeploymentState | null =>
       summary && 'id' in wanted ? this.standIn(wanted.id, summary, isoTime(conditions.now)) : null;
     return decide(this.state, command, {
       requestId: 'replay',
-      principal: 'replay',
+      principal: sender?.principal ?? 'replay',
+      caller: sender?.caller,
       findEnded,
       ...conditions,
     });
@@ -82,7 +86,7 @@ export class VirtualProject {
   /** @param number The lane of the request that was decided, if it was one. */
   commit(decision: ProjectDecision, number = 0): readonly EnvironmentEvent[] {
     this.state = decision.state;
-    const events = decision.events as readonly EnvironmentEvent[];
+    const events = decision.events.filter(isEnvironmentEvent);
     this.recorder.record(events, () => number);
     return events;
   }

@@ -9,6 +9,7 @@ import {
   LIMITS,
   Kind,
   PriorSuccess,
+  Policy,
   PublishBody,
   RollbackTarget,
   TimeInput,
@@ -128,6 +129,7 @@ export const headerFields = {
   since: TimeInput,
   until: TimeInput,
   freezes: z.array(StoredFreeze),
+  policies: z.object({ revision: z.int(), items: z.array(Policy) }).optional(),
   recovery: EVENT_DATA.RecoveryStarted.extend({
     at: instant,
     clockShiftMs,

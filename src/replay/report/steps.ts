@@ -1,4 +1,13 @@
-import { duration, WAITS, whyEnded, whyOutdated, whyRejected } from '../../wording/index.js';
+import {
+  describeLocks,
+  duration,
+  reviewer,
+  WAITS,
+  whyDenied,
+  whyEnded,
+  whyOutdated,
+  whyRejected,
+} from '../../wording/index.js';
 import type { Run } from '../incident.js';
 
 export type StepType = Run['status'] | 'cancel_requested' | 'silent' | 'late_result';
@@ -23,8 +32,11 @@ export function stepsOf(run: Run): Step[] {
       ? `granted after waiting ${duration(at - (queuedAt ?? at))}`
       : `${answer ? `${answer} ` : ''}granted: the environment is free`;
 
-  if (answer !== 201)
-    add(queuedAt, 'queued', () => `202 queued${run.blocker ? ` behind ${blocker(run)}` : ''}`);
+  if (answer !== 201) add(queuedAt, 'queued', () => `202 queued${reasonForQueuing(run)}`);
+  for (const review of run.approval?.approvedBy ?? [])
+    add(Date.parse(review.at), 'queued', () => `approved by ${reviewer(review)}`);
+  if (answer === 202 && run.locksRequestedAt !== claimedAt)
+    add(run.locksRequestedAt, 'queued', () => `asked for its locks: ${describeLocks(run.locks)}`);
   if (claimedAt === startedAt) {
     add(claimedAt, 'running', grant);
   } else {
@@ -39,6 +51,11 @@ export function stepsOf(run: Run): Step[] {
   return steps.sort((left, right) => left.at - right.at);
 }
 
+function reasonForQueuing(run: Run): string {
+  if (run.approval) return ' for approval';
+  return run.blocker ? ` behind ${blocker(run)}` : '';
+}
+
 function blocker({ blocker }: Run): string {
   return blocker?.number ? `#${blocker.number}` : (blocker?.deploymentId ?? 'an earlier deployment');
 }
@@ -49,6 +66,7 @@ function ending(run: Run, at: number): string {
   const cause = error ? `: ${error}` : '';
   if (status === 'rejected')
     return run.answer ? `${run.answer} ${reason}: ${refusal(run, at)}` : `refused${cause}`;
+  if (run.denial) return `${status}: ${whyDenied(run.denial)}`;
   if (status === 'superseded')
     return `${reason === 'outdated' ? 'outdated' : 'superseded'} by ${supersededBy ? `#${supersededBy}` : 'a newer one'}`;
   if (status === 'abandoned') {
@@ -65,6 +83,8 @@ function ending(run: Run, at: number): string {
 
 function refusal(run: Run, at: number): string {
   const { reason = '', outdated, freeze } = run;
+  if (run.denial) return whyDenied(run.denial);
+  if (run.busyLock) return `the lock ${run.busyLock} is in use`;
   if (outdated) return whyOutdated(outdated, blocker(run));
   if (freeze) return `${freeze.name} (${freeze.reason})`;
   if (reason === 'outdated') return `${blocker(run)} has a newer sequence`;

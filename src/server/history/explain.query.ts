@@ -10,17 +10,33 @@ import {
   type ExplainQuery,
   type Explanation,
   type ExplanationList,
+  type Kind,
+  type LockSet,
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import { FREEZE_EVENT_TYPES, SYSTEM_PRINCIPAL, withDeadlinesOn } from '../../domain/index.js';
-import { answerTo, type BlockerThen, buildExplanation, lastHeardAt } from '../../replay/explanation.js';
+import {
+  FREEZE_EVENT_TYPES,
+  isInScope,
+  type LockPlace,
+  requiredLocks,
+  SYSTEM_PRINCIPAL,
+  withDeadlinesOn,
+} from '../../domain/index.js';
+import {
+  answerTo,
+  type BlockerThen,
+  buildExplanation,
+  lastHeardAt,
+  waitsForHolder,
+} from '../../replay/explanation.js';
 import { type FreezeChange, isFreezeChange, withEnding } from '../../replay/freezes.js';
-import { isRollback } from '../../replay/incident.js';
+import { isRollback, type Run } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { failedWhileRunning } from '../../wording/logs.js';
 import { Refusal } from '../http/refusal.js';
 import { logSize } from '../logs/log-store.js';
 import { HistoryReader } from './history-reader.js';
+import { findLockConflict } from './lock-user.js';
 
 export class Explain extends Query<ExplanationList> {
   constructor(
@@ -58,7 +74,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     }
     const items: Explanation[] = [];
     for (const each of found.sort(([left], [right]) => (left?.id ?? 0) - (right?.id ?? 0))) {
-      items.push(await this.explain(each));
+      items.push(await this.explain(each, scope));
     }
     return { items, more: ids.length > limit };
   }
@@ -74,7 +90,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
       : [];
     if (items.length === 0)
       throw new Refusal('not_found', `The log has no deployment ${id} that this token may see.`);
-    return { items: [await this.explain(items)], more: false };
+    return { items: [await this.explain(items, scope)], more: false };
   }
 
   /** Refusals come first: they are what people ask about. */
@@ -105,25 +121,62 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     return this.requestBehind({ requestId: deployment.requestId }, scope);
   }
 
-  private async explain(items: AuditItem[]): Promise<Explanation> {
+  private async explain(items: AuditItem[], scope: ReadScope): Promise<Explanation> {
     const requested = items[0] as Requested;
     const { project, data: request } = requested;
     const load = async (id?: string | null): Promise<Deployment | undefined> =>
       id ? loadDeployment(this.database, project, id) : undefined;
-    const { run, blocker = run.answer === 202 ? await this.waitedFor(requested) : undefined } = answerTo(
-      requested,
-      items,
-    );
+    const { run, blocker = waitsForHolder(run, items) ? await this.waitedFor(requested) : undefined } =
+      answerTo(requested, items);
     const [own, inTheWay] = await Promise.all([load(request.deploymentId), load(blocker?.deploymentId)]);
     if (blocker) run.blocker = { ...blocker, heardAt: lastHeardAt(blocker, inTheWay?.leaseSeconds) };
     const ending = run.freeze && (await this.findEnding(requested, run.freeze));
     if (ending) run.freeze = ending.freeze;
-    return buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
+    if (own) Object.assign(run, { approval: own.approval, denial: own.denial, locks: own.locks });
+    const byLock = blocker || run.approval ? undefined : await this.lockInTheWay(requested, run, scope);
+    const explanation = buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
       deployment: own ? await this.outcomeWithLog(own) : null,
       blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
       freezeChanges: ending?.changes ?? [],
       now: this.clock.now(),
     });
+    return { ...explanation, ...byLock };
+  }
+
+  /** The lock that a request was refused for or had to wait for, and who had it, if the reader may know that. */
+  private async lockInTheWay(
+    { id, project, environment, data }: Requested,
+    { busyLock, answer, locks }: Run,
+    scope: ReadScope,
+  ): Promise<Partial<Explanation> | undefined> {
+    if (!data.policies || (!busyLock && answer !== 202)) return undefined;
+    const wanted =
+      locks ?? (await this.locksAskedOf({ project, environment, kind: data.kind }, data.arrivedAt));
+    const asked = busyLock ? { [busyLock]: wanted?.[busyLock] ?? 'exclusive' } : wanted;
+    const conflict =
+      asked && (await findLockConflict(this.database.searches, { project, environment, locks: asked }, id));
+    if (!conflict) return undefined;
+    const { lock, user } = conflict;
+    const other =
+      isInScope(scope, user) && (await loadDeployment(this.database, user.project, user.deploymentId ?? ''));
+    if (!other) return { busyLock: lock };
+    const statusThen =
+      user.status === 'kept' ? other.status : user.status === 'waiting' ? 'queued' : 'running';
+    const where = { project: other.project, environment: other.environment };
+    return {
+      busyLock: lock,
+      blockedBy: { ...outcomeOf(other), ...where, statusThen, lastHeartbeatAt: null, heartbeating: null },
+    };
+  }
+
+  /** By the policies of the request's own time. */
+  private async locksAskedOf(place: LockPlace & { kind: Kind }, at: string): Promise<LockSet | undefined> {
+    const restrictions = await this.history.restrictionsAt(
+      place,
+      Date.parse(at) + 1,
+      await this.history.clockHistory(),
+    );
+    return requiredLocks(restrictions, place);
   }
 
   private async outcomeWithLog(deployment: Deployment): Promise<Explanation['deployment']> {

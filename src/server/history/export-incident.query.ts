@@ -4,7 +4,7 @@ import { isoTime, projectStream, steadyTime } from '../../domain/index.js';
 import { writeIncidentFile } from '../../replay/export/incident-file.js';
 import { mergeByTime } from '../../replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
-import { FREEZE_LAG_MS, type FreezeEvent } from '../../replay/incident.js';
+import { FREEZE_LAG_MS, type RestrictionEvent } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
 import { EventStore } from '../../store/event-store.js';
 import { Refusal } from '../http/refusal.js';
@@ -46,18 +46,18 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const to = await this.history.revisionAt(project, until, clocks);
 
     const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
-    const freezeEvents = this.history.freezeEventsBefore(part, until, clocks);
+    const changes = this.history.restrictionEventsBefore(part, until, clocks);
     // The last changes before the start stay events, since the first decisions may not have seen them.
-    const isEarlier = ({ event, trueTime }: { event: FreezeEvent; trueTime: number }): boolean =>
+    const isEarlier = ({ event, trueTime }: { event: RestrictionEvent; trueTime: number }): boolean =>
       span.since
         ? trueTime < since - FREEZE_LAG_MS
         : steadyTime(event) < steadyTime(readEvent(first)) - FREEZE_LAG_MS;
     let restrictions = NO_RESTRICTIONS;
-    let next = await freezeEvents.next();
-    for (; !next.done && isEarlier(next.value); next = await freezeEvents.next())
+    let next = await changes.next();
+    for (; !next.done && isEarlier(next.value); next = await changes.next())
       restrictions = restrictionsAfter(restrictions, next.value.event);
-    async function* later(): AsyncGenerator<FreezeEvent> {
-      for (; !next.done; next = await freezeEvents.next()) yield next.value.event;
+    async function* later(): AsyncGenerator<RestrictionEvent> {
+      for (; !next.done; next = await changes.next()) yield next.value.event;
     }
     const header = {
       project,

@@ -1,9 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import type { EnvironmentRef } from '../../../projections/environments/queries.js';
-import { EVERYWHERE } from '../../../projections/scope.js';
 import type { Environment } from '../../contract/index.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
-import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
 import { Clock } from '../../runtime/clock.js';
 import { HistoryReader } from './history-reader.js';
 import { pastInstant } from './past-instant.js';
@@ -31,13 +29,7 @@ export class GetPastEnvironmentHandler implements IQueryHandler<GetPastEnvironme
     const then = pastInstant('at', at, this.clock.now(), clocks);
     const revision = await this.history.revisionAt(project, then + 1, clocks);
     const state = (await this.history.environmentAt(ref, revision)) ?? emptyEnvironment(project, environment);
-    let restrictions = NO_RESTRICTIONS;
-    for await (const { event } of this.history.freezeEventsBefore(
-      { ...ref, scope: EVERYWHERE },
-      then + 1,
-      clocks,
-    ))
-      restrictions = restrictionsAfter(restrictions, event);
+    const restrictions = await this.history.restrictionsAt(ref, then + 1, clocks);
     return publicEnvironment(state, {
       now: then,
       resumedAt: 0,

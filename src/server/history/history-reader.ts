@@ -21,7 +21,8 @@ import {
   isoTime,
   projectStream,
 } from '../../domain/index.js';
-import { type FreezeEvent } from '../../replay/incident.js';
+import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
+import type { RestrictionEvent, Restrictions } from '../../replay/incident.js';
 import { footprint } from '../../runtime/footprint.js';
 import { EventStore } from '../../store/event-store.js';
 
@@ -122,12 +123,12 @@ export class HistoryReader {
     }
   }
 
-  /** In order, each change of a freeze or of a recovery's pause that concerns `part` and truly came before `time`. */
-  async *freezeEventsBefore(
+  /** In order, each change of a freeze, a policy or a recovery's pause that concerns `part` and truly came before `time`. */
+  async *restrictionEventsBefore(
     part: Part,
     time: number,
     clocks: ClockHistory,
-  ): AsyncGenerator<{ event: FreezeEvent; trueTime: number }> {
+  ): AsyncGenerator<{ event: RestrictionEvent; trueTime: number }> {
     const { searches } = this.database;
     const period = time < Infinity && (await inPeriod(searches, 'at', { until: isoTime(time) }));
     for await (const page of coveringEvents(searches, nameFilters(part, part.scope), period)) {
@@ -137,6 +138,14 @@ export class HistoryReader {
           yield { event: { ...event, clockShiftMs: clocks.shiftAt(id) || undefined }, trueTime };
       }
     }
+  }
+
+  /** The freezes, policies and recovery that concerned an environment just before `time`. */
+  async restrictionsAt(ref: EnvironmentRef, time: number, clocks: ClockHistory): Promise<Restrictions> {
+    let restrictions = NO_RESTRICTIONS;
+    for await (const { event } of this.restrictionEventsBefore({ ...ref, scope: EVERYWHERE }, time, clocks))
+      restrictions = restrictionsAfter(restrictions, event);
+    return restrictions;
   }
 
   /** Pages of the audit items of a query, oldest first. */

@@ -3,7 +3,8 @@ import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { type ExplanationList, routes } from '../../contract/index.js';
+import type { ReadScope } from '../../../projections/scope.js';
+import { type ExplanationList, type Page, type PolicyTrial, routes } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { EventStore } from '../../store/event-store.js';
 import { assertInScope } from '../access/scope.js';
@@ -11,12 +12,18 @@ import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
 import { Shutdown } from '../lifecycle/shutdown.js';
 import { verifyStorage } from '../maintenance/verify.js';
+import { FairQueue } from '../shares/fair-queue.js';
+import { SHARED_LIMITS } from '../shares/limits.js';
 import { Reads } from '../shares/reads.js';
+import { overShare } from '../shares/shares.js';
 import { Explain } from './explain.query.js';
 import { ExportIncident } from './export-incident.query.js';
+import { TryPolicies } from './try-policies.query.js';
 
 @Controller()
 export class HistoryController {
+  private readonly trials = new FairQueue(SHARED_LIMITS.trials);
+
   constructor(
     private readonly queries: QueryBus,
     private readonly reads: Reads,
@@ -48,6 +55,30 @@ export class HistoryController {
     // A request id does not say which project it belongs to.
     for (const { project } of answer.items) this.reads.refuseIfQuarantined(project);
     return answer;
+  }
+
+  @Endpoint('tryPolicies')
+  async tryPolicies(call: Call<'tryPolicies'>): Promise<PolicyTrial> {
+    const { principal, body, deadline } = call;
+    if (!body.project?.includes('*')) assertInScope(principal, body.project);
+    const error = (): Error => overShare(principal.name, 'trials of policies');
+    const read = async (scope: ReadScope): Promise<Page<PolicyTrial>> => ({
+      items: [await this.queries.execute(new TryPolicies(principal, scope, body, deadline))],
+      next: null,
+    });
+    const { items, quarantined } = await this.trials.run(
+      principal.name,
+      () => this.reads.list(call, body, read),
+      {
+        timeout: { deadline, error },
+      },
+    );
+    const trial = items[0]!;
+    if (quarantined)
+      trial.assumptions.push(
+        `These projects are left out, since their views are damaged: ${quarantined.join(', ')}.`,
+      );
+    return trial;
   }
 
   @Endpoint('verify')

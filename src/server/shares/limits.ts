@@ -20,6 +20,8 @@ export const SHARED_LIMITS = {
   reads: { perToken: 4, total: 6 },
   /** An export keeps a page of its events in memory for as long as its client takes. */
   exports: { perToken: 4, total: 8 },
+  /** A trial of policies keeps its deployments in memory, and computes between the replica's other work. */
+  trials: { perToken: 1, total: 2 },
   unreadBytes: { perToken: 32 * MIB, total: 64 * MIB },
   /** Each takes one of the connections that heartbeats use. */
   workerAnnouncements: { perToken: 2, total: 3 },
