@@ -32,7 +32,7 @@ const locksStream: StreamDefinition<LockState, LockEvent> = {
 export class LockStream {
   /** As of this replica's last command. */
   state = NO_LOCKS;
-  private survey: Survey = { startedAt: 0, unticketed: [] };
+  private survey: Pick<Survey, 'recovery' | 'unticketed'> = { unticketed: [] };
   private readonly writer: StreamWriter<LockState, LockEvent>;
   private readonly listeners: ((events: readonly LockEvent[], state: LockState) => void)[] = [];
 

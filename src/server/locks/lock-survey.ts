@@ -17,10 +17,16 @@ import {
 } from '../../domain/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 import { Control } from '../control/control.js';
+import { ANSWER_WITHIN_MS } from '../http/deadline.js';
+
+/** For this long after a change, a claim that another replica decided under the old policies may still be written. */
+const POLICY_SPREADS_MS = 1000 + ANSWER_WITHIN_MS;
 
 /** What the views showed, and under which policies and recovery. */
 export interface Survey extends Pick<Conditions, 'policies' | 'recovery'> {
   readonly startedAt: number;
+  /** When the first survey under these policies started. */
+  readonly firstAt: number;
   readonly unticketed: readonly LockUser[];
 }
 
@@ -38,10 +44,11 @@ export class LockSurvey {
 
   /** A survey that allows for every change of policy, and every recovery, acknowledged so far. */
   async current(state: LockState): Promise<Survey> {
+    const askedAt = performance.now();
     await this.control.confirm();
     for (;;) {
       const survey = this.latestUnder(this.conditions.get());
-      if (survey) return survey;
+      if (survey && survey.startedAt >= Math.min(askedAt, survey.firstAt + POLICY_SPREADS_MS)) return survey;
       await this.take(state);
     }
   }
@@ -59,8 +66,10 @@ export class LockSurvey {
     const paused = idle.length > 0 ? idle.map(await loadHolds(this.database, idle)) : [];
     const unticketed = unticketedUsers([...environments, ...paused], state, conditions);
     const { policies, recovery } = conditions;
-    if (startedAt >= (this.latest?.startedAt ?? 0))
-      this.latest = { startedAt, policies, recovery, unticketed };
+    const { latest } = this;
+    const firstAt = latest && latest.policies === policies ? latest.firstAt : startedAt;
+    if (startedAt >= (latest?.startedAt ?? 0))
+      this.latest = { startedAt, firstAt, policies, recovery, unticketed };
     return environments;
   }
 
