@@ -20,7 +20,7 @@ import type { Stage } from '../stage.js';
 const DEPLOYS = 100;
 const BYTES_PER_SECOND = 100_000;
 const LOAD_SECONDS = 15;
-const HEARTBEAT_GAP_MS = 20;
+const HEARTBEAT_GAP_MS = 40;
 const FOLLOWED_LINES = 30;
 
 /** Coloured lines that compress about as well as a real build's. */

@@ -14,6 +14,7 @@ Settings:
   SHIPLOCK_CONFIG           a YAML file with identity providers and webhooks
   SHIPLOCK_LEASE_SECONDS    how long a holder may be silent (300)
   SHIPLOCK_PUBLISH_RATE     publishes per token, project and second; 0 is no limit (200)
+  SHIPLOCK_LOG_DAYS         how long the output of deploys is kept (30)
   SHIPLOCK_LOG_LEVEL        debug, info, warn, error or silent (info)
 
 Dispatch and webhooks:

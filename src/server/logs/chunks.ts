@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { constants, gunzip, gzip } from 'node:zlib';
+import zlib from 'node:zlib';
 import type { Queryable } from '../../database/database.js';
 
 /** A part of a log, and the offset of its first byte. */
@@ -8,18 +8,25 @@ export interface Chunk {
   readonly bytes: Buffer;
 }
 
+export interface CompressedChunk extends Chunk {
+  readonly gzipped: Buffer;
+}
+
 interface ChunkRow {
   readonly start: number;
   readonly next: number;
   readonly gzipped: Buffer;
 }
 
+const gzip = promisify(zlib.gzip);
+const gunzip = promisify(zlib.gunzip);
+
 const PAGE_BYTES = 1024 * 1024;
 const PAGE_CHUNKS = 5000;
 
 /** Node compresses on another thread. The embedded database would do it on the one that answers heartbeats. */
-export function compress(bytes: Buffer): Promise<Buffer> {
-  return promisify(gzip)(bytes, { level: constants.Z_BEST_SPEED });
+export async function compress(chunk: Chunk): Promise<CompressedChunk> {
+  return { ...chunk, gzipped: await gzip(chunk.bytes, { level: zlib.constants.Z_BEST_SPEED }) };
 }
 
 /** The first chunks that end after `offset`, in order: about a megabyte, and more than one request can write. */
@@ -37,7 +44,7 @@ export async function readChunks(
   );
   if (rows.length === 0) return [];
   // Several gzip files in a row are one gzip file.
-  const all = await promisify(gunzip)(Buffer.concat(rows.map(({ gzipped }) => gzipped)), {
+  const all = await gunzip(Buffer.concat(rows.map(({ gzipped }) => gzipped)), {
     chunkSize: PAGE_BYTES / 4,
   });
   let end = 0;

@@ -1,7 +1,7 @@
 import { VIEWS } from '../../../projections/view.js';
 import { LIMITS, type LogAnswer } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
-import { agree, type Chunk, compress, endOf, readChunks } from './chunks.js';
+import { agree, compress, type CompressedChunk, endOf, readChunks } from './chunks.js';
 
 const TAIL_BYTES = LIMITS.logBytes - LIMITS.logHeadBytes;
 /** A byte that is not UTF-8 becomes a character of three. */
@@ -39,11 +39,11 @@ const FILL_GAP = `
 export async function writeChunk(
   database: Queryable,
   deploymentId: string,
-  chunk: Chunk,
+  chunk: CompressedChunk,
   now: number,
 ): Promise<LogAnswer | undefined> {
   const end = endOf(chunk);
-  const values = [deploymentId, chunk.start, end, await compress(chunk.bytes)];
+  const values = [deploymentId, chunk.start, end, chunk.gzipped];
   // An empty chunk must not move the end, since no text would follow the gap.
   const isEmpty = chunk.bytes.length === 0;
   const appended = await database.query(APPEND, isEmpty ? [deploymentId, 0, 0, null, now] : [...values, now]);
@@ -57,7 +57,7 @@ export async function writeChunk(
   );
   if (!overlapping.every((stored) => agree(stored, chunk))) return { next: size, conflict: true };
   if (end > size) {
-    const rest = { start: size, bytes: chunk.bytes.subarray(size - chunk.start) };
+    const rest = await compress({ start: size, bytes: chunk.bytes.subarray(size - chunk.start) });
     return writeChunk(database, deploymentId, rest, now);
   }
   if (overlapping.length === 0) await database.query(FILL_GAP, values);

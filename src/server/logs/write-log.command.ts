@@ -16,6 +16,7 @@ import { FairQueue } from '../shares/fair-queue.js';
 import { SHARED_LIMITS } from '../shares/limits.js';
 import { Reads } from '../shares/reads.js';
 import { overShare, Shares } from '../shares/shares.js';
+import { compress } from './chunks.js';
 import { writeChunk } from './log-store.js';
 import { type DeploymentRef, noSuchDeployment } from './read-log.query.js';
 import { SharedCommit } from './shared-commit.js';
@@ -55,11 +56,12 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
   async execute({ caller, target, body }: WriteLog): Promise<LogAnswer> {
     const { name } = caller.principal;
     if (!this.unstored.hasRoom(name)) throw overShare(name, 'memory for deploy logs');
-    const chunk = { start: body.offset, bytes: Buffer.from(body.text) };
-    const release = this.unstored.take(name, chunk.bytes.length);
+    const bytes = Buffer.from(body.text);
+    const release = this.unstored.take(name, bytes.length);
     try {
       const deployment = this.copyOf(target) ?? (await this.load(caller, target));
       this.requireWriter(caller, target, deployment, hashSecret(body.claimToken));
+      const chunk = await compress({ start: body.offset, bytes });
       const answer = await this.inTurn(caller, () =>
         writeChunk(this.database, target.id, chunk, this.clock.now()),
       );
