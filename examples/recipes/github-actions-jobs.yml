@@ -8,6 +8,9 @@ on:
 
 permissions:
   contents: read
+  # Shiplock signs in with the job's JWT, for which the server needs a grant. To use an API token instead, remove
+  # this line and set SHIPLOCK_TOKEN from a secret.
+  id-token: write
 
 env:
   SHIPLOCK_URL: ${{ vars.SHIPLOCK_URL }}
@@ -17,7 +20,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     outputs:
-      # The handle is encrypted with SHIPLOCK_TOKEN. Do not mask it, because GitHub drops a masked output.
+      # The handle is encrypted. Do not mask it, because GitHub drops a masked output.
       handle: ${{ steps.claim.outputs.handle }}
     steps:
       - uses: actions/checkout@v7
@@ -30,8 +33,6 @@ jobs:
           npm install --global "$RUNNER_TEMP/shiplock.tgz"
       - name: Claim
         id: claim
-        env:
-          SHIPLOCK_TOKEN: ${{ secrets.SHIPLOCK_TOKEN }}
         # A pipeline that is skipped as outdated gets no handle.
         run: |
           printf 'handle=' >> "$GITHUB_OUTPUT"
@@ -40,7 +41,6 @@ jobs:
       - name: Deploy
         if: steps.claim.outputs.handle != ''
         env:
-          SHIPLOCK_TOKEN: ${{ secrets.SHIPLOCK_TOKEN }}
           HANDLE: ${{ steps.claim.outputs.handle }}
         run: exec shiplock run --claim "$HANDLE" -- ./deploy.sh
 
@@ -60,7 +60,6 @@ jobs:
           npm install --global "$RUNNER_TEMP/shiplock.tgz"
       - name: Test
         env:
-          SHIPLOCK_TOKEN: ${{ secrets.SHIPLOCK_TOKEN }}
           HANDLE: ${{ needs.deploy.outputs.handle }}
         run: exec shiplock run --claim "$HANDLE" -- ./smoke-test.sh
 
@@ -80,7 +79,6 @@ jobs:
           npm install --global "$RUNNER_TEMP/shiplock.tgz"
       - name: Release
         env:
-          SHIPLOCK_TOKEN: ${{ secrets.SHIPLOCK_TOKEN }}
           HANDLE: ${{ needs.deploy.outputs.handle }}
           RESULTS: ${{ join(needs.*.result, ' ') }}
         run: |

@@ -7,6 +7,9 @@ on:
 
 permissions:
   contents: read
+  # Shiplock signs in with the job's JWT, for which the server needs a grant. To use an API token instead, remove
+  # this line and set SHIPLOCK_TOKEN from a secret.
+  id-token: write
 
 env:
   SHIPLOCK_URL: ${{ vars.SHIPLOCK_URL }}
@@ -25,8 +28,6 @@ jobs:
           curl --fail --silent --show-error --retry 5 --output "$RUNNER_TEMP/shiplock.tgz" "$SHIPLOCK_URL/client.tgz"
           npm install --global "$RUNNER_TEMP/shiplock.tgz"
       - name: Deploy
-        env:
-          SHIPLOCK_TOKEN: ${{ secrets.SHIPLOCK_TOKEN }}
         # With `exec`, the signal of a cancelled job reaches shiplock rather than the shell around it.
         run: >-
           exec shiplock run shop --environment production

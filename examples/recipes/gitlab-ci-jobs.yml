@@ -1,9 +1,15 @@
 # One claim for a deploy and its tests, so that no other pipeline deploys between them.
-# Add to .gitlab-ci.yml. Set SHIPLOCK_URL and SHIPLOCK_TOKEN (masked) as CI/CD variables.
+# Add to .gitlab-ci.yml. Set SHIPLOCK_URL as a CI/CD variable.
 stages: [claim, deploy, test, release]
 
 .shiplock:
   image: node:24
+  # The JWT lasts as long as this.
+  timeout: 1h
+  # The server needs a grant for it. To use an API token instead, remove this and set SHIPLOCK_TOKEN (masked).
+  id_tokens:
+    SHIPLOCK_TOKEN:
+      aud: $SHIPLOCK_URL
   rules:
     # A push or "Run pipeline". A nightly schedule on the same branch would deploy too, and so undo a rollback.
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE =~ /^(push|web)$/
@@ -24,7 +30,7 @@ claim:
       shiplock claim shop --environment staging
       --on-conflict queue --sequence "$CI_PIPELINE_IID" --wait-timeout 30m >> claim.env
   artifacts:
-    # GitLab does not mask these variables. The handle is encrypted with SHIPLOCK_TOKEN.
+    # GitLab does not mask these variables. The handle is encrypted.
     reports:
       dotenv: claim.env
 

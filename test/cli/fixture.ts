@@ -18,7 +18,7 @@ export function isAlive(pid: number) {
 }
 
 /** A real server for the enclosing file, and for each test a project and a folder that scripts know as $DIR. */
-export function useServer() {
+export function useServer(settings: Variables = {}) {
   const cleanUp = useCleanUp();
   let storage: TestStorage;
   const fixture = {
@@ -63,13 +63,16 @@ export function useServer() {
     async restart(meanwhile?: () => unknown) {
       await fixture.server.stop('SIGKILL');
       await meanwhile?.();
-      fixture.server = await serve(storage.settings, { SHIPLOCK_PORT: new URL(fixture.server.url).port });
+      fixture.server = await serve(storage.settings, {
+        ...settings,
+        SHIPLOCK_PORT: new URL(fixture.server.url).port,
+      });
     },
   };
 
   beforeAll(async () => {
     storage = await createTestStorage();
-    fixture.server = await serve(storage.settings);
+    fixture.server = await serve(storage.settings, settings);
   }, 90_000);
   beforeEach(() => {
     fixture.project = newProject();

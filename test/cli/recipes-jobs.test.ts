@@ -3,22 +3,31 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { ADMIN_TOKEN } from '../support/api.js';
+import { useGithubRunner } from '../support/github-runner.js';
+import { AUDIENCE, githubClaims, gitlabClaims, useProvider } from '../support/oidc-provider.js';
 import { execute } from './execute.js';
 import { useServer } from './fixture.js';
 
-const t = useServer();
+const { provider, variables: settings } = useProvider(
+  (issuer) => `identity:
+    - { name: ci, issuer: '${issuer}', audience: '${AUDIENCE}', grants: [{ when: { ref: '*main' }, role: deployer }] }`,
+);
+const github = useGithubRunner((aud) => provider.jwt(githubClaims({ aud })));
+const t = useServer(settings);
 const prefix = mkdtempSync(join(tmpdir(), 'shiplock-runner-'));
 afterAll(() => rmSync(prefix, { recursive: true }));
 
 const recipe = (name: string) => parse(readFileSync(`examples/recipes/${name}.yml`, 'utf8'));
-const { jobs } = recipe('github-actions-jobs');
+const { jobs, permissions } = recipe('github-actions-jobs');
 const gitlab = recipe('gitlab-ci-jobs');
 const installStep = (job: any) => job.steps.find(({ name }: any) => name === 'Install Shiplock').run;
 
 function shell(script: string, variables: object = {}) {
   const runner = {
     PATH: `${prefix}/bin:${process.env.PATH}`,
+    SHIPLOCK_TOKEN: undefined,
+    SHIPLOCK_DATA_DIR: t.directory,
+    SHIPLOCK_AUDIENCE: AUDIENCE,
     RUNNER_TEMP: t.directory,
     TMPDIR: t.directory,
     npm_config_prefix: prefix,
@@ -54,13 +63,17 @@ test('the recipes install the client from the server', async () => {
 describe('on GitHub', () => {
   /** `cancelled` cancels the workflow after its first job. */
   async function workflow(number: number, { cancelled = false } = {}) {
-    const context: Record<string, string> = { 'secrets.SHIPLOCK_TOKEN': ADMIN_TOKEN };
+    const context: Record<string, string> = {};
     const output = `output-${number}`;
     async function step(job: any) {
-      const env = Object.entries<string>(job.env).map(([name, text]) => [name, context[text.slice(4, -3)]]);
+      const env = Object.entries<string>(job.env ?? {}).map(([name, text]) => [
+        name,
+        context[text.slice(4, -3)],
+      ]);
       const variables = { GITHUB_ACTIONS: 'true', GITHUB_RUN_NUMBER: number, GITHUB_SHA: `commit-${number}` };
       const { code } = await shell(job.run, {
         ...variables,
+        ...(permissions['id-token'] === 'write' && github.variables),
         GITHUB_OUTPUT: output,
         ...Object.fromEntries(env),
       });
@@ -80,14 +93,14 @@ describe('on GitHub', () => {
   test('no other pipeline deploys before the tests, and an older one is skipped', async () => {
     writeScripts(
       '',
-      `env -i PATH="$PATH" SHIPLOCK_URL="$SHIPLOCK_URL" SHIPLOCK_TOKEN="$SHIPLOCK_TOKEN" shiplock run ${t.project} -e staging -- true; [ $? = 75 ]`,
+      `env -i PATH="$PATH" SHIPLOCK_URL="$SHIPLOCK_URL" SHIPLOCK_TOKEN=${t.api.token} shiplock run ${t.project} -e staging -- true; [ $? = 75 ]`,
     );
     expect(await workflow(8)).toEqual(['success', 'success', 'success']);
     expect(await workflow(7)).toEqual(['success']);
     expect(t.lines('ran')).toEqual(['deploy.sh', 'smoke-test.sh']);
     expect(await staging()).toMatchObject({
       current: null,
-      live: { version: 'commit-8' },
+      live: { version: 'commit-8', verified: { repository: 'acme/shop' } },
       liveUncertain: null,
     });
   });
@@ -108,8 +121,11 @@ describe('on GitHub', () => {
 
 describe('on GitLab', () => {
   // Without GITLAB_CI, which would make each step wait for a runner's cancel.
-  const job = async (lines: string[], variables: object = {}) =>
-    (await shell(lines.join('\n'), { CI_PIPELINE_IID: 3, ...variables })).code;
+  async function job(lines: string[], variables: object = {}) {
+    const [name] = Object.keys(gitlab['.shiplock'].id_tokens);
+    const jwt = await provider.jwt(gitlabClaims());
+    return (await shell(lines.join('\n'), { CI_PIPELINE_IID: 3, [name!]: jwt, ...variables })).code;
+  }
   const { after_script: afterScript } = gitlab['.shiplock'];
 
   async function claimAndDeploy() {
@@ -127,7 +143,10 @@ describe('on GitLab', () => {
     expect(await job(gitlab.test.script, dotenv)).toBe(0);
     expect((await staging()).live).toBeNull();
     expect(await job(gitlab.release.script, dotenv)).toBe(0);
-    expect(await staging()).toMatchObject({ current: null, live: { sequence: 3 } });
+    expect(await staging()).toMatchObject({
+      current: null,
+      live: { sequence: 3, verified: { repository: 'acme/api' } },
+    });
   });
 
   test.each([

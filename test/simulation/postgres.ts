@@ -235,6 +235,7 @@ export class Postgres {
     ],
     [/from pg_stat_activity/, () => []],
     [/from pg_locks/, () => (this.world.random.chance(0.5) ? [{}] : [])],
+    [/delete from shiplock.sessions/, () => []],
     [/shiplock turn/, ([, stream], session) => this.lock(stream, session, () => [])],
     [/pg_advisory_xact_lock/, (_, session) => this.lock('schema', session, () => [])],
     [/from pg_namespace/, () => [{}]],

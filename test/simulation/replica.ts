@@ -81,8 +81,10 @@ export class Replica {
     const store = new PostgresEventStore(database);
     const views = new ViewRunner(database, store, report);
     const uptime = new Uptime(database, store, log, new SharedClock(() => performance.now()));
+    const settings = readSettings({ SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}` });
     const infrastructure = {
-      settings: readSettings({ SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}` }),
+      settings,
+      config: settings.loadConfig(),
       log,
       database,
       store,

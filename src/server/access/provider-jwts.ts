@@ -56,6 +56,7 @@ export class ProviderJwts implements OnModuleInit, OnModuleDestroy {
 
   /** The start does not wait for any provider. */
   async onModuleInit(): Promise<void> {
+    if (this.providers.length === 0) return;
     for (const keys of this.keysByIssuer.values()) await keys.loadStored();
     void this.refreshKeys();
     this.refreshTimer = setInterval(() => void this.refreshKeys(), REFRESH_KEYS_MS);
