@@ -5,6 +5,7 @@ import { contention } from './scenarios/contention.js';
 import { disk } from './scenarios/disk.js';
 import { fleet } from './scenarios/fleet.js';
 import { history } from './scenarios/history.js';
+import { locks } from './scenarios/locks.js';
 import { jwt } from './scenarios/jwt.js';
 import { logs } from './scenarios/logs.js';
 import { stats } from './scenarios/stats.js';
@@ -19,6 +20,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   modes,
   fleet,
   contention,
+  locks,
   history,
   stats,
   disk,
