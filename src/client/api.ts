@@ -350,6 +350,14 @@ export class Api extends Connection {
     return this.request('POST', '/v1/tokens', { ...options, body });
   }
 
+  rotateToken(
+    name: string,
+    body: Contract.RotateTokenBody = {},
+    options?: CallOptions,
+  ): Promise<Contract.CreatedToken> {
+    return this.request('POST', path`/v1/tokens/${name}/rotate`, { ...options, body });
+  }
+
   async revokeToken(name: string, options?: CallOptions): Promise<Contract.TokenInfo> {
     return this.request('DELETE', path`/v1/tokens/${name}`, options);
   }

@@ -57,7 +57,17 @@ import { EndPauseBody, RecoveryAnswer } from './recovery.js';
 import { sessionRoutes } from './sign-in.js';
 import { ReservedSlug, SlugsQuery } from './slugs.js';
 import { statsRoutes } from './stats.js';
-import { CreatedToken, Principal, type Role, SignInCode, TokenBody, TokenInfo, TokenList } from './tokens.js';
+import {
+  ClaimKey,
+  CreatedToken,
+  Principal,
+  type Role,
+  RotateTokenBody,
+  SignInCode,
+  TokenBody,
+  TokenInfo,
+  TokenList,
+} from './tokens.js';
 
 /** One call of the API. The server's routing, access check, validation and OpenAPI all come from these. */
 export interface Route {
@@ -446,6 +456,22 @@ export const routes = {
     body: TokenBody,
     answer: CreatedToken,
     statuses: [201],
+  },
+  rotateToken: {
+    method: 'POST',
+    path: '/v1/tokens/:name/rotate',
+    summary: 'Give an API token a new secret, while the earlier one still works for a time',
+    role: 'admin',
+    params: named,
+    body: RotateTokenBody,
+    answer: CreatedToken,
+  },
+  getClaimKey: {
+    method: 'GET',
+    path: '/v1/claim-key',
+    summary: 'Read the key with which jobs that share no secret encrypt a claim for one another',
+    role: 'deployer',
+    answer: ClaimKey,
   },
   revokeToken: {
     method: 'DELETE',

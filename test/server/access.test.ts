@@ -51,6 +51,8 @@ const TABLE = {
   endRecoveryPause: ['admin', 'refused', { reason: 'test' }],
   listTokens: ['admin', 'refused'],
   createToken: ['admin', 'refused', { name: 'made-by-table', role: 'viewer' }],
+  rotateToken: ['admin', 'refused', {}],
+  getClaimKey: ['deployer', 'open'],
   revokeToken: ['admin', 'refused'],
   createSignInCode: ['admin', 'refused'],
   listSessions: ['admin', 'refused'],

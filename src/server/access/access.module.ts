@@ -5,13 +5,14 @@ import { Sessions } from '../sign-in/sessions.js';
 import { AccessGuard } from './access.guard.js';
 import { AdminTokenAgreement } from './admin-token-agreement.js';
 import { Authenticator } from './authenticator.js';
+import { ClaimKeyController } from './claim-key.controller.js';
 import { Principals } from './principals.js';
 import { ProviderJwts } from './provider-jwts.js';
 import { TokensController } from './tokens.controller.js';
 
 @Module({
   imports: [ControlModule],
-  controllers: [TokensController],
+  controllers: [ClaimKeyController, TokensController],
   providers: [
     AdminTokenAgreement,
     Authenticator,

@@ -2,11 +2,13 @@ import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { CreatedToken, Principal, TokenInfo, TokenList } from '../../contract/index.js';
 import { presentTokens } from '../../domain/index.js';
+import { hashSecret } from '../../runtime/ids.js';
 import { ChangeControl } from '../control/change-control.command.js';
 import { Control } from '../control/control.js';
 import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
 import { Refusal } from '../http/refusal.js';
+import { newApiToken } from './admin-token.js';
 import { createToken } from './create-token.js';
 import { managesTokens } from './scope.js';
 
@@ -40,6 +42,19 @@ export class TokensController {
   create(call: Call<'createToken'>): Promise<CreatedToken> {
     requireTokenManager(call.principal);
     return createToken(this.commands, call, call.body);
+  }
+
+  @Endpoint('rotateToken')
+  async rotate(call: Call<'rotateToken'>): Promise<CreatedToken> {
+    requireTokenManager(call.principal);
+    const token = newApiToken();
+    const command = {
+      type: 'rotateToken',
+      ...call.params,
+      body: call.body,
+      tokenHash: hashSecret(token),
+    } as const;
+    return { ...(await this.commands.execute(new ChangeControl(call, command))), token };
   }
 
   @Endpoint('revokeToken')
