@@ -14,6 +14,7 @@ import { SessionProvider } from './session/session.js';
 import { SignIn } from './session/sign-in.js';
 import { apiToken } from './session/token.js';
 import { TimelinePage } from './timeline/timeline-page.js';
+import { TokensPage } from './tokens/tokens-page.js';
 import { projectIn } from './ui/address.js';
 import { CrashBoundary } from './ui/crash-boundary.js';
 import { Shell } from './ui/shell.js';
@@ -39,6 +40,7 @@ export function App(): ReactNode {
             <Route path="/audit" component={AuditPage} />
             <Route path="/freezes" component={FreezesPage} />
             <Route path="/locks" component={LocksPage} />
+            <Route path="/tokens" component={TokensPage} />
             <Route path="/login" component={LoginPage} />
             <Route component={OverviewPage} />
           </Switch>

@@ -36,6 +36,11 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     replay: ['Show what happened in an incident, and what would have', () => import('./replay.js')],
     verify: ['Check the guarantees over the whole log', () => import('./verify.js')],
   },
+  'Sign in': {
+    login: ['Sign in as yourself, with a code for the dashboard', () => import('./login.js')],
+    logout: ['End that session', () => import('./logout.js')],
+    whoami: ['Show your name, role, scope and teams', () => import('./whoami.js')],
+  },
   Administer: {
     'force-release': ['End a claim or a hold now', () => import('./force-release.js')],
     freeze: ['Refuse deploys now, for a period or every week', () => import('./freeze.js')],

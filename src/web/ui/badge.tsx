@@ -44,6 +44,7 @@ export const STATES = {
   paused: ['Paused', 'warning', OctagonPause],
   frozen: ['Frozen', 'frozen', Snowflake],
   held: ['On hold', 'danger', OctagonPause],
+  expired: ['Expired', 'warning', Clock],
   scheduled: ['Scheduled', 'neutral', Clock],
 } as const satisfies Record<string, [label: string, tone: Tone, icon: LucideIcon]>;
 

@@ -22,7 +22,8 @@ const SECTIONS = {
 const FRESHNESS_WORDS = { connecting: 'Connecting', live: 'Connected', stale: 'Stale' };
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
-  const { principal } = useSession();
+  const { principal, managesTokens } = useSession();
+  const sections = { ...SECTIONS, ...(managesTokens && { '/tokens': 'Tokens' }) };
   const [path] = useLocation();
   const state = useStore(freshness);
   useEffect(() => void scrollTo(0, 0), [path]);
@@ -36,7 +37,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <img src={logo} alt="" width={24} height={24} /> Shiplock
         </Link>
         <nav aria-label="Sections">
-          {Object.entries(SECTIONS).map(([href, label]) => (
+          {Object.entries(sections).map(([href, label]) => (
             <Link key={href} href={href} aria-current={href === path ? 'page' : undefined}>
               {label}
             </Link>
