@@ -54,11 +54,15 @@ const ofDeploys = (part: number, { succeeded, failed }: Figures): string =>
   `${amount(part)} for ${amount(succeeded + failed)} ${succeeded + failed === 1 ? 'deploy' : 'deploys'}`;
 
 const spread = ({ count, p95Ms }: Figures['duration']): string =>
-  p95Ms === null ? 'none' : `median of ${amount(count)}, 95% within ${duration(p95Ms)}`;
+  p95Ms === null
+    ? 'none'
+    : count === 1
+      ? 'only one'
+      : `median; 95% of ${amount(count)} within ${duration(p95Ms)}`;
 
 function longestWait({ waiting }: Figures): string {
   const [reason] = WAIT_REASONS.toSorted((left, right) => waiting[right].totalMs - waiting[left].totalMs);
-  return reason && waiting[reason].count > 0 ? `in all, the most for: ${reason}` : 'none';
+  return reason && waiting[reason].count > 0 ? `in all; main reason: ${reason}` : 'none';
 }
 
 /** The figures that the CLI and the dashboard show, in order. */

@@ -32,9 +32,12 @@ describeWithChromium('what is where, and how it is going', () => {
     await t.run('third', MINUTE);
     const context = await browser.profile({ viewport: { width: 375, height: 800 }, colorScheme: 'dark' });
     const page = await openTab(context, `/insights?project=${t.project}&days=30&timeZone=UTC`);
-    const bars = region(page, 'Deploys each week').locator('path[name=Failed]');
+    const bars = region(page, 'Deploys each week').locator('path[fill="var(--chart-red)"]');
     await bars.first().waitFor();
     expect(await seriousViolations(page)).toEqual([]);
+    await page.getByRole('application', { name: /^Deploys each week/ }).focus();
+    await page.keyboard.press('ArrowRight');
+    await shows(page.getByRole('status'), /^Week of /);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 
     const listed = async () => {

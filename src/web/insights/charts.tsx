@@ -7,6 +7,7 @@ import { type Part, samplesAddress } from './selection.js';
 import { CHARTS, type ChartSpec, type Series, ticksUpTo, UNITS } from './series.js';
 
 const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
+const LABEL = { fill: 'var(--muted)' };
 const dayOf = (date: string): string => DAY.format(new Date(date));
 const colourOf = ({ colour }: Series): string => `var(--chart-${colour})`;
 /** The second line of a chart differs by more than its colour. */
@@ -62,11 +63,12 @@ function Chart({ spec, stats: { groups }, whole }: Props & { spec: ChartSpec }):
         responsive
         className="weekly-chart"
         data={groups}
-        title={`${title}. Use the arrow keys to read each week.`}
-        margin={{ top: 16, right: 16, bottom: 4, left: 8 }}
+        aria-label={`${title}. Use the arrow keys to read each week.`}
+        margin={{ top: 16, right: 24, bottom: 4, left: 8 }}
       >
         <CartesianGrid vertical={false} stroke="var(--line)" />
         <XAxis
+          tick={LABEL}
           dataKey="name"
           tickFormatter={dayOf}
           tickLine={false}
@@ -74,6 +76,7 @@ function Chart({ spec, stats: { groups }, whole }: Props & { spec: ChartSpec }):
           stroke="var(--line-strong)"
         />
         <YAxis
+          tick={LABEL}
           width="auto"
           ticks={ticks}
           domain={[0, ticks.at(-1)!]}
