@@ -1,7 +1,7 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { type DeploymentRef, type Shiplock, ShiplockError } from '../client/index.js';
-import { DeploymentStatus, EnvironmentName, Id, Label, Name } from '../contract/index.js';
+import { DeploymentStatus, EnvironmentName, Id, Kind, Label, Name } from '../contract/index.js';
 import { plainLog } from '../wording/log-text.js';
 import { NO_LOG } from '../wording/logs.js';
 import { Advice } from './advice.js';
@@ -62,6 +62,7 @@ export function registerHistoryTools(server: McpServer, shiplock: Shiplock): voi
         environment: EnvironmentName.optional().describe('Default, all.'),
         status: z.array(DeploymentStatus).min(1).optional(),
         version: Label.optional(),
+        kind: Kind.optional().describe('A rollback is a deploy.'),
         limit: z.int().min(1).max(50).default(10),
         cursor: z.string().optional().describe('The `next` of the previous result, for older deployments.'),
       }),

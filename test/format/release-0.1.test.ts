@@ -102,6 +102,18 @@ describe('its store', () => {
     expect(environmentsOf(expectFaithfulReplay(text).takenAsRecorded)).toEqual(DECIDED_OTHERWISE_TODAY);
   }
 
+  test('counts in the statistics', async () => {
+    const { items } = bodyOf(await replica.api.get('/v1/deployments?kind=deploy&limit=1000'));
+    const deploys = items.filter(({ startedAt, rollbackTo }: any) => startedAt && !rollbackTo);
+    const those = (...statuses: string[]) =>
+      deploys.filter(({ status }: any) => statuses.includes(status)).length;
+    const { total } = bodyOf(await replica.api.get('/v1/stats'));
+    expect(total).toMatchObject({ succeeded: those('succeeded'), failed: those('failed', 'abandoned') });
+    expect(
+      Math.min(total.succeeded, total.failed, total.rollbacks, total.waiting.turn.count),
+    ).toBeGreaterThan(0);
+  });
+
   test('verifies and replays with no alarm', expectNoAlarm);
 
   test.each([
