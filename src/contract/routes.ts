@@ -472,6 +472,7 @@ export const routes = {
     summary: 'Read the key with which jobs that share no secret encrypt a claim for one another',
     role: 'deployer',
     answer: ClaimKey,
+    outlastsExpiry: true,
   },
   revokeToken: {
     method: 'DELETE',

@@ -81,7 +81,7 @@ test('a deploy outlasts its session, and an agent follows the next login', async
   const go = join(machine.home, 'go');
   const script = 'echo started >&2; until [ -f "$0" ]; do sleep 0.05; done';
   const deploy = machine.start('run', project, '--', 'sh', '-c', script, go);
-  await deploy.says(/^started/m);
+  const [handed] = await Promise.all([machine.run(['claim', newProject()]), deploy.says(/^started/m)]);
   expect((await ask()).isError).toBeFalsy();
   site.cluster.clock.advance(10);
   expect(await machine.run(['whoami'])).toMatchObject({
@@ -90,7 +90,8 @@ test('a deploy outlasts its session, and an agent follows the next login', async
   });
   expect((await ask()).isError).toBe(true);
   writeFileSync(go, '');
-  expect((await deploy.exited).code).toBe(0);
+  const ends = [deploy.exited, machine.run(['release', handed.stdout, '--outcome', 'succeeded'])];
+  expect(await Promise.all(ends)).toMatchObject([{ code: 0 }, { code: 0 }]);
   expect((await site.cluster.api.environment(project)).live).toMatchObject({
     person: 'deployer@example.com',
   });

@@ -48,10 +48,13 @@ test('an expired session only finishes its deployment, however long that runs, a
   cluster.clock.advance(8 * HOUR - 1);
   const claim = await colleague.claim(newProject(), { leaseSeconds: HOUR });
   const others = await cluster.api.claim(newProject());
+  const token = await cluster.api.withToken('deployer', { expiresAt: cluster.clock.iso(1) });
   cluster.clock.advance(1);
   await feed.ended;
   expect([await statusOf(colleague), (await colleague.publish(newProject())).status]).toEqual([401, 401]);
   expect((await colleague.heartbeat(others)).status).toBe(401);
+  const keys = await Promise.all([colleague, token].map((api) => api.get('/v1/claim-key')));
+  expect(keys.map(({ status }) => status)).toEqual([200, 401]);
 
   for (let beat = 0; beat < 6; beat++) {
     cluster.clock.advance(HOUR - 60);

@@ -30,7 +30,7 @@ export function LoginPage(): ReactNode {
 }
 
 function Confirmation(): ReactNode {
-  const { api, principal } = useSession();
+  const { api, principal, mayDeploy } = useSession();
   const terms = useQuery({
     queryKey: ['login-terms'],
     queryFn: () => api.request<LoginTerms>('POST', '/auth/login/terms', { repeatable: true }),
@@ -56,7 +56,7 @@ function Confirmation(): ReactNode {
         facts={{
           'Acts as': name,
           For: count(terms.data.hours, 'hour'),
-          May: `${ROLE_RIGHTS[role]}, and approve where a policy lets you`,
+          May: ROLE_RIGHTS[role] + (mayDeploy ? '. Approve deployments, where a policy lets you.' : ''),
           Projects: projects?.join(', ') ?? 'All',
           Environments: environments?.join(', ') ?? 'All',
           Teams: teams?.join(', '),

@@ -106,7 +106,7 @@ function Expiry({ token: { expiresAt, previousExpiresAt } }: { token: TokenInfo 
       {expiresAt && Date.parse(expiresAt) <= now ? (
         <Badge state="expired" />
       ) : (
-        <span data-label="Expires">{expiresAt ? <Time at={expiresAt} to="minute" /> : 'never'}</span>
+        <span data-label="Expires:">{expiresAt ? <Time at={expiresAt} to="minute" /> : 'Never'}</span>
       )}
       {previousExpiresAt && Date.parse(previousExpiresAt) > now && (
         <div className="muted small">
