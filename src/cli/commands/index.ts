@@ -47,11 +47,12 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     unfreeze: ['Lift a freeze', () => import('./unfreeze.js')],
     'end-pause': ["End a recovery's pause early", () => import('./end-pause.js')],
     policy: ['Try, apply and show policies', () => import('./policy.js')],
-    token: ['Create, list and revoke API tokens', () => import('./token.js')],
+    token: ['Create, list, rotate and revoke API tokens', () => import('./token.js')],
     slug: ['List, reserve and release link names', () => import('./slug.js')],
   },
   Server: {
     serve: ['Run the server', () => import('./serve.js')],
+    config: ["Check the server's configuration file", () => import('./config.js')],
     rebuild: ['Build the views anew from the event log', () => import('./rebuild.js')],
     backup: ['Write the whole event log to a file', () => import('./backup.js')],
     restore: ['Fill an empty store from a backup', () => import('./restore.js')],
