@@ -9,6 +9,7 @@ import type {
 } from '../client/index.js';
 import { refusalOf } from '../client/policy-errors.js';
 import { who } from '../wording/index.js';
+import { failedWhileRunning, logsCommand } from '../wording/logs.js';
 import { ago, note, place, shortTime, STATUS_STYLES, summary, what } from './describe.js';
 import { EXIT, exitCodeOf } from './exit.js';
 import { LiveLine } from './live-line.js';
@@ -46,7 +47,10 @@ export async function follow(
   } finally {
     line.clear();
   }
-  if (!json) print(summary(last), STATUS_STYLES[last.status]);
+  if (json) return last;
+  print(summary(last), STATUS_STYLES[last.status]);
+  const log = failedWhileRunning(last) && (await shiplock.getLogSize(last, { signal }).catch(() => null));
+  if (log && log.size !== null) tell(`For its output, run: ${logsCommand(last)}`);
   return last;
 }
 

@@ -4,6 +4,7 @@ import { type Api, type InProgress, type KeyedOptions, randomKey } from './api.j
 import type { Claim, ClaimStopped, GrantedClaim } from './claim.js';
 import { messageOf, ShiplockError } from './errors.js';
 import { Lease } from './lease.js';
+import { LONGEST_FLUSH_MS } from './log-sender.js';
 import { refusalOf } from './policy-errors.js';
 import { type Report, reportOutcome } from './report.js';
 import { lingering, onAbort } from './timing.js';
@@ -193,8 +194,12 @@ function complete(
   { signal: interrupt, onUnreported }: HoldOptions,
 ): Promise<Report> {
   const giveUpAt = Math.max(lease.stopBy, performance.now() + PARTING_MS);
+  const beforeRetry = (): Promise<void> | undefined =>
+    interrupt?.aborted || giveUpAt - performance.now() < 2 * LONGEST_FLUSH_MS
+      ? undefined
+      : lease.logSender?.flush();
   return lingering(interrupt, PARTING_MS, (signal) =>
-    reportOutcome(api, lease.deployment, body, { giveUpAt, signal }).catch((error: unknown) => {
+    reportOutcome(api, lease.deployment, body, { giveUpAt, signal, beforeRetry }).catch((error: unknown) => {
       onUnreported?.(error);
       return {};
     }),

@@ -7,6 +7,7 @@ import { backoffMs, pause } from './timing.js';
 const GATHER_MS = 400;
 /** A flush sends in order for this long, and then has as long again with the last lines first. */
 const FLUSH_STAGE_MS = 1000;
+export const LONGEST_FLUSH_MS = 2 * FLUSH_STAGE_MS;
 
 /** Sends a deployment's log in the background, a chunk at a time, so that writing to it never waits and never fails. */
 export class LogSender {

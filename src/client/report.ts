@@ -13,6 +13,8 @@ interface ReportOptions {
   /** A `performance.now()`. */
   readonly giveUpAt: number;
   readonly signal?: AbortSignal;
+  /** What should reach a server that comes back before the outcome does. */
+  readonly beforeRetry?: () => Promise<void> | undefined;
 }
 
 const SHORTEST_TIMEOUT_MS = 2000;
@@ -28,7 +30,7 @@ export async function reportOutcome(
   api: Api,
   ref: DeploymentRef,
   body: CompleteBody,
-  { giveUpAt, signal }: ReportOptions,
+  { giveUpAt, signal, beforeRetry }: ReportOptions,
 ): Promise<Report> {
   for (let failures = 1; ; failures++) {
     const leftMs = Math.round(giveUpAt - performance.now());
@@ -43,6 +45,7 @@ export async function reportOutcome(
       }
       if (!isWorthRetrying(error) || performance.now() >= giveUpAt) throw error;
       await pause(backoffMs(failures), signal);
+      await beforeRetry?.();
     }
   }
 }

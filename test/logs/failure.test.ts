@@ -43,6 +43,11 @@ test('so does its webhook, which never holds the output', async () => {
   expect(withLog.raw).not.toContain('FATAL');
 });
 
+test('watch ends with the way to the log', async () => {
+  const id = await fail(t.api, await t.api.claim(t.project), 'FATAL');
+  expect((await t.cli(['watch', t.project])).stderr).toContain(`shiplock logs ${t.project} ${id}`);
+});
+
 test('shiplock logs fails where there is no log', async () => {
   await fail(t.api, await t.api.claim(t.project));
   expect(await t.cli(['logs', t.project])).toMatchObject({

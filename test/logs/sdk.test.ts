@@ -31,6 +31,27 @@ test('the last lines are sent before the failure is reported', async () => {
   expect(sent).toEqual(['publish', '', 'FATAL\n', 'complete']);
 });
 
+test('so they are when the server comes back from an outage', async () => {
+  const arrived: string[] = [];
+  let isDown = false;
+  const shiplock = connect(async (request) => {
+    const isResult = request.url.pathname.endsWith('/complete');
+    if (isDown && (isResult || isLog(request))) {
+      isDown = !isResult;
+      throw new Error('down');
+    }
+    if (isResult || isLog(request)) arrived.push(JSON.parse(request.body).text ?? 'complete');
+    return isLog(request)
+      ? ({ status: 200, body: [Buffer.from('{"next":0}')] } as any)
+      : fetchTransport(request);
+  });
+  await shiplock.withClaim(newProject(), 'production', {}, (claim) => {
+    isDown = true;
+    claim.log('last\n');
+  });
+  expect(arrived).toEqual(['', 'last\n', 'complete']);
+});
+
 test('a chunk is stored once when its answer is lost', async () => {
   let writes = 0;
   const shiplock = connect(async (request) => {
