@@ -79,7 +79,7 @@ export type Stats = z.infer<typeof Stats>;
 
 export const SamplesQuery = z.strictObject({
   ...selection,
-  measure: queryList(Measure),
+  measure: queryList(Measure).optional().describe('Default, all.'),
   limit: queryNumber(1, LIMITS.pageSize).optional().describe('Default 50.'),
   cursor: z
     .string()

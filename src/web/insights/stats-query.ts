@@ -14,9 +14,9 @@ export function useStats({ days, ...query }: Selection, by: StatsGrouping): UseQ
     queryKey: ['stats', days, query, by],
     queryFn: ({ signal }) => {
       const end = query.until ? Date.parse(query.until) : serverTime();
+      const start = new Date(end - Number(days) * DAY_MS);
       // The server says what is wrong with an `until` that is no time.
-      const since =
-        query.since ?? (new Date(end - Number(days) * DAY_MS).toJSON() as string | null) ?? undefined;
+      const since = query.since ?? (Number.isNaN(end) ? undefined : start.toISOString());
       return api.getStats({ ...query, since, by, limit: ROWS_SHOWN }, { signal });
     },
     placeholderData: keepPreviousData,
