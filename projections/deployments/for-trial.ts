@@ -1,14 +1,17 @@
 import { hash } from 'node:crypto';
 import { stringify } from 'safe-stable-stringify';
-import { type DeploymentsQuery, LIMITS, type Page, REHEARSAL_PREFIX } from '../../src/contract/index.js';
+import sql from 'sql-template-tag';
+import { type DeploymentsQuery, type Page, REHEARSAL_PREFIX } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import type { DeploymentState } from '../../src/domain/index.js';
-import sql from 'sql-template-tag';
 import { historyPage } from '../history-page.js';
 import { EVERYWHERE, inScope, type ReadScope } from '../scope.js';
 import type { Shape } from '../select.js';
 import { allOf, matches } from '../sql.js';
 import { view } from '../view.js';
+
+/** The embedded database answers no heartbeat while it reads a page. */
+const PAGE_SIZE = 200;
 
 /** A trial keeps thousands of deployments in memory, so it leaves out their long texts. It only compares metadata. */
 const withoutLongTexts: Shape<{ seq: number; body: string }, DeploymentState> = {
@@ -46,7 +49,7 @@ export function listForTrial(
     withoutLongTexts,
     'requested_at',
     where,
-    { ...query, limit: LIMITS.pageSize },
+    { ...query, limit: PAGE_SIZE },
     scope,
   );
 }

@@ -38,11 +38,14 @@ export class LockTrial {
   /** Call it in order of `readyAt`, once `endNext` has ended all that end by then. */
   arrive(claimant: Claimant): void {
     const { deployment, locks, readyAt, rejects } = claimant;
+    const { project, environment } = deployment;
     const key = environmentKey(deployment);
     const line = this.lines.get(key);
     if (!line && Object.keys(locks).length === 0) return;
     this.now = readyAt;
-    const conflict = line ? line.at(-1)?.conflict : this.queue().conflictWith({ ...deployment, locks });
+    const conflict = line
+      ? line.at(-1)?.conflict
+      : this.queue().conflictWith({ project, environment, locks });
     if (conflict && rejects) return this.onBlocked(claimant, conflict);
     const entry = { ...claimant, conflict, endsAt: Infinity };
     if (line) return void line.push(entry);
@@ -63,8 +66,9 @@ export class LockTrial {
     line.shift();
     if (line[0]) this.request(line[0]);
     else this.lines.delete(key);
-    const grantable = new Set(this.queue().grantable);
-    for (const entry of this.firsts) if (grantable.has(entry.ticket!)) this.grant(entry);
+    const waiters = [...this.firsts].filter(({ endsAt }) => endsAt === Infinity);
+    const grantable = new Set(waiters.length > 0 ? this.queue().grantable : []);
+    for (const waiter of waiters) if (grantable.has(waiter.ticket!)) this.grant(waiter);
     return true;
   }
 
