@@ -24,6 +24,7 @@ test('the example is tried, applied and shown as its page says', async () => {
 
   const dryRun = await t.cli(['policy', 'apply', EXAMPLE, '--dry-run']);
   expect(dryRun.stdout).toMatch(/\+ add production\n[^]*5 to add[^]*Nothing was applied/);
+  expect(dryRun.stdout).toContain('No environment exists yet for: staging, database-migrations.');
   expect(await stored()).toEqual([]);
   expect(await t.cli(['policy', 'apply', EXAMPLE])).toMatchObject({
     code: 0,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ApplyPoliciesAnswer } from '../../client/index.js';
+import type { ApplyPoliciesAnswer, Shiplock } from '../../client/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { withExamples } from '../options.js';
 import { print, printJson } from '../output.js';
@@ -11,6 +11,9 @@ interface Options extends ConnectOptions {
   readonly prune?: boolean;
   readonly ifUnchanged?: string;
 }
+
+/** Each takes a call. */
+const MOST_CHECKED = 100;
 
 export function defineApply(command: Command): void {
   command
@@ -33,27 +36,49 @@ export function defineApply(command: Command): void {
     const kept = (await shiplock.listPolicies())
       .filter(({ name, mayChange }) => mayChange && !named.has(name))
       .map(({ name }) => name);
-    if (!json) printPlan(plan, kept);
+    const unmatched = await findUnmatched(shiplock, plan);
+    if (!json) printPlan(plan, kept, unmatched);
 
     const applies = !dryRun && plan.changes.length > 0;
     // The fingerprint makes sure that what is applied is what was shown.
     const result = applies
       ? await shiplock.applyPolicies({ policies, prune, ifUnchanged: plan.fingerprint })
       : plan;
-    if (json) printJson({ ...result, kept, applied: applies });
+    if (json) printJson({ ...result, kept, unmatched, applied: applies });
     else if (applies) print('Applied.', 'green');
     else if (plan.changes.length > 0)
       print(`Nothing was applied. To apply just this later, add --if-unchanged ${plan.fingerprint}`);
   });
 }
 
-function printPlan({ changes, unchanged }: ApplyPoliciesAnswer, kept: readonly string[]): void {
+/** The new or changed policies that cover no environment. With a misspelt pattern, a policy would protect nothing. */
+async function findUnmatched(shiplock: Shiplock, { changes }: ApplyPoliciesAnswer): Promise<string[]> {
+  const unmatched: string[] = [];
+  for (const { name, project, environment } of changes
+    .flatMap(({ after }) => after ?? [])
+    .slice(0, MOST_CHECKED)) {
+    const { items } = await shiplock.listEnvironments({ project, environment, limit: 1 });
+    if (items.length === 0) unmatched.push(name);
+  }
+  return unmatched;
+}
+
+function printPlan(
+  { changes, unchanged }: ApplyPoliciesAnswer,
+  kept: readonly string[],
+  unmatched: readonly string[],
+): void {
   for (const change of changes) {
     printChange(change);
     print();
   }
   if (kept.length > 0)
     print(`Not in the file, and kept: ${kept.join(', ')}. --prune removes them.`, 'yellow');
+  if (unmatched.length > 0)
+    print(
+      `No environment exists yet for: ${unmatched.join(', ')}. Check the spelling of the patterns.`,
+      'yellow',
+    );
   const added = changes.filter(({ before }) => !before).length;
   const removed = changes.filter(({ after }) => !after).length;
   const changed = changes.length - added - removed;
