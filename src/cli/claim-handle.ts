@@ -1,6 +1,6 @@
 // A handle holds a claim token, and CI systems show what passes between jobs in their logs. So it is encrypted.
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:crypto';
-import type { Claim, ClaimKey, Deployment } from '../client/index.js';
+import type { Claim, Deployment } from '../client/index.js';
 import { isJwt } from '../contract/jwt.js';
 import { connect, type ConnectOptions, credentials } from './connect.js';
 import { CliError, EXIT } from './exit.js';
@@ -53,7 +53,7 @@ export async function handleSecret(options: ConnectOptions): Promise<string> {
   if (given) return given;
   const { token } = credentials(options);
   if (typeof token === 'string' && !isJwt(token.trim())) return token.trim();
-  return (await connect(options).request<ClaimKey>('GET', '/v1/claim-key')).key;
+  return (await connect(options).getClaimKey()).key;
 }
 
 /** The hash is slow, because a handle in a public log would let anyone test guesses at a weak secret. */

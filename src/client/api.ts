@@ -350,6 +350,10 @@ export class Api extends Connection {
     return this.request('POST', '/v1/tokens', { ...options, body });
   }
 
+  getClaimKey(options?: CallOptions): Promise<Contract.ClaimKey> {
+    return this.request('GET', '/v1/claim-key', options);
+  }
+
   rotateToken(
     name: string,
     body: Contract.RotateTokenBody = {},

@@ -170,7 +170,7 @@ export class Lease implements Claim {
         // A server that is shutting down answers at once.
         if (deployment.revision <= after && query.wait > 0) await pause(backoffMs(1), signal);
       } catch (error) {
-        const refused = hasCode(error, 'unauthenticated');
+        const refused = hasCode(error, 'unauthenticated', 'forbidden', 'provider_unavailable');
         // A heartbeat finds out what either means for the claim.
         if (hasCode(error, 'not_found') || (refused && !this.#watchRefused)) this.#wake.abort();
         this.#watchRefused = refused;

@@ -15,6 +15,8 @@ import { isInScope } from './patterns.js';
 import { createToken, revokeToken, rotateToken, type TokenRefusal } from './tokens.js';
 
 export const FREEZES_PER_DEPLOYER = 20;
+/** As long as a token's name. */
+const LONGEST_PREFIX = 128;
 
 interface ControlCommands {
   setFreeze: { command: { by: Principal; name: string; body: FreezeBody }; result: Freeze };
@@ -78,24 +80,30 @@ function outcomeOf(state: ControlState, command: ControlCommand, context: Comman
   }
 }
 
+/** A provider's subject can hold any text, and an admin must be able to name its freeze in order to lift it. */
+function prefixOf({ name }: Principal): string {
+  return `${name.replace(/[^a-z0-9._/@:+-]/g, '_').slice(0, LONGEST_PREFIX)}/`;
+}
+
 /** In an incident, anyone who can deploy can stop deploys. A deployer's freezes are its own, under its name. */
 function isOwn(principal: Principal, { name, by }: Freeze): boolean {
-  return by === principal.name && name.startsWith(`${by}/`);
+  return by === principal.name && name.startsWith(prefixOf(principal));
 }
 
 /** A deployer may give the name with its own prefix, as lists show it, or without. */
-function storedName({ role, name: owner }: Principal, name: string): string {
-  return role === 'admin' || name.startsWith(`${owner}/`) ? name : `${owner}/${name}`;
+function storedName(by: Principal, name: string): string {
+  return by.role === 'admin' || name.startsWith(prefixOf(by)) ? name : prefixOf(by) + name;
 }
 
 /** Whether the principal may replace or lift the freeze. */
 export function mayChangeFreeze(principal: Principal, freeze: Freeze): boolean {
-  if (principal.role === 'admin') return isInScope(principal, freeze);
-  return principal.role === 'deployer' && isOwn(principal, freeze);
+  // The jobs of one repository are one principal, and a pull request's must not lift what production's has set.
+  if (!isInScope(principal, freeze)) return false;
+  return principal.role === 'admin' || (principal.role === 'deployer' && isOwn(principal, freeze));
 }
 
-function whyNot({ role }: Principal): ControlRefusal {
-  return role === 'admin' ? 'freeze_out_of_scope' : 'freeze_of_another';
+function whyNot(by: Principal, freeze: Freeze): ControlRefusal {
+  return by.role === 'admin' || isOwn(by, freeze) ? 'freeze_out_of_scope' : 'freeze_of_another';
 }
 
 function setFreeze(
@@ -108,10 +116,10 @@ function setFreeze(
   const replaced = unfinished.find((freeze) => freeze.name === name);
   if (!isInScope(by, body)) return 'freeze_out_of_scope';
   if (body.until && Date.parse(body.until) <= context.now) return 'freeze_in_the_past';
-  if (replaced && !mayChangeFreeze(by, replaced)) return whyNot(by);
+  if (replaced && !mayChangeFreeze(by, replaced)) return whyNot(by, replaced);
   if (by.role !== 'admin') {
     // A token's name may hold a slash, so with one here the token `a` could take a name that belongs to `a/b`.
-    if (!/^[^/]+$/.test(name.slice(by.name.length + 1))) return 'freeze_name_has_slash';
+    if (!/^[^/]+$/.test(name.slice(prefixOf(by).length))) return 'freeze_name_has_slash';
     if (!replaced && unfinished.filter((freeze) => isOwn(by, freeze)).length >= FREEZES_PER_DEPLOYER)
       return 'too_many_freezes';
   }
@@ -135,7 +143,7 @@ function liftFreeze(
   const named = (wanted: string): Freeze | undefined => unfinished.find((freeze) => freeze.name === wanted);
   const freeze = named(storedName(by, name)) ?? named(name);
   if (!freeze) return 'no_such_freeze';
-  if (!mayChangeFreeze(by, freeze)) return whyNot(by);
+  if (!mayChangeFreeze(by, freeze)) return whyNot(by, freeze);
   return { event: createEvent(context, 'FreezeLifted', { name: freeze.name }), result: freeze };
 }
 

@@ -41,7 +41,7 @@ afterAll(async () => {
 test('the log has every type of event of its format, and keeps the guarantees', async () => {
   const types = new Set((await wholeLog(store)).map(({ type }) => type));
   const later = ['StartPostponed', 'RecoveryStarted', 'RecoveryPauseExtended', 'RecoveryPauseEnded'];
-  later.push('PolicySet', 'PolicyRemoved', 'PolicyOverridden', 'ActionDenied');
+  later.push('TokenRotated', 'PolicySet', 'PolicyRemoved', 'PolicyOverridden', 'ActionDenied');
   later.push('ApprovalRequested', 'ApprovalGiven', 'ApprovalDeclined', 'DeploymentApproved');
   later.push(...Object.keys(LOCK_EVENTS), 'LockTicketRetired');
   expect(EventType.options.filter((type) => !types.has(type)).sort()).toEqual(later.sort());

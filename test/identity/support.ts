@@ -33,6 +33,10 @@ identity:
       - when: { namespace_id: '72', ref_protected: true }
         role: deployer
         projects: ['{project_path}']
+  - name: other
+    issuer: ${issuer}
+    audience: free-form
+    grants: [{ when: { repository_owner_id: 4242 }, role: deployer }]
 people:
   alice@example.com: ['github:alice-gh', alices-old-token]
 `;

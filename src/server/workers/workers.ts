@@ -9,6 +9,8 @@ import { byDeadline, newDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
 import { Settings } from '../settings.js';
 
+const SWEEP_INTERVAL_MS = 3600_000;
+
 interface Row {
   readonly project: string;
   readonly environment: string;
@@ -26,6 +28,7 @@ const ANY_PROJECT = '*';
 export class Workers {
   /** Those with a pattern are all under `ANY_PROJECT`, so that a worker for each of many projects is found at once. */
   private byProject = new Map<string, Coverage[]>();
+  private sweptAt = -Infinity;
   private readonly copy = new FreshCopy(() => byDeadline(this.read(this.database.urgent), newDeadline()));
 
   constructor(
@@ -61,6 +64,15 @@ export class Workers {
     return isReady || this.settings.delivery.orchestrator ? 'ready' : 'none';
   };
 
+  /** Each job can be a principal of its own, which never announces again and so never removes its rows. */
+  private async sweep(now: number): Promise<void> {
+    this.sweptAt = now;
+    await this.database.urgent.query(
+      'delete from shiplock.workers where greatest(ready_until, busy_until) <= $1',
+      [now - SWEEP_INTERVAL_MS],
+    );
+  }
+
   async announce(
     { name, projects, environments }: Scope & { readonly name: string },
     { project = '*', environment = '*', busy }: Omit<WorkerBody, 'holder'>,
@@ -68,6 +80,7 @@ export class Workers {
   ): Promise<void> {
     const now = this.clock.steadyNow();
     const until = now + aliveSeconds * 1000;
+    if (now - this.sweptAt >= SWEEP_INTERVAL_MS) await this.sweep(now);
     const stored = await this.database.urgent.query(
       `with forgotten as (
          delete from shiplock.workers
