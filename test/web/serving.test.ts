@@ -5,22 +5,27 @@ const server = useReplicas();
 const anyone = () => server.api.as(null);
 
 describe('serving the dashboard', () => {
-  it.each(['/', '/projects/acme%2Fshop?environment=production', '/timeline', '/audit', '/freezes'])(
-    'gives the page at %s, never from a cache',
-    async (path) => {
-      const { status, headers, body } = await anyone().get(path);
-      expect(status).toBe(200);
-      expect(body).toContain('<title>Shiplock</title>');
-      expect(Object.fromEntries(headers)).toMatchObject({
-        'cache-control': 'no-cache',
-        'x-content-type-options': 'nosniff',
-        'referrer-policy': 'no-referrer',
-      });
-      expect(headers.get('etag')).toBeNull();
-      expect(headers.get('content-security-policy')).toMatch(/^default-src 'none';.*frame-ancestors 'none'$/);
-      expect(headers.get('content-security-policy')).not.toMatch(/unsafe|\*|:/);
-    },
-  );
+  it.each([
+    '/',
+    '/projects/acme%2Fshop?environment=production',
+    '/timeline',
+    '/audit',
+    '/freezes',
+    '/tokens',
+    '/login',
+  ])('gives the page at %s, never from a cache', async (path) => {
+    const { status, headers, body } = await anyone().get(path);
+    expect(status).toBe(200);
+    expect(body).toContain('<title>Shiplock</title>');
+    expect(Object.fromEntries(headers)).toMatchObject({
+      'cache-control': 'no-cache',
+      'x-content-type-options': 'nosniff',
+      'referrer-policy': 'no-referrer',
+    });
+    expect(headers.get('etag')).toBeNull();
+    expect(headers.get('content-security-policy')).toMatch(/^default-src 'none';.*frame-ancestors 'none'$/);
+    expect(headers.get('content-security-policy')).not.toMatch(/unsafe|\*|:/);
+  });
 
   it('lets assets be cached for good', async () => {
     const [script] = /\/assets\/[\w-]+\.js/.exec(bodyOf(await anyone().get('/')))!;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { unexpectedAnswer } from '../../client/errors.js';
 import { hasCode, type LoginCode, type Shiplock, ShiplockError } from '../../client/index.js';
 import { pause } from '../../client/timing.js';
 import { LIMITS } from '../../contract/limits.js';
@@ -47,7 +48,9 @@ export function define(command: Command): void {
 
 async function askForCode(api: Shiplock): Promise<LoginCode> {
   try {
-    return await api.request<LoginCode>('POST', '/auth/login/start', { repeatable: true });
+    const answer = await api.request<LoginCode>('POST', '/auth/login/start', { repeatable: true });
+    if (typeof answer.code !== 'string' || !URL.canParse(answer.url)) throw unexpectedAnswer(api.url, 200);
+    return answer;
   } catch (error) {
     if (!hasCode(error, 'not_found')) throw error;
     throw new CliError(
