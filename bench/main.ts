@@ -9,6 +9,7 @@ import { locks } from './scenarios/locks.js';
 import { jwt } from './scenarios/jwt.js';
 import { logs } from './scenarios/logs.js';
 import { stats } from './scenarios/stats.js';
+import { policies } from './scenarios/policies.js';
 import { http, modes, peers, slowCommits, throughput } from './scenarios/throughput.js';
 import { Stage } from './stage.js';
 
@@ -27,6 +28,7 @@ const SCENARIOS: Record<string, (stage: Stage) => Promise<void>> = {
   logs,
   jwt,
   client,
+  policies,
 };
 
 const asked = process.argv.slice(2);

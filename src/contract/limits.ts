@@ -45,9 +45,6 @@ export const LIMITS = {
   /** How many freezes a deployer's token can set at once on each replica. After that, it can set one a minute. */
   freezesAtOnce: 100,
   patternsPerToken: 100,
-  policies: 10_000,
-  /** Those that one admin with a scope has set. */
-  policiesPerScopedAdmin: 200,
   /** In one file of policies. */
   policiesAtOnce: 1000,
   policyFileBytes: 400 * 1024,
@@ -55,8 +52,6 @@ export const LIMITS = {
   entriesPerRule: 100,
   locksPerPolicy: 20,
   approvalCount: 10,
-  /** How long a request can wait for approval. */
-  approvalHours: 24,
   soakSeconds: 90 * 24 * 3600,
   /** How long a worker counts as alive after it has announced itself. */
   workerAliveSeconds: 15,

@@ -76,6 +76,12 @@ export type SourceDeployment = z.infer<typeof SourceDeployment>;
 export const PriorSuccess = SourceDeployment.extend({
   fence: z.int(),
   succeededAt: z.iso.datetime(),
+  clockShiftMs: z
+    .number()
+    .min(-3.2e12)
+    .max(3.2e12)
+    .optional()
+    .describe("The sum of the clock's steps at that time."),
   hasOtherMetadata: z
     .literal(true)
     .optional()

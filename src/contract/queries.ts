@@ -24,7 +24,9 @@ export const Environment = z
     liveUncertain: z
       .string()
       .nullable()
-      .describe('A deployment that may have changed what is live. After a recovery, the live one itself.'),
+      .describe(
+        'A deployment that may have changed what is live. After a recovery, the live one itself, or `unknown` if there is none.',
+      ),
     liveUncertainBecause: UncertaintyCause.nullable(),
     destroyed: z.boolean().describe('Whether the last deploy or destroy that succeeded was a destroy.'),
     rollbackTarget: RollbackTarget.nullable().describe('Where a rollback that names no target would go now.'),

@@ -9,6 +9,7 @@ interface DeploymentShifts {
   readonly expiresAt?: number;
   readonly startedAt?: number;
   readonly waitingSince?: number;
+  readonly endedAt?: number;
 }
 
 export interface ShownNumber {
@@ -281,7 +282,7 @@ function noteShift(
   { clockShiftMs }: ClockShift,
 ): DeploymentState {
   let { shifts } = deployment.internal;
-  for (const field of ['expiresAt', 'startedAt', 'waitingSince'] as const) {
+  for (const field of ['expiresAt', 'startedAt', 'waitingSince', 'endedAt'] as const) {
     if (set[field] && shifts?.[field] !== clockShiftMs) shifts = { ...shifts, [field]: clockShiftMs };
   }
   const { internal } = deployment;

@@ -24,7 +24,7 @@ export function grantFor(
   if (outdated) return outdatedBy(outdated.deploymentId, applicant);
   const policies = policiesFor(conditions.policies, applicant);
   return (
-    cancelIfDenied(applicant, policies, environmentOf, conditions.now) ?? {
+    cancelIfDenied(applicant, policies, environmentOf, conditions) ?? {
       type: 'DeploymentClaimed',
       data: claimFor(applicant, environment, conditions, policies),
     }
@@ -36,10 +36,10 @@ export function cancelIfDenied(
   applicant: Applicant,
   policies: readonly Policy[],
   environmentOf: EnvironmentLookup,
-  now: number,
+  conditions: Conditions,
 ): DueEvent | undefined {
   if (policies.length === 0 || applicant.override !== null) return undefined;
-  const [denial] = findDenials(applicant, policies, environmentOf, now);
+  const [denial] = findDenials(applicant, policies, environmentOf, conditions);
   if (denial) return cancelledBy(denial, applicant, policyRefs(policies));
 
   const unmet = approvalNeeds(applicant, policies, environmentOf(applicant.environment)).find(

@@ -44,7 +44,7 @@ export function start(decision: DecisionBuilder, { deploymentId, holder, tokenHa
   const teams = policies.length > 0 ? context.caller?.teams : undefined;
   const denial = findWorkerDenial(policies, context.principal, teams);
   if (denial) return denyAction(decision, deployment, 'start', denial);
-  const cancelled = cancelIfDenied(deployment, policies, environmentOf, context.now);
+  const cancelled = cancelIfDenied(deployment, policies, environmentOf, context);
   if (cancelled) {
     decision.emit(cancelled.type, cancelled.data);
     decision.advance();

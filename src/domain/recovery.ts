@@ -107,6 +107,17 @@ export function isLiveFromBeforeRecovery(
   return live !== null && (live.fence ?? 0) < (recovery?.fenceFloor ?? 0);
 }
 
+/** What `liveUncertain` names if a forgotten deploy may have changed the target, even one on which the log has nothing live. */
+export function doubtAfterRecovery(
+  environment: EnvironmentForRules,
+  recovery: Recovery | null | undefined,
+): string | null {
+  const { live, destroyed, versions } = environment;
+  if (live) return isLiveFromBeforeRecovery(environment, recovery) ? live.id : null;
+  const emptiedAtFence = destroyed ? (versions.destroyedAtFence ?? 0) : 0;
+  return recovery && emptiedAtFence < recovery.fenceFloor ? 'unknown' : null;
+}
+
 export function nextFence({ fence }: EnvironmentForRules, recovery: Recovery | null | undefined): number {
   return Math.max(fence + 1, recovery?.fenceFloor ?? 0);
 }

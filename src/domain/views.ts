@@ -3,7 +3,7 @@ import type { Conditions } from './conditions.js';
 import { type DeploymentState, publicDeployment } from './deployment.js';
 import type { EnvironmentState } from './environment.js';
 import { activeFreezes } from './freezes.js';
-import { isLiveFromBeforeRecovery } from './recovery.js';
+import { doubtAfterRecovery } from './recovery.js';
 import { defaultTarget } from './rollback.js';
 import { withReasonForWaiting } from './waiting.js';
 
@@ -11,15 +11,15 @@ import { withReasonForWaiting } from './waiting.js';
 export function publicEnvironment(state: EnvironmentState, conditions: Conditions): Environment {
   const shown = (deployment: DeploymentState): Deployment =>
     publicDeployment(withReasonForWaiting(deployment, state, conditions));
-  const forgottenAfter = isLiveFromBeforeRecovery(state, conditions.recovery) ? state.live : null;
+  const doubt = doubtAfterRecovery(state, conditions.recovery);
   const { target, choices } = defaultTarget(state, conditions);
   return {
     project: state.project,
     environment: state.name,
     current: state.holder && shown(state.holder),
     live: state.live && shown(state.live),
-    liveUncertain: state.liveUncertain ?? forgottenAfter?.id ?? null,
-    liveUncertainBecause: state.liveUncertainBecause ?? (forgottenAfter && 'recovery'),
+    liveUncertain: state.liveUncertain ?? doubt,
+    liveUncertainBecause: state.liveUncertainBecause ?? (doubt ? 'recovery' : null),
     destroyed: state.destroyed,
     rollbackTarget: target,
     rollbackChoices: [...choices],

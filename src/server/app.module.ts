@@ -16,6 +16,7 @@ import { Shutdown } from './lifecycle/shutdown.js';
 import { LogsModule } from './logs/logs.module.js';
 import { Log } from './observability/log.js';
 import { ObservabilityModule } from './observability/observability.module.js';
+import { PoliciesModule } from './policies/policies.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
 import { QueriesModule } from './queries/queries.module.js';
 import { HistoryGate } from './recovery/history-gate.js';
@@ -48,6 +49,7 @@ export interface Infrastructure {
     CqrsModule.forRoot(),
     AccessModule,
     PublishingModule,
+    PoliciesModule,
     BatchModule,
     QueriesModule,
     StatsModule,

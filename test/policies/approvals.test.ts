@@ -145,6 +145,14 @@ describe('no unapproved version goes live', () => {
     expect(await ci.audit(project, { type: 'ActionDenied' })).toHaveLength(5);
   });
 
+  test('by a token that the approver makes, as an admin', async () => {
+    const dave = await server.api.withToken('admin', { person: 'dave', teams: ['release'] });
+    const claim = await (await dave.withToken('deployer')).claim(project, { version: 'new' });
+    expect(await review(dave, 'approve', claim)).toMatchObject(isDenied('approvals'));
+    const puppet = { name: newProject(), role: 'deployer', person: 'eve', teams: ['release'] };
+    expect((await dave.send('POST', '/v1/tokens', puppet)).status).toBe(403);
+  });
+
   test('by a batch', async () => {
     const claim = await ask();
     const requests = [

@@ -33,7 +33,7 @@ export function checkArrival(decision: DecisionBuilder, asked: PublishRequest, i
 
   const request = { ...found.request, policies: policyRefs(policies) };
   const applicant = { ...first, internal: request };
-  const denials = findDenials(applicant, policies, decision.environmentOf, context.now);
+  const denials = findDenials(applicant, policies, decision.environmentOf, context);
   const needs = approvalNeeds(applicant, policies, environment);
   if (request.override === undefined)
     return { request, applicant, denial: denials[0], needs: needs.length > 0 ? needs : undefined };

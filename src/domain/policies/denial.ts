@@ -1,5 +1,7 @@
 import type { Policy, PolicyDenial, PolicyRule } from '../../contract/index.js';
+import type { Conditions } from '../conditions.js';
 import { covers } from '../patterns.js';
+import { shifted } from '../steady-time.js';
 import { isoTime } from '../time.js';
 import { isLeftBehind } from '../versions.js';
 import {
@@ -9,6 +11,8 @@ import {
   isPlainRollback,
   whyRollbackCountsAsDeploy,
 } from './applicant.js';
+
+type Clock = Pick<Conditions, 'now' | 'clockShiftMs'>;
 
 const ENTRIES_SHOWN = 10;
 
@@ -32,7 +36,7 @@ type Check = (
   policy: Policy,
   applicant: Applicant,
   environmentOf: EnvironmentLookup,
-  now: number,
+  clock: Clock,
 ) => string | undefined;
 
 const checkName: Check = ({ onlyEnvironments }, { environment }) =>
@@ -57,7 +61,7 @@ const checkSequence: Check = ({ requireSequence }, { sequence, rollbackTo }) => 
     : "A deploy needs a sequence here. Send the pipeline's number as the sequence.";
 };
 
-const checkAfter: Check = ({ after }, applicant, environmentOf, now) => {
+const checkAfter: Check = ({ after }, applicant, environmentOf, clock) => {
   if (!after || after.environment === applicant.environment) return undefined;
   const { environment, soakSeconds = 0 } = after;
   const { version, status, internal } = applicant;
@@ -73,8 +77,8 @@ const checkAfter: Check = ({ after }, applicant, environmentOf, now) => {
     return `${subject} was rolled back in ${environment}. It must succeed there again first.`;
   if (success.hasOtherMetadata)
     return `${subject} succeeded in ${environment} with other metadata. Leave the metadata out, and it is copied.`;
-  const soakedAt = Date.parse(success.succeededAt) + 1000 * soakSeconds;
-  return soakSeconds > 0 && now < soakedAt
+  const soakedAt = shifted(success.succeededAt, success.clockShiftMs, clock) + 1000 * soakSeconds;
+  return soakSeconds > 0 && clock.now < soakedAt
     ? `${subject} succeeded in ${environment} less than ${soakSeconds} s ago. Ask again at ${isoTime(soakedAt)}.`
     : undefined;
 };
@@ -93,7 +97,7 @@ export function findDenials(
   applicant: Applicant,
   policies: readonly Policy[],
   environmentOf: EnvironmentLookup,
-  now: number,
+  clock: Clock,
 ): PolicyDenial[] {
   const denials: PolicyDenial[] = [];
   if (policies.length === 0) return denials;
@@ -102,7 +106,7 @@ export function findDenials(
   for (const { rule, check, isForDeploys } of RULES) {
     if (isForDeploys && !isDeploy) continue;
     for (const policy of policies) {
-      const detail = check(policy, applicant, environmentOf, now);
+      const detail = check(policy, applicant, environmentOf, clock);
       if (!detail) continue;
       const cause = isForDeploys && whyRollbackCountsAsDeploy(applicant, environment);
       const preface = cause ? `This rollback counts as a deploy, since ${cause}. ` : '';

@@ -74,6 +74,7 @@ export function withPriorSuccesses(
       deploymentId: versionOf(found).id,
       fence: found.fence ?? 0,
       succeededAt: found.endedAt,
+      clockShiftMs: found.internal.shifts?.endedAt,
       hasOtherMetadata: isSame ? undefined : true,
     };
     request = { ...request, ...(isFirst && { metadata }), priorSuccesses: [...priorSuccesses, success] };

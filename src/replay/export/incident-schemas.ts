@@ -67,7 +67,12 @@ const StoredDeployment: z.ZodType<DeploymentState> = z
       byPolicy: EVENT_DATA.DeploymentClaimed.pick({ holdOnAbandon: true, holdOnFailure: true }).optional(),
       denied: z.array(z.object({ action: z.string(), principal: z.string() })).optional(),
       shifts: z
-        .object({ expiresAt: clockShiftMs, startedAt: clockShiftMs, waitingSince: clockShiftMs })
+        .object({
+          expiresAt: clockShiftMs,
+          startedAt: clockShiftMs,
+          waitingSince: clockShiftMs,
+          endedAt: clockShiftMs,
+        })
         .optional(),
       outdates: z.object({ numbers: z.array(ShownNumber), waiterIds: z.array(z.string()) }).optional(),
     }),

@@ -7,7 +7,6 @@ import { LockSurvey } from '../locks/lock-survey.js';
 import { LockWatch } from '../locks/lock-watch.js';
 import { LocksController } from '../locks/locks.controller.js';
 import { Locks } from '../locks/locks.js';
-import { PoliciesModule } from '../policies/policies.module.js';
 import { Admission } from './admission.js';
 import { AdvanceEnvironmentHandler } from './advance.command.js';
 import { ChangeDeploymentHandler } from './change-deployment.command.js';
@@ -21,7 +20,7 @@ import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
 import { Slugs } from './slugs.js';
 
 @Module({
-  imports: [ControlModule, ConditionsModule, PoliciesModule],
+  imports: [ControlModule, ConditionsModule],
   controllers: [PublishingController, LocksController],
   providers: [
     Admission,

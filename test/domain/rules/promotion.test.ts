@@ -8,6 +8,7 @@ import {
   recovery,
   rollback,
   running,
+  stepClock,
   wait,
   waiting,
 } from './specification.js';
@@ -66,6 +67,16 @@ describe('after', () => {
     given(...history, wait(600), staged('v1', { as: 'swapped', metadata }))
       .when(publish('v1'))
       .then({ refused: deniedBy('after', /less than 600 s/) });
+  });
+
+  test('a step of the clock neither shortens nor stretches the soak', () => {
+    const history = [policy({ after: { ...after, soakSeconds: 600 } }), stepClock(50), staged('v1')];
+    given(...history, stepClock(86_400), wait(599))
+      .when(publish('v1'))
+      .then({ refused: deniedBy('after') });
+    given(...history, stepClock(-86_400), wait(600))
+      .when(publish('v1'))
+      .then(isLetIn);
   });
 
   test('still knows a version after 50 more, and whether it was rolled back', () => {

@@ -107,3 +107,14 @@ describe('after a recovery', () => {
       .when(rollback())
       .then({ accepted: { version: 'v1' } }));
 });
+
+test('that nothing is live is uncertain too, until a later destroy succeeds', () => {
+  const destroyed = deployed('gone', { kind: 'destroy' });
+  for (const history of [[], [deployed('v1'), destroyed]])
+    given(...history)
+      .when(recovery())
+      .then({ environment: { live: null, liveUncertain: 'unknown', liveUncertainBecause: 'recovery' } });
+  given(recovery(), endPause())
+    .when(destroyed)
+    .then({ environment: { live: null, liveUncertain: null } });
+});

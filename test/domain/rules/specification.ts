@@ -27,6 +27,7 @@ export type Options = Record<string, any>;
 
 class World {
   now = Date.parse('2027-03-01T12:00:00Z');
+  clockShiftMs = 0;
   control = EMPTY_CONTROL;
   workers: 'ready' | 'busy' | 'none' = 'none';
   project = emptyProject('shop');
@@ -37,7 +38,7 @@ class World {
   eventTypes: string[] = [];
 
   get context() {
-    return { now: this.now, requestId: 'req', principal: 'ci' };
+    return { now: this.now, clockShiftMs: this.clockShiftMs, requestId: 'req', principal: 'ci' };
   }
 
   get conditions() {
@@ -139,6 +140,14 @@ export const wait =
   (world) => {
     world.now += seconds * 1000;
     return world.send({ type: 'advance', environment: 'production' });
+  };
+
+/** The clock jumps, and no time passes. */
+export const stepClock =
+  (seconds: number): Step =>
+  (world) => {
+    world.now += seconds * 1000;
+    world.clockShiftMs += seconds * 1000;
   };
 
 export const all =
