@@ -1,13 +1,7 @@
 import type { UncertaintyCause } from '../contract/index.js';
-import {
-  changesTarget,
-  type DeploymentState,
-  evolveDeployment,
-  hasEnded,
-  isPlainDeploy,
-  newDeployment,
-} from './deployment.js';
+import { changesTarget, type DeploymentState, hasEnded, isPlainDeploy } from './deployment.js';
 import type { EnvironmentEvent, EventOf } from './events.js';
+import { evolveDeployment, newDeployment } from './evolve-deployment.js';
 import { type Holds, holdsAfterEnd, holdsAfterRelease } from './holds.js';
 import {
   type Counters,

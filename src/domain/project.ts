@@ -1,5 +1,5 @@
 import { Map } from 'immutable';
-import { type DeploymentState, evolveDeployment, followsTheEnd, hasEnded } from './deployment.js';
+import { type DeploymentState, hasEnded } from './deployment.js';
 import {
   activeIn,
   emptyEnvironment,
@@ -10,6 +10,7 @@ import {
   type LiveSummary,
 } from './environment.js';
 import type { EnvironmentEvent, ProjectEvent } from './events.js';
+import { evolveDeployment, followsTheEnd } from './evolve-deployment.js';
 import { environmentBytes, summarizeLive, withoutMetadata } from './memory.js';
 import { allKeys, countKeys, NO_KEYS, rememberKey, type RequestKeys, type UsedKey } from './request-keys.js';
 import { steadyTime } from './steady-time.js';

@@ -6,6 +6,13 @@ import { describeWithPostgres } from '../support/database.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';
 
+const POLICY = {
+  description: 'classified',
+  project: 'secret-held',
+  environment: 'production',
+  approvals: {},
+};
+
 /**
  * The least role of each route, and what a token scoped to other places gets from it: `refused`, `hidden` as if
  * absent, `filtered`, or an answer about no place (`open`). It is written out so that the routes do not mark their own work.
@@ -18,6 +25,8 @@ const TABLE = {
   complete: ['deployer', 'refused', { claimToken: 'wrong', outcome: 'failed' }],
   cancel: ['deployer', 'refused', { reason: 'test' }],
   forceRelease: ['admin', 'refused', { reason: 'test' }],
+  approve: ['deployer', 'refused', {}],
+  decline: ['deployer', 'refused', {}],
   batch: ['viewer', 'open', { requests: [] }],
   announceWorker: ['deployer', 'open', { holder: 'worker', busy: false }],
   getDeployment: ['viewer', 'refused'],
@@ -47,6 +56,12 @@ const TABLE = {
   ],
   liftFreeze: ['deployer', 'refused'],
   tryPolicies: ['viewer', 'filtered', { policies: [{ name: 'tried', requireSequence: true }] }],
+  listApprovals: ['viewer', 'filtered'],
+  listPolicies: ['viewer', 'filtered'],
+  getEnvironmentPolicies: ['viewer', 'refused'],
+  setPolicy: ['admin', 'refused', POLICY],
+  removePolicy: ['admin', 'refused'],
+  applyPolicies: ['admin', 'refused', { policies: [{ name: 'planned', ...POLICY }], dryRun: true }],
   recover: ['admin', 'refused', { reason: 'test' }],
   endRecoveryPause: ['admin', 'refused', { reason: 'test' }],
   listTokens: ['admin', 'refused'],
@@ -70,6 +85,16 @@ describe('role × route × scope', () => {
     for (const role of ROLES) tokens[role] = await cluster.api.withToken(role);
     tokens.otherProjects = await cluster.api.withToken('admin', { projects: ['public-*'] });
     tokens.otherEnvironments = await cluster.api.withToken('admin', { environments: ['staging'] });
+    const policies = ['planned', 'kept'].map((name) => ({ name, ...POLICY }));
+    const locking = {
+      name: 'locking',
+      project: 'secret-locked',
+      environment: 'production',
+      locks: { classified: 'shared' },
+    };
+    await cluster.api.send('POST', '/v1/policies', { policies: [...policies, locking] });
+    await cluster.api.claim(locking.project, { version: 'classified' });
+    await cluster.api.claim(POLICY.project, { version: 'classified', runBy: 'orchestrator' });
   });
 
   beforeEach(async () => {

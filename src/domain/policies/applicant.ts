@@ -1,7 +1,6 @@
-import type { PublishRequest } from '../../contract/index.js';
+import type { ApprovalNeed, Policy, PublishRequest } from '../../contract/index.js';
 import type { DeploymentState } from '../deployment.js';
 import type { EnvironmentForRules } from '../environment.js';
-import { matchesPattern } from '../patterns.js';
 import { isLeftBehind } from '../versions.js';
 
 /** A new request or a waiter, as far as the rules of a grant look at it. */
@@ -58,21 +57,6 @@ export function applicantOf(
   };
 }
 
-const TEAM = 'team:';
-
-/** Whether a policy's list of patterns and teams covers someone. A name never stands for a team. */
-export function isListed(
-  list: readonly string[],
-  names: readonly string[],
-  teams: readonly string[] = [],
-): boolean {
-  return list.some((entry) =>
-    entry.startsWith(TEAM)
-      ? teams.some((team) => matchesPattern(entry.slice(TEAM.length), team))
-      : names.some((name) => matchesPattern(entry, name)),
-  );
-}
-
 /** Why a rollback is held to the rules of a deploy. One that only restores what was there is not. */
 export function whyRollbackCountsAsDeploy(
   { rollbackTo, version, internal }: Applicant,
@@ -89,4 +73,17 @@ export function whyRollbackCountsAsDeploy(
 /** Whether it is a rollback that needs no approval, no sequence and no earlier environment. */
 export function isPlainRollback(applicant: Applicant, environment: EnvironmentForRules): boolean {
   return applicant.rollbackTo !== null && whyRollbackCountsAsDeploy(applicant, environment) === undefined;
+}
+
+/** What the policies ask of an applicant, whether or not it has an override. */
+export function approvalNeeds(
+  applicant: Applicant,
+  policies: readonly Policy[],
+  environment: EnvironmentForRules,
+): ApprovalNeed[] {
+  const needs: ApprovalNeed[] = [];
+  for (const { name, revision, approvals } of policies)
+    if (approvals)
+      needs.push({ policy: name, revision, count: approvals.count, from: approvals.from ?? null });
+  return needs.length > 0 && isPlainRollback(applicant, environment) ? [] : needs;
 }

@@ -1,27 +1,13 @@
-import type { Approval, ApprovalNeed, Deployment, Policy, Review } from '../../contract/index.js';
-import type { EnvironmentForRules } from '../environment.js';
+import type { Approval, ApprovalNeed, Deployment, Review } from '../../contract/index.js';
 import type { EventOf } from '../events.js';
 import { secondsAfter } from '../time.js';
-import { type Applicant, isListed, isPlainRollback } from './applicant.js';
+import { isListed } from './lists.js';
 
 export const APPROVAL_HOURS = 24;
 
 /** Such a waiter makes nothing busy, blocks no one and stops nothing. */
 export function isAwaitingApproval({ status, approval }: Pick<Deployment, 'status' | 'approval'>): boolean {
   return approval?.state === 'pending' && status === 'queued';
-}
-
-/** What the policies ask of an applicant, whether or not it has an override. */
-export function approvalNeeds(
-  applicant: Applicant,
-  policies: readonly Policy[],
-  environment: EnvironmentForRules,
-): ApprovalNeed[] {
-  const needs: ApprovalNeed[] = [];
-  for (const { name, revision, approvals } of policies)
-    if (approvals)
-      needs.push({ policy: name, revision, count: approvals.count, from: approvals.from ?? null });
-  return needs.length > 0 && isPlainRollback(applicant, environment) ? [] : needs;
 }
 
 export function countsFor(

@@ -1,8 +1,7 @@
 import type { ApprovalNeed, EventData, PolicyDenial, PublishRequest } from '../../contract/index.js';
 import type { Answer } from '../commands.js';
 import type { DecisionBuilder } from '../decision-builder.js';
-import { type Applicant, applicantOf, isPlainRollback } from './applicant.js';
-import { approvalNeeds } from './approval.js';
+import { type Applicant, applicantOf, approvalNeeds, isPlainRollback } from './applicant.js';
 import { findDenials } from './denial.js';
 import { policiesFor, policyRefs } from './policy-set.js';
 import { withPriorSuccesses } from './promotion.js';

@@ -7,20 +7,12 @@ import { isLeftBehind } from '../versions.js';
 import {
   type Applicant,
   type EnvironmentLookup,
-  isListed,
   isPlainRollback,
   whyRollbackCountsAsDeploy,
 } from './applicant.js';
+import { isListed, listed } from './lists.js';
 
 type Clock = Pick<Conditions, 'now' | 'clockShiftMs'>;
-
-const ENTRIES_SHOWN = 10;
-
-/** A policy's list, for a sentence. */
-export function listed(entries: readonly string[]): string {
-  const more = entries.length - ENTRIES_SHOWN;
-  return entries.slice(0, ENTRIES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
 
 /** A denial as a caller reads it. */
 export function denialText({ policy, rule, detail }: PolicyDenial): string {

@@ -4,7 +4,7 @@ import type { DecisionBuilder } from '../decision-builder.js';
 import { type DeploymentState, hasEnded } from '../deployment.js';
 import { type CallerIdentity, isNameOf, isOwnRequest } from '../persons.js';
 import { countsFor, isAwaitingApproval } from './approval.js';
-import { listed } from './denial.js';
+import { listed } from './lists.js';
 
 export function hasApproved(caller: CallerIdentity, { approval }: Pick<Deployment, 'approval'>): boolean {
   return approval?.approvedBy.some(({ person }) => isNameOf(caller, person)) ?? false;

@@ -3,7 +3,8 @@ import type { Conditions } from '../conditions.js';
 import type { DeploymentState } from '../deployment.js';
 import { cancelledBy, type DueEvent, outdatedBy } from '../due-event.js';
 import type { EnvironmentForRules } from '../environment.js';
-import { APPROVAL_HOURS, approvalNeeds, isAwaitingApproval, missingApprovals } from './approval.js';
+import { approvalNeeds } from './applicant.js';
+import { APPROVAL_HOURS, isAwaitingApproval, missingApprovals } from './approval.js';
 import { policiesFor } from './policy-set.js';
 
 /** The steady time at which a request that is still unapproved is cancelled. */
