@@ -1,7 +1,7 @@
 import type { NamedPolicy, PolicyTrial } from '../../contract/index.js';
 import type { DeploymentState } from '../../domain/index.js';
 import { count, duration } from '../../wording/index.js';
-import type { TrialInput } from './trial.js';
+import type { TrialInput } from './input.js';
 
 const namesTeam = (list: readonly string[] = []): boolean => list.some((entry) => entry.startsWith('team:'));
 

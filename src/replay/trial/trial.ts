@@ -1,4 +1,4 @@
-import type { LockSet, NamedPolicy, PolicyTrial } from '../../contract/index.js';
+import type { LockSet, PolicyTrial } from '../../contract/index.js';
 import {
   type DeploymentState,
   findWorkerDenial,
@@ -13,27 +13,9 @@ import {
 import { approvalsFrom, statusPhrase } from '../../wording/index.js';
 import { trialAssumptions } from './assumptions.js';
 import { Findings } from './findings.js';
+import type { TrialInput } from './input.js';
 import { type Claimant, LockTrial } from './lock-trial.js';
 import { PastProjects } from './past-projects.js';
-
-export interface TrialInput {
-  readonly policies: readonly NamedPolicy[];
-  /** The stored policies that would remain. Only their use of the locks that `policies` name counts. */
-  readonly others: readonly NamedPolicy[];
-  /** Oldest first. Those before `firstTried` only say which versions had succeeded. */
-  readonly deployments: readonly DeploymentState[];
-  readonly firstTried: number;
-  readonly since: number;
-  readonly until: number;
-  /** Whether requests of the period that was asked for are left out. */
-  readonly isPartial: boolean;
-  /** Whether there is history before `deployments`. */
-  readonly hasEarlier: boolean;
-  /** Whether deployments that could have the same locks are hidden from the trial. */
-  readonly isNarrowed: boolean;
-  /** The teams that a worker has, or undefined if they are not known. */
-  readonly teamsOf: (principal: string) => readonly string[] | undefined;
-}
 
 const STEPS = ['requestedAt', 'claimedAt', 'startedAt', 'endedAt'] as const;
 
