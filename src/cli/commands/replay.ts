@@ -77,7 +77,12 @@ export function define(command: Command): void {
     )
     .option('--lease <duration>', 'how long a holder may be silent', secondsBetween(1, LIMITS.leaseSeconds))
     .option('--debounce <duration>', 'for latest and cancel', secondsBetween(0, LIMITS.debounceSeconds))
-    .addOption(new Option('--compare', 'all four policies side by side').conflicts(['onConflict', 'live']))
+    .addOption(
+      new Option('--compare', 'all four values of --on-conflict side by side').conflicts([
+        'onConflict',
+        'live',
+      ]),
+    )
     .optionsGroup('Reading rows:')
     .option(
       '--column <field=name>',

@@ -34,11 +34,18 @@ export class RunRecorder {
     this.runs.set(number, { ...this.keep(deployment), queuedAt });
   }
 
-  /** Takes in the events of one decision. */
-  record(events: readonly EnvironmentEvent[], numberOf: (requested: Requested) => number): void {
+  /**
+   * Takes in the events of one decision.
+   * @param decided The deployment after the decision, if the events are about only that one. It saves folding them again.
+   */
+  record(
+    events: readonly EnvironmentEvent[],
+    numberOf: (requested: Requested) => number,
+    decided?: DeploymentState,
+  ): void {
     for (const event of events) {
-      if (event.type === 'PublishRequested') this.open(event, events, numberOf(event));
-      else if (event.type !== 'PublishRejected') this.update(event);
+      if (event.type === 'PublishRequested') this.open(event, events, numberOf(event), decided);
+      else if (event.type !== 'PublishRejected') this.update(event, decided);
     }
   }
 
@@ -46,7 +53,12 @@ export class RunRecorder {
     return this.runs.get(this.numbers.get(deploymentId) ?? 0);
   }
 
-  private open(requested: Requested, decision: readonly EnvironmentEvent[], number: number): void {
+  private open(
+    requested: Requested,
+    decision: readonly EnvironmentEvent[],
+    number: number,
+    decided?: DeploymentState,
+  ): void {
     const { deploymentId } = requested.data;
     const { run, blocker = waitsForHolder(run, decision) ? this.holderAt(requested) : undefined } = answerTo(
       requested,
@@ -60,15 +72,15 @@ export class RunRecorder {
     this.runs.set(number, run);
     if (deploymentId === null) return;
     this.numbers.set(deploymentId, number);
-    this.keep(newDeployment(requested, deploymentId, {}));
+    this.active.set(deploymentId, decided ?? newDeployment(requested, deploymentId, {}));
   }
 
-  private update(event: DeploymentEvent): void {
+  private update(event: DeploymentEvent, decided?: DeploymentState): void {
     const { deploymentId } = event.data;
     const run = this.runOf(deploymentId);
     if (!run) return;
     const before = this.active.get(deploymentId);
-    const state = before && this.keep(evolveDeployment(before, event, 0), run);
+    const state = before && this.keep(decided ?? evolveDeployment(before, event, 0), run);
     Object.assign(run, state, timesSetBy(event, run, before));
   }
 

@@ -11,6 +11,7 @@ import {
   type EventOf,
   evolve,
   findActive,
+  findDeployment,
   fromSnapshot,
   isEnvironmentEvent,
   isoTime,
@@ -87,7 +88,9 @@ export class VirtualProject {
   commit(decision: ProjectDecision, number = 0): readonly EnvironmentEvent[] {
     this.state = decision.state;
     const events = decision.events.filter(isEnvironmentEvent);
-    this.recorder.record(events, () => number);
+    const ids = events.map(({ data }) => ('deploymentId' in data ? data.deploymentId : null));
+    const only = ids.every((id) => id === ids[0]) ? ids[0] : null;
+    this.recorder.record(events, () => number, only ? findDeployment(this.state, only) : undefined);
     return events;
   }
 
