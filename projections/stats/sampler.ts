@@ -88,7 +88,7 @@ export class Sampler {
       const ended = this.endedWaits.get(seq);
       if (ended) this.add(ended.source, observeWait(ended.wait, this.history));
     }
-    return this.samples;
+    return this.samples.sort((left, right) => left.seq - right.seq);
   }
 
   private add(source: Source, observations: readonly Observation[]): void {
