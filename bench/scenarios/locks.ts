@@ -13,7 +13,7 @@ import { median, percentile, printResults, type Result } from '../report.js';
 import type { Stage } from '../stage.js';
 
 const WAITERS = 200;
-const HAND_OVERS = 60;
+const HAND_OVERS = 40;
 
 interface Waiter {
   readonly claim: Claim;
@@ -44,8 +44,6 @@ async function handOvers(holderSide: Shiplock, waiterSide: Shiplock, lock: strin
     return { claim, granted };
   }
 
-  // By then every replica knows the policy.
-  await sleep(1000);
   const waiters: Waiter[] = [];
   const samples: number[] = [];
   for (let turn = 0; turn < HAND_OVERS; turn++) {

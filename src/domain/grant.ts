@@ -61,7 +61,7 @@ function claimFor(
     fence: nextFence(environment, recovery),
     runBy,
     ...policyTerms(policies),
-    locks: locksOf(policies),
+    locks: locksOf(policies, environment.project),
   };
 }
 

@@ -55,3 +55,11 @@ test('an agent waits for a person, has no tool that approves, and accepts a decl
   expect(ended.message).toContain('Do not publish it again');
   expect(ended.message).not.toContain('rm -rf');
 });
+
+test('an agent that meets a busy lock is told to wait, and not to follow the other project', async () => {
+  await setPolicies(t.api, { name: 'database', environment: 'locked', locks: { db: 'exclusive' } });
+  const { deployment } = await t.api.claim('migrations', { environment: 'locked', version: 'v1' });
+  const result = await call('publish', { environment: 'locked', version: 'v1' });
+  expect(result).toMatchObject({ isError: false, nextAction: 'wait', published: false, lock: 'db' });
+  expect(result.message).not.toContain(deployment.id);
+});

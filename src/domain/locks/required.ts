@@ -1,18 +1,21 @@
-import type { Kind, LockMode, LockSet, Policy } from '../../contract/index.js';
+import type { Kind, LockMode, LockSet, Policy, REHEARSAL_PREFIX } from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import { policiesFor, type PolicySet } from '../policies/policy-set.js';
 import type { LockPlace } from './tickets.js';
+
+const REHEARSALS: typeof REHEARSAL_PREFIX = '_replay/';
 
 /** The locks that the policies ask of a kind of request, or of any kind. */
 export function requiredLocks(
   { policies }: Pick<Conditions, 'policies'>,
   place: LockPlace & { readonly kind?: Kind },
 ): LockSet | undefined {
-  return locksOf(policiesFor(policies, place));
+  return locksOf(policiesFor(policies, place), place.project);
 }
 
-/** If the policies disagree, exclusive wins. */
-export function locksOf(policies: readonly Policy[]): LockSet | undefined {
+/** If the policies disagree, exclusive wins. A rehearsal deploys nothing, and must not keep real deployments out. */
+export function locksOf(policies: readonly Policy[], project: string): LockSet | undefined {
+  if (project.startsWith(REHEARSALS)) return undefined;
   let required: Map<string, LockMode> | undefined;
   for (const { locks } of policies) {
     if (!locks) continue;

@@ -52,6 +52,12 @@ describe('a lock', () => {
       .then({ deployments: { 'blog/1': 'running', 'wiki/1': 'lock' } });
   });
 
+  test('is not taken by a rehearsal', () => {
+    given(policy('*', { db: 'exclusive' }), publish('_replay/shop/1'))
+      .when(publish('shop/1'))
+      .then({ deployments: { '_replay/shop/1': 'running' }, tickets: ['shop/1 holding'] });
+  });
+
   test('keeps two environments of one project apart', () => {
     given(database(), publish('migrate/1'))
       .when(publish('migrate/2', { environment: 'staging' }))

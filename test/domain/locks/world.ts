@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path/posix';
 import type { Policy } from '../../../src/contract/index.js';
 import {
   type Answer,
@@ -119,7 +120,7 @@ export class World {
     id: string,
     { environment = 'production', type = 'publish', ...choices }: Options = {},
   ): LockSteps<Options> {
-    const [project, version] = id.split('/') as [string, string];
+    const [project, version] = [dirname(id), basename(id)];
     const defaults = { runBy: 'caller', kind: 'deploy', onConflict: 'reject', leaseSeconds: 300 };
     const request = { ...defaults, arrivedAt: isoTime(this.now), version, ...choices };
     const command = { type, environment, deploymentId: id, tokenHash: 'token', request } as any;
@@ -130,7 +131,7 @@ export class World {
   /** A command about one deployment, with nothing after it. */
   about(id: string, type: string, more: Options = {}) {
     const command = { type, deploymentId: id, tokenHash: 'token', reason: 'checked', ...more };
-    return this.send(id.split('/')[0]!, command as Command);
+    return this.send(dirname(id), command as Command);
   }
 
   /** What the saga and the sweep do, until nothing is left. */
