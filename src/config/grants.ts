@@ -34,7 +34,7 @@ const NO_CONDITION =
 export const Grant = z.strictObject({
   /** For each claim, the patterns of which one must match. */
   when: z
-    .record(z.string(), Alternatives, { error: ({ input }) => (input == null ? NO_CONDITION : undefined) })
+    .record(z.string(), Alternatives, { error: ({ input }) => (input ? undefined : NO_CONDITION) })
     .refine(
       (when) =>
         Object.entries(when).some(

@@ -15,7 +15,7 @@ export function lowerAscii(name: string): string {
 
 /** A person or a provider's subject, such as `alice@example.com` or `github:alice`. */
 export const PersonName = Label.min(1, 'must not be empty')
-  .regex(/^(?! )[^\x00-\x1f\x7f-\x9f]*(?<! )$/, 'may hold no control characters, and no space at either end')
+  .refine((name) => !/\p{Cc}|^ | $/u.test(name), 'may hold no control characters, and no space at either end')
   .overwrite(lowerAscii);
 
 export const VerifiedIdentity = z

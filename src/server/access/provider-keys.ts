@@ -49,6 +49,8 @@ export class ProviderKeys {
   /** Which of the provider's keys signed the JWT. It throws a refusal if none did, or if that cannot be known. */
   async signerOf(jwt: string, { alg, kid }: { alg: string; kid?: string }): Promise<Signer> {
     const signer = (await this.tryKnown(jwt)) ?? (await this.tryFetched(jwt));
+    // This replica may have read the keys from a cache that was behind, and so missed one that another has seen.
+    if (signer === 'withdrawn' && this.fetches.take('') === 0) void this.refresh();
     if (signer) return signer;
     const { algorithms, keys } = this.known;
     const isKeyKnown = keys.some((key) => kid === undefined || key.kid === kid);
