@@ -1,6 +1,24 @@
-import type { ClaimAnswer, Deployment, Environment, Outcome, Problem } from '../contract/index.js';
+import type {
+  ClaimAnswer,
+  Deployment,
+  Environment,
+  LockSet,
+  Outcome,
+  PolicyAnswer,
+  Problem,
+} from '../contract/index.js';
 
-type CommandName = 'publish' | 'rollback' | 'start' | 'heartbeat' | 'complete' | 'cancel' | 'forceRelease';
+type CommandName =
+  | 'publish'
+  | 'rollback'
+  | 'start'
+  | 'heartbeat'
+  | 'complete'
+  | 'cancel'
+  | 'forceRelease'
+  | 'approve'
+  | 'decline'
+  | 'setPolicy';
 
 export interface Reply {
   /** When it arrived, on the clock of `sentAt`. */
@@ -37,6 +55,7 @@ export interface Work extends Interval {
   readonly project: string;
   readonly environment: string;
   readonly deploymentId: string;
+  readonly locks?: LockSet;
 }
 
 export type Rows = readonly Record<string, unknown>[];
@@ -106,6 +125,24 @@ export function inRealTime(
     if (message) return { message, call };
   }
   return undefined;
+}
+
+/** By deployment, the newest revision of the policies that had been acknowledged when it was first asked for. */
+export function policiesKnownOnArrival(calls: readonly Call[] = []): Map<string, number> {
+  const changes = calls.filter(isAcknowledged).filter(({ route }) => route === 'setPolicy');
+  const known = new Map<string, number>();
+  const firstAttempts = new Map<string | Call, number>();
+  for (const call of calls.toSorted((left, right) => left.sentAt - right.sentAt)) {
+    if (call.route !== 'publish' && call.route !== 'rollback') continue;
+    const sentAt = firstAttempts.get(call.idempotencyKey ?? call) ?? call.sentAt;
+    firstAttempts.set(call.idempotencyKey ?? call, sentAt);
+    const id = isAcknowledged(call) && call.reply.body.deployment?.id;
+    const revisions = changes
+      .filter(({ reply }) => reply.at < sentAt)
+      .map(({ reply }) => (reply.body as unknown as PolicyAnswer).policy.revision);
+    if (id) known.set(id, Math.max(0, ...revisions));
+  }
+  return known;
 }
 
 /** Finds a reply that shows a deployment as it was before a change that had been acknowledged. */

@@ -7,6 +7,7 @@ import { nothingLost } from './nothing-lost.js';
 import { oneHolder } from './one-holder.js';
 import { oneStart } from './one-start.js';
 import { onlyTheHolderFinishes } from './only-the-holder-finishes.js';
+import { policyHolds } from './policy/policy-holds.js';
 import { safeRecovery } from './safe-recovery.js';
 import { silenceEndsClaims } from './silence-ends-claims.js';
 import { trueAnswers } from './true-answers.js';
@@ -29,6 +30,7 @@ export const GUARANTEES = {
   'True status': trueStatus,
   'In order': inOrder,
   'Safe recovery': safeRecovery,
+  'Policy holds': policyHolds,
 } satisfies Record<string, CheckerFactory>;
 
 export type Guarantee = keyof typeof GUARANTEES;
@@ -46,6 +48,7 @@ const NEEDS_CLIENT_HISTORY: Record<Guarantee, string | null> = {
   'True status': 'that the answers showed what was live',
   'In order': null,
   'Safe recovery': 'what happened in any history that was lost',
+  'Policy holds': 'that each policy held from the very moment at which it was acknowledged',
 };
 
 export const NOT_CHECKED_BY_THE_LOG = Object.entries(NEEDS_CLIENT_HISTORY).flatMap(([guarantee, what]) =>
@@ -58,7 +61,7 @@ export interface Violation extends Finding {
 
 /**
  * Runs every checker over a log that is shown to it one event at a time, each stream from its start. Its memory
- * grows with the environments, the open deployments and the client history, and not with the log.
+ * grows with the environments, the open deployments, the policies, the tokens and the client history, and not with the log.
  */
 export class GuaranteeCheck {
   private readonly state = new LogState();

@@ -16,6 +16,7 @@ export interface LogEntry {
 export interface OpenDeployment {
   readonly id: string;
   readonly request: EventOf<'PublishRequested'>['data'];
+  readonly requested: LogEntry;
   readonly followsCurrentRules: boolean;
   status: 'queued' | 'claimed' | 'running';
   /** The event that set its present deadline, and how long after it that falls. Null while it has none. */
@@ -33,6 +34,12 @@ export interface TrackedStream {
   last: LogEntry;
   readonly environments: Map<string, TrackedEnvironment>;
 }
+
+/**
+ * How long after a change in the control stream a decision may still be made without it. The change and the decision
+ * each have 5 s to be written, and a replica trusts its copy for 1 s.
+ */
+export const CONTROL_LAG_MS = 11_000;
 
 export const ENDINGS: Partial<Record<AnyEvent['type'], DeploymentStatus>> = {
   DeploymentSucceeded: 'succeeded',
@@ -112,6 +119,7 @@ export class LogState {
       environment.open.set(id, {
         id,
         request: event.data,
+        requested: entry,
         followsCurrentRules: followsCurrentRules(event),
         status: 'queued',
         timer,

@@ -4,11 +4,13 @@ import { type Finding, firstFault } from './checker.js';
 import { type Call, type ClientHistory, inRealTime, shownBy } from './client-history.js';
 import { firstOverlap } from './one-holder.js';
 import { firstSecondStart } from './one-start.js';
+import { firstLockOverlap } from './policy/lock-users.js';
 
 /** Judges what the clients saw on both sides of a loss. Only they remember what the log has forgotten. */
 export function firstFaultAfterLoss({ calls, work }: ClientHistory): Finding | undefined {
   return (
     firstOverlap(work) ??
+    firstLockOverlap(work) ??
     firstRepeatedFence(calls) ??
     firstFallingFence(calls) ??
     firstSecondStart(calls) ??

@@ -41,7 +41,13 @@ export const onlyTheHolderFinishes: CheckerFactory = (state, { calls = [] }) => 
           return fault(status !== undefined && (status !== 'running' || event.data.reason === undefined));
         case 'DeploymentSuperseded':
         case 'CancellationRequested':
+        case 'ApprovalDeclined':
+        case 'PolicyOverridden':
           return fault(status !== undefined);
+        case 'ApprovalRequested':
+        case 'ApprovalGiven':
+        case 'DeploymentApproved':
+          return fault(status === 'queued');
         case 'LateResultReported':
           return fault(status === undefined);
         // No claim token gives these, or other checkers judge them.
@@ -52,6 +58,7 @@ export const onlyTheHolderFinishes: CheckerFactory = (state, { calls = [] }) => 
         case 'StartPostponed':
         case 'DeploymentStarted':
         case 'DeploymentAbandoned':
+        case 'ActionDenied':
         case 'HoldReleased':
           return undefined;
       }

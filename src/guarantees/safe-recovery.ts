@@ -1,13 +1,16 @@
 import { environmentKey } from '../collections/environment-key.js';
 import type { EventOf } from '../domain/index.js';
 import type { CheckerFactory } from './checker.js';
-import { type LogEntry, type OpenDeployment, steadyTime } from './log-state.js';
+import { fits } from './fits.js';
+import { CONTROL_LAG_MS, type LogEntry, type OpenDeployment, steadyTime } from './log-state.js';
 import { firstFaultAfterLoss } from './lost-history.js';
 
 /** What the log shows of the latest recovery. */
 interface Recovery {
   readonly event: EventOf<'RecoveryStarted'>;
   readonly pauseEndings: EventOf<'RecoveryPauseEnded'>['data'][];
+  /** By environment, the pause that a replica asked for, and the steady time at which it did. */
+  readonly extensions: Map<string, { readonly pauseSeconds: number; readonly at: number }>;
   /** The environments that have had a claim since. */
   readonly resumed: Set<string>;
 }
@@ -27,11 +30,13 @@ export const safeRecovery: CheckerFactory = (state, history) => {
     const { fenceFloor, pauseSeconds } = recovery.event.data;
     if (fence < fenceFloor) return `${deploymentId} got fence ${fence}, below the recovery's ${fenceFloor}.`;
     const wasEnded = recovery.pauseEndings.some(
-      ({ project, environment }) =>
-        mayMatch(project, claim.project) && mayMatch(environment, claim.environment),
+      ({ project, environment }) => fits(project, claim.project) && fits(environment, claim.environment),
     );
     const pausedMs = steadyTime(claim) - steadyTime(recovery.event);
-    const dueMs = 1000 * Math.max(pauseSeconds, longestLeases.get(state.environment(entry) ?? {}) ?? 0);
+    const extension = recovery.extensions.get(environmentKey(claim));
+    const isKnown = extension && steadyTime(claim) - extension.at > CONTROL_LAG_MS;
+    const longestLease = longestLeases.get(state.environment(entry) ?? {}) ?? 0;
+    const dueMs = 1000 * Math.max(pauseSeconds, longestLease, isKnown ? extension.pauseSeconds : 0);
     if (wasEnded || pausedMs >= dueMs) return undefined;
     return `${deploymentId} got the claim ${pausedMs} ms after a recovery, within its pause of ${dueMs} ms.`;
   }
@@ -41,8 +46,15 @@ export const safeRecovery: CheckerFactory = (state, history) => {
       const { event } = entry;
       if (event.type === 'DeploymentClaimed') return unsafeClaim(entry, event);
       if (event.type === 'RecoveryPauseEnded') recovery?.pauseEndings.push(event.data);
+      if (event.type === 'RecoveryPauseExtended')
+        recovery?.extensions.set(environmentKey(event.data), { ...event.data, at: steadyTime(event) });
       if (event.type === 'RecoveryStarted') {
-        recovery = { event, pauseEndings: [], resumed: new Set() };
+        // A holder that the last recovery forgot may still be at work.
+        const sinceLastMs = steadyTime(event) - steadyTime(recovery?.event ?? event);
+        const running = [...(recovery?.extensions ?? [])].filter(
+          ([, { pauseSeconds }]) => 1000 * pauseSeconds > sinceLastMs,
+        );
+        recovery = { event, pauseEndings: [], extensions: new Map(running), resumed: new Set() };
         for (const environment of state.environments()) {
           longestLeases.set(environment, environment.longestLeaseSeconds);
           for (const open of environment.open.values()) doubtful.add(open);
@@ -55,9 +67,3 @@ export const safeRecovery: CheckerFactory = (state, history) => {
     end: () => (history.losses?.length ? firstFaultAfterLoss(history) : undefined),
   };
 };
-
-/** Looks only at the two ends of a pattern, so it errs towards a match, and raises no false alarm. */
-function mayMatch(pattern: string, name: string): boolean {
-  const [start = '', ...rest] = pattern.split('*');
-  return rest.length === 0 ? name === pattern : name.startsWith(start) && name.endsWith(rest.at(-1) ?? '');
-}
