@@ -90,7 +90,8 @@ export class Trial {
     const failures = [
       ...violations.map(describeViolation),
       ...clients.surprises.slice(0, 1),
-      ...stuck.map((place) => `${place} is stuck.`),
+      ...stuck,
+      ...clients.faultsIn(log),
       ...crashes,
       ...logged,
       ...(verify.code === 0 ? [] : [`shiplock verify failed: ${verify.stdout}${verify.stderr}`]),

@@ -3,11 +3,9 @@ import { surviving } from '../../src/guarantees/client-history.js';
 import type { LogEntry, Work } from '../../src/guarantees/index.js';
 import { Meddler } from './meddler.js';
 import type { Random } from './random.js';
-import type { Answer, Transport } from './recorder.js';
+import type { Answer, Place, Request, Transport } from './recorder.js';
 import { Requests } from './requests.js';
 import { sleep } from './world.js';
-
-type Place = { project: string; environment: string };
 
 export interface Workload {
   readonly projects: number;
@@ -24,22 +22,27 @@ const MARGIN_MS = 100;
 /** Deployers, orchestrators and a meddler, which keep a history of all they see. The chaos run uses them too. */
 export class Clients extends Meddler {
   private readonly work: Work[] = [];
-  private readonly places: Place[];
+  protected readonly places: Place[];
   private readonly requests: Requests;
+  /** A publish that every environment must accept in the end. */
+  protected readonly probe: object = { leaseSeconds: 5 };
   private running: Promise<unknown> | undefined;
   private isStopping = false;
 
   constructor(
     transport: Transport,
     random: Random,
-    private readonly workload: Workload,
+    protected readonly workload: Workload,
+    environments = ENVIRONMENTS,
   ) {
     super(transport, random);
     this.requests = new Requests(random, workload.leaseSeconds);
     this.places = Array.from({ length: workload.projects }, (_, n) =>
-      ENVIRONMENTS.map((environment) => ({ project: `app-${n}`, environment })),
+      environments.map((environment) => ({ project: `app-${n}`, environment })),
     ).flat();
   }
+
+  async setUp() {}
 
   start() {
     this.isStopping = false;
@@ -47,8 +50,7 @@ export class Clients extends Meddler {
       while (!this.isStopping) await act().then(() => sleep(this.random.between(0, 200)));
     };
     const deployers = Array.from({ length: this.workload.deployers }, () => repeat(() => this.deploy()));
-    const others = [() => this.meddle(), () => this.read(), () => this.announceBusyWorker()];
-    this.running = Promise.all([...deployers, ...others.map(repeat)]);
+    this.running = Promise.all([...deployers, ...this.routines().map(repeat)]);
   }
 
   async stop() {
@@ -56,7 +58,7 @@ export class Clients extends Meddler {
     await this.running;
   }
 
-  /** Waits for every environment to empty by itself, and deploys to it. Gives those where that failed. */
+  /** Waits for every environment to empty by itself, and deploys to it. Says where that failed. */
   async findStuck(withinMs: number): Promise<string[]> {
     const giveUpAt = performance.now() + withinMs;
     await this.send({ route: 'liftFreeze', params: { name: 'release' } });
@@ -74,12 +76,14 @@ export class Clients extends Meddler {
             ? this.intervene('forceRelease', { ...params, id })
             : this.send({ route: 'liftFreeze', params: { name } }));
         }
+        for (const { id, waitingFor } of queue ?? [])
+          if (waitingFor === 'approval') await this.intervene('cancel', { ...params, id });
         if (current !== null || queue.length > 0) continue;
-        const claim = await this.send({ route: 'publish', params, body: { leaseSeconds: 5 } });
+        const claim = await this.send({ route: 'publish', params, body: this.probe });
         if (claim?.status === 201 && (await this.complete(claim.body, 'succeeded'))?.status === 200)
           return [];
       }
-      return [`${params.project} ${params.environment}`];
+      return [`${params.project} ${params.environment} is stuck.`];
     };
     return (await Promise.all(this.places.map(isStuck))).flat();
   }
@@ -98,6 +102,21 @@ export class Clients extends Meddler {
     return this.work.filter(({ deploymentId }) => !forced.has(deploymentId));
   }
 
+  /** What is wrong with the log, besides what the guarantees speak of. */
+  faultsIn(_log: readonly LogEntry[]): string[] {
+    return [];
+  }
+
+  /** What goes on beside the deploys. */
+  protected routines(): (() => Promise<unknown>)[] {
+    return [() => this.meddle(), () => this.read(), () => this.announceBusyWorker()];
+  }
+
+  /** Gives a publish, a rollback or a start as it is to be sent. */
+  protected vary(request: Request) {
+    return request;
+  }
+
   private async deploy() {
     const { random } = this;
     const params = random.pick(this.places);
@@ -105,25 +124,27 @@ export class Clients extends Meddler {
     const earlier = this.claims.find(
       ({ deployment }) => environmentKey(deployment) === environmentKey(params),
     );
-    const request = random.chance(0.08)
-      ? ({ route: 'rollback', params, key, body: this.requests.rollback(earlier?.deployment) } as const)
-      : ({ route: 'publish', params, key, body: this.requests.publish() } as const);
+    const request = this.vary(
+      random.chance(0.08)
+        ? ({ route: 'rollback', params, key, body: this.requests.rollback(earlier?.deployment) } as const)
+        : ({ route: 'publish', params, key, body: this.requests.publish() } as const),
+    );
     const answer = await (request.key ? this.persist(request) : this.send(request));
     if (!answer) return;
     const hold = answer.body.freeze?.deploymentId;
-    if (hold) await this.intervene('forceRelease', { project: request.params.project, id: hold });
+    if (hold) await this.intervene('forceRelease', { project: params.project, id: hold });
     if (answer.status >= 300) return;
     if (answer.body.claimToken) await this.hold(answer);
     else await Promise.all(['worker-a', 'worker-b'].map((holder) => this.orchestrate(answer.body, holder)));
   }
 
   private async orchestrate({ deployment: { project, id } }: any, holder: string) {
-    const request = {
+    const request = this.vary({
       route: 'start',
       params: { project, id },
       body: { holder },
       key: this.random.uuid(),
-    } as const;
+    });
     while (!this.isStopping && !this.random.chance(0.1)) {
       const answer = await this.persist(request);
       if (answer?.status === 200) return this.hold(answer);
@@ -147,8 +168,10 @@ export class Clients extends Meddler {
       random.pick(['succeeded', 'succeeded', 'failed']),
     ];
 
+    let locks;
+
     for (let heard = claim; performance.now() < safeUntil;) {
-      if (heard?.granted) from = Math.min(from, performance.now());
+      if (heard?.granted && from === Infinity) [from, locks] = [performance.now(), heard.deployment.locks];
       if (heard?.code === 'claim_lost') break;
       // After lost history, the log can know a holder only as the waiter that it was.
       const isWaitingAgain = heard?.granted === false && from < Infinity;
@@ -167,7 +190,7 @@ export class Clients extends Meddler {
       heard = answer?.body;
     }
     const until = Math.min(performance.now(), safeUntil);
-    if (from < until) this.work.push({ project, environment, deploymentId: id, from, until });
+    if (from < until) this.work.push({ project, environment, deploymentId: id, from, until, locks });
     if (until < safeUntil) await this.complete(claim, outcome);
   }
 

@@ -74,6 +74,21 @@ export class Cluster {
     for (const name of CRASHES) this.underWay.delete(name);
   }
 
+  /** Kills a replica between one of its writes and the next, as when it has a lock and has not yet claimed. */
+  crashAfterWrite() {
+    const { random, now: from } = this.world;
+    return this.withoutOtherCrashes(async () => {
+      const index = random.whole(0, this.replicas.length - 1);
+      const replica = this.replicas[index]!;
+      let writesLeft = random.whole(1, 6);
+      replica.link.onWrite = () => --writesLeft === 0 && replica.kill();
+      for (let waitedMs = 0; writesLeft > 0 && waitedMs < 2000; waitedMs += 50) await sleep(50);
+      replica.kill();
+      this.restart(index);
+      this.faults.push({ name: 'crash after a write', from, until: this.world.now });
+    });
+  }
+
   restart(index: number) {
     this.replicas[index] = this.startReplica();
   }

@@ -19,6 +19,8 @@ export class Link extends Database {
   trouble: { mishap: (typeof MISHAPS)[number]; probability: number } | undefined;
   /** The newest event that the replica last said it knew. */
   knownPosition = 0;
+  /** Hears of each append of events that has been committed, before its sender does. */
+  onWrite: (() => void) | undefined;
   private readonly listeners: (() => void)[] = [];
 
   constructor(
@@ -93,7 +95,9 @@ export class Link extends Database {
       const arrive = (waitedMs: number) => {
         if (postgres.isDown || !session.isOpen || mishap === 'lost request') return reply(loseConnection);
         try {
+          const { length } = postgres.log;
           const rows = postgres.execute(sql, values, session);
+          if (postgres.log.length > length) this.onWrite?.();
           if (rows !== BLOCKED)
             return reply(mishap === 'lost reply' ? loseConnection : () => resolve(rows as Row[]));
           if (waitedMs > lockTimeoutMs)

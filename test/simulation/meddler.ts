@@ -28,7 +28,7 @@ export class Meddler extends Recorder {
 
   private freezeOrLift(project: string) {
     const { random } = this;
-    const freeze = { params: { name: 'release' }, asDeployer: random.chance(0.3) };
+    const freeze = { params: { name: 'release' }, as: random.sometimes(0.3, 'ci' as const) };
     const body = { reason: 'release day', project, allowRollbacks: random.chance(0.5) };
     return this.send(
       random.chance(0.15) ? { ...freeze, route: 'setFreeze', body } : { ...freeze, route: 'liftFreeze' },

@@ -22,6 +22,10 @@ export class Random {
     return this.between(0, 1) < probability;
   }
 
+  sometimes<Value>(probability: number, value: Value) {
+    return this.chance(probability) ? value : undefined;
+  }
+
   pick<Item>(items: readonly Item[]): Item {
     return items[this.whole(0, items.length - 1)]!;
   }

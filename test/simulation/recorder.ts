@@ -1,16 +1,19 @@
 import type { Routes } from '../../src/contract/index.js';
 import { shownBy, surviving } from '../../src/guarantees/client-history.js';
 import type { Call, Interval } from '../../src/guarantees/index.js';
+import type { CallerName } from './callers.js';
 import type { Random } from './random.js';
 import { sleep } from './world.js';
+
+export type Place = { project: string; environment: string };
 
 export interface Request {
   readonly route: keyof Routes;
   readonly params: Record<string, string>;
   readonly body?: any;
   readonly key?: string;
-  /** Sent with a deployer's token in place of the admin's, where the transport has one. */
-  readonly asDeployer?: boolean;
+  /** Sent with this token in place of the admin's, where the transport has it. */
+  readonly as?: CallerName;
 }
 
 export interface Answer {
@@ -50,7 +53,7 @@ export class Recorder {
     const { route, params, body, key } = request;
     const sentAt = performance.now();
     const answer = await this.transport(request);
-    if (!/Slug|Freeze|Worker/.test(route)) {
+    if (!/Slug|Freeze|Worker|Locks|Policies|removePolicy/.test(route)) {
       this.calls.push({
         ...{ route: route as Call['route'], project: params.project!, environment: params.environment },
         ...{

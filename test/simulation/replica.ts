@@ -17,6 +17,8 @@ import { FreezesController } from '../../dist/src/server/control/freezes.control
 import { newDeadline } from '../../dist/src/server/http/deadline.js';
 import { ProblemFilter } from '../../dist/src/server/http/problem.filter.js';
 import { Shutdown } from '../../dist/src/server/lifecycle/shutdown.js';
+import { LocksController } from '../../dist/src/server/locks/locks.controller.js';
+import { PoliciesController } from '../../dist/src/server/policies/policies.controller.js';
 import { PublishingController } from '../../dist/src/server/publishing/publishing.controller.js';
 import { PublishingModule } from '../../dist/src/server/publishing/publishing.module.js';
 import { QueriesController } from '../../dist/src/server/queries/queries.controller.js';
@@ -26,11 +28,10 @@ import { readSettings } from '../../dist/src/server/settings.js';
 import { WorkersController } from '../../dist/src/server/workers/workers.controller.js';
 import { StoreUnavailableError } from '../../dist/src/store/errors.js';
 import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
+import { CALLERS } from './callers.js';
 import type { Link } from './link.js';
 import type { Answer, Request } from './recorder.js';
 import { Process, sleep, type World } from './world.js';
-
-const DEPLOYER = { ...ADMIN, name: 'ci', role: 'deployer' };
 
 /** The built server's own modules, from its controllers down to its SQL, in one simulated process. */
 export class Replica {
@@ -81,7 +82,10 @@ export class Replica {
     const store = new PostgresEventStore(database);
     const views = new ViewRunner(database, store, report);
     const uptime = new Uptime(database, store, log, new SharedClock(() => performance.now()));
-    const settings = readSettings({ SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}` });
+    const settings = readSettings({
+      SHIPLOCK_LEASE_SECONDS: `${this.defaultLeaseSeconds}`,
+      SHIPLOCK_DATABASE_URL: 'postgres://simulated/shiplock',
+    });
     const infrastructure = {
       settings,
       config: settings.loadConfig(),
@@ -116,6 +120,8 @@ export class Replica {
       QueriesController,
       FreezesController,
       WorkersController,
+      PoliciesController,
+      LocksController,
     ].map((type) => app.get(type));
     // Nest's own pipes and interceptors run. The guard does not, since `handle` says who is calling.
     const creator = app.get(ExternalContextCreator, { strict: false });
@@ -132,11 +138,11 @@ export class Replica {
   }
 
   /** Does what Fastify and the guard would. */
-  private handle({ route: name, params, body, key, asDeployer }: Request, respond: (answer: Answer) => void) {
+  private handle({ route: name, params, body, key, as }: Request, respond: (answer: Answer) => void) {
     const { handlers, uptime, problems } = this.running!;
     const route: Route = routes[name];
     const id = newId('req');
-    const principal = asDeployer ? DEPLOYER : ADMIN;
+    const principal = as ? { ...ADMIN, name: as, role: 'deployer', ...CALLERS[as] } : ADMIN;
     const request = {
       ...{
         id,

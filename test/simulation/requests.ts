@@ -20,17 +20,18 @@ export class Requests {
     const version = `v${Math.floor(++this.count / 8)}`;
     return {
       ...choices,
-      ...this.sometimes(0.45, this.pipeline()),
-      version: this.sometimes(0.95, version),
-      kind: this.sometimes(0.15, random.pick(['task', 'task', 'destroy'])),
-      debounceSeconds: choices.onConflict === 'latest' ? this.sometimes(0.2, 1) : undefined,
+      ...random.sometimes(0.45, this.pipeline()),
+      version: random.sometimes(0.95, version),
+      kind: random.sometimes(0.15, random.pick(['task', 'task', 'destroy'])),
+      debounceSeconds: choices.onConflict === 'latest' ? random.sometimes(0.2, 1) : undefined,
     };
   }
 
   /** `earlier` is a recent deployment of the environment, which may not have succeeded. */
   rollback(earlier?: { id: string; version: string | null }) {
+    const { random } = this;
     const targets = [{}, {}, { to: earlier?.id }, { toVersion: earlier?.version ?? undefined }];
-    return { ...this.choices(), ...this.random.pick(targets), reason: this.sometimes(0.5, 'it is broken') };
+    return { ...this.choices(), ...random.pick(targets), reason: random.sometimes(0.5, 'it is broken') };
   }
 
   /** Mostly the next one, but also a re-run or one that is late. */
@@ -43,20 +44,16 @@ export class Requests {
 
   private choices() {
     const { random } = this;
-    const runBy = this.sometimes(0.25, 'orchestrator');
+    const runBy = random.sometimes(0.25, 'orchestrator');
     return {
       onConflict: random.pick(['reject', 'reject', 'reject', 'queue', 'latest', 'cancel']),
       leaseSeconds: random.pick(this.leaseSeconds),
       runBy,
-      startTimeoutSeconds: runBy && this.sometimes(0.2, 2),
-      slug: this.sometimes(0.1, `link-${random.whole(0, 3)}`),
-      holdOnAbandon: this.sometimes(0.03, true),
-      maxRunSeconds: this.sometimes(0.05, 1),
-      override: this.sometimes(0.03, 'urgent'),
+      startTimeoutSeconds: runBy && random.sometimes(0.2, 2),
+      slug: random.sometimes(0.1, `link-${random.whole(0, 3)}`),
+      holdOnAbandon: random.sometimes(0.03, true),
+      maxRunSeconds: random.sometimes(0.05, 1),
+      override: random.sometimes(0.03, 'urgent'),
     };
-  }
-
-  private sometimes<Value>(probability: number, value: Value) {
-    return this.random.chance(probability) ? value : undefined;
   }
 }

@@ -11,6 +11,7 @@ import { Clients } from './clients.js';
 import { Cluster } from './cluster.js';
 import { Link } from './link.js';
 import { Losses } from './losses.js';
+import { PolicyClients } from './policy-clients.js';
 import { Random } from './random.js';
 import { sleep, World } from './world.js';
 
@@ -30,6 +31,8 @@ export interface Run {
   readonly failures: string[];
 }
 
+export const hasPolicies = (seed: number) => seed % 2 === 0;
+
 /** One minute of clients and faults, all chosen by `seed`, and the verdict on it. */
 export function simulate(seed: number): Promise<Run> {
   const random = new Random(seed);
@@ -43,12 +46,13 @@ export function simulate(seed: number): Promise<Run> {
     ]);
     const defaultLeaseSeconds = Math.max(...leaseSeconds);
     const cluster = new Cluster(world, { stepsClock: random.chance(0.4), defaultLeaseSeconds });
-    const clients = new Clients(cluster.transport, random, {
-      projects: random.pick([1, 3, 8]),
+    const clients = new (hasPolicies(seed) ? PolicyClients : Clients)(cluster.transport, random, {
+      projects: random.pick(hasPolicies(seed) ? [2, 3, 6] : [1, 3, 8]),
       deployers: random.pick([8, 24]),
       leaseSeconds,
       workMs: random.pick([100, 2000, 6000]),
     });
+    await clients.setUp();
     clients.start();
     const { postgres, faults, errors } = cluster;
     const injectFaults = async () => {
@@ -60,8 +64,13 @@ export function simulate(seed: number): Promise<Run> {
       for (let left = random.pick([0, 0, 1, 2]); left > 0 && errors.length === 0; left--)
         await sleep(random.between(0, 20_000)).then(() => losses.inject());
     };
-    await Promise.all([injectFaults(), injectFaults(), loseHistory()]);
-    await clients.stop();
+    const crashBetweenWrites = async () => {
+      while (hasPolicies(seed) && world.now < RUN_MS && errors.length === 0)
+        await sleep(random.between(0, 8000)).then(() => cluster.crashAfterWrite());
+    };
+    await Promise.all([injectFaults(), injectFaults(), loseHistory(), crashBetweenWrites()]);
+    // No later request cleans up after this crash.
+    await Promise.all([clients.stop(), hasPolicies(seed) && cluster.crashAfterWrite()]);
     const stuck = errors.length > 0 ? [] : await clients.findStuck(300_000);
     await sleep(6000);
 
@@ -89,7 +98,8 @@ export function simulate(seed: number): Promise<Run> {
         // A log that breaks a guarantee may not even fold.
         ...(violations.length > 0 ? [] : await replayDifferences(log, postgres.clock(), random)),
         ...clients.surprises.slice(0, 1),
-        ...stuck.map((place) => `${place} is stuck.`),
+        ...stuck,
+        ...clients.faultsIn(log),
         ...errors.slice(0, 1).map((error) => `A replica failed: ${inspect(error)}`),
       ],
     };

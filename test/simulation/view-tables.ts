@@ -113,6 +113,13 @@ export class ViewTables {
         }),
     ],
     [
+      /^select project, environment from \w+\.environments/,
+      (_values, _, schema, sql) =>
+        [...this.views(schema).environments.values()]
+          .filter(({ busy }) => !sql.includes('where busy') || /^t/.test(busy))
+          .map(({ project, environment }) => ({ project, environment })),
+    ],
+    [
       /\.environments where due_at <=/,
       ([, now], _, schema) =>
         [...this.views(schema).environments]

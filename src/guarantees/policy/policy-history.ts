@@ -1,3 +1,4 @@
+import { environmentKey } from '../../collections/environment-key.js';
 import type { EventData, Kind, PolicyRef } from '../../contract/index.js';
 import type { AnyEvent, EventOf } from '../../domain/index.js';
 import { fits } from '../fits.js';
@@ -32,12 +33,15 @@ export class PolicyHistory {
   private readonly unsettled: Change[] = [];
   private readonly current = new Map<string, Version>();
   private readonly versions = new Set<Version>();
+  /** Spares each decision a pass over thousands of policies. */
+  private readonly byEnvironment = new Map<string, Version[]>();
 
   record(event: AnyEvent): void {
     if (event.type === 'PolicySet' || event.type === 'PolicyRemoved') this.change(event);
     for (let oldest; (oldest = this.unsettled[0]); this.unsettled.shift()) {
       if (steadyTime(event) - steadyTime(oldest.event) <= CONTROL_LAG_MS) return;
       this.settled = oldest.revision;
+      this.byEnvironment.clear();
       for (const version of oldest.replaced.splice(0)) this.versions.delete(version);
     }
   }
@@ -78,17 +82,20 @@ export class PolicyHistory {
       .map(({ policy }) => policy);
   }
 
-  private covering({ project, environment, kind }: Subject): Version[] {
-    return [...this.versions].filter(
-      ({ policy }) =>
-        fits(policy.project, project) &&
-        fits(policy.environment, environment) &&
-        (policy.kinds?.includes(kind) ?? true),
-    );
+  private covering(subject: Subject): Version[] {
+    const { project, environment, kind } = subject;
+    const versions =
+      this.byEnvironment.get(environmentKey(subject)) ??
+      [...this.versions].filter(
+        ({ policy }) => fits(policy.project, project) && fits(policy.environment, environment),
+      );
+    if (this.versions.size > 0) this.byEnvironment.set(environmentKey(subject), versions);
+    return versions.filter(({ policy }) => policy.kinds?.includes(kind) ?? true);
   }
 
   private change(event: EventOf<'PolicySet' | 'PolicyRemoved'>): void {
     const { name, revision } = event.data;
+    this.byEnvironment.clear();
     // A file of policies takes effect all at once.
     if (this.latest?.event.requestId !== event.requestId || this.latest.event.at !== event.at) {
       this.latest = { revision, event, replaced: [] };
