@@ -14,7 +14,8 @@ export const failClosed: CheckerFactory = (_state, { calls, outages = [], slackM
       if (status >= 300 && (body.granted || body.claimToken)) return `A ${status} told the caller to deploy.`;
       const tookMs = reply.at - sentAt;
       if (status === 503 && tookMs > ANSWER_WITHIN_MS + slackMs) return `The 503 took ${tookMs} ms.`;
-      const decided = isAcknowledged(call) || status === 409 || status === 423;
+      const decided =
+        isAcknowledged(call) || status === 409 || status === 423 || body.code === 'policy_denied';
       if (decided && outages.some(({ from, until }) => from <= sentAt && reply.at <= until))
         return `The answer was ${status} while the store could confirm nothing.`;
       return undefined;

@@ -42,7 +42,11 @@ export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
 function receipt(call: Call): string | undefined {
   const { deployment, code, requestId } = call.reply?.body ?? {};
   if (isAcknowledged(call)) return deployment && `${deployment.id} at revision ${deployment.revision}`;
-  return RejectionCode.safeParse(code).success ? `the refusal of request ${requestId}` : undefined;
+  // A policy also refuses starts and approvals, whose repeats are not recorded.
+  const isRequest = call.route === 'publish' || call.route === 'rollback';
+  return isRequest && RejectionCode.safeParse(code).success
+    ? `the refusal of request ${requestId}`
+    : undefined;
 }
 
 function isOutcomeOf(request: EventOf<'PublishRequested'>, event: AnyEvent): boolean {

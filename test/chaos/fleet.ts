@@ -76,6 +76,9 @@ export class Fleet {
   /** More settings for the replicas. */
   readonly variables: Variables = {};
 
+  /** The secrets of the clients' own tokens, by name. Without one, a client is the admin. */
+  readonly tokens = new Map<string | undefined, string>();
+
   constructor(private readonly random: Random) {}
 
   async add(count: number, storage: StorageSettings) {
@@ -93,7 +96,7 @@ export class Fleet {
   }
 
   /** Sends each request to any replica, whether it is up or not. */
-  readonly transport = async ({ route, params, body, key }: Request): Promise<Answer | undefined> => {
+  readonly transport = async ({ route, params, body, key, as }: Request): Promise<Answer | undefined> => {
     const member = this.random.pick(this.members);
     const { method, path } = routes[route];
     const sentAt = performance.now();
@@ -102,7 +105,10 @@ export class Fleet {
         member.api.url + path.replace(/:(\w+)/g, (_, name) => encodeURIComponent(params[name]!)),
         {
           method,
-          headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...(key && { 'idempotency-key': key }) },
+          headers: {
+            authorization: `Bearer ${this.tokens.get(as) ?? ADMIN_TOKEN}`,
+            ...(key && { 'idempotency-key': key }),
+          },
           body: JSON.stringify(body),
           signal: AbortSignal.timeout(CLIENT_TIMEOUT_MS),
         },

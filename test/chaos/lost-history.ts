@@ -22,20 +22,21 @@ async function startSite(trial: Trial, replicas: number, storage: StorageSetting
 }
 
 /** Resolves once the clients have been granted `count` more claims. */
-async function moreClaims({ clients: { calls } }: Trial, count: number) {
+export async function moreClaims({ clients: { calls } }: Trial, count: number) {
   const first = calls.length;
   const granted = () => calls.slice(first).filter(({ reply }) => reply?.status === 201).length;
   await until(() => granted() >= count, { timeoutMs: 90_000, intervalMs: 50 });
 }
 
-async function countRecoveries({ fleet }: Trial): Promise<number> {
+export async function countRecoveries({ fleet }: Trial): Promise<number> {
   const list = async () =>
     bodyOf(await fleet.members[0]!.api.get('/v1/audit?type=RecoveryStarted&limit=1000'));
   return (await until(list)).items.length;
 }
 
-const killAll = ({ fleet }: Trial) => Promise.all(fleet.members.map((member) => member.stop('SIGKILL')));
-const startAll = ({ fleet }: Trial) => Promise.all(fleet.members.map((member) => member.start()));
+export const killAll = ({ fleet }: Trial) =>
+  Promise.all(fleet.members.map((member) => member.stop('SIGKILL')));
+export const startAll = ({ fleet }: Trial) => Promise.all(fleet.members.map((member) => member.start()));
 
 async function replicatedSite(trial: Trial, pooled: boolean) {
   const postgres = await ReplicatedPostgres.start();
@@ -121,19 +122,20 @@ async function restores(trial: Trial, backups: number, { storage, backUp, restor
   return `${2 * backups} restores; ${await trial.judge(storage)}`;
 }
 
-async function shiplock(storage: StorageSettings, ...args: string[]) {
+export async function shiplock(storage: StorageSettings, ...args: string[]) {
   const { code, stderr } = await runShiplock(args, serverVariables(storage));
   assert.equal(code, 0, stderr);
 }
 
-async function replaceableDatabase(trial: Trial) {
-  const { url, storage } = await trial.postgres();
+export async function replaceableDatabase(trial: Trial) {
+  const postgres = await trial.postgres();
+  const { url, storage } = postgres;
   const empty = async () => {
     await runSql(url, 'drop database if exists site with (force)');
     await runSql(url, 'create database site');
   };
   await empty();
-  return { empty, storage: { ...storage, databaseUrl: new URL('/site', url).href } };
+  return { postgres, empty, storage: { ...storage, databaseUrl: new URL('/site', url).href } };
 }
 
 export async function backupRestores(trial: Trial, backups: number) {

@@ -18,6 +18,7 @@ import {
 } from './lost-history.js';
 import { neighbour } from './neighbour.js';
 import { PGBOUNCER, startPgBouncer } from './pgbouncer.js';
+import { policies } from './policies.js';
 import { LIBFAKETIME, steppedClock } from './stepped-clock.js';
 import type { Trial } from './trial.js';
 
@@ -121,6 +122,7 @@ async function rollingRestart(trial: Trial) {
 
 export const SCENARIOS: Record<string, Scenario> = {
   faults: { run: (trial) => faults(trial, 210) },
+  policies: { run: (trial) => policies(trial, 40) },
   'embedded-kills': { run: (trial) => embeddedKills(trial, 50) },
   'full-disk': { lacks: mayNotMount, run: (trial) => fullDisk(trial, 'postgres') },
   'embedded-full-disk': { lacks: mayNotMount, run: (trial) => fullDisk(trial, 'embedded') },

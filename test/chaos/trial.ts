@@ -6,8 +6,9 @@ import { readEvent } from '../../projections/read-event.js';
 import { type Interval, type LogEntry } from '../../src/guarantees/index.js';
 import { openStorage, type StorageSettings } from '../../src/store/open-storage.js';
 import { readWholeLog } from '../../src/store/whole-log.js';
-import { Clients } from '../simulation/clients.js';
+import { Clients, type Workload } from '../simulation/clients.js';
 import { Random } from '../simulation/random.js';
+import type { Transport } from '../simulation/recorder.js';
 import { checkGuarantees, describeViolation } from '../support/guarantees.js';
 import { PostgresServer } from '../support/postgres-server.js';
 import { runShiplock, serverVariables } from '../support/process.js';
@@ -21,15 +22,20 @@ const SLACK_MS = 2000;
 export class Trial {
   readonly random: Random;
   readonly fleet: Fleet;
-  readonly clients: Clients;
+  clients: Clients;
   readonly outages: Interval[] = [];
   private readonly cleanUps: (() => unknown)[] = [];
 
-  constructor(seed: number) {
+  constructor(private readonly seed: number) {
     this.random = new Random(seed);
     this.fleet = new Fleet(new Random(`${seed} routing`));
+    this.clients = this.useClients(Clients);
+  }
+
+  /** Call it before the clients start. */
+  useClients(Kind: new (transport: Transport, random: Random, workload: Workload) => Clients) {
     const workload = { projects: 4, deployers: 12, leaseSeconds: [2, 3, 5], workMs: 1200 };
-    this.clients = new Clients(this.fleet.transport, new Random(`${seed} clients`), workload);
+    return (this.clients = new Kind(this.fleet.transport, new Random(`${this.seed} clients`), workload));
   }
 
   atTheEnd(cleanUp: () => unknown) {

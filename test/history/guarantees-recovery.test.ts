@@ -22,6 +22,12 @@ const pauseEnded = (environment: string): Line => [
   { project: '*', environment },
   inControl,
 ];
+const extended = (environment: string): Line => [
+  10,
+  'RecoveryPauseExtended',
+  { project: 'shop', environment, pauseSeconds: 600 },
+  inControl,
+];
 const shifted = (lines: Line[], clockShiftMs: number) =>
   lines.map(([at, type, data]): Line => [at, type, data, { clockShiftMs }]);
 
@@ -36,6 +42,18 @@ const startOfA = (sentAt: number) =>
 testCatches('Safe recovery', [
   ['a claim within the pause', [recovery, ...claimed(69, 'b', FLOOR)], {}, 1],
   ["one within the environment's longest lease", [...done, recovery, ...claimed(309, 'b', FLOOR)], {}, 4],
+  [
+    'one within a pause that a replica extended',
+    [recovery, extended('production'), ...claimed(609, 'b', FLOOR)],
+    {},
+    1,
+  ],
+  [
+    'one within an extension that outlasts a second recovery',
+    [recovery, extended('production'), recovery, ...claimed(609, 'b', FLOOR)],
+    {},
+    1,
+  ],
   ['one after a step of the clock', [recovery, ...shifted(claimed(620, 'b', FLOOR), 600_000)], {}, 1],
   [
     'one after the pause was ended elsewhere',
@@ -51,6 +69,17 @@ testCatches('Safe recovery', [
     2,
   ],
   ['a forgotten holder still at work', afterPause, { losses, work: [spell('a', 0, 71), spell('b', 70, 80)] }],
+  [
+    'a forgotten holder at work under the same lock',
+    afterPause,
+    {
+      losses,
+      work: [
+        { ...spell('a', 0, 71), project: 'blog', locks: { db: 'exclusive' } },
+        { ...spell('b', 70, 80), locks: { db: 'shared' } },
+      ],
+    },
+  ],
   ['a forgotten fence given again', [], { losses, calls: [granted, grantOfB(1)] }],
   [
     'a fence below a forgotten one',
@@ -79,6 +108,11 @@ testCatches('Nothing lost', [
 ]);
 
 testPasses([
+  ['a claim after an extended pause', [recovery, extended('production'), ...claimed(610, 'b', FLOOR)]],
+  [
+    'a claim while another environment has a longer pause',
+    [recovery, extended('staging'), ...claimed(70, 'b', FLOOR)],
+  ],
   [
     'a forgotten holder that stopped in the pause',
     afterPause,

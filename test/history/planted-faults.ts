@@ -8,7 +8,7 @@ export const PLACE = { project: 'shop', environment: 'production' };
 export type Line = [seconds: number, type: string, data: object, more?: object];
 
 export function log(...lines: Line[]) {
-  const revisions = { control: 0, 'project-shop': 0 };
+  const revisions = new Map<string, number>();
   return lines.map(([seconds, type, data, more]) => {
     const at = new Date(START + seconds * 1000).toISOString();
     const event: any = {
@@ -21,8 +21,11 @@ export function log(...lines: Line[]) {
       data,
       ...more,
     };
-    const stream = event.project === null ? 'control' : 'project-shop';
-    return { stream, revision: revisions[stream]++, event };
+    const stream =
+      event.project === null ? 'control' : type.startsWith('Locks') ? 'locks' : `project-${event.project}`;
+    const revision = (revisions.get(stream) ?? -1) + 1;
+    revisions.set(stream, revision);
+    return { stream, revision, event };
   });
 }
 

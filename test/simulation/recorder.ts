@@ -66,7 +66,7 @@ export class Recorder {
         ...{ sentAt, reply: answer && { ...answer, at: performance.now() } },
       });
     }
-    if (answer?.status === 400 && !/^to(Version)?$/.test(answer.body.field))
+    if (answer?.status === 400 && !/^(to|toVersion|from|version)$/.test(answer.body.field))
       this.invalid.push(answer.body.detail);
     return answer && answer.status < 500 ? { ...answer, sentAt } : undefined;
   }

@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import { Projector } from '../../dist/projections/projector.js';
 import { readCheckpoint } from '../../dist/projections/schema.js';
 import { VIEWS } from '../../dist/projections/view.js';
-import { type LogEntry } from '../../src/guarantees/index.js';
+import type { Interval, LogEntry, Work } from '../../src/guarantees/index.js';
 import { readIncident, replay } from '../../src/replay/index.js';
 import { exportOf } from '../history/export-of.js';
 import { checkGuarantees, describeViolation } from '../support/guarantees.js';
@@ -26,6 +26,7 @@ export interface Run {
   readonly commands: number;
   readonly events: number;
   readonly faults: number;
+  readonly log: readonly LogEntry[];
   /** A hash of the whole log and of every call. */
   readonly digest: string;
   readonly failures: string[];
@@ -43,14 +44,16 @@ export function simulate(seed: number): Promise<Run> {
       [2, 3, 5],
       [2, 3, 5],
       [2, 12],
+      [2, 2, 2, 3, 3, 3, 5, 30],
     ]);
-    const defaultLeaseSeconds = Math.max(...leaseSeconds);
+    // A recovery allows for a longer lease only if the log or a replica still knows of it.
+    const defaultLeaseSeconds = Math.min(Math.max(...leaseSeconds), 12);
     const cluster = new Cluster(world, { stepsClock: random.chance(0.4), defaultLeaseSeconds });
     const clients = new (hasPolicies(seed) ? PolicyClients : Clients)(cluster.transport, random, {
       projects: random.pick(hasPolicies(seed) ? [2, 3, 6] : [1, 3, 8]),
       deployers: random.pick([8, 24]),
       leaseSeconds,
-      workMs: random.pick([100, 2000, 6000]),
+      workMs: random.pick(hasPolicies(seed) ? [100, 100, 2000] : [100, 2000, 6000]),
     });
     await clients.setUp();
     clients.start();
@@ -81,7 +84,7 @@ export function simulate(seed: number): Promise<Run> {
     }));
     const violations = checkGuarantees(log, {
       calls: clients.calls,
-      work: clients.workGiven(log),
+      work: clients.workGiven(log).map((work) => withinLeastPause(work, clients.losses, defaultLeaseSeconds)),
       outages: faults.filter(({ name }) => name === 'database crash'),
       losses: clients.losses,
       settledAt: postgres.steadyTime(),
@@ -89,6 +92,7 @@ export function simulate(seed: number): Promise<Run> {
     });
     return {
       commands: clients.calls.filter(({ route }) => !route.startsWith('get')).length,
+      log,
       events: log.length,
       faults: faults.length + clients.losses.length,
       digest: hash('sha256', JSON.stringify([postgres.log, clients.calls])).slice(0, 16),
@@ -106,6 +110,14 @@ export function simulate(seed: number): Promise<Run> {
   });
 }
 
+/** Leaves out what a holder did after the shortest pause that could follow a loss. The log shows any longer pause. */
+function withinLeastPause(work: Work, losses: readonly Interval[], pauseSeconds: number): Work {
+  const ends = losses
+    .filter(({ from, until }) => work.from <= until && from <= work.until)
+    .map(({ until }) => until + 1000 * pauseSeconds);
+  return { ...work, until: Math.min(work.until, ...ends) };
+}
+
 async function keptAndRebuilt(world: World, { postgres }: Cluster) {
   const link = new Link(world, postgres, 1);
   const events = postgres.log.map((row) => ({
@@ -117,10 +129,12 @@ async function keptAndRebuilt(world: World, { postgres }: Cluster) {
   await projector.apply({ events, position: BigInt(events.length) });
   return (['audit', 'deployments', 'environments', 'snapshots', 'samples', 'slugs'] as const).map((name) => {
     const rows = (schema: string) =>
-      [...postgres.viewTables.views(schema)[name].values()].map((row) => ({
-        ...row,
-        body: JSON.parse(row.body || 'null'),
-      }));
+      [...postgres.viewTables.views(schema)[name]]
+        .sort(([left], [right]) => (left < right ? -1 : 1))
+        .map(([, row]) => ({
+          ...row,
+          body: JSON.parse(row.body || 'null'),
+        }));
     return { name, kept: rows(VIEWS), rebuilt: rows(REBUILT) };
   });
 }

@@ -76,7 +76,12 @@ export class ViewTables {
     [/into \w+\.audit/, this.insert('audit', ['seq'], (old) => ({ ...old, isDoubled: true }))],
     [
       /into \w+\.deployments/,
-      this.insert('deployments', ['id'], (old, { status, body }) => ({ ...old, status, body })),
+      this.insert('deployments', ['id'], (old, { status, awaits_approval, body }) => ({
+        ...old,
+        status,
+        awaits_approval,
+        body,
+      })),
     ],
     [/into \w+\.samples/, this.insert('samples', ['seq', 'measure'], (old) => ({ ...old, isDoubled: true }))],
     [/into \w+\.slugs/, this.insert('slugs', ['slug'], (_, row) => row)],

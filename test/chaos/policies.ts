@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { CALLERS } from '../simulation/callers.js';
+import { PolicyClients } from '../simulation/policy-clients.js';
+import { bodyOf } from '../support/api.js';
+import { until } from '../support/until.js';
+import { injectFaults } from './faults.js';
+import {
+  countRecoveries,
+  killAll,
+  moreClaims,
+  replaceableDatabase,
+  shiplock,
+  startAll,
+} from './lost-history.js';
+import type { Trial } from './trial.js';
+
+/** Random policies and locks meet the usual faults, then the restore of a backup, and then more faults. */
+export async function policies(trial: Trial, faults: number) {
+  const { fleet } = trial;
+  const clients = trial.useClients(PolicyClients);
+  const { postgres, empty, storage } = await replaceableDatabase(trial);
+  // The clients' longest lease, and so the whole pause.
+  fleet.variables.SHIPLOCK_LEASE_SECONDS = '5';
+  await fleet.add(3, storage);
+  for (const [name, identity] of Object.entries(CALLERS)) {
+    const created = await fleet.members[0]!.api.post('/v1/tokens', { name, role: 'deployer', ...identity });
+    fleet.tokens.set(name, created.body.token);
+  }
+  await clients.setUp();
+  clients.start();
+  await injectFaults(trial, postgres, faults / 2);
+
+  const backup = `${trial.directory()}/backup`;
+  const from = performance.now();
+  await shiplock(storage, 'backup', backup);
+  await moreClaims(trial, 5);
+  await killAll(trial);
+  clients.losses.push({ from, until: performance.now() });
+  await empty();
+  await shiplock(storage, 'restore', backup);
+  await startAll(trial);
+  await moreClaims(trial, 5);
+  await injectFaults(trial, postgres, faults / 2);
+  assert.equal(await countRecoveries(trial), 1);
+
+  const counts = [];
+  for (const type of ['PolicySet', 'ApprovalGiven', 'LocksGranted']) {
+    const { items } = await until(async () =>
+      bodyOf(await fleet.members[0]!.api.get(`/v1/audit?type=${type}&limit=1000`)),
+    );
+    assert(items.length > 0, `The run had no ${type}, so it shows too little.`);
+    counts.push(`${items.length} ${type}`);
+  }
+  return `${faults} faults and a restore (${counts.join(', ')}); ${await trial.judge(storage)}`;
+}
