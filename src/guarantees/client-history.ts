@@ -39,6 +39,8 @@ export interface Call {
   readonly outcome?: Outcome;
   /** The version that a publish asked for. */
   readonly version?: string;
+  /** The environment that it promotes from. */
+  readonly from?: string;
   /** Milliseconds on one clock that all the clients share. It need not be the servers'. */
   readonly sentAt: number;
   /** Absent when none came: the command may or may not have happened. */

@@ -55,7 +55,7 @@ export const trueStatus: CheckerFactory = (state, { calls = [] }) => {
 
   function falseSuccess(call: Call): string | undefined {
     const { live, sameVersion, deployment } = call.reply?.body ?? {};
-    if (sameVersion && call.route === 'publish' && !deploys(deployment, call.version))
+    if (sameVersion && call.route === 'publish' && !deploys(deployment, call))
       return `The caller was told that ${deployment?.id} deploys its version, which it does not.`;
     if (live && (successes.get(live.id)?.kind ?? 'deploy') !== 'deploy')
       return `${live.id} was shown as live, but it is no deploy.`;
@@ -96,6 +96,8 @@ export const trueStatus: CheckerFactory = (state, { calls = [] }) => {
   };
 };
 
-function deploys(deployment: Deployment | undefined, version: string | undefined): boolean {
-  return deployment?.kind === 'deploy' && deployment.version === version;
+function deploys(deployment: Deployment | undefined, { version, from }: Call): boolean {
+  // A promotion need not name its version.
+  const isUnnamed = from !== undefined && version === undefined;
+  return deployment?.kind === 'deploy' && (isUnnamed || deployment.version === version);
 }

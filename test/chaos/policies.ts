@@ -23,7 +23,11 @@ export async function policies(trial: Trial, faults: number) {
   fleet.variables.SHIPLOCK_LEASE_SECONDS = '5';
   await fleet.add(3, storage);
   for (const [name, identity] of Object.entries(CALLERS)) {
-    const created = await fleet.members[0]!.api.post('/v1/tokens', { name, role: 'deployer', ...identity });
+    const created = await fleet.members[0]!.api.send('POST', '/v1/tokens', {
+      name,
+      role: 'deployer',
+      ...identity,
+    });
     fleet.tokens.set(name, created.body.token);
   }
   await clients.setUp();

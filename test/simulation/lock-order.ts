@@ -13,7 +13,8 @@ const areRivals = (left: LockEvent, right: LockEvent) =>
 export function findOvertakenWaiter(log: readonly LogEntry[], longestLeaseSeconds: number): string[] {
   const holds = holdsIn(log);
   const waiting = new Map<number, LockEvent>();
-  const kept = new Map<number, LockEvent>();
+  /** Each counts until every replica must know of its release. */
+  const kept = new Map<number, { ticket: LockEvent; until: number }>();
   let pausedUntil = -Infinity;
 
   const isKeptOut = (waiter: LockEvent, now: number) => {
@@ -21,7 +22,11 @@ export function findOvertakenWaiter(log: readonly LogEntry[], longestLeaseSecond
     const mayMeetHold =
       Object.keys(waiter.data.locks).some((name) => !LASTING_LOCKS.includes(name)) &&
       holds.some(({ from, until }) => from <= now && now <= until);
-    return now < pausedUntil || mayMeetHold || [...kept.values()].some((hold) => areRivals(hold, waiter));
+    return (
+      now < pausedUntil ||
+      mayMeetHold ||
+      [...kept.values()].some(({ ticket, until }) => now <= until && areRivals(ticket, waiter))
+    );
   };
 
   for (const { event } of log) {
@@ -29,8 +34,9 @@ export function findOvertakenWaiter(log: readonly LogEntry[], longestLeaseSecond
       pausedUntil = steadyTime(event) + 1000 * longestLeaseSeconds + CONTROL_LAG_MS;
     if (event.type === 'LocksRequested') waiting.set(event.data.ticket, event);
     if (event.type === 'LocksWithdrawn') waiting.delete(event.data.ticket);
-    if (event.type === 'LocksKept') kept.set(event.data.ticket, event);
-    if (event.type === 'LocksReleased') kept.delete(event.data.ticket);
+    if (event.type === 'LocksKept') kept.set(event.data.ticket, { ticket: event, until: Infinity });
+    if (event.type === 'LocksReleased' && kept.has(event.data.ticket))
+      kept.get(event.data.ticket)!.until = steadyTime(event) + CONTROL_LAG_MS;
     if (event.type !== 'LocksGranted') continue;
     waiting.delete(event.data.ticket);
     const passed = [...waiting.values()].find(

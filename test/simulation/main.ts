@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { Command, Option } from 'commander';
 import { KEPT_BY, MUTATIONS } from './mutations.js';
-import { simulate } from './simulate.js';
+import { POLICY_MUTATIONS } from './policy-mutations.js';
+import { hasPolicies, simulate } from './simulate.js';
 
 const {
   seed: firstSeed,
@@ -24,8 +25,11 @@ const {
 
 if (without) MUTATIONS[without]!();
 const total = { seeds: 0, commands: 0, events: 0, faults: 0 };
+let seed = firstSeed - 1;
 do {
-  const seed = firstSeed + total.seeds++;
+  seed++;
+  if (without in POLICY_MUTATIONS && !hasPolicies(seed)) seed++;
+  total.seeds++;
   // Said first, so that even a crash or a hang names its seed.
   process.stdout.write(`Seed ${seed}: `);
   const run = await simulate(seed);

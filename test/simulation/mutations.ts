@@ -3,25 +3,22 @@ import { Projects } from '../../dist/src/server/publishing/projects.js';
 import { StreamWriter } from '../../dist/src/server/streams/stream-writer.js';
 import { PostgresEventStore } from '../../dist/src/store/postgres/postgres-event-store.js';
 import type { Guarantee } from '../../src/guarantees/index.js';
+import { POLICY_MUTATIONS } from './policy-mutations.js';
+import { wrap } from './wrap.js';
 
-function wrap(
-  prototype: any,
-  method: string,
-  around: (original: (...args: any[]) => any, ...args: any[]) => any,
-) {
-  const original = prototype[method];
-  if (!original) throw new Error(`${prototype.constructor.name} has no ${method} to mutate.`);
-  prototype[method] = function (...args: unknown[]) {
-    return around.call(this, original.bind(this), ...args);
-  };
-}
-
-/** The guarantee that each safeguard keeps. */
-export const KEPT_BY: Record<string, Guarantee> = {
+/** The guarantee that each safeguard keeps, or else the word with which the simulation reports its absence. */
+export const KEPT_BY: Record<string, Guarantee | 'Starved' | 'Deadlock' | 'Left behind'> = {
   'revision-check': 'One holder',
   'head-check': 'True answers',
   'recovery-pause': 'Safe recovery',
   'token-check': 'Only the holder finishes',
+  'pause-extension': 'Safe recovery',
+  'policy-check': 'Policy holds',
+  'policy-refresh': 'Policy holds',
+  'lock-check': 'Policy holds',
+  'lock-order': 'Starved',
+  'all-locks-at-once': 'Deadlock',
+  'lock-sweep': 'Left behind',
 };
 
 /** Each takes one safeguard out for the rest of the process, to show that the simulation would notice. */
@@ -51,6 +48,15 @@ export const MUTATIONS: Record<string, () => void> = {
       const pauseEndedFor = [{ project: '*', environment: '*' }];
       return { ...conditions, recovery: recovery && { ...recovery, pauseEndedFor } };
     }),
+
+  /** A pause is not extended for a lease that only a replica remembers. */
+  'pause-extension': () =>
+    wrap(CurrentConditions.prototype, 'get', (get) => {
+      const { recovery, ...conditions } = get();
+      return { ...conditions, recovery: recovery && { ...recovery, pauseExtendedFor: [] } };
+    }),
+
+  ...POLICY_MUTATIONS,
 
   /** Every claim token is as good as any other. */
   'token-check': () =>

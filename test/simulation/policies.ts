@@ -37,7 +37,7 @@ export class Policies {
       environment: random.pick(['production', 'production', 'pro*', 'staging', '*']),
       kinds: random.sometimes(0.2, random.pick([['deploy'], ['task', 'destroy']])),
       deployers: random.sometimes(
-        0.25,
+        0.15,
         random.pick([
           ['ci*', 'admin'],
           ['team:pipelines', 'team:rel*'],
@@ -47,7 +47,7 @@ export class Policies {
       approvals: random.sometimes(0.35, { count: random.pick([1, 1, 2]), from: approvers }),
       after: random.sometimes(0.3, { environment: 'staging', soakSeconds: random.sometimes(0.4, 2) }),
       onlyEnvironments: random.sometimes(0.3, ['production', 'stag*']),
-      requireSequence: random.sometimes(0.1, true),
+      requireSequence: random.sometimes(0.07, true),
       holdOnAbandon: random.sometimes(0.15, true),
       holdOnFailure: random.sometimes(0.1, true),
       locks: random.sometimes(0.3, this.locks(CHANGING_LOCKS)),

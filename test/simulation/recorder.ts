@@ -62,6 +62,7 @@ export class Recorder {
           claimToken: body?.claimToken,
           outcome: body?.outcome,
           version: body?.version,
+          from: body?.from,
         },
         ...{ sentAt, reply: answer && { ...answer, at: performance.now() } },
       });
