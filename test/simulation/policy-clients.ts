@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import type { LogEntry } from '../../src/guarantees/index.js';
 import { CALLER_NAMES } from './callers.js';
 import { Clients, type Workload } from './clients.js';
@@ -26,8 +27,8 @@ export class PolicyClients extends Clients {
       ...this.policies.lasting(),
       { name: this.policies.name(), ...this.policies.changing() },
     ];
-    while ((await this.persist({ route: 'applyPolicies', params: {}, body: { policies } }))?.status !== 200)
-      if (this.surprises.length > 0) throw new Error(this.surprises[0]);
+    const answer = await this.persist({ route: 'applyPolicies', params: {}, body: { policies } });
+    assert.equal(answer?.status, 200, `The first policies were not applied: ${answer?.body.detail}`);
   }
 
   override async findStuck(withinMs: number) {

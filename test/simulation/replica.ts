@@ -19,6 +19,7 @@ import { ProblemFilter } from '../../dist/src/server/http/problem.filter.js';
 import { Shutdown } from '../../dist/src/server/lifecycle/shutdown.js';
 import { LocksController } from '../../dist/src/server/locks/locks.controller.js';
 import { PoliciesController } from '../../dist/src/server/policies/policies.controller.js';
+import { PoliciesModule } from '../../dist/src/server/policies/policies.module.js';
 import { PublishingController } from '../../dist/src/server/publishing/publishing.controller.js';
 import { PublishingModule } from '../../dist/src/server/publishing/publishing.module.js';
 import { QueriesController } from '../../dist/src/server/queries/queries.controller.js';
@@ -110,7 +111,7 @@ export class Replica {
       {
         ...AppModule.on({ ...infrastructure, adminToken: { secret: 'secret' } } as any),
         module: class Simulated {},
-        imports: [CqrsModule.forRoot(), AccessModule, PublishingModule, QueriesModule],
+        imports: [CqrsModule.forRoot(), AccessModule, PoliciesModule, PublishingModule, QueriesModule],
       },
       { logger: false, abortOnError: false },
     );

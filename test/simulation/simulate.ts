@@ -55,9 +55,9 @@ export function simulate(seed: number): Promise<Run> {
       leaseSeconds,
       workMs: random.pick(hasPolicies(seed) ? [100, 100, 2000] : [100, 2000, 6000]),
     });
-    await clients.setUp();
-    clients.start();
     const { postgres, faults, errors } = cluster;
+    await clients.setUp().catch((error) => errors.push(error));
+    clients.start();
     const injectFaults = async () => {
       while (world.now < RUN_MS && errors.length === 0)
         await sleep(random.between(0, 6000)).then(() => cluster.injectFault());
