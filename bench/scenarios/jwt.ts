@@ -1,13 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AUDIENCE, githubClaims, TestProvider } from '../../test/support/oidc-provider.js';
-import { newStorage, startShiplock } from '../contenders/shiplock.js';
-import { race } from '../race.js';
-import { printResults } from '../report.js';
+import { newStorage, type Shiplock, startShiplock } from '../contenders/shiplock.js';
+import { repeat } from '../load.js';
+import { cycles, race } from '../race.js';
+import { median, printResults } from '../report.js';
 import type { Stage } from '../stage.js';
 
 /** GitHub's JWTs have more claims than Shiplock reads. This brings one to their length of about 1,700 characters. */
 const OTHER_CLAIMS = 'x'.repeat(300);
+const CPU_ROUNDS = 7;
+const CPU_CYCLES = 1500;
 
 /** One server, called with an API token and with a job's JWT. Every request is sent alone, so each carries the JWT. A tenth more cost is a rate of 0.91. */
 export async function jwt(stage: Stage): Promise<void> {
@@ -30,5 +33,19 @@ export async function jwt(stage: Stage): Promise<void> {
   const withJwt = { ...withToken, name: 'JWT', token };
   const contenders = [withToken, withJwt];
   const ratio = await race(`A JWT of ${token.length} characters`, contenders, ['cycles']);
-  printResults('JWT against API token', ratio('cycles', 'JWT', 'Token', 0.91));
+  const cpuRatios: number[] = [];
+  for (let round = 0; round < CPU_ROUNDS; round++)
+    cpuRatios.push((await cpuSecondsOf(withJwt)) / (await cpuSecondsOf(withToken)));
+  printResults('JWT against API token', [
+    ...ratio('cycles', 'JWT', 'Token', 0.91),
+    ["The server's CPU time for a cycle", median(cpuRatios), '×', { under: 1.1 }],
+  ]);
+}
+
+/** Other programs on the machine disturb this less than they disturb a rate. */
+async function cpuSecondsOf(server: Shiplock): Promise<number> {
+  const before = server.program.cpuSeconds();
+  await repeat(server, CPU_CYCLES, cycles(server, 64));
+  await server.settle();
+  return server.program.cpuSeconds() - before;
 }
