@@ -22,6 +22,14 @@ const PROJECTS = ['shop', 'acme/blog'];
 const fixture = useReplicas();
 
 /** The text of an answer. A feed or a wait, which would not end by itself, is left after a moment. */
+/** A check of the whole log is slow, and a change of policies waits a second for other replicas. */
+const EVERY_NTH_ROUND: Record<string, number> = {
+  verify: 40,
+  setPolicy: 5,
+  removePolicy: 5,
+  applyPolicies: 5,
+};
+
 async function call(route: Route, { params, query = {}, body, key }: any) {
   const encode = (value: unknown) =>
     encodeURIComponent(String(typeof value === 'object' ? JSON.stringify(value) : value).toWellFormed());
@@ -67,12 +75,12 @@ test(
 
     const table = Object.entries<Route>(routes);
     for (let round = 0; round < 20 * SCALE; round++) {
-      // Requests that make deployments come more often, and a check of the whole log is too slow to repeat much.
+      // Requests that make deployments come more often.
       const planned = [
         ...table,
         ...table.filter(([, route]) => route.keyed).flatMap((entry) => [entry, entry]),
       ];
-      for (const [name, route] of planned.filter(([name]) => name !== 'verify' || round % 40 === 0)) {
+      for (const [name, route] of planned.filter(([name]) => round % (EVERY_NTH_ROUND[name] ?? 1) === 0)) {
         claim = random.chance(0.9) ? random.pick(claims.slice(-4)) : undefined;
         const key = route.keyed && random.chance(0.3) ? `key-${random.whole(0, 200)}` : undefined;
         const request = {
@@ -111,6 +119,8 @@ test(
   async () => {
     const { api, clock } = fixture;
     const override = 'passes any freeze left by the other test';
+    await api.send('POST', '/v1/recovery/end-pause', { reason: 'the other test may have left one' });
+    await api.send('POST', '/v1/policies', { policies: [], prune: true });
     await api.deploy('story', { override, sequence: 1 });
     const first = await api.claim('story', { override, version: 'v2', leaseSeconds: 10 });
     await api.claim('story', { override, onConflict: 'queue', runBy: 'orchestrator' });
