@@ -7,7 +7,7 @@ import { type EventStore, type LogPage } from '../src/store/event-store.js';
 import { Fold } from './fold.js';
 import { isCausedByEvents } from './quarantine.js';
 import { addToQuarantine, ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
-import { run } from './sql.js';
+import { runInTurn } from './sql.js';
 import type { Changes } from './view.js';
 
 /** The events of a page cannot be written, and the database is not at fault. */
@@ -75,7 +75,7 @@ export class Projector {
     try {
       const events = culprit?.isLeftOut ? [] : unwritten;
       const changes = await this.fold.page(transaction, events, found.seq, quarantine);
-      for (const statement of this.statements(changes, reached)) await run(transaction, statement);
+      await runInTurn(transaction, this.statements(changes, reached));
     } catch (cause) {
       throw isCausedByEvents(cause) ? new UnfoldableError((cause as Error).message, { cause }) : cause;
     }

@@ -1,6 +1,7 @@
+import { Readable } from 'node:stream';
 import PQueue from 'p-queue';
 import type { Database, Queryable } from '../src/database/database.js';
-import type { EventStore } from '../src/store/event-store.js';
+import type { EventStore, LogPage } from '../src/store/event-store.js';
 import { followLog } from '../src/store/follow-log.js';
 import type { Storage as OpenStorage } from '../src/store/open-storage.js';
 import { Projector } from './projector.js';
@@ -48,7 +49,9 @@ async function foldToHead(
   projector: Projector,
   onProgress: ProgressListener,
 ): Promise<void> {
-  for await (const page of followLog(store, projector.checkpoint.position)) {
+  // The stream reads the next page while this one is written.
+  const pages: AsyncIterable<LogPage> = Readable.from(followLog(store, projector.checkpoint.position));
+  for await (const page of pages) {
     await projector.apply(page);
     onProgress(projector.checkpoint.seq);
   }

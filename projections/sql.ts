@@ -10,6 +10,19 @@ export function run<Row>(database: Queryable, { text, values }: Sql): Promise<Ro
   return database.query<Row>(text, values);
 }
 
+/** Runs statements one after another. Each is made while the database works on the one before. */
+export async function runInTurn(database: Queryable, statements: Iterable<Sql>): Promise<void> {
+  let running: Promise<unknown> | undefined;
+  try {
+    for (const statement of statements) {
+      await running;
+      running = run(database, statement);
+    }
+  } finally {
+    await running;
+  }
+}
+
 export function allOf(...conditions: Condition[]): Sql {
   return conditions.some(Boolean) ? join(conditions.filter(Boolean), ' and ') : sql`true`;
 }
