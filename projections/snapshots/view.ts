@@ -5,7 +5,7 @@ import { withoutMeasurements } from '../stats/sampler.js';
 import type { FoldedEvent, View } from '../view.js';
 
 /** A project's stream is cut into segments of this many events. A past state is never more than one away. */
-export const SEGMENT_EVENTS = 1000;
+export const SEGMENT_EVENTS = 2000;
 
 interface Snapshot {
   readonly segment: number;

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SEGMENT_EVENTS } from '../../projections/snapshots/view.js';
 import { readIncident, replay } from '../../src/replay/index.js';
 import { bodyOf, environmentPath, newProject, projectPath } from '../support/api.js';
 import { useHistoryServer } from './history-server.js';
@@ -20,7 +21,8 @@ test('time travel and exports give what was seen at the time, across the segment
   await look();
   for (let round = 0; round < 4; round++) {
     const claim = await api.claim(project, { version: `v${round}` });
-    for (let wave = 0; wave < 6; wave++)
+    // A rejection is two events, so the four rounds fill more than two segments.
+    for (let events = 0; events < 0.6 * SEGMENT_EVENTS; events += 100)
       await Promise.all(Array.from({ length: 50 }, () => api.publish(project)));
     await api.heartbeat(claim, `round ${round}`);
     await look();
