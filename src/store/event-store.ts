@@ -1,5 +1,5 @@
 import type { Database, Queryable } from '../database/database.js';
-import type { Log, Page } from './follow-log.js';
+import { followLog, type Log, type Page } from './follow-log.js';
 import type { LossDetector } from './loss/loss-detector.js';
 
 /** A point in the log of all streams. Positions rise in commit order but need not be contiguous. */
@@ -101,6 +101,11 @@ export abstract class EventStore implements Log<Position, StoredEvent> {
       if (isLast) return;
     }
     signal.throwIfAborted();
+  }
+
+  /** The log for an audit: whatever the store holds, even where someone has left it unfit to follow. */
+  async *scan(signal?: AbortSignal): AsyncIterable<readonly StoredEvent[]> {
+    for await (const { events } of followLog(this, LOG_START, { signal })) yield events;
   }
 
   /** A position at or after every event acknowledged so far. A follower's pages reach it without delay. */

@@ -1,57 +1,58 @@
 import type { Command } from 'commander';
-import type { Verification, VerificationProgress } from '../../client/index.js';
+import { type DigestDifference, firstDifference, rangeOf } from '../../client/digests.js';
+import type { Digest, Verification } from '../../client/index.js';
 import { count } from '../../wording/index.js';
-import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { type ConnectOptions, withConnection } from '../connect.js';
 import { EXIT } from '../exit.js';
+import { overWholeLog, takeDigest, WHERE_IT_RUNS } from '../maintenance.js';
 import { print, printJson } from '../output.js';
-import { bar, withProgress } from '../progress.js';
+
+interface Options extends ConnectOptions {
+  readonly digest?: string;
+}
+
+const DIFFERENCES: Record<DigestDifference['kind'], string> = {
+  changed: 'its events were changed',
+  removed: 'events were removed from it',
+  inserted: 'events were inserted into it',
+  reordered: 'its events have other places in the log',
+};
 
 export function define(command: Command): void {
   command
     .description('Check the guarantees over the whole log, and the views against a fresh fold.')
-    .addHelpText(
-      'after',
-      `
-It opens the storage that serve would use with the same variables, and replicas can keep serving.
-A running server does the work instead, for an admin, if it holds the embedded database or if
---url is given, or SHIPLOCK_URL without SHIPLOCK_DATABASE_URL. The exit code is 1 for a violation.`,
-    );
-  withConnection(command).action(async (options: ConnectOptions) => {
-    const { SHIPLOCK_DATABASE_URL, SHIPLOCK_PORT } = process.env;
-    const remote = command.getOptionValueSource('url') === 'cli' || (options.url && !SHIPLOCK_DATABASE_URL);
-    const result = await withProgress(async (show) => {
-      const onProgress = ({ step, done, total }: VerificationProgress): void =>
-        show(
-          `${bar(done, total)} ${step === 'log' ? `Checked ${count(done, 'event')}` : 'Comparing the views'}`,
-        );
-      if (remote) return connect(options).verify({ onProgress });
-      // A server that has this data directory was started with these variables, so its port is among them.
-      const url = SHIPLOCK_PORT?.trim() && `http://127.0.0.1:${SHIPLOCK_PORT.trim()}`;
-      return (await verifyHere(onProgress)) ?? connect({ ...options, url }).verify({ onProgress });
+    .option('--digest <file>', 'first check that the log is unchanged up to this digest')
+    .addHelpText('after', `${WHERE_IT_RUNS} The exit code is 1 for a violation.`);
+  withConnection(command).action(async (options: Options) => {
+    const kept =
+      options.digest === undefined
+        ? undefined
+        : await (await import('../digest-file.js')).readDigestFile(options.digest);
+    // A log that differs may not even be readable, so the other checks wait until it matches.
+    if (kept && !(await matchesDigest(command, kept, options))) return void (process.exitCode = EXIT.failed);
+    const result = await overWholeLog(command, {
+      here: async (run) => (await import('../../server/maintenance/verify.js')).verify(process.env, run),
+      onServer: (shiplock, run) => shiplock.verify(run),
     });
-    if (options.json) printJson(result);
+    if (options.json) printJson({ ...result, digestDifference: kept && null });
     else report(result);
     if (result.violations.length > 0) process.exitCode = EXIT.failed;
   });
 }
 
-/** Gives nothing if a server has the embedded database. */
-async function verifyHere(
-  onProgress: (progress: VerificationProgress) => void,
-): Promise<Verification | undefined> {
-  const { verify } = await import('../../server/maintenance/verify.js');
-  // Stopping in good order drops the scratch views.
-  const interrupted = new AbortController();
-  const interrupt = (): void => interrupted.abort(new Error('Interrupted.'));
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
-  try {
-    return await verify(process.env, { onProgress, signal: interrupted.signal });
-  } catch (error) {
-    if ((error as Error).name === 'DataDirectoryInUseError') return undefined;
-    throw error;
-  } finally {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+async function matchesDigest(command: Command, kept: Digest, { json }: Options): Promise<boolean> {
+  const difference = firstDifference(kept, await takeDigest(command, rangeOf(kept)));
+  const digest = `the digest of ${kept.createdAt}`;
+  if (!difference) {
+    if (!json) print(`The log matches ${digest}, which covers ${count(kept.events, 'event')}.`, 'green');
+    return true;
   }
+  const { stream, kind } = difference;
+  const message = `The stream ${stream} is the first that differs from ${digest}: ${DIFFERENCES[kind]}.`;
+  if (json)
+    printJson({ digestDifference: difference, violations: [{ guarantee: 'Digest', message, event: null }] });
+  else print(message, 'red');
+  return false;
 }
 
 function reportSound({ events, eventsNotInViews }: Verification): void {

@@ -14,7 +14,7 @@ import type { LossDetector } from '../loss/loss-detector.js';
 import { GroupCommit } from './group-commit.js';
 import { type Follower, LogTail } from './log-tail.js';
 import { PostgresLossDetector } from './postgres-loss-detector.js';
-import { readHead, readLog, readNewest, readStream } from './queries.js';
+import { readHead, readLog, readNewest, readStream, scanLog } from './queries.js';
 
 /** How late an idle follower may be in seeing another replica's events. */
 const POLL_INTERVAL_MS = 100;
@@ -90,6 +90,13 @@ export class PostgresEventStore extends EventStore {
       }
     } finally {
       tail.followers.delete(follower);
+    }
+  }
+
+  override async *scan(signal?: AbortSignal): AsyncIterable<readonly StoredEvent[]> {
+    for await (const page of scanLog(this.database, await this.head())) {
+      signal?.throwIfAborted();
+      yield page;
     }
   }
 

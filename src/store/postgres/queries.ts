@@ -1,5 +1,5 @@
 import type { Queryable } from '../../database/database.js';
-import { MAX_PAGE_BYTES, MAX_PAGE_EVENTS, type StoredEvent } from '../event-store.js';
+import { MAX_PAGE_BYTES, MAX_PAGE_EVENTS, type Position, type StoredEvent } from '../event-store.js';
 import { asStoreError } from './store-error.js';
 
 interface EventRow {
@@ -19,13 +19,17 @@ const READ_STREAM = `
   where stream = $1 and revision >= $2 and revision < $2::bigint + $3::bigint
   order by revision limit $3`;
 
-const READ_LOG = `
+const pageOf = (rows: string): string => `
   select ${COLUMNS} from (
     select *, sum(octet_length(body)) over (order by position rows unbounded preceding) as bytes
-    from shiplock.events where position > $1 and position <= $1::bigint + ${MAX_PAGE_EVENTS}
+    from (select * from shiplock.events where ${rows}) events
   ) page
   where bytes - octet_length(body) < ${MAX_PAGE_BYTES}
   order by position`;
+
+const READ_LOG = pageOf(`position > $1 and position <= $1::bigint + ${MAX_PAGE_EVENTS}`);
+const SCAN_LOG = pageOf(`position >= $1 and position <= $2 order by position limit ${MAX_PAGE_EVENTS}`);
+const LOWEST_BIGINT = -(2n ** 63n);
 
 export async function readStream(
   database: Queryable,
@@ -39,6 +43,16 @@ export async function readStream(
 export async function readLog(database: Queryable, after: number, until: number): Promise<StoredEvent[]> {
   const rows = await select<EventRow>(database, READ_LOG, [after]);
   return rows.filter(({ position }) => position <= until).map(toEvent);
+}
+
+/** Every row up to `until`, whatever gaps their positions have. */
+export async function* scanLog(database: Queryable, until: Position): AsyncIterable<StoredEvent[]> {
+  for (let from = LOWEST_BIGINT; from <= until;) {
+    const page = (await select<EventRow>(database, SCAN_LOG, [String(from), String(until)])).map(toEvent);
+    if (page.length === 0) return;
+    yield page;
+    from = page.at(-1)!.position + 1n;
+  }
 }
 
 export async function readNewest(database: Queryable): Promise<StoredEvent | undefined> {

@@ -1,0 +1,32 @@
+import type { Digest, DigestQuery, StreamDigest } from '../contract/index.js';
+
+export interface DigestDifference {
+  readonly stream: string;
+  readonly kind: 'changed' | 'removed' | 'inserted' | 'reordered';
+}
+
+/** Asks for a digest of the part of the log that `kept` covers. */
+export function rangeOf({ lastEventId, events }: Digest): DigestQuery {
+  return lastEventId ? { lastEventId, events } : {};
+}
+
+/** The first stream that differs between a digest and a fresh one of its range. */
+export function firstDifference(kept: Digest, fresh: Digest): DigestDifference | undefined {
+  if (kept.events === 0) return undefined;
+  const keptStreams = byStream(kept);
+  const freshStreams = byStream(fresh);
+  // When events are gone, later ones move into the range, and every number shifts. So the causes are looked for first.
+  for (const { stream, events, content } of kept.streams) {
+    const found = freshStreams.get(stream);
+    if (!found || found.events < events) return { stream, kind: 'removed' };
+    if (found.events === events && found.content !== content) return { stream, kind: 'changed' };
+  }
+  const longer = fresh.streams.find(({ stream, events }) => events > (keptStreams.get(stream)?.events ?? 0));
+  if (longer) return { stream: longer.stream, kind: 'inserted' };
+  const moved = kept.streams.find(({ stream, order }) => order !== freshStreams.get(stream)?.order);
+  return moved && { stream: moved.stream, kind: 'reordered' };
+}
+
+function byStream({ streams }: Digest): Map<string, StreamDigest> {
+  return new Map(streams.map((entry) => [entry.stream, entry]));
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { Time } from './fields.js';
+import { VerificationProgress } from './history.js';
+
+const sha256 = z.string().regex(/^[0-9a-f]{64}$/, 'must be 64 hexadecimal digits');
+
+export const StreamDigest = z.object({
+  stream: z.string(),
+  events: z.int().min(1),
+  content: sha256.describe('A hash of the whole of each event.'),
+  order: sha256.describe("A hash of each event's id and its number in the log."),
+});
+export type StreamDigest = z.infer<typeof StreamDigest>;
+
+export const Digest = z
+  .object({
+    format: z.literal('shiplock-digest'),
+    version: z.literal(1),
+    createdAt: Time,
+    events: z.int().min(0),
+    lastEventId: z.guid().nullable(),
+    streams: z.array(StreamDigest).describe('In the order of their first events.'),
+  })
+  .meta({ id: 'Digest' });
+export type Digest = z.infer<typeof Digest>;
+
+export const DigestQuery = z.strictObject({
+  events: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .optional()
+    .describe('Stops after this many events, to check an earlier digest.'),
+  lastEventId: z.guid().optional().describe('With `events`: goes on to this event, if it comes later.'),
+});
+export type DigestQuery = z.infer<typeof DigestQuery>;
+
+export const digestRoutes = {
+  digest: {
+    method: 'GET',
+    path: '/v1/digest',
+    summary: 'Hash every stream of the log: lines of progress, then the digest',
+    role: 'admin',
+    query: DigestQuery,
+    answer: z.union([VerificationProgress, Digest]),
+    streams: 'application/x-ndjson',
+  },
+} as const;

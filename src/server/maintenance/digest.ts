@@ -1,0 +1,62 @@
+import { hash } from 'node:crypto';
+import type { Digest, DigestQuery, StreamDigest } from '../../contract/index.js';
+import type { EventStore, StoredEvent } from '../../store/event-store.js';
+import type { VerifyOptions } from './verify.js';
+import { withStorage } from './with-storage.js';
+
+/** Hashes the log that `shiplock serve` would use with these variables. */
+export function digest(
+  environment: NodeJS.ProcessEnv,
+  query: DigestQuery,
+  options: VerifyOptions,
+): Promise<Digest> {
+  return withStorage(environment, ({ store }) => digestLog(store, query, options));
+}
+
+/** Keeps one page and two hashes for each stream in memory. No hash depends on the kind of store. */
+export async function digestLog(
+  store: EventStore,
+  query: DigestQuery = {},
+  options: VerifyOptions = {},
+): Promise<Digest> {
+  const { onProgress, signal } = options;
+  const createdAt = new Date().toISOString();
+  const streams = new Map<string, StreamDigest>();
+  let isLastEventDue = query.lastEventId !== undefined;
+  let events = 0;
+  let lastEventId: string | null = null;
+  for await (const page of store.scan(signal)) {
+    for (const event of page) {
+      if (!isLastEventDue && events >= (query.events ?? Infinity)) break;
+      streams.set(event.stream, withEvent(streams.get(event.stream), event, ++events));
+      lastEventId = event.id;
+      if (event.id === query.lastEventId) isLastEventDue = false;
+    }
+    onProgress?.({ step: 'log', done: events, total: Math.max(events, query.events ?? 0) });
+  }
+  if (isLastEventDue && events > (query.events ?? Infinity))
+    return digestLog(store, { events: query.events }, options);
+  return {
+    format: 'shiplock-digest',
+    version: 1,
+    createdAt,
+    events,
+    lastEventId,
+    streams: [...streams.values()],
+  };
+}
+
+/** An event's random id is in each hash, so no one can test a guess of what the event says. */
+function withEvent(before: StreamDigest | undefined, event: StoredEvent, seq: number): StreamDigest {
+  const { stream, revision, id, type, body } = event;
+  return {
+    stream,
+    events: (before?.events ?? 0) + 1,
+    content: chain(before?.content, [stream, revision, id, type, body]),
+    order: chain(before?.order, [seq, id]),
+  };
+}
+
+function chain(previous: string | undefined, link: readonly unknown[]): string {
+  return hash('sha256', (previous ?? '') + JSON.stringify(link));
+}
