@@ -12,6 +12,10 @@ export interface KeyedOptions extends CallOptions, Pick<RequestOptions, 'onSend'
   readonly idempotencyKey?: string;
 }
 
+interface ProgressOptions extends CallOptions {
+  readonly onProgress?: (progress: Contract.VerificationProgress) => void;
+}
+
 /** Another deployment has the environment. Nothing failed: wait for it. */
 export interface InProgress {
   readonly inProgress: true;
@@ -229,20 +233,13 @@ export class Api extends Connection {
     return this.request('GET', '/v1/explanations', { ...options, query });
   }
 
-  async verify(
-    options: CallOptions & { onProgress?: (progress: Contract.VerificationProgress) => void } = {},
-  ): Promise<Contract.Verification> {
-    let unfinished = '';
-    // Indexing a large view is one long silence.
-    for await (const piece of this.stream('POST', '/v1/verify', { timeoutMs: 600_000, ...options })) {
-      const lines = (unfinished + piece).split('\n');
-      unfinished = lines.pop() ?? '';
-      for (const line of lines.map(parseJson) as (Contract.Verification | Contract.VerificationProgress)[]) {
-        if ('violations' in line) return line;
-        options.onProgress?.(line);
-      }
-    }
-    throw unexpectedAnswer(this.url, 200);
+  verify(options: ProgressOptions = {}): Promise<Contract.Verification> {
+    return this.#afterProgress('POST', '/v1/verify', 'violations', options);
+  }
+
+  /** To check a digest that you have kept, pass `rangeOf(kept)`, and give both digests to `firstDifference`. */
+  digest(query: Contract.DigestQuery = {}, options: ProgressOptions = {}): Promise<Contract.Digest> {
+    return this.#afterProgress('GET', '/v1/digest', 'streams', { ...options, query });
   }
 
   getStats(query: Contract.StatsQuery = {}, options?: CallOptions): Promise<Contract.Stats> {
@@ -451,6 +448,28 @@ export class Api extends Connection {
   ): Promise<InterventionResult> {
     const { deployment, tooLate } = await this.#act<Contract.InterventionAnswer>(target, verb, body, options);
     return { ...deployment, tooLate };
+  }
+
+  /** Reads lines of progress, up to the line that has `field`. */
+  async #afterProgress<Result extends object>(
+    method: 'GET' | 'POST',
+    route: string,
+    field: keyof Result,
+    options: ProgressOptions & Pick<RequestOptions, 'query'>,
+  ): Promise<Result> {
+    let unfinished = '';
+    // Indexing a large view is one long silence.
+    for await (const piece of this.stream(method, route, { timeoutMs: 600_000, ...options })) {
+      unfinished += piece;
+      if (!piece.includes('\n')) continue;
+      const lines = unfinished.split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines.map(parseJson) as object[]) {
+        if (field in line) return line as Result;
+        options.onProgress?.(line as Contract.VerificationProgress);
+      }
+    }
+    throw unexpectedAnswer(this.url, 200);
   }
 
   async #list<Item>(route: string, query: object, options?: CallOptions): Promise<Contract.Page<Item>> {

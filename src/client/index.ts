@@ -11,6 +11,7 @@ export type {
 } from './api.js';
 export { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
+export { type DigestDifference, firstDifference, rangeOf } from './digests.js';
 export { type ClientErrorCode, hasCode, PolicyDeniedError, ShiplockError } from './errors.js';
 export type { FeedMessage } from './feed.js';
 export { githubToken } from './github-token.js';

@@ -3,6 +3,7 @@ export * from './attention.js';
 export * from './batch.js';
 export * from './commands.js';
 export * from './deployment.js';
+export * from './digests.js';
 export * from './errors.js';
 export * from './events.js';
 export * from './fields.js';

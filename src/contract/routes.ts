@@ -21,6 +21,7 @@ import {
   HeartbeatAnswer,
   InterventionAnswer,
 } from './deployment.js';
+import { digestRoutes } from './digests.js';
 import { AuditItem } from './events.js';
 import { EnvironmentName, Id, Name, Slug } from './fields.js';
 import { FreezeAnswer, FreezeBody, FreezeList, FreezeName } from './freezes.js';
@@ -312,6 +313,7 @@ export const routes = {
     answer: z.union([VerificationProgress, Verification]),
     streams: 'application/x-ndjson',
   },
+  ...digestRoutes,
   ...statsRoutes,
   listSlugs: {
     method: 'GET',

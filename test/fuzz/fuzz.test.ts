@@ -25,6 +25,7 @@ const fixture = useReplicas();
 /** A check of the whole log is slow, and a change of policies waits a second for other replicas. */
 const EVERY_NTH_ROUND: Record<string, number> = {
   verify: 40,
+  digest: 10,
   setPolicy: 5,
   removePolicy: 5,
   applyPolicies: 5,

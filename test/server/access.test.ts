@@ -42,6 +42,7 @@ const TABLE = {
   exportIncident: ['viewer', 'refused'],
   explain: ['viewer', 'hidden'],
   verify: ['admin', 'refused'],
+  digest: ['admin', 'refused'],
   getStats: ['viewer', 'open'],
   listSamples: ['viewer', 'filtered'],
   listSlugs: ['viewer', 'refused'],

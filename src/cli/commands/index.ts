@@ -35,6 +35,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     export: ["Save part of a project's history as an incident file", () => import('./export.js')],
     replay: ['Show what happened in an incident, and what would have', () => import('./replay.js')],
     verify: ['Check the guarantees over the whole log', () => import('./verify.js')],
+    digest: ['Print hashes of the log, to prove later that it is unchanged', () => import('./digest.js')],
   },
   'Sign in': {
     login: ['Sign in as yourself, with a code for the dashboard', () => import('./login.js')],

@@ -11,7 +11,8 @@ import { assertInScope } from '../access/scope.js';
 import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
 import { Shutdown } from '../lifecycle/shutdown.js';
-import { verifyStorage } from '../maintenance/verify.js';
+import { digestLog } from '../maintenance/digest.js';
+import { type VerifyOptions, verifyStorage } from '../maintenance/verify.js';
 import { FairQueue } from '../shares/fair-queue.js';
 import { SHARED_LIMITS } from '../shares/limits.js';
 import { Reads } from '../shares/reads.js';
@@ -82,12 +83,24 @@ export class HistoryController {
   }
 
   @Endpoint('verify')
-  async verify({ principal, reply }: Call<'verify'>): Promise<void> {
+  verify(call: Call<'verify'>): Promise<void> {
+    const storage = { database: this.database, store: this.store };
+    return this.overWholeLog(call, (options) => verifyStorage(storage, options));
+  }
+
+  @Endpoint('digest')
+  digest(call: Call<'digest'>): Promise<void> {
+    return this.overWholeLog(call, (options) => digestLog(this.store, call.query, options));
+  }
+
+  private async overWholeLog(
+    { principal, reply }: Call<'verify' | 'digest'>,
+    work: (options: VerifyOptions) => Promise<object>,
+  ): Promise<void> {
     assertInScope(principal, '*', '*');
     await this.stream(reply, async (response, signal) => {
       const send = (line: object): void => void response.write(`${JSON.stringify(line)}\n`);
-      const storage = { database: this.database, store: this.store };
-      send(await verifyStorage(storage, { signal, onProgress: send }));
+      send(await work({ signal, onProgress: send }));
       response.end();
     });
   }
