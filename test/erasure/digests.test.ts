@@ -81,12 +81,7 @@ test.each([
     'project-shop',
     'removed',
   ],
-  [
-    'a deleted stream',
-    `delete from shiplock.events where stream = 'project-blog'`,
-    'project-blog',
-    'removed',
-  ],
+  ['a deleted stream', `delete from shiplock.events where stream = 'control'`, 'control', 'removed'],
   ['an insertion', shift('position > 20', 1) + insert('21', 'control'), 'control', 'inserted'],
   ['an inserted stream', shift('position > 20', 1) + insert('21', 'project-x'), 'project-x', 'inserted'],
   ['an insertion before the start', insert('-1', 'project-x'), 'project-x', 'inserted'],
