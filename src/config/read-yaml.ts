@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import {
   type Document,
   isAlias,
@@ -23,12 +23,25 @@ export class YamlError extends Error {
 export function readYaml<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
   let bytes: Buffer;
   try {
-    bytes = readFileSync(file);
+    bytes = readStart(file, MAX_BYTES + 1);
   } catch (error) {
     throw new YamlError(`${file}: cannot be read (${(error as Error).message}).`);
   }
   if (bytes.length > MAX_BYTES) throw new YamlError(`${file}: is larger than 1 MB.`);
   return parseYaml(new TextDecoder().decode(bytes), file, schema);
+}
+
+/** A pipe or a device has no size to check beforehand, and may have no end. */
+function readStart(file: string, most: number): Buffer {
+  const buffer = Buffer.alloc(most);
+  const descriptor = openSync(file, 'r');
+  try {
+    let length = 0;
+    for (let count; (count = readSync(descriptor, buffer, length, most - length, null)) > 0;) length += count;
+    return buffer.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** As `readYaml`, for text. `file` names it in errors. An empty text is an empty map. */

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { bodyOf } from '../support/api.js';
@@ -80,6 +80,16 @@ test('a mistake in the file is named with its line', async () => {
   expect(await t.cli(['policy', 'apply', file])).toMatchObject({
     code: 64,
     stderr: `shiplock: ${file}:3: policies[0].aprovals is not a known field.\n`,
+  });
+});
+
+test('a file that is far too large is refused without being read', async () => {
+  const file = fileWith('');
+  // It takes no room on the disk, and is more than Node would read at once.
+  truncateSync(file, 2 ** 32);
+  expect(await t.cli(['policy', 'try', file])).toMatchObject({
+    code: 64,
+    stderr: expect.stringContaining('larger than 1 MB'),
   });
 });
 
