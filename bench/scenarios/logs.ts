@@ -14,24 +14,19 @@ import {
   startShiplock,
 } from '../contenders/shiplock.js';
 import { launchBrowser } from '../interfaces/pages.js';
+import {
+  buildOutput,
+  BYTES_PER_SECOND,
+  DEPLOYS,
+  LAST_LINE,
+  LOAD_SECONDS,
+  startLoudDeploys,
+} from '../loud-deploys.js';
 import { percentile, printResults } from '../report.js';
 import type { Stage } from '../stage.js';
 
-const DEPLOYS = 100;
-const BYTES_PER_SECOND = 100_000;
-const LOAD_SECONDS = 15;
 const HEARTBEAT_GAP_MS = 40;
 const FOLLOWED_LINES = 30;
-
-/** Coloured lines that compress about as well as a real build's. */
-function buildOutput(bytes: number): string {
-  let text = '';
-  while (text.length < bytes) {
-    const hash = Math.random().toString(16).slice(2);
-    text += `\x1b[32m+\x1b[0m compiled src/modules/${hash}/index.ts in ${Math.round(Math.random() * 900)} ms\n`;
-  }
-  return text.slice(0, bytes);
-}
 
 const cli = ({ checkout }: Shiplock): string => `${checkout}/dist/src/cli/main.js`;
 const clientOf = ({ url, token }: Shiplock): Client => new Client({ url, token: token! });
@@ -58,22 +53,11 @@ async function slowestLineMs(stage: Stage, shiplock: Shiplock): Promise<number> 
 /** Each heartbeat is timed from when it was due. */
 async function underLoad(
   shiplock: Shiplock,
-): Promise<{ heartbeatMs: number; storedShare: number; coreShare: number }> {
+): Promise<{ heartbeatMs: number; storedShare: number; coreShare: number; endsKept: number }> {
   const client = clientOf(shiplock);
-  const pieces = Array.from({ length: 10 * LOAD_SECONDS }, () => buildOutput(BYTES_PER_SECOND / 10));
   const connection = new Connection(shiplock.url, shiplock.token);
   const timed = await publish(connection, 'timed');
-  const deploys = Array.from({ length: DEPLOYS }, async (_, index) => {
-    await sleep(10 * index);
-    const { deployment } = await client.withClaim(`loud-${index}`, 'production', {}, async (claim) => {
-      const startedAt = performance.now();
-      for (const [tenths, piece] of pieces.entries()) {
-        await sleep(Math.max(startedAt + 100 * tenths - performance.now(), 0));
-        claim.log(piece);
-      }
-    });
-    return deployment;
-  });
+  const deploys = await startLoudDeploys(shiplock.url, shiplock.token!);
 
   await sleep(1000);
   const latencies: number[] = [];
@@ -88,10 +72,16 @@ async function underLoad(
   connection.close();
 
   let storedBytes = 0;
-  for (const deployment of await Promise.all(deploys))
-    for await (const { text } of client.followLog(deployment)) storedBytes += text.length;
+  let endsKept = 0;
+  for (const deployment of await deploys.ended) {
+    let log = '';
+    for await (const { text } of client.followLog(deployment)) log += text;
+    storedBytes += log.length;
+    if (log.endsWith(LAST_LINE)) endsKept++;
+  }
   return {
     coreShare,
+    endsKept,
     heartbeatMs: percentile(latencies, 0.99),
     storedShare: storedBytes / (DEPLOYS * BYTES_PER_SECOND * LOAD_SECONDS),
   };
@@ -120,7 +110,7 @@ async function openingMs(shiplock: Shiplock): Promise<{ end: number; whole: numb
   if (!browser) return { end: NaN, whole: NaN };
   const { url, token } = shiplock;
   const { deployment } = await clientOf(shiplock).withClaim('long', 'production', {}, (claim) =>
-    claim.log(`${buildOutput(LIMITS.logBytes - 20)}\nthe last line\n`),
+    claim.log(buildOutput(LIMITS.logBytes)),
   );
   try {
     const localStorage = [{ name: 'shiplock.token', value: token! }];
@@ -146,7 +136,7 @@ async function openingMs(shiplock: Shiplock): Promise<{ end: number; whole: numb
 export async function logs(stage: Stage): Promise<void> {
   const shiplock = await startShiplock(stage, await newStorage(stage));
   const lineMs = await slowestLineMs(stage, shiplock);
-  const { heartbeatMs, storedShare, coreShare } = await underLoad(shiplock);
+  const { heartbeatMs, storedShare, coreShare, endsKept } = await underLoad(shiplock);
   const opening = await openingMs(shiplock);
   printResults(`Deploy logs (${MODE})`, [
     [`A line reaches a follower, slowest of ${FOLLOWED_LINES}`, lineMs, ' ms', { under: 1000 }],
@@ -158,6 +148,7 @@ export async function logs(stage: Stage): Promise<void> {
     ],
     ['The server meanwhile, share of a core', 100 * coreShare, '%'],
     ['Share of that output that was stored', 100 * storedShare, '%', { over: 100 }],
+    ['Logs whose last line was stored', endsKept, '', { over: DEPLOYS }],
     [
       'Peak memory of `run --log`, for 1 GB of output',
       await floodMegabytes(stage, shiplock),

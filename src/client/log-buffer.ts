@@ -1,3 +1,4 @@
+import { isContinuationByte } from '../collections/utf8.js';
 import { LIMITS } from '../contract/limits.js';
 
 /** Even if JSON writes every byte as six, it fits in a request. */
@@ -20,7 +21,7 @@ interface Block {
 /** The text that has yet to reach the server. Like the server, it keeps only the start and the end of a long log. */
 export class LogBuffer {
   readonly #blocks: Block[] = [];
-  /** The block that takes more text. One that has been sent never changes, so sending it again is a plain repeat. */
+  /** The block that takes more text. One that has been sent takes no more, so sending it again is a plain repeat. */
   #open: Block | undefined;
   #written = 0;
 
@@ -51,9 +52,26 @@ export class LogBuffer {
     if (index >= 0) this.#blocks.splice(index, 1);
   }
 
-  /** Two chunks, since the last may be only a few bytes. */
-  putEndFirst(): void {
-    this.#blocks.sort((one, other) => one.offset - other.offset).unshift(...this.#blocks.splice(-2));
+  /** Goes on from the end backwards, with the last lines in short chunks. Gives whether another chunk is now the next. */
+  putEndFirst(): boolean {
+    const [next] = this.#blocks;
+    this.#splitAt(this.#written - LIMITS.logShortWriteBytes);
+    this.#blocks.sort((one, other) => other.offset - one.offset);
+    return this.#blocks[0] !== next;
+  }
+
+  /** At the first whole character from `offset` on. */
+  #splitAt(offset: number): void {
+    const block = this.#blocks.find((each) => each.offset < offset && offset < each.offset + each.length);
+    if (!block) return;
+    let cut = offset - block.offset;
+    while (cut < block.length && isContinuationByte(block.bytes[cut])) cut++;
+    if (cut === block.length) return;
+    const bytes = new Uint8Array(CHUNK_BYTES);
+    bytes.set(block.bytes.subarray(cut, block.length));
+    this.#blocks.push({ offset: block.offset + cut, bytes, length: block.length - cut });
+    block.length = cut;
+    this.#open = undefined;
   }
 
   #newBlock(): Block {

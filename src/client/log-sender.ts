@@ -1,4 +1,5 @@
 import type { Api, DeploymentRef } from './api.js';
+import { hasCode } from './errors.js';
 import { LogBuffer } from './log-buffer.js';
 import { isWorthRetrying } from './report.js';
 import { backoffMs, pause } from './timing.js';
@@ -8,6 +9,11 @@ const GATHER_MS = 400;
 /** A flush sends in order for this long, and then has as long again with the last lines first. */
 const FLUSH_STAGE_MS = 1000;
 export const LONGEST_FLUSH_MS = 2 * FLUSH_STAGE_MS;
+
+/** A server that has too many logs to write must still read each one that it refuses. */
+function retryDelayMs(error: unknown, failuresInARow: number): number {
+  return backoffMs(failuresInARow) * (hasCode(error, 'rate_limited') ? 5 : 1);
+}
 
 /** Sends a deployment's log in the background, a chunk at a time, so that writing to it never waits and never fails. */
 export class LogSender {
@@ -45,10 +51,7 @@ export class LogSender {
     await pause(FLUSH_STAGE_MS, sent);
     if (sent.aborted) return;
     // The last lines say why it failed. The server puts the earlier ones in their place when they come.
-    if (this.#buffer.chunkCount > 2) {
-      this.#buffer.putEndFirst();
-      this.#attempt.abort();
-    }
+    if (this.#buffer.putEndFirst() || hasCode(this.#failure, 'rate_limited')) this.#attempt.abort();
     await pause(FLUSH_STAGE_MS, sent);
   }
 
@@ -74,7 +77,7 @@ export class LogSender {
       } catch (error) {
         if (signal.aborted) continue;
         this.#failure = error;
-        if (isWorthRetrying(error)) await pause(backoffMs(++failures), signal);
+        if (isWorthRetrying(error)) await pause(retryDelayMs(error, ++failures), signal);
         else this.#isClosed = true;
       }
     }

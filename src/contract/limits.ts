@@ -6,6 +6,8 @@ export const LIMITS = {
   batchRequests: 100,
   /** One write to a deployment's log. */
   logBodyBytes: 512 * 1024,
+  /** A write of up to this much text does not wait behind longer ones. */
+  logShortWriteBytes: 8 * 1024,
   /** What a deployment's log keeps: its first `logHeadBytes`, and its end. */
   logBytes: 10 * 1024 * 1024,
   logHeadBytes: 2 * 1024 * 1024,

@@ -98,15 +98,16 @@ test('when time runs out, the last lines go first, and the others find their pla
   const offsets: number[] = [];
   const shiplock = connect((request) => {
     const { offset, text } = JSON.parse(request.body);
-    return text && offsets.push(offset / 65_536) === 1 ? never(request) : fetchTransport(request);
+    return text && offsets.push(offset) === 1 ? never(request) : fetchTransport(request);
   });
   const sender = new LogSender(shiplock, claim.deployment, claim.claimToken);
-  const text = `${'x'.repeat(4 * 65_536)}FATAL`;
+  const text = `${'😀'.repeat(65_536)}FATAL`;
   sender.write(text);
   await until(() => offsets.length === 1);
   await sender.flush();
   await until(async () => (await wholeLog(cluster.api, claim)) === text);
-  expect(offsets).toEqual([0, 3, 4, 0, 1, 2]);
+  // The second and third are short, and begin with a whole character.
+  expect(offsets).toEqual([0, 4 * 65_536, 4 * 65_536 - 8184, 3 * 65_536, 2 * 65_536, 65_536, 0]);
 });
 
 test('two processes that write under one claim lose nothing', async () => {

@@ -51,6 +51,13 @@ describe('a deployment’s log', () => {
     expect((await read()).text).toBe('one\ntwo\nthree\n');
   });
 
+  test('takes from a late chunk every part that it lacks', async () => {
+    await write(2, 'c');
+    await write(5, 'f');
+    expect(await write(0, 'abcdefgh')).toEqual({ next: 8, conflict: false });
+    expect((await read()).text).toBe('abcdefgh');
+  });
+
   test('keeps 10 MB whole, and of more the start and the end', async () => {
     const size = 256 * 1024;
     const chunk = (index) => `<${index}>`.padEnd(size, '.');

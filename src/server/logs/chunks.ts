@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
+import { isContinuationByte } from '../../collections/utf8.js';
 import type { Queryable } from '../../database/database.js';
 
 /** A part of a log, and the offset of its first byte. */
@@ -29,26 +30,27 @@ export async function compress(chunk: Chunk): Promise<CompressedChunk> {
   return { ...chunk, gzipped: await gzip(chunk.bytes, { level: zlib.constants.Z_BEST_SPEED }) };
 }
 
-/** The first chunks that end after `offset`, in order: about a megabyte, and more than one request can write. */
+/** The first chunks with bytes from `offset` up to `end`, in order: about a megabyte, and more than one request can write. */
 export async function readChunks(
   database: Queryable,
   deploymentId: string,
   offset: number,
+  end: number,
 ): Promise<Chunk[]> {
   const rows = await database.query<ChunkRow>(
     `select start, next, gzipped from shiplock.deploy_log_chunks
-     where deployment_id = $1 and next > $2 and next <= $3 +
+     where deployment_id = $1 and start < $5 and next > $2 and next <= $3 +
        (select min(next) from shiplock.deploy_log_chunks where deployment_id = $1 and next > $2)
      order by next limit $4`,
-    [deploymentId, offset, PAGE_BYTES, PAGE_CHUNKS],
+    [deploymentId, offset, PAGE_BYTES, PAGE_CHUNKS, end],
   );
   if (rows.length === 0) return [];
   // Several gzip files in a row are one gzip file.
   const all = await gunzip(Buffer.concat(rows.map(({ gzipped }) => gzipped)), {
     chunkSize: PAGE_BYTES / 4,
   });
-  let end = 0;
-  return rows.map(({ start, next }) => ({ start, bytes: all.subarray(end, (end += next - start)) }));
+  let used = 0;
+  return rows.map(({ start, next }) => ({ start, bytes: all.subarray(used, (used += next - start)) }));
 }
 
 /** The text from `offset` on, with a line for each gap. An offset inside a character skips that character. */
@@ -66,16 +68,24 @@ export function joinChunks(chunks: readonly Chunk[], offset: number): { text: st
   return { text, next };
 }
 
-function isContinuationByte(byte = 0): boolean {
-  return (byte & 0b1100_0000) === 0b1000_0000;
-}
-
 /** Whether two chunks have the same bytes wherever they overlap. */
 export function agree(one: Chunk, other: Chunk): boolean {
   const start = Math.max(one.start, other.start);
-  const length = Math.min(endOf(one), endOf(other)) - start;
-  const shared = (chunk: Chunk): Buffer => chunk.bytes.subarray(start - chunk.start).subarray(0, length);
-  return length <= 0 || shared(one).equals(shared(other));
+  const end = Math.min(endOf(one), endOf(other));
+  return partOf(one, start, end).bytes.equals(partOf(other, start, end).bytes);
+}
+
+/** The parts of `chunk` that are in none of `stored`, which are in order. */
+export function missingParts(chunk: Chunk, stored: readonly Chunk[]): Chunk[] {
+  const starts = [chunk.start, ...stored.map(endOf)];
+  return starts
+    .map((start, index) => partOf(chunk, start, stored[index]?.start ?? endOf(chunk)))
+    .filter(({ bytes }) => bytes.length > 0);
+}
+
+/** What a chunk has from `start`, which is not before its own, up to `end`. */
+export function partOf(chunk: Chunk, start: number, end: number): Chunk {
+  return { start, bytes: chunk.bytes.subarray(start - chunk.start, Math.max(end - chunk.start, 0)) };
 }
 
 export function endOf({ start, bytes }: Chunk): number {

@@ -1,7 +1,7 @@
 import { VIEWS } from '../../../projections/view.js';
 import { LIMITS, type LogAnswer } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
-import { agree, compress, type CompressedChunk, endOf, readChunks } from './chunks.js';
+import { agree, compress, type CompressedChunk, endOf, missingParts, partOf, readChunks } from './chunks.js';
 
 const TAIL_BYTES = LIMITS.logBytes - LIMITS.logHeadBytes;
 /** A byte that is not UTF-8 becomes a character of three. */
@@ -43,24 +43,24 @@ export async function writeChunk(
   now: number,
 ): Promise<LogAnswer | undefined> {
   const end = endOf(chunk);
-  const values = [deploymentId, chunk.start, end, chunk.gzipped];
   // An empty chunk must not move the end, since no text would follow the gap.
   const isEmpty = chunk.bytes.length === 0;
-  const appended = await database.query(APPEND, isEmpty ? [deploymentId, 0, 0, null, now] : [...values, now]);
+  const appended = await database.query(
+    APPEND,
+    isEmpty ? [deploymentId, 0, 0, null, now] : [deploymentId, chunk.start, end, chunk.gzipped, now],
+  );
   if (appended.length > 0) return { next: isEmpty ? 0 : end, conflict: false };
 
   const size = await logSize(database, deploymentId);
   if (size === null || (!isEmpty && size <= chunk.start)) return undefined;
   if (isEmpty) return { next: size, conflict: false };
-  const overlapping = (await readChunks(database, deploymentId, chunk.start)).filter(
-    ({ start }) => start < end,
-  );
+  const overlapping = await readChunks(database, deploymentId, chunk.start, end);
   if (!overlapping.every((stored) => agree(stored, chunk))) return { next: size, conflict: true };
-  if (end > size) {
-    const rest = await compress({ start: size, bytes: chunk.bytes.subarray(size - chunk.start) });
-    return writeChunk(database, deploymentId, rest, now);
+  for (const missing of missingParts(partOf(chunk, chunk.start, size), overlapping)) {
+    const part = missing.bytes.length === chunk.bytes.length ? chunk : await compress(missing);
+    await database.query(FILL_GAP, [deploymentId, part.start, endOf(part), part.gzipped]);
   }
-  if (overlapping.length === 0) await database.query(FILL_GAP, values);
+  if (end > size) return writeChunk(database, deploymentId, await compress(partOf(chunk, size, end)), now);
   return { next: size, conflict: false };
 }
 

@@ -65,10 +65,10 @@ export class ReadLogHandler implements IQueryHandler<ReadLog> {
       const size = await logSize(this.database, target.id);
       const written = size ?? 0;
       const from = tail === undefined ? offset : Math.max(written - tail, 0);
-      const chunks = from < written ? await readChunks(this.database.searches, target.id, from) : [];
+      const chunks = from < written ? await readChunks(this.database.searches, target.id, from, written) : [];
       const { text, next } = joinChunks(chunks, from);
       const ended = hasEnded(deployment) && next >= written;
-      return { text, next, ended, size: chunks.length > 0 ? Math.max(written, next) : size };
+      return { text, next, ended, size };
     });
   }
 }

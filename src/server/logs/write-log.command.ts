@@ -12,12 +12,11 @@ import { assertInScope } from '../access/scope.js';
 import type { Caller } from '../http/call.js';
 import { byDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
-import { FairQueue } from '../shares/fair-queue.js';
-import { SHARED_LIMITS } from '../shares/limits.js';
 import { Reads } from '../shares/reads.js';
-import { overShare, Shares } from '../shares/shares.js';
 import { compress } from './chunks.js';
 import { writeChunk } from './log-store.js';
+import { type InTurn, LogTurns } from './log-turns.js';
+import { LogUpkeep } from './log-upkeep.js';
 import { type DeploymentRef, noSuchDeployment } from './read-log.query.js';
 import { SharedCommit } from './shared-commit.js';
 
@@ -37,12 +36,12 @@ export class WriteLog extends Command<LogAnswer> {
 /** It never goes through a project's stream or the connections for commands, so it does not hold up a heartbeat. */
 @CommandHandler(WriteLog)
 export class WriteLogHandler implements ICommandHandler<WriteLog> {
-  private readonly queue = new FairQueue(SHARED_LIMITS.logWrites);
-  private readonly unstored = new Shares(SHARED_LIMITS.unstoredLogBytes);
+  private readonly turns = new LogTurns();
   private readonly started = new LRUCache<string, { deployment: DeploymentState; readAt: number }>({
     max: 5000,
   });
   private readonly commit: SharedCommit;
+  private readonly upkeep: LogUpkeep;
 
   constructor(
     private readonly database: Database,
@@ -50,32 +49,22 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
     private readonly reads: Reads,
     private readonly clock: Clock,
   ) {
+    this.upkeep = new LogUpkeep(database);
     this.commit = new SharedCommit(database);
   }
 
-  async execute({ caller, target, body }: WriteLog): Promise<LogAnswer> {
-    const { name } = caller.principal;
-    if (!this.unstored.hasRoom(name)) throw overShare(name, 'memory for deploy logs');
+  execute({ caller, target, body }: WriteLog): Promise<LogAnswer> {
     const bytes = Buffer.from(body.text);
-    const release = this.unstored.take(name, bytes.length);
-    try {
-      const deployment = this.copyOf(target) ?? (await this.load(caller, target));
+    return this.turns.admit(caller, bytes.length, async (inTurn) => {
+      const deployment = this.copyOf(target) ?? (await this.load(caller, target, inTurn));
       this.requireWriter(caller, target, deployment, hashSecret(body.claimToken));
       const chunk = await compress({ start: body.offset, bytes });
-      const answer = await this.inTurn(caller, () =>
-        writeChunk(this.database, target.id, chunk, this.clock.now()),
-      );
+      const answer = await inTurn(() => writeChunk(this.database, target.id, chunk, this.clock.now()));
       if (!answer) throw noSuchDeployment(target);
       await this.commit.afterWriteOf(target.id);
+      await this.upkeep.afterStoring(chunk.gzipped.length);
       return answer;
-    } finally {
-      release();
-    }
-  }
-
-  private inTurn<Result>({ principal, deadline }: Caller, work: () => Promise<Result>): Promise<Result> {
-    const error = (): Error => overShare(principal.name, 'writes of deploy logs');
-    return this.queue.run(principal.name, work, { timeout: { deadline, error } });
+    });
   }
 
   private copyOf({ project, id }: DeploymentRef): DeploymentState | undefined {
@@ -84,10 +73,14 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
     return serves ? copy.deployment : undefined;
   }
 
-  private async load(caller: Caller, { project, id }: DeploymentRef): Promise<DeploymentState | undefined> {
+  private async load(
+    caller: Caller,
+    { project, id }: DeploymentRef,
+    inTurn: InTurn,
+  ): Promise<DeploymentState | undefined> {
     await byDeadline(this.views.catchUp(), caller.deadline);
     this.reads.refuseIfQuarantined(project);
-    const deployment = await this.inTurn(caller, () => loadDeployment(this.database, project, id));
+    const deployment = await inTurn(() => loadDeployment(this.database, project, id));
     if (deployment?.startedAt)
       this.started.set(id, { deployment: { ...deployment, metadata: null }, readAt: this.clock.steadyNow() });
     return deployment;
