@@ -6,19 +6,34 @@ name: shiplock
 services:
   shiplock:
     build: .
+    # For the secrets that the configuration file names.
+    env_file: [{ path: .env, required: false }]
     environment:
       SHIPLOCK_ADMIN_TOKEN: ${SHIPLOCK_ADMIN_TOKEN:?put a token in .env, for example from openssl rand -hex 32}
       SHIPLOCK_DATABASE_URL: postgres://shiplock:shiplock@postgres:5432/shiplock
       SHIPLOCK_EVENTSTORE_URL: esdb://kurrentdb:2113?tls=false
+      # The image's own values, whatever .env says.
+      SHIPLOCK_HOST: 0.0.0.0
+      SHIPLOCK_PORT: 7400
+      SHIPLOCK_DATA_DIR: /data
+      SHIPLOCK_CONFIG: ${SHIPLOCK_CONFIG:+/etc/shiplock.yml}
       # These come from .env or the shell, and are unset if neither has them.
       SHIPLOCK_LEASE_SECONDS:
       SHIPLOCK_PUBLISH_RATE:
+      SHIPLOCK_LOG_DAYS:
       SHIPLOCK_LOG_LEVEL:
       SHIPLOCK_ORCHESTRATOR_URL:
       SHIPLOCK_ORCHESTRATOR_SECRET:
       SHIPLOCK_WEBHOOK_URLS:
       SHIPLOCK_WEBHOOK_SECRET:
       SHIPLOCK_WEBHOOK_EVENTS:
+    volumes:
+      # Compose has no optional mount, so an empty file stands in when there is no configuration.
+      - type: bind
+        source: ${SHIPLOCK_CONFIG:-/dev/null}
+        target: /etc/shiplock.yml
+        read_only: true
+        bind: { create_host_path: false }
     ports:
       - 127.0.0.1:${SHIPLOCK_PORT:-7400}:7400
     networks: [default, stores]

@@ -5,11 +5,17 @@ import { useServer } from './fixture.js';
 
 const t = useServer();
 
-test('compose passes on every setting of the server, except those that the image fixes', async () => {
-  const settings = (await t.cli(['serve', '--help'])).stdout.match(/^ {2}SHIPLOCK_\w+/gm)!;
-  const { environment } = parse(readFileSync('docker-compose.yml', 'utf8')).services.shiplock;
-  const dropped = settings.map((name) => name.trim()).filter((name) => !(name in environment));
-  expect(dropped).toEqual(['SHIPLOCK_HOST', 'SHIPLOCK_PORT', 'SHIPLOCK_DATA_DIR']);
+const service = parse(readFileSync('docker-compose.yml', 'utf8')).services.shiplock;
+
+test('compose has every setting of the server', async () => {
+  const settings = (await t.cli(['serve', '--help'])).stdout.match(/(?<=^ {2})SHIPLOCK_\w+/gm)!;
+  expect(Object.keys(service.environment).sort()).toEqual(settings.sort());
+});
+
+test('compose mounts the configuration file where the server looks, and passes on its secrets', () => {
+  const { target } = service.volumes.find(({ source }) => source.includes('SHIPLOCK_CONFIG'));
+  expect(service.environment.SHIPLOCK_CONFIG).toBe(`\${SHIPLOCK_CONFIG:+${target}}`);
+  expect(service.env_file).toMatchObject([{ path: '.env' }]);
 });
 
 test("the CLI beside a server uses the server's admin token, for that machine only", async () => {
