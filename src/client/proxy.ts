@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import querystring from 'node:querystring';
 import { ShiplockError } from './errors.js';
 
 export function isLoopback({ hostname }: URL): boolean {
@@ -15,11 +16,16 @@ export function proxyFor(url: URL, variables: NodeJS.ProcessEnv): URL | undefine
   if (exceptions.split(/[\s,]+/).some((exception) => covers(exception, url))) return undefined;
 
   const proxy = URL.parse(address.includes('://') ? address : `http://${address}`);
-  if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
+  if (proxy && /^https?:$/.test(proxy.protocol)) {
+    // As in curl, a % that encodes nothing stands for itself. The proxy library would throw, and leave its socket open.
+    for (const part of ['username', 'password'] as const)
+      proxy[part] = encodeURIComponent(querystring.unescape(proxy[part]));
+    return proxy;
+  }
   // The value is not repeated, since it may hold a password.
   throw new ShiplockError(
     'invalid_request',
-    `${name} must look like http://proxy.example.com:3128. To use no proxy, add ${url.hostname} to NO_PROXY.`,
+    `${name} must look like http://proxy.example.com:3128, with any #, / or ? in a password percent-encoded. To use no proxy, add ${url.hostname} to NO_PROXY.`,
   );
 }
 

@@ -33,6 +33,15 @@ test.each([
   expect(proxyFor(new URL(`https://${host}`), { HTTPS_PROXY: PROXY, NO_PROXY }) === undefined).toBe(covered);
 });
 
+test.each([
+  ['p%40ss', 'p@ss'],
+  ['p@ss', 'p@ss'],
+  ['100%sure%21', '100%sure!'],
+])('the password %s is sent as %s', (written, sent) => {
+  const proxy = proxyFor(new URL('https://a.test'), { HTTPS_PROXY: `http://ci:${written}@proxy.test` });
+  expect(decodeURIComponent(proxy!.password)).toBe(sent);
+});
+
 test('a proxy that cannot be used is an error that keeps its password', () => {
   const find = () => proxyFor(new URL('https://a.test'), { HTTPS_PROXY: 'socks5://ci:hunter2@proxy.test' });
   expect(find).toThrow(/^HTTPS_PROXY must look like(?!.*hunter2)/);
