@@ -157,8 +157,7 @@ export class Connection {
       throw new ShiplockError('invalid_request', 'An idempotency key must be printable ASCII text.');
     const sendAlone = (): Promise<Answer> => this.#sendAlone(method, route, options, token);
     if (!batchable || timeoutMs < SLOWEST_BATCH_MS) return sendAlone();
-    // HTTP drops the spaces around a header's value, and a retry that goes alone must have the same key.
-    const head = JSON.stringify({ method, path: route, idempotencyKey: idempotencyKey?.trim() });
+    const head = JSON.stringify({ method, path: route, idempotencyKey });
     const json = `${head.slice(0, -1)},"body":${options.json ?? '{}'}}`;
     return this.#batcherFor(token).add({ json, timeoutMs, signal, onSend, sendAlone }) as Promise<Answer>;
   }

@@ -47,6 +47,7 @@ test('an entry gets what it would have got alone, and costs the others nothing',
     publish(project, { version: 'x'.repeat(LIMITS.bodyBytes) }),
     { ...publish(project), path: `${environmentPath(project)}/publish?wait=1` },
     publish('a b'),
+    { ...publish(project), path: '/v1/projects/team-100%/environments/staging/publish' },
     act(claim, 'force-release', { reason: 'stuck' }),
     act(claim, 'heartbeat', { claimToken: 'wrong' }),
   ];
@@ -63,12 +64,38 @@ test('an entry gets what it would have got alone, and costs the others nothing',
   }
 });
 
+test('an entry of the wrong shape is refused by itself, and a heartbeat beside it counts', async () => {
+  const claim = await cluster.api.claim(newProject());
+  const answers = await answersTo([
+    publish(newProject(), {}, { idempotencyKey: null }),
+    publish(newProject(), {}, { headers: {} }),
+    { method: 'POST' },
+    null,
+    act(claim, 'heartbeat', { claimToken: claim.claimToken }),
+  ]);
+  expect(answers.map(({ status, body }) => [status, body.field])).toEqual([
+    [400, 'idempotencyKey'],
+    [400, 'headers'],
+    [400, 'path'],
+    [400, 'entry'],
+    [200, undefined],
+  ]);
+});
+
+test('a body that is nested too deeply to be measured is a bad request', async () => {
+  const metadata = `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
+  const batch = JSON.stringify({ requests: [publish(newProject(), { metadata: 0 })] });
+  const { body } = await cluster.api.send('POST', '/v1/batch', batch.replace(':0}', `:${metadata}}`));
+  // Newer versions of Node can write it out, and then find it too large.
+  expect([400, 413]).toContain(body.answers[0].status);
+});
+
 test('an idempotency key is the same key inside a batch and outside', async () => {
   const project = newProject();
   const first = await cluster.api.claim(project, { key: 'job-1' });
   const [repeat, empty] = await answersTo([
-    publish(project, {}, { idempotencyKey: 'job-1' }),
-    publish(project, {}, { idempotencyKey: '' }),
+    publish(project, {}, { idempotencyKey: ' job-1 ' }),
+    publish(project, {}, { idempotencyKey: ' ' }),
   ]);
   expect(repeat.body).toMatchObject({
     claimToken: first.claimToken,

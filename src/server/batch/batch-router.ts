@@ -3,9 +3,10 @@ import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { ExternalContextCreator, ModuleRef } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import createRouter, { type HTTPMethod } from 'find-my-way';
+import { z } from 'zod';
 import {
   type BatchAnswer,
-  type BatchRequest,
+  BatchRequest,
   LIMITS,
   type Route,
   routes,
@@ -16,6 +17,7 @@ import type { EndpointConfig } from '../http/endpoint.js';
 import { ROUTER_OPTIONS } from '../http/fastify-adapter.js';
 import { ProblemFilter } from '../http/problem.filter.js';
 import { asProblem, Refusal, tooLarge } from '../http/refusal.js';
+import { validate } from '../http/validate.js';
 import { Log } from '../observability/log.js';
 import { type AnsweredRequest, RequestRecorder } from '../observability/request-recorder.js';
 import { PublishingController } from '../publishing/publishing.controller.js';
@@ -27,7 +29,10 @@ interface Target {
 }
 
 /** The parts of a Fastify request that a deployment command looks at. */
-type EntryRequest = AnsweredRequest & Pick<FastifyRequest, 'headers' | 'params' | 'body'>;
+type EntryRequest = Writable<AnsweredRequest & Pick<FastifyRequest, 'headers' | 'params' | 'body'>>;
+type Writable<Fields> = { -readonly [Name in keyof Fields]: Fields[Name] };
+
+const Entry = z.compile(BatchRequest);
 
 /** An entry has a status, and no headers. */
 class EntryReply {
@@ -42,7 +47,8 @@ class EntryReply {
 /** Answers each entry of a batch as its own route would have. */
 @Injectable()
 export class BatchRouter implements OnModuleInit {
-  private readonly router = createRouter(ROUTER_OPTIONS);
+  /** With `onBadUrl`, a path that cannot be decoded is found with no target. */
+  private readonly router = createRouter({ ...ROUTER_OPTIONS, onBadUrl: () => {} });
   private readonly problems: ProblemFilter;
 
   constructor(
@@ -84,35 +90,27 @@ export class BatchRouter implements OnModuleInit {
     }
   }
 
-  async answer(
-    { method, path, body, idempotencyKey }: BatchRequest,
-    batch: FastifyRequest,
-  ): Promise<BatchAnswer['answers'][number]> {
+  async answer(entry: unknown, batch: FastifyRequest): Promise<BatchAnswer['answers'][number]> {
     const startedAt = performance.now();
-    const found = this.router.find(method as HTTPMethod, path);
-    const target = found?.store as Target | undefined;
+    // An entry that cannot be read is logged under the batch's own path.
     const request: EntryRequest = {
       id: newId('req'),
-      method,
-      url: path,
-      headers: { ...batch.headers, 'idempotency-key': idempotencyKey },
-      routeOptions: { config: target?.config ?? {} },
-      params: found?.params,
-      query: found?.searchParams,
-      body,
+      method: batch.method,
+      url: batch.url,
+      headers: batch.headers,
+      routeOptions: { config: {} },
+      params: undefined,
+      query: undefined,
+      body: undefined,
       caller: batch.caller,
       refusal: null,
     };
-    const reply = new EntryReply(target?.config.route.statuses?.[0] ?? 200);
+    const reply = new EntryReply(200);
     let answer: unknown;
     try {
-      if (!target)
-        throw new Refusal(
-          'not_found',
-          `A batch takes only the deployment commands, and ${method} ${path.split('?', 1)[0]} is none.`,
-        );
-      if (isTooLarge(body, batch)) throw tooLarge(LIMITS.bodyBytes);
-      answer = await target.handle(request, reply);
+      const { config, handle } = this.route(validate(Entry, entry, 'entry') as BatchRequest, request);
+      if (isTooLarge(request.body, batch)) throw tooLarge(LIMITS.bodyBytes);
+      answer = await handle(request, reply.code(config.route.statuses?.[0] ?? 200));
     } catch (error) {
       const problem = asProblem((request.refusal = this.problems.explain(error, request)), request.id);
       reply.code(problem.status);
@@ -121,11 +119,35 @@ export class BatchRouter implements OnModuleInit {
     this.recorder.record(request, reply.statusCode, performance.now() - startedAt);
     return { status: reply.statusCode, body: answer };
   }
+
+  /** Finds the entry's target, and fills in `request` as Fastify would have. */
+  private route({ method, path, body, idempotencyKey }: BatchRequest, request: EntryRequest): Target {
+    request.method = method;
+    request.url = path;
+    const found = this.router.find(method as HTTPMethod, path);
+    if (!found)
+      throw new Refusal(
+        'not_found',
+        `A batch takes only the deployment commands, and ${method} ${path.split('?', 1)[0]} is none.`,
+      );
+    const target = found.store as Target | null;
+    if (!target) throw new Refusal('invalid_request', 'The path has a % that does not encode UTF-8 text.');
+    // HTTP drops the spaces around a header's value, and a retry that comes alone must have the same key.
+    request.headers = { ...request.headers, 'idempotency-key': idempotencyKey?.trim() };
+    request.routeOptions = { config: target.config };
+    request.params = found.params;
+    request.query = found.searchParams;
+    request.body = body;
+    return target;
+  }
 }
 
 function isTooLarge(body: unknown, batch: FastifyRequest): boolean {
-  return (
-    (batch.body as Buffer).length > LIMITS.bodyBytes &&
-    Buffer.byteLength(JSON.stringify(body ?? {})) > LIMITS.bodyBytes
-  );
+  if ((batch.body as Buffer).length <= LIMITS.bodyBytes) return false;
+  try {
+    return Buffer.byteLength(JSON.stringify(body ?? {})) > LIMITS.bodyBytes;
+  } catch {
+    // It is nested too deeply to be written out, and validation refuses it for that.
+    return false;
+  }
 }
