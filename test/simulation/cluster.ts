@@ -65,7 +65,7 @@ export class Cluster {
   }
 
   /** Runs `work` while no other fault stops or starts the database or a replica. */
-  async withoutOtherCrashes(work: () => Promise<void>) {
+  async withoutOtherCrashes(work: () => Promise<unknown>) {
     for (const name of CRASHES) {
       while (this.underWay.has(name)) await sleep(50);
       this.underWay.add(name);
@@ -74,19 +74,19 @@ export class Cluster {
     for (const name of CRASHES) this.underWay.delete(name);
   }
 
-  /** Kills a replica between one of its writes and the next, as when it has a lock and has not yet claimed. */
-  crashAfterWrite() {
+  /** Kills replicas between one write and the next, as when a request has its locks and has not yet claimed. */
+  crashAfterWrite(indexes: number[], mostWrites: number) {
     const { random, now: from } = this.world;
-    return this.withoutOtherCrashes(async () => {
-      const index = random.whole(0, this.replicas.length - 1);
+    const crash = async (index: number) => {
       const replica = this.replicas[index]!;
-      let writesLeft = random.whole(1, 6);
+      let writesLeft = random.whole(1, mostWrites);
       replica.link.onWrite = () => --writesLeft === 0 && replica.kill();
       for (let waitedMs = 0; writesLeft > 0 && waitedMs < 2000; waitedMs += 50) await sleep(50);
       replica.kill();
       this.restart(index);
       this.faults.push({ name: 'crash after a write', from, until: this.world.now });
-    });
+    };
+    return this.withoutOtherCrashes(() => Promise.all(indexes.map(crash)));
   }
 
   restart(index: number) {

@@ -30,24 +30,28 @@ export class LockProbes {
   /** Every environment deploys again and again, until each has had a turn. A deadlock stops that, and so does starvation. */
   async findStarved() {
     const giveUpAt = performance.now() + SERVED_WITHIN_MS;
-    const unserved = new Set(this.places);
+    const unserved = new Map<Place, string[]>(this.places.map((place) => [place, []]));
+    const lastGrantedAt = new Map<string, number>();
     const goesOn = () => unserved.size > 0 && performance.now() < giveUpAt;
-    let lastServedAt = performance.now();
     await Promise.all(
       this.places.map(async (place, index) => {
         // The migrations come last, when their locks are in use.
         await sleep((WORK_MS * (this.places.length - index)) / this.places.length);
         while (goesOn()) {
-          if (!(await this.deploy(place, goesOn))) continue;
-          unserved.delete(place);
-          lastServedAt = performance.now();
+          const { isGranted, locks } = await this.deploy(place, goesOn);
+          if (isGranted) unserved.delete(place);
+          else if (unserved.has(place)) unserved.set(place, locks);
+          for (const lock of isGranted ? locks : []) lastGrantedAt.set(lock, performance.now());
         }
       }),
     );
-    const cause = giveUpAt - lastServedAt > SERVED_WITHIN_MS / 2 ? 'Deadlock' : 'Starved';
+    const isIdle = (lock: string) => (lastGrantedAt.get(lock) ?? 0) < giveUpAt - SERVED_WITHIN_MS / 2;
     return [...unserved]
       .slice(0, 1)
-      .map(({ project, environment }) => `${cause}: ${project} ${environment} never got its locks.`);
+      .map(
+        ([{ project, environment }, locks]) =>
+          `${locks.some(isIdle) ? 'Deadlock' : 'Starved'}: ${project} ${environment} never got its locks.`,
+      );
   }
 
   /** The override passes every rule but the locks. */
@@ -55,17 +59,16 @@ export class LockProbes {
     const body = { onConflict: 'queue', override: 'a probe', leaseSeconds: 10 };
     let answer = await this.send({ route: 'publish', params, body, key: `probe-${this.requests++}` });
     const { deployment, claimToken } = answer?.body ?? {};
-    if (!claimToken) return sleep(WORK_MS).then(() => false);
-    const about = { project: params.project, id: deployment.id };
+    const about = { project: params.project, id: deployment?.id };
     while (answer?.body.granted === false && goesOn()) {
       await sleep(WORK_MS);
       answer = await this.send({ route: 'heartbeat', params: about, body: { claimToken } });
     }
     const isGranted = answer?.body.granted === true;
-    if (isGranted) await sleep(WORK_MS);
+    await sleep(WORK_MS);
     const outcome = isGranted ? 'succeeded' : 'cancelled';
-    await this.send({ route: 'complete', params: about, body: { claimToken, outcome } });
-    return isGranted;
+    if (claimToken) await this.send({ route: 'complete', params: about, body: { claimToken, outcome } });
+    return { isGranted, locks: Object.keys(answer?.body.deployment?.locks ?? {}) };
   }
 
   /** The holders and waiters whose deployments are neither under way nor on hold. */

@@ -7,6 +7,7 @@ import { hasPolicies, simulate } from './simulate.js';
 const {
   seed: firstSeed,
   without,
+  seconds,
   commands = without ? 500_000 : 50_000,
 } = new Command('npm run simulate --')
   .option('--seed <number>', 'the first seed; the next run takes the next', Number, randomInt(2 ** 31))
@@ -15,6 +16,7 @@ const {
     'go on until this many have been sent (50000, or 500000 with --without)',
     Number,
   )
+  .option('--seconds <number>', 'the virtual time for which each seed meets faults', Number, 60)
   .addOption(
     new Option('--without <safeguard>', 'take one out, and go on until its guarantee breaks').choices(
       Object.keys(MUTATIONS),
@@ -32,12 +34,12 @@ do {
   total.seeds++;
   // Said first, so that even a crash or a hang names its seed.
   process.stdout.write(`Seed ${seed}: `);
-  const run = await simulate(seed);
+  const run = await simulate(seed, 1000 * seconds);
   console.log(`${run.commands} commands, ${run.events} events, ${run.faults} faults, digest ${run.digest}`);
   // Without a safeguard, other checks may fail first. That does not show that its own guarantee notices.
   if (run.failures.some((failure) => !without || failure.startsWith(`${KEPT_BY[without]}: `))) {
     console.log(
-      `${run.failures.join('\n')}\nTo repeat it: npm run simulate -- --seed ${seed} --commands 1${without ? ` --without ${without}` : ''}`,
+      `${run.failures.join('\n')}\nTo repeat it: npm run simulate -- --seed ${seed} --seconds ${seconds} --commands 1${without ? ` --without ${without}` : ''}`,
     );
     process.exit(1);
   }

@@ -31,6 +31,13 @@ export class PolicyClients extends Clients {
     assert.equal(answer?.status, 200, `The first policies were not applied: ${answer?.body.detail}`);
   }
 
+  /** Publishes once to each environment, and does nothing with the answers. */
+  askEverywhere() {
+    return Promise.all(
+      this.places.map((params) => this.send({ route: 'publish', params, body: this.probe })),
+    );
+  }
+
   override async findStuck(withinMs: number) {
     // First, since a request that meets such a lock frees it.
     const leftBehind = await this.probes.findLeftBehind();

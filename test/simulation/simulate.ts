@@ -15,7 +15,6 @@ import { PolicyClients } from './policy-clients.js';
 import { Random } from './random.js';
 import { sleep, World } from './world.js';
 
-const RUN_MS = 60_000;
 const REBUILT = 'shiplock_rebuilt';
 /** After an outage this long, no decision that was made before it was noticed can still be on its way. */
 const LONG_OUTAGE_MS = 8000;
@@ -34,8 +33,8 @@ export interface Run {
 
 export const hasPolicies = (seed: number) => seed % 2 === 0;
 
-/** One minute of clients and faults, all chosen by `seed`, and the verdict on it. */
-export function simulate(seed: number): Promise<Run> {
+/** `runMs` of clients and faults, all chosen by `seed`, and the verdict on it. */
+export function simulate(seed: number, runMs = 60_000): Promise<Run> {
   const random = new Random(seed);
   const world = new World(random);
   return world.run(async () => {
@@ -59,21 +58,26 @@ export function simulate(seed: number): Promise<Run> {
     await clients.setUp().catch((error) => errors.push(error));
     clients.start();
     const injectFaults = async () => {
-      while (world.now < RUN_MS && errors.length === 0)
+      while (world.now < runMs && errors.length === 0)
         await sleep(random.between(0, 6000)).then(() => cluster.injectFault());
     };
     const losses = new Losses(world, cluster, clients.losses);
     const loseHistory = async () => {
       for (let left = random.pick([0, 0, 1, 2]); left > 0 && errors.length === 0; left--)
-        await sleep(random.between(0, 20_000)).then(() => losses.inject());
+        await sleep(random.between(0, runMs / 3)).then(() => losses.inject());
     };
+    const everyReplica = [...cluster.replicas.keys()];
     const crashBetweenWrites = async () => {
-      while (hasPolicies(seed) && world.now < RUN_MS && errors.length === 0)
-        await sleep(random.between(0, 8000)).then(() => cluster.crashAfterWrite());
+      while (hasPolicies(seed) && world.now < runMs && errors.length === 0)
+        await sleep(random.between(0, 8000)).then(() =>
+          cluster.crashAfterWrite([random.pick(everyReplica)], 6),
+        );
     };
     await Promise.all([injectFaults(), injectFaults(), loseHistory(), crashBetweenWrites()]);
-    // No later request cleans up after this crash.
-    await Promise.all([clients.stop(), hasPolicies(seed) && cluster.crashAfterWrite()]);
+    await clients.stop();
+    // No later request cleans up after these crashes.
+    if (clients instanceof PolicyClients)
+      await Promise.all([cluster.crashAfterWrite(everyReplica, 2), clients.askEverywhere()]);
     const stuck = errors.length > 0 ? [] : await clients.findStuck(300_000);
     await sleep(6000);
 

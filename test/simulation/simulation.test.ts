@@ -29,10 +29,16 @@ test.each([
   ['token-check', /^Only the holder finishes: /m],
   ['head-check', /^True answers: /m],
   ['recovery-pause', /^Safe recovery: /m],
+  ['policy-check', /^Policy holds: .* against the rule/m],
+  ['lock-check', /^Policy holds: .* had the lock/m],
+  ['lock-order', /^Starved: /m],
+  ['all-locks-at-once', /^Deadlock: /m],
+  ['lock-sweep', /^Left behind: /m],
 ])(
   'without the %s it fails, and names its seed',
   async (safeguard, guarantee) => {
-    const { code, output } = await simulate('--seed=1', `--without=${safeguard}`);
+    const seconds = safeguard === 'recovery-pause' ? 60 : 10;
+    const { code, output } = await simulate('--seed=1', `--seconds=${seconds}`, `--without=${safeguard}`);
     expect(output).toMatch(guarantee);
     expect(output).toMatch(/--seed \d+/);
     expect(code).toBe(1);
