@@ -38,6 +38,7 @@ export interface DeploymentState extends Readonly<Deployment> {
     readonly outdates?: { readonly numbers: readonly ShownNumber[]; readonly waiterIds: readonly string[] };
     /** From its request, for the checks at its grant. */
     readonly priorSuccesses?: readonly PriorSuccess[];
+    readonly metadataChecksum?: number;
     readonly targetFence?: number;
     readonly hasOtherMetadata?: true;
     /** How many requests for approval the environment had had before it. That places it among them. */
@@ -73,6 +74,15 @@ export function changesTarget({ kind }: Pick<Deployment, 'kind'>): boolean {
 
 export function isSameMetadata(left: Metadata | null | undefined, right: Metadata | null): boolean {
   return stringify(left ?? {}) === stringify(right ?? {});
+}
+
+/** FNV-1a, and nothing for no metadata. It can be forged, so it is only for what was asked before there was a rule. */
+export function metadataChecksum(metadata: Metadata | undefined): number | undefined {
+  const text = metadata && stringify(metadata);
+  if (text === undefined || text === '{}') return undefined;
+  let sum = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) sum = Math.imul(sum ^ text.charCodeAt(index), 0x01000193);
+  return sum;
 }
 
 /** Whether this principal began the work, and has its claim token. */

@@ -1,5 +1,5 @@
 import type { DeploymentStatus } from '../contract/index.js';
-import type { DeploymentShifts, DeploymentState } from './deployment.js';
+import { type DeploymentShifts, type DeploymentState, metadataChecksum } from './deployment.js';
 import type { ClockShift, EnvironmentEvent, EventOf } from './events.js';
 import { policyChangesBy } from './policies/deployment-changes.js';
 import { secondsAfter } from './time.js';
@@ -73,6 +73,7 @@ export function newDeployment(
       hasOwnStartTimeout: request.startTimeoutSeconds === undefined ? undefined : true,
       afterRecovery: request.afterRecovery,
       priorSuccesses: request.priorSuccesses,
+      metadataChecksum: metadataChecksum(request.metadata),
       targetFence: request.targetFence,
       hasOtherMetadata: request.hasOtherMetadata,
       ...internal,

@@ -1,5 +1,6 @@
 import type { RollbackTarget } from '../contract/index.js';
 import type { DeploymentState } from './deployment.js';
+import { steadyTime } from './steady-time.js';
 
 /* Which versions an environment has had, so that a rollback goes to the last good one and never to a bad one. */
 
@@ -10,6 +11,7 @@ const VERSIONS_SUGGESTED = 3;
 interface SucceededVersion extends RollbackTarget {
   /** The fence of its newest success. */
   readonly fence?: number;
+  readonly metadataChecksum?: number;
   /** A rollback has gone back past it, and it has not succeeded since. */
   readonly isLeftBehind?: true;
 }
@@ -17,6 +19,8 @@ interface SucceededVersion extends RollbackTarget {
 export interface VersionHistory {
   /** Each version once, by its newest success, the newest first. */
   readonly succeeded: readonly SucceededVersion[];
+  /** When the first of those succeeded, in steady time. */
+  readonly lastSucceededAt?: number;
   /** What a rollback would undo: the latest deploy that started and has ended. Null after a destroy. */
   readonly lastTried: RollbackTarget | null;
   /** A success that is no longer in the list may have been left behind, unless its fence is above this. */
@@ -57,17 +61,29 @@ export function versionsAfterEnd(history: VersionHistory, ended: DeploymentState
     return ended.rollbackTo === null ? { ...history, lastTried: tried } : history;
   const others = history.succeeded.filter((each) => !isSameVersion(each, tried));
   const forgotten = others[VERSIONS_KEPT - 1];
+  const { fence, endedAt, internal } = ended;
+  const success = { ...tried, fence: fence ?? undefined, metadataChecksum: internal.metadataChecksum };
   return {
     ...history,
     leftBehindUpTo: forgotten?.isLeftBehind ? forgotten.fence : history.leftBehindUpTo,
-    succeeded: [{ ...tried, fence: ended.fence ?? undefined }, ...others.slice(0, VERSIONS_KEPT - 1)],
+    succeeded: [success, ...others.slice(0, VERSIONS_KEPT - 1)],
+    lastSucceededAt: endedAt
+      ? steadyTime({ at: endedAt, clockShiftMs: internal.shifts?.endedAt })
+      : undefined,
     lastTried: tried,
   };
 }
 
+export function findSuccess(
+  { succeeded }: VersionHistory,
+  version: RollbackTarget,
+): SucceededVersion | undefined {
+  return succeeded.find((each) => isSameVersion(each, version));
+}
+
 /** Whether a rollback has gone back past a version that succeeded under `fence`. In doubt, it has. */
 export function isLeftBehind(history: VersionHistory, version: RollbackTarget, fence: number): boolean {
-  const known = history.succeeded.find((each) => isSameVersion(each, version));
+  const known = findSuccess(history, version);
   return known ? known.isLeftBehind === true : fence <= (history.leftBehindUpTo ?? -1);
 }
 

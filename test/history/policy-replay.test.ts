@@ -95,6 +95,23 @@ test.each([
   expect(replay(readIncident(change(text))).differences).not.toEqual([]);
 });
 
+test('a waiter from before an after rule replays to its claim, from any part of the history', async () => {
+  const { api } = server;
+  const project = newProject();
+  const request = { version: 'v2', metadata: { image: 'a' }, leaseSeconds: 3600 };
+  await api.deploy(project, { ...request, environment: 'staging' });
+  const holder = await api.claim(project, { version: 'v1', leaseSeconds: 3600 });
+  const waiter = await api.claim(project, { ...request, onConflict: 'queue' });
+  clock.advance(20);
+  const since = clock.iso();
+  await setPolicies(api, { name: 'later', project, after: { environment: 'staging', soakSeconds: 30 } });
+  clock.advance(20);
+  bodyOf(await api.complete(holder));
+  expect((await api.deployment(waiter)).status).toBe('running');
+  for (const query of [{}, { since }, { environment: 'production' }])
+    expect((await replayed(project, {}, query)).differences).toEqual([]);
+});
+
 test('under other settings, policies hold and approvers answer when they did', async () => {
   const { lanes, assumptions } = await replayed(project, { onConflict: 'queue' });
   const endOf = (claim) =>

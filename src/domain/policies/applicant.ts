@@ -20,12 +20,13 @@ export interface Applicant extends Pick<
   | 'override'
   | 'rollbackTo'
   | 'approval'
+  | 'promotedFrom'
 > {
   /** Absent from a new request. */
   readonly status?: DeploymentState['status'];
   readonly internal: Pick<
     DeploymentState['internal'],
-    'format' | 'priorSuccesses' | 'targetFence' | 'hasOtherMetadata'
+    'format' | 'priorSuccesses' | 'metadataChecksum' | 'targetFence' | 'hasOtherMetadata'
   >;
 }
 

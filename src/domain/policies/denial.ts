@@ -1,9 +1,6 @@
 import type { Policy, PolicyDenial, PolicyRule } from '../../contract/index.js';
-import type { Conditions } from '../conditions.js';
 import { covers } from '../patterns.js';
-import { shifted } from '../steady-time.js';
-import { isoTime } from '../time.js';
-import { isLeftBehind } from '../versions.js';
+import { type Clock, whyNotAfter } from './after.js';
 import {
   type Applicant,
   type EnvironmentLookup,
@@ -11,8 +8,6 @@ import {
   whyRollbackCountsAsDeploy,
 } from './applicant.js';
 import { isListed, listed } from './lists.js';
-
-type Clock = Pick<Conditions, 'now' | 'clockShiftMs'>;
 
 /** A denial as a caller reads it. */
 export function denialText({ policy, rule, detail }: PolicyDenial): string {
@@ -53,27 +48,10 @@ const checkSequence: Check = ({ requireSequence }, { sequence, rollbackTo }) => 
     : "A deploy needs a sequence here. Send the pipeline's number as the sequence.";
 };
 
-const checkAfter: Check = ({ after }, applicant, environmentOf, clock) => {
-  if (!after || after.environment === applicant.environment) return undefined;
-  const { environment, soakSeconds = 0 } = after;
-  const { version, status, internal } = applicant;
-  const subject = version === null ? 'This deployment' : `Version ${version}`;
-  const success = internal.priorSuccesses?.find((each) => each.environment === environment);
-  if (!success) {
-    if (status) return `It was not checked against ${environment} when it was requested. Ask again.`;
-    return version === null
-      ? `Name a version that has succeeded in ${environment}, or promote what is live there with "from".`
-      : `${subject} has not succeeded in ${environment}. Deploy it there first.`;
-  }
-  if (isLeftBehind(environmentOf(environment).versions, { id: success.deploymentId, version }, success.fence))
-    return `${subject} was rolled back in ${environment}. It must succeed there again first.`;
-  if (success.hasOtherMetadata)
-    return `${subject} succeeded in ${environment} with other metadata. Leave the metadata out, and it is copied.`;
-  const soakedAt = shifted(success.succeededAt, success.clockShiftMs, clock) + 1000 * soakSeconds;
-  return soakSeconds > 0 && clock.now < soakedAt
-    ? `${subject} succeeded in ${environment} less than ${soakSeconds} s ago. Ask again at ${isoTime(soakedAt)}.`
+const checkAfter: Check = ({ after }, applicant, environmentOf, clock) =>
+  after && after.environment !== applicant.environment
+    ? whyNotAfter(after, applicant, environmentOf(after.environment).versions, clock)
     : undefined;
-};
 
 /** In the order in which a caller is told of them. */
 const RULES: readonly { rule: PolicyRule; check: Check; isForDeploys?: true }[] = [

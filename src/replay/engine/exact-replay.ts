@@ -54,7 +54,7 @@ export function replayExactly(
     const { decision, difference } = decideAgain(project, command, recorded, history);
     const [{ v, at, environment, requestId }] = events;
     // Even where the rules agree, events of format 1 leave another state than today's would.
-    const isUnverifiable = difference && dependsOnMissingEnvironment(recorded, history, exported);
+    const isUnverifiable = difference && dependsOnMissingEnvironment(recorded, decision, history, exported);
     const asRecorded = v === 1 || isUnverifiable ? follow(project, events) : undefined;
     project.commit(asRecorded ?? decision, entry?.number);
     if (asRecorded && isUnverifiable) {
@@ -84,13 +84,16 @@ function decideAgain(
   return likeliest as Outcome;
 }
 
-/** An `after` rule looks at the rollbacks of another environment, which an export of one environment does not have. */
+/** An `after` rule looks at another environment, which an export of one environment does not have. */
 function dependsOnMissingEnvironment(
   recorded: RecordedDecision,
+  replayed: ProjectDecision,
   history: ConditionHistory,
   exported: ReadonlySet<string | null>,
 ): boolean {
-  const denied = recorded.events.flatMap(({ data }) =>
+  // A waiter from before the rule has recorded nothing of that environment, so the replay cancels it.
+  const cancellations = replayed.events.filter(({ type }) => type === 'DeploymentCancelled');
+  const denied = [...recorded.events, ...cancellations].flatMap(({ data }) =>
     'denial' in data && data.denial?.rule === 'after' ? data.denial.policy : [],
   );
   return history

@@ -60,6 +60,7 @@ const StoredDeployment: z.ZodType<DeploymentState> = z
       afterRecovery: z.int().optional(),
       waitingSince: instant.optional(),
       priorSuccesses: z.array(PriorSuccess).optional(),
+      metadataChecksum: z.int().optional(),
       targetFence: z.int().optional(),
       hasOtherMetadata: z.literal(true).optional(),
       approvalsBefore: z.int().optional(),
@@ -113,8 +114,13 @@ export const StoredEnvironment: z.ZodType<EnvironmentState> = z.object({
   ),
   versions: z.object({
     succeeded: z.array(
-      RollbackTarget.extend({ fence: z.int().optional(), isLeftBehind: z.literal(true).optional() }),
+      RollbackTarget.extend({
+        fence: z.int().optional(),
+        metadataChecksum: z.int().optional(),
+        isLeftBehind: z.literal(true).optional(),
+      }),
     ),
+    lastSucceededAt: z.number().optional(),
     lastTried: RollbackTarget.nullable(),
     leftBehindUpTo: z.int().optional(),
     destroyedAtFence: z.int().optional(),

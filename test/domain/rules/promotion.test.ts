@@ -108,11 +108,37 @@ describe('after', () => {
       .when(approve('v2'))
       .then({ deployments: { v2: cancelledBy('after') } });
   });
+});
 
-  test('cancels a waiter that it never checked', () => {
-    given(running('v1'), waiting('v2'), guard)
-      .when(complete('succeeded'))
-      .then({ deployments: { v2: cancelledBy('after') } });
+describe('a waiter from before an after rule', () => {
+  const soaking = policy({ after: { ...after, soakSeconds: 60 } });
+  const promoted = (version?: string) => waiting(version, { as: 'v2', from: 'staging' });
+
+  test.each([
+    ['was staged', [staged('v2'), staged('v3'), waiting('v2'), guard]],
+    ['was staged while it waited', [waiting('v2'), guard, staged('v2')]],
+    ['has the metadata', [staged('v2', { metadata }), waiting('v2', { metadata }), guard]],
+    ['was promoted with no version', [staged(undefined, { metadata }), promoted(), guard]],
+    ['has soaked', [staged('v2'), wait(60), waiting('v2'), soaking]],
+  ])('runs if it %s', (_, history) => {
+    given(running('v1'), ...history)
+      .when(complete('succeeded', 'v1'))
+      .then({ deployments: { v2: { status: 'running' } } });
+  });
+
+  test.each([
+    ['has not succeeded', [staged('v2', { outcome: 'failed' }), waiting('v2'), guard]],
+    ['was rolled back', [staged('v0'), staged('v2'), waiting('v2'), guard, rolledBackInStaging()]],
+    ['does not have the metadata', [staged('v2', { metadata }), waiting('v2'), guard]],
+    [
+      'does not have the metadata',
+      [staged('v2', { metadata }), waiting('v2', { metadata: { image: 'sha256:b' } }), guard],
+    ],
+    ['less than 60 s ago', [staged('v2'), stepClock(50), wait(59), waiting('v2'), soaking]],
+  ])('is cancelled with "%s"', (reason, history) => {
+    given(running('v1'), ...history)
+      .when(complete('succeeded', 'v1'))
+      .then({ deployments: { v2: { ...cancelledBy('after'), reason: expect.stringContaining(reason) } } });
   });
 });
 
