@@ -57,6 +57,10 @@ const DeploymentOutcome = z.object({
   error: text,
   startedAt: Time.nullable(),
   endedAt: Time.nullable(),
+  hold: z
+    .object({ releasedAt: Time.nullable(), releasedBy: text })
+    .optional()
+    .describe('Present if it left its environment on hold.'),
 });
 export type DeploymentOutcome = z.infer<typeof DeploymentOutcome>;
 

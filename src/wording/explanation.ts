@@ -53,7 +53,11 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
     facts['In the way'] = `deployment ${deploymentId}${elsewhere}${details(blockedBy)}${state}`;
     if (!elsewhere)
       facts.Heartbeating = heartbeating === null ? unstarted : heartbeating ? `yes, ${heard}` : silence;
-    facts['Block ended'] = outcome(blockedBy, then, windowEnd);
+    // A hold keeps a lock beyond the end of its deployment.
+    const hold = elsewhere && blockedBy.hold;
+    facts['Block ended'] = hold
+      ? `it ${statusPhrase(blockedBy)} and left a hold, which ${holdEnding(hold, then)}`
+      : outcome(blockedBy, then, windowEnd);
   } else if (freeze) {
     const { name, by, reason, recovery } = freeze;
     facts['In the way'] =
@@ -64,6 +68,7 @@ export function explanationFacts(explanation: ExplanationInWindow): Record<strin
     const { deploymentId, startedAt } = deployment;
     facts.Deployment = deploymentId + (startedAt ? `, started ${later(startedAt, then)}` : '');
     facts.Ended = outcome(deployment, then, windowEnd);
+    if (deployment.hold) facts.Hold = `it left a hold, which ${holdEnding(deployment.hold, then)}`;
     if (deployment.progress) facts.Progress = deployment.progress;
     if (deployment.hasLog !== undefined)
       facts.Output = deployment.hasLog ? logsCommand({ project, id: deploymentId }) : NO_LOG;
@@ -106,6 +111,13 @@ function details(request: Attribution & Pick<DeploymentOutcome, 'version'>): str
 const gap = (from: number, until: number): string => duration(Math.max(0, until - from));
 const later = (time: string, then: number): string =>
   `${time}, ${gap(then, Date.parse(time))} after the request`;
+
+function holdEnding(
+  { releasedAt, releasedBy }: NonNullable<DeploymentOutcome['hold']>,
+  then: number,
+): string {
+  return releasedAt ? `${releasedBy} released at ${later(releasedAt, then)}` : 'has not been released yet';
+}
 
 function freezeEnding(
   { until, endedAt, liftedBy, recovery }: NonNullable<Explanation['freeze']>,

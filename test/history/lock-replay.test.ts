@@ -63,6 +63,12 @@ test('explain names the lock, and who had it only to a token that may see them',
   expect(await told(made.refused.requestId)).toContain(inTheWay);
   expect(await told(made.waiter.deployment.requestId)).toContain('had to wait for the lock db.');
   expect(await told(made.waiter.deployment.requestId)).toContain(inTheWay);
+  expect(await told(made.refused.requestId)).toMatch(
+    /Block ended: +it failed and left a hold, which admin released at \S+ 40 s after/,
+  );
+  expect(await told(made.migration.deployment.requestId)).toMatch(
+    /Hold: +it left a hold, which admin released/,
+  );
 
   const scoped = await server.api.withToken('viewer', { projects: ['web'] });
   for (const requestId of [made.refused.requestId, made.waiter.deployment.requestId]) {

@@ -100,6 +100,18 @@ test('it counts approvals and holds without guessing their length, and exempts a
   expect(result.assumptions.join(' ')).toMatch(/No one can know how long an approval.*how long a hold/);
 });
 
+test('callers that had no team yet do not hide the other rules', async () => {
+  await deploy('v1', { sequence: 1 });
+  await deploy('v2');
+  const { totals, causes } = await trial([{ deployers: ['team:ci'], requireSequence: true, approvals: {} }]);
+  expect(totals).toMatchObject({ refused: 2, approval: 1 });
+  expect(causes.map(({ rule, requests }) => `${rule} ${requests}`)).toEqual([
+    'deployers 2',
+    'approvals 1',
+    'requireSequence 1',
+  ]);
+});
+
 test("a worker is judged by its token's teams", async () => {
   const workers = [
     await server.api.withToken('deployer', { teams: ['ops'] }),

@@ -30,7 +30,7 @@ export function trialAssumptions(
       'Deployments outside the projects and environments that were tried may have had the same locks. They are not counted.',
     teamless > 0 &&
       any(({ deployers, workers }) => namesTeam(deployers) || namesTeam(workers)) &&
-      `The callers of ${count(teamless, 'request')} had no team at the time, so no "team:" entry matches them.`,
+      `The callers of ${count(teamless, 'request')} had no team at the time, so no "team:" entry matches them. The other rules are tried on them too, as if they had had the team.`,
     unknownWorkers > 0 &&
       any(({ workers }) => namesTeam(workers)) &&
       `The teams of the workers that started ${count(unknownWorkers, 'deployment')} are not known. They are taken to be allowed.`,

@@ -18,8 +18,8 @@ export class Findings {
   private readonly affected = new Set<string>();
   private readonly causes = new Map<string, PolicyTrial['causes'][number]>();
   private readonly effects = Object.fromEntries(
-    TrialEffect.options.map((effect) => [effect, { total: 0, cases: [] as TrialCase[] }]),
-  ) as Record<TrialEffect, { total: number; cases: TrialCase[] }>;
+    TrialEffect.options.map((effect) => [effect, { ids: new Set<string>(), cases: [] as TrialCase[] }]),
+  ) as Record<TrialEffect, { ids: Set<string>; cases: TrialCase[] }>;
   private totalDelayMs = 0;
 
   /** The first cause is the one that the case shows. With none, it adds nothing. */
@@ -33,7 +33,8 @@ export class Findings {
       this.causes.set(key, { effect, policy, rule, requests: (this.causes.get(key)?.requests ?? 0) + 1 });
     }
     const found = this.effects[effect];
-    found.total++;
+    if (found.ids.has(deployment.id)) return;
+    found.ids.add(deployment.id);
     // The newest comes first among equals.
     found.cases.unshift({ effect, ...first, deployment: shown(deployment) });
     if (found.cases.length > 2 * TRIAL_LIMITS.casesPerEffect) found.cases = mostNotable(found.cases);
@@ -44,7 +45,7 @@ export class Findings {
     const cases = effects.flatMap(([, found]) => mostNotable(found.cases));
     return {
       affected: this.affected.size,
-      totals: Object.fromEntries(effects.map(([effect, { total }]) => [effect, total])) as Results['totals'],
+      totals: Object.fromEntries(effects.map(([effect, { ids }]) => [effect, ids.size])) as Results['totals'],
       totalDelayMs: this.totalDelayMs,
       longestDelayMs: Math.max(0, ...cases.map(({ delayMs = 0 }) => delayMs)),
       causes: [...this.causes.values()].sort((left, right) => right.requests - left.requests),

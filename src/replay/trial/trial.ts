@@ -1,5 +1,6 @@
-import type { LockSet, PolicyTrial } from '../../contract/index.js';
+import type { LockSet, NamedPolicy, PolicyTrial } from '../../contract/index.js';
 import {
+  type Arrival,
   type DeploymentState,
   findWorkerDenial,
   isoTime,
@@ -105,7 +106,7 @@ export class Trial {
     if (policies.length === 0) return void this.accepted.set(deployment.id, false);
     this.covered++;
 
-    const { denial, needs = [], passed = [] } = this.past.check(deployment, this.policies);
+    const { denial, needs = [], passed = [] } = this.check(deployment, policies);
     const { startedBy } = deployment.internal;
     const teams = startedBy === undefined ? undefined : this.input.teamsOf(startedBy);
     // Without its teams, a worker can be judged only by the lists that name none.
@@ -128,6 +129,22 @@ export class Trial {
       deployment,
       passed.map((cause) => ({ ...cause, detail })),
     );
+  }
+
+  /**
+   * Teams are often given out together with the first policies. So a caller that had none is counted as refused, and
+   * then tried as if it had them, or that one rule would hide all the others.
+   */
+  private check(deployment: DeploymentState, policies: readonly NamedPolicy[]): Arrival {
+    const arrival = this.past.check(deployment, this.policies);
+    const { denial } = arrival;
+    if (deployment.teams || (denial?.rule !== 'deployers' && denial?.rule !== 'workers')) return arrival;
+    const entries = policies.flatMap(({ deployers = [], workers = [] }) => [...deployers, ...workers]);
+    const teams = entries.flatMap((entry) => /^team:(.*)/s.exec(entry)?.[1] ?? []);
+    const withTeams = this.past.check({ ...deployment, teams }, this.policies);
+    if (withTeams.denial?.rule === denial.rule && withTeams.denial.policy === denial.policy) return arrival;
+    this.findings.add('refused', deployment, [denial]);
+    return withTeams;
   }
 
   private claim(deployment: DeploymentState): void {

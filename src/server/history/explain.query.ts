@@ -15,7 +15,9 @@ import {
 } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
+  type DeploymentState,
   FREEZE_EVENT_TYPES,
+  holdOptionFor,
   isInScope,
   type LockPlace,
   requiredLocks,
@@ -124,7 +126,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   private async explain(items: AuditItem[], scope: ReadScope): Promise<Explanation> {
     const requested = items[0] as Requested;
     const { project, data: request } = requested;
-    const load = async (id?: string | null): Promise<Deployment | undefined> =>
+    const load = async (id?: string | null): Promise<DeploymentState | undefined> =>
       id ? loadDeployment(this.database, project, id) : undefined;
     const { run, blocker = waitsForHolder(run, items) ? await this.waitedFor(requested) : undefined } =
       answerTo(requested, items);
@@ -135,7 +137,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     if (own) Object.assign(run, { approval: own.approval, denial: own.denial, locks: own.locks });
     const byLock = blocker || run.approval ? undefined : await this.lockInTheWay(requested, run, scope);
     const explanation = buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
-      deployment: own ? await this.outcomeWithLog(own) : null,
+      deployment: own ? { ...(await this.outcomeWithLog(own)), hold: await this.holdOf(own) } : null,
       blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
       freezeChanges: ending?.changes ?? [],
       now: this.clock.now(),
@@ -165,8 +167,26 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     const where = { project: other.project, environment: other.environment };
     return {
       busyLock: lock,
-      blockedBy: { ...outcomeOf(other), ...where, statusThen, lastHeartbeatAt: null, heartbeating: null },
+      blockedBy: {
+        ...outcomeOf(other),
+        hold: await this.holdOf(other),
+        ...where,
+        statusThen,
+        lastHeartbeatAt: null,
+        heartbeating: null,
+      },
     };
+  }
+
+  private async holdOf(deployment: DeploymentState): Promise<DeploymentOutcome['hold']> {
+    const { id, project, environment, startedAt } = deployment;
+    const option = startedAt && holdOptionFor(deployment);
+    if (!option || !deployment[option]) return undefined;
+    for await (const page of this.history.audit({ project, environment, type: ['HoldReleased'] })) {
+      const release = page.find(({ deploymentId }) => deploymentId === id);
+      if (release) return { releasedAt: release.at, releasedBy: release.principal };
+    }
+    return { releasedAt: null, releasedBy: null };
   }
 
   /** By the policies of the request's own time. */
@@ -179,7 +199,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     return requiredLocks(restrictions, place);
   }
 
-  private async outcomeWithLog(deployment: Deployment): Promise<Explanation['deployment']> {
+  private async outcomeWithLog(deployment: Deployment): Promise<NonNullable<Explanation['deployment']>> {
     if (!failedWhileRunning(deployment)) return outcomeOf(deployment);
     const hasLog = (await logSize(this.database, deployment.id)) !== null;
     return { ...outcomeOf(deployment), progress: deployment.progress, hasLog };
