@@ -7,6 +7,7 @@ import { followsCurrentRules, kindOf, type LogEntry, subjectOf } from './log-sta
 export const oneHolder: CheckerFactory = (state, { work }) => {
   /** The stream's latest request and failure, while they belong to the decision being read. */
   const decisions = new Map<string, LogEntry>();
+  const approvals = new Map<string, LogEntry>();
 
   function failedByPublish(entry: LogEntry): string | undefined {
     const { event } = entry;
@@ -33,11 +34,24 @@ export const oneHolder: CheckerFactory = (state, { work }) => {
       : `Publish request ${event.requestId} stopped ${holder.id}, a ${kind}.`;
   }
 
+  /** A request that had to wait for approval stops the holder only then. */
+  function stoppedByApproval(entry: LogEntry): string | undefined {
+    const { event } = entry;
+    const approval = approvals.get(entry.stream)?.event;
+    const holder = state.subject(entry);
+    if (approval?.requestId !== event.requestId || approval.principal !== event.principal) return undefined;
+    if (!holder || kindOf(holder) === 'deploy' || holder.request.maxRunSeconds !== undefined)
+      return undefined;
+    return `The approval of ${subjectOf(approval)} stopped ${holder.id}, a ${kindOf(holder)}.`;
+  }
+
   return {
     event(entry) {
       const { type, data } = entry.event;
+      if (type === 'DeploymentApproved') approvals.set(entry.stream, entry);
+      if (type === 'CancellationRequested') return stoppedByPublish(entry) ?? stoppedByApproval(entry);
       if (type === 'PublishRequested' || type === 'DeploymentFailed') return failedByPublish(entry);
-      if (type === 'CancellationRequested' || type === 'DeploymentCancelled') return stoppedByPublish(entry);
+      if (type === 'DeploymentCancelled') return stoppedByPublish(entry);
       if (type === 'DeploymentSuperseded' && state.subject(entry)?.status === 'running')
         return `${data.deploymentId} was superseded while it was running.`;
       if (type !== 'DeploymentClaimed') return undefined;

@@ -41,6 +41,17 @@ const violations: Partial<Record<Guarantee, PlantedFault[]>> = {
     ['a publish that stops a task', [...claimed(0, 'a', 1, { kind: 'task' }), ...stopping], {}, 4],
     ['a publish that stops a rollback', [...claimed(0, 'a', 1, { rollbackTo: 'z' }), ...stopping], {}, 4],
     [
+      'an approval that stops a task',
+      [
+        ...claimed(0, 'a', 1, { kind: 'task' }),
+        ...queued(1, 'b'),
+        of(2, 'Approved', 'b'),
+        [2, 'CancellationRequested', { deploymentId: 'a' }],
+      ],
+      {},
+      5,
+    ],
+    [
       'two clients at work',
       [...done, ...claimed(6, 'b', 2)],
       { work: [spell('a', 0, 10), spell('b', 9, 12)] },
