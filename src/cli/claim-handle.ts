@@ -12,13 +12,12 @@ const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 16;
 const TAG_BYTES = 16;
 
-export function createHandle({ deployment, claimToken }: Claim, secret: string): string {
+/** It holds the number of secrets, and then an encrypted copy of the claim for each, so any one of them opens it. */
+export function createHandle({ deployment, claimToken }: Claim, secrets: readonly string[]): string {
   const { project, id, fence } = deployment;
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(CIPHER, keyFor(nonce, secret), nonce);
   const content = JSON.stringify({ project, id, fence, claimToken } satisfies HandedClaim);
-  const encrypted = Buffer.concat([cipher.update(content), cipher.final()]);
-  return PREFIX + Buffer.concat([nonce, cipher.getAuthTag(), encrypted]).toString('base64url');
+  const copies = secrets.map((secret) => encrypt(content, secret));
+  return PREFIX + Buffer.concat([Buffer.of(copies.length), ...copies]).toString('base64url');
 }
 
 export async function openHandle(text: string, options: ConnectOptions): Promise<HandedClaim> {
@@ -28,32 +27,53 @@ export async function openHandle(text: string, options: ConnectOptions): Promise
       'The handle is empty. Either `shiplock claim` got no claim, or its output did not reach this job.',
     );
   const bytes = Buffer.from(handle.slice(PREFIX.length), 'base64url');
-  if (!handle.startsWith(PREFIX) || bytes.length <= NONCE_BYTES + TAG_BYTES)
+  const [count = 0] = bytes;
+  const copyBytes = Math.floor((bytes.length - 1) / count);
+  if (!handle.startsWith(PREFIX) || count === 0 || copyBytes <= NONCE_BYTES + TAG_BYTES)
     throw new CliError(`That is not a handle. \`shiplock claim\` prints one, which starts with ${PREFIX}.`);
-  const nonce = bytes.subarray(0, NONCE_BYTES);
-  const decipher = createDecipheriv(CIPHER, keyFor(nonce, await handleSecret(options)), nonce);
-  decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-  try {
-    const content = Buffer.concat([
-      decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)),
-      decipher.final(),
-    ]);
-    return JSON.parse(content.toString()) as HandedClaim;
-  } catch {
-    throw new CliError(
-      'The handle is damaged, or was made with another key. Every job needs the same SHIPLOCK_TOKEN, a JWT of the same principal, or the same SHIPLOCK_CLAIM_KEY.',
-      EXIT.unauthorised,
-    );
+  for await (const secret of handleSecrets(options)) {
+    for (let start = 1; start + copyBytes <= bytes.length; start += copyBytes) {
+      const content = decrypt(bytes.subarray(start, start + copyBytes), secret);
+      if (content) return JSON.parse(content) as HandedClaim;
+    }
   }
+  throw new CliError(
+    'The handle is damaged, or was made with another key. Every job needs the same principal, as `shiplock whoami` shows it, or the same SHIPLOCK_CLAIM_KEY.',
+    EXIT.unauthorised,
+  );
 }
 
-/** What all jobs of the pipeline know. Each job has a JWT of its own, so for those the server gives a secret. */
-export async function handleSecret(options: ConnectOptions): Promise<string> {
+/**
+ * What a later job of the pipeline may know. The server's key is the same for every JWT or rotated secret of a principal.
+ * An API token that has expired does not get that key, and can still report a result, so it is a secret too.
+ */
+export async function* handleSecrets(options: ConnectOptions): AsyncIterable<string> {
   const given = process.env.SHIPLOCK_CLAIM_KEY?.trim();
-  if (given) return given;
+  if (given) return yield given;
   const { token } = credentials(options);
-  if (typeof token === 'string' && !isJwt(token.trim())) return token.trim();
-  return (await connect(options).getClaimKey()).key;
+  if (typeof token === 'string' && !isJwt(token.trim())) yield token.trim();
+  yield (await connect(options).getClaimKey()).key;
+}
+
+function encrypt(content: string, secret: string): Buffer {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, keyFor(nonce, secret), nonce);
+  const encrypted = Buffer.concat([cipher.update(content), cipher.final()]);
+  return Buffer.concat([nonce, cipher.getAuthTag(), encrypted]);
+}
+
+function decrypt(bytes: Buffer, secret: string): string | undefined {
+  const nonce = bytes.subarray(0, NONCE_BYTES);
+  const decipher = createDecipheriv(CIPHER, keyFor(nonce, secret), nonce);
+  decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+  try {
+    return Buffer.concat([
+      decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)),
+      decipher.final(),
+    ]).toString();
+  } catch {
+    return undefined;
+  }
 }
 
 /** The hash is slow, because a handle in a public log would let anyone test guesses at a weak secret. */

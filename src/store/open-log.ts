@@ -1,6 +1,8 @@
+import type { Queryable } from '../database/database.js';
 import type { Batches } from './backup/batches.js';
 import type { EventStore } from './event-store.js';
-import type { Loss } from './loss/history-record.js';
+
+export type FinishLoad = (database: Queryable) => Promise<void>;
 
 export interface OpenLog {
   readonly store: EventStore;
@@ -8,7 +10,7 @@ export interface OpenLog {
   readonly description: string;
   /**
    * Fills an empty store with a backup's events, in their order. What it leaves half done is never served.
-   * With `loss`, the first server to use the store starts a recovery.
+   * `finish` writes what must be in the database before a server uses those events.
    */
-  load(batches: Batches, loss?: Loss): Promise<void>;
+  load(batches: Batches, finish?: FinishLoad): Promise<void>;
 }

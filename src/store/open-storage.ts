@@ -45,6 +45,6 @@ async function openOwnLog(database: Database, options?: ReadingOptions): Promise
   return {
     store: new PostgresEventStore(database, options),
     description,
-    load: (batches, loss) => loadLog(database, batches, loss),
+    load: (batches, finish) => loadLog(database, batches, finish),
   };
 }

@@ -106,11 +106,9 @@ test('a claim that is refused or interrupted prints no handle, and a waiter gets
 test('a claim that was granted again after a loss of history runs no step, and does not go live', async () => {
   const { deployment, claimToken } = await t.api.claim(t.project);
   const key = { SHIPLOCK_CLAIM_KEY: 'shared between the jobs' };
-  Object.assign(process.env, key);
-  t.cleanUp(() => delete process.env.SHIPLOCK_CLAIM_KEY);
-  const handle = createHandle({ deployment: { ...deployment, fence: 7 }, claimToken } as any, {
-    retryFor: 0,
-  });
+  const handle = createHandle({ deployment: { ...deployment, fence: 7 }, claimToken } as any, [
+    key.SHIPLOCK_CLAIM_KEY,
+  ]);
 
   expect(await step(handle, 'echo ran', [], key).exited).toMatchObject({ code: 76, stdout: '' });
   expect((await release(handle, 'succeeded', [], key)).code).toBe(76);
@@ -126,6 +124,15 @@ test('a handle is of no use to another token, unless the jobs share a key', asyn
   const key = { SHIPLOCK_CLAIM_KEY: 'shared between the jobs' };
   const shared = await claim(['-e', 'staging'], key);
   expect((await release(shared, 'succeeded', [], { ...other, ...key })).code).toBe(0);
+});
+
+test('a pipeline outlasts a rotation of its token, whichever secret its later jobs have', async () => {
+  const old = { SHIPLOCK_TOKEN: (await t.api.withToken('deployer', { name: t.project })).token! };
+  const handle = await claim([], old);
+  const { body } = await t.api.send('POST', `/v1/tokens/${t.project}/rotate`, { overlapSeconds: 0 });
+  const ran = await step(handle, 'echo ran', [], { SHIPLOCK_TOKEN: body.token }).exited;
+  expect(ran).toMatchObject({ code: 0, stdout: 'ran\n' });
+  expect((await release(handle, 'succeeded', [], old)).code).toBe(0);
 });
 
 test('a step with a bad handle, or with options that disagree with it, is not run', async () => {

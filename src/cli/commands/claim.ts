@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { duration } from '../../wording/index.js';
 import { acquireClaim, type ClaimOptions, withClaimOptions, withWaiting } from '../acquire-claim.js';
-import { createHandle, handleSecret } from '../claim-handle.js';
+import { createHandle, handleSecrets } from '../claim-handle.js';
 import { withConnection } from '../connect.js';
 import { place, what } from '../describe.js';
 import { CliError } from '../exit.js';
@@ -31,12 +31,13 @@ export function define(command: Command): void {
     const enclosing = (await findEnclosingClaim(project, options.environment, options))?.deployment;
     if (enclosing)
       throw new CliError(`This is inside ${what(enclosing)}, which already holds ${place(enclosing)}.`);
-    const secret = await handleSecret(options);
+    const secrets: string[] = [];
+    for await (const secret of handleSecrets(options)) secrets.push(secret);
     process.exitCode = await acquireClaim(project, { lease: LEASE_SECONDS, ...options }, interrupts, {
       leaveOpen: true,
       work(claim) {
         const { deployment } = claim;
-        const handle = createHandle(claim, secret);
+        const handle = createHandle(claim, secrets);
         const lease = duration(deployment.leaseSeconds * 1000);
         tell(
           `${place(deployment)}: claimed for ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`,

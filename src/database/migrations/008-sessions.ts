@@ -1,4 +1,4 @@
-/** Who is signed in. It is not history: without it, people sign in again. */
+/** Who is signed in. */
 export const sessions = `
 create table shiplock.sessions (
   id bigint generated always as identity primary key,

@@ -1,4 +1,4 @@
-/** What JWTs need. It is not history, so backups leave it out. */
+/** What JWTs need. */
 export const identity = `
 -- Each issuer's public keys as they were last fetched, and those that it has withdrawn.
 create table shiplock.provider_keys (

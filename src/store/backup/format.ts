@@ -3,6 +3,7 @@ import { pipeline, type Readable } from 'node:stream';
 import split from 'split2';
 import { z } from 'zod';
 import { MAX_APPEND_BYTES, type StoredEvent } from '../event-store.js';
+import { type BackupRow, type Credentials, rowSchema } from './credentials.js';
 
 /** An event without its position, which belongs to the store that holds it. */
 export type BackupEvent = Omit<StoredEvent, 'position'>;
@@ -16,6 +17,7 @@ const headerSchema = z.object({
   format: z.literal(FORMAT),
   version: z.number(),
   recoveryDue: z.boolean().optional(),
+  claimKeySecret: z.string().optional(),
 });
 type Header = z.infer<typeof headerSchema>;
 const trailerSchema = z.object({ events: z.number(), sha256: z.string() });
@@ -27,16 +29,18 @@ const eventSchema = z.object({
   body: z.custom<object>((body) => typeof body === 'object' && body !== null),
 });
 
-/** The text of a backup: a header line, a line for each event, and a trailer that vouches for both. */
+/** The text of a backup: a header line, a line for each event and row, and a trailer that vouches for them. */
 export async function* encodeBackup(
   pages: AsyncIterable<readonly BackupEvent[]>,
   recoveryDue = false,
+  { claimKeySecret, rows }: Credentials = { rows: [] },
 ): AsyncIterable<string> {
   const header = toLine({
     format: FORMAT,
     version: VERSION,
     createdAt: new Date(),
     recoveryDue: recoveryDue || undefined,
+    claimKeySecret,
   });
   const hash = createHash('sha256').update(header);
   let events = 0;
@@ -50,13 +54,15 @@ export async function* encodeBackup(
     events += page.length;
     yield text;
   }
-  yield toLine({ events, sha256: hash.digest('hex') });
+  const rowLines = rows.map(toLine).join('');
+  hash.update(rowLines);
+  yield rowLines + toLine({ events, sha256: hash.digest('hex') });
 }
 
 /** A backup's events in order. They are known to be whole only once this has ended without throwing. */
 export async function* decodeBackup(
   input: Readable,
-  onHeader?: (header: Header) => void,
+  { onHeader, onRow }: { onHeader?: (header: Header) => void; onRow?: (row: BackupRow) => void } = {},
 ): AsyncIterable<BackupEvent> {
   const hash = createHash('sha256');
   const revisions = new Map<string, number>();
@@ -77,6 +83,8 @@ export async function* decodeBackup(
       const header = checkHeader(value);
       onHeader?.(header);
       part = 'events';
+    } else if (isRow(value)) {
+      onRow?.(value);
     } else {
       const event = eventSchema.safeParse(value).data;
       if (!event) {
@@ -115,6 +123,11 @@ async function* linesOf(input: Readable): AsyncIterable<string> {
     if ((error as Error).message !== 'maximum buffer reached') throw error;
     throw new Error('The backup is damaged: it has a line longer than any event.', { cause: error });
   }
+}
+
+function isRow(value: unknown): value is BackupRow {
+  // A failed parse is slow, and nearly every line is an event.
+  return Object.hasOwn(value ?? {}, 'table') && rowSchema.safeParse(value).success;
 }
 
 function parseJson(line: string): unknown {

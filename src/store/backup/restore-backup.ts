@@ -3,9 +3,10 @@ import { open, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import type { Loss } from '../loss/history-record.js';
+import { type Loss, noteLoss } from '../loss/history-record.js';
 import { openStorage, type StorageSettings } from '../open-storage.js';
 import { inBatches, type Batches } from './batches.js';
+import { type BackupRow, writeCredentials } from './credentials.js';
 import { decodeBackup } from './format.js';
 
 const RESTORED: Loss = { cause: 'restored', detail: 'The log was restored from a backup.' };
@@ -33,11 +34,16 @@ export async function restoreBackup(
   try {
     let total = 0;
     let recoveryDue = !move;
-    // A log that had lost history before it was backed up needs its recovery after a move too.
-    const events = decodeBackup(
-      readFromStart(file),
-      (header) => (recoveryDue ||= header.recoveryDue === true),
-    );
+    let claimKeySecret: string | undefined;
+    const rows: BackupRow[] = [];
+    const events = decodeBackup(readFromStart(file), {
+      onHeader(header) {
+        // A log that had lost history before it was backed up needs its recovery after a move too.
+        recoveryDue ||= header.recoveryDue === true;
+        claimKeySecret = header.claimKeySecret;
+      },
+      onRow: (row) => rows.push(row),
+    });
     for await (const batch of inBatches(events)) {
       total += batch.length;
       onProgress?.(total);
@@ -47,7 +53,10 @@ export async function restoreBackup(
     try {
       await storage.load(
         batchesOf(file, (count) => onProgress?.(count, total)),
-        recoveryDue ? RESTORED : undefined,
+        async (database) => {
+          await writeCredentials(database, { claimKeySecret, rows });
+          if (recoveryDue) await noteLoss(database, RESTORED);
+        },
       );
       // Replicas that have run on the empty store kept a time of their own. The log's must replace it.
       await storage.database.query('delete from shiplock.uptime');

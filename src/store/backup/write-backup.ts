@@ -7,6 +7,7 @@ import type { StoredEvent } from '../event-store.js';
 import { isRecoveryDue } from '../loss/history-record.js';
 import type { Storage } from '../open-storage.js';
 import { holdsEvents, readWholeLog } from '../whole-log.js';
+import { readCredentials } from './credentials.js';
 import { encodeBackup } from './format.js';
 
 export interface BackupOptions {
@@ -34,7 +35,7 @@ export async function writeBackup(
       onProgress?.(count);
     }
   }
-  const text = encodeBackup(pages(), await isRecoveryDue(database));
+  const text = encodeBackup(pages(), await isRecoveryDue(database), await readCredentials(database));
   if (typeof target === 'string') await writeWholeFile(target, text, force);
   else await pipeline(text, target);
   return count;

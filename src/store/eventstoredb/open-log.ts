@@ -1,6 +1,5 @@
 import type { Database } from '../../database/database.js';
 import { StoreUnavailableError } from '../errors.js';
-import { noteLoss } from '../loss/history-record.js';
 import type { OpenLog } from '../open-log.js';
 import { bindStore, boundStore, OWN_LOG } from '../store-identity.js';
 import { parseAddress } from './address.js';
@@ -39,6 +38,6 @@ export async function openLog(database: Database, url: string): Promise<OpenLog>
   return {
     store,
     description: `${label} with views in ${database.description}`,
-    load: (batches, loss) => loadLog(store, batches, async () => loss && noteLoss(database, loss)),
+    load: (batches, finish) => loadLog(store, batches, async () => finish?.(database)),
   };
 }

@@ -1,6 +1,6 @@
 import type { Database } from '../../database/database.js';
 import { notEmptyError, type Batches } from '../backup/batches.js';
-import { type Loss, noteLoss } from '../loss/history-record.js';
+import type { FinishLoad } from '../open-log.js';
 import { readHead } from './queries.js';
 
 const INSERT = String.raw`
@@ -10,7 +10,7 @@ const INSERT = String.raw`
     with ordinality as event (stream, revision, id, type, body, n)`;
 
 /** Fills an empty log in one transaction, so an interrupted restore leaves nothing behind. */
-export function loadLog(database: Database, batches: Batches, loss?: Loss): Promise<void> {
+export function loadLog(database: Database, batches: Batches, finish?: FinishLoad): Promise<void> {
   return database.transaction(
     async (transaction) => {
       const refuseUnlessEmpty = async (): Promise<void> => {
@@ -33,7 +33,7 @@ export function loadLog(database: Database, batches: Batches, loss?: Loss): Prom
         ]);
         position += batch.length;
       }
-      if (loss) await noteLoss(transaction, loss);
+      await finish?.(transaction);
     },
     { slow: true },
   );
