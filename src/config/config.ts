@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BaseUrl, type Variables } from './fields.js';
-import { identitySection, PeopleSection, type Provider } from './identity.js';
+import { identitySection, namesOfNoProvider, PeopleSection, type Provider } from './identity.js';
 import { parseYaml, readYaml } from './read-yaml.js';
 import { type WebhookEntry, webhooksSection } from './webhooks.js';
 
@@ -26,7 +26,14 @@ function configSchema(variables: Variables): z.ZodType<Omit<Config, 'variable'>>
     .refine(({ publicUrl, identity }) => publicUrl || !identity.some((provider) => provider.clientId), {
       path: ['publicUrl'],
       error: 'is required when a provider has a clientId, so that people are sent back here after signing in',
-    });
+    })
+    .superRefine(
+      ({ people, identity }, context) => {
+        for (const [path, message] of namesOfNoProvider(people, identity))
+          context.addIssue({ code: 'custom', path: ['people', ...path], message });
+      },
+      { when: ({ issues }) => issues.length === 0 },
+    );
 }
 
 /** It throws a `YamlError` for the first mistake. */

@@ -69,6 +69,8 @@ const OWNER_CLAIMS = new Map([
   ],
 ]);
 
+export const isPublicIssuer = (issuer: string): boolean => OWNER_CLAIMS.has(issuer);
+
 /** The part of a claim that no stranger can choose: an address's domain, or else what stands before the first slash. */
 function ownerIn(claim: string, pattern: string): string {
   if (claim.endsWith('email')) return pattern.split('@').at(-1)!;
@@ -77,7 +79,7 @@ function ownerIn(claim: string, pattern: string): string {
 
 /** On a public issuer: why the grant would let strangers in, if it would. */
 export function whyOpenToStrangers(issuer: string, { when }: Grant): string | undefined {
-  const owner = OWNER_CLAIMS.get(issuer.replace(/\/$/, ''));
+  const owner = OWNER_CLAIMS.get(issuer);
   const namesAnOwner = ([claim, patterns]: [string, string[]]): boolean =>
     owner!.claims.test(claim) && patterns.every((each) => !ownerIn(claim, each).includes('*'));
   if (!owner || Object.entries(when).some(namesAnOwner)) return undefined;

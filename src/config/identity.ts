@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { lowerAscii, PersonName, wholeNumber } from '../contract/index.js';
 import { BaseUrl, isSecureUrl, variableName, type Variables } from './fields.js';
-import { Grant, whyOpenToStrangers } from './grants.js';
+import { Grant, isPublicIssuer, whyOpenToStrangers } from './grants.js';
 
 /** What stands before the colon in `team:release` and in `token:github:x`. No provider may have these names. */
 export const RESERVED_PREFIXES = ['team', 'token'];
@@ -45,6 +45,8 @@ export function identitySection(variables: Variables): z.ZodType<Provider[]> {
 function* mistakesOf(provider: Provider, earlier: readonly Provider[]): Generator<[PropertyKey[], string]> {
   const { name, issuer, audience, clientId, clientSecretEnv, grants } = provider;
   if (earlier.some((other) => other.name === name)) yield [['name'], 'is that of an earlier provider'];
+  if (issuer.endsWith('/') && isPublicIssuer(issuer.slice(0, -1)))
+    yield [['issuer'], 'must not end with a slash, because the "iss" of its JWTs does not'];
   if (!audience && !clientId) yield [[], 'needs an audience for jobs, or a clientId for people'];
   if (clientSecretEnv && !clientId) yield [['clientSecretEnv'], 'needs a clientId'];
   if (audience && earlier.some((other) => other.issuer === issuer && other.audience === audience))
@@ -52,6 +54,21 @@ function* mistakesOf(provider: Provider, earlier: readonly Provider[]): Generato
   for (const [index, grant] of grants.entries()) {
     const cause = whyOpenToStrangers(issuer, grant);
     if (cause) yield [['grants', index, 'when'], cause];
+  }
+}
+
+/** A mistyped provider would go unnoticed, and let that person approve what they have pushed. */
+export function* namesOfNoProvider(
+  people: Readonly<Record<string, readonly string[]>>,
+  providers: readonly Provider[],
+): Generator<[PropertyKey[], string]> {
+  const prefixes = ['token', ...providers.map(({ name }) => name)];
+  for (const [person, names] of Object.entries(people)) {
+    for (const [index, name] of names.entries()) {
+      const prefix = /^([^:]*):/.exec(name)?.[1];
+      if (prefix !== undefined && !prefixes.includes(prefix))
+        yield [[person, index], `starts with "${prefix}:", and no provider in identity has that name`];
+    }
   }
 }
 

@@ -28,6 +28,8 @@ test.each([
   ['    audience: shiplock\n', '', '2: identity[0] needs an audience'],
   ['https://ci.example.com', 'http://ci.example.com', '3: identity[0].issuer must use https'],
   ['https://ci.example.com', 'ci.example.com', '3: identity[0].issuer must be a URL'],
+  ['https://ci.example.com', 'https://gitlab.com/', '3: identity[0].issuer must not end with a slash'],
+  ['identity:', "people:\n  a: ['ci:a', 'cj:a']\nidentity:", '2: people.a[1] starts with "cj:"'],
   ['name: ci', 'name: team', '2: identity[0].name is reserved'],
   ['role: deployer', 'role: owner', '7: identity[0].grants[0].role must be one of viewer, deployer, admin'],
   ['role: deployer', 'role: deployer\n        role: admin', '8: Map keys must be unique'],
@@ -94,7 +96,8 @@ test('the examples in the manual are valid', () => {
     ...readFileSync('docs/identity.md', 'utf8').matchAll(/```yaml\n((?:identity|people):[^`]*)```/g),
   ];
   expect(examples).toHaveLength(3);
-  for (const [, example] of examples) expect(() => load(example)).not.toThrow();
+  const [github, gitlab, people] = examples.map(([, example]) => example);
+  expect(load(github + gitlab.replace('identity:\n', '') + people).identity).toHaveLength(2);
 });
 
 test('a mistake stops the start and fails the check with one line', async () => {
