@@ -15,6 +15,7 @@ import { connect } from './connect.js';
 import { note, place, STATUS_STYLES, summary } from './describe.js';
 import { CliError, complaintOf, EXIT, exitCodeOf, signalExitCode } from './exit.js';
 import { lose } from './follow.js';
+import { tellOfHold } from './hold-notice.js';
 import { LiveLine } from './live-line.js';
 import { LockNews } from './lock-news.js';
 import { seconds } from './options.js';
@@ -116,6 +117,7 @@ export async function acquireClaim(
   const lockNews = new LockNews(shiplock);
   let hasToldOfApproval = false;
   let commandExitCode: number | undefined;
+  let granted: GrantedClaim | undefined;
 
   function onUpdate(claim: Claim): void {
     holder.onUpdate?.(claim);
@@ -143,6 +145,7 @@ export async function acquireClaim(
 
   async function work(claim: GrantedClaim): Promise<void> {
     queueLine.clear();
+    granted = claim;
     try {
       await holder.work(claim);
     } catch (error) {
@@ -174,6 +177,7 @@ export async function acquireClaim(
       ? outlastFreezes(shiplock, attempt, { where, request, giveUpAt, signal, line: queueLine })
       : attempt());
   } catch (error) {
+    if (granted) await tellOfHold(shiplock, granted.deployment);
     if (!options.skipOutdated || !hasCode(error, 'outdated')) throw withUnknownOutcome(error);
     queueLine.clear();
     tell(complaintOf(error));
@@ -186,6 +190,7 @@ export async function acquireClaim(
   if (result.outcome === 'in_progress') return lose(shiplock, result, request, { ...options, signal });
   if (result.outcome === 'unreported' && leaveOpen) return EXIT.ok;
   tellEnd(result);
+  if (granted && !('value' in result)) await tellOfHold(shiplock, result.deployment);
   if (result.outcome === 'cancelled' && interrupts.received)
     return commandExitCode ?? signalExitCode(interrupts.received);
   if (result.outcome === 'superseded' && options.skipOutdated) return skipOutdated(shiplock, where, request);

@@ -12,10 +12,11 @@ import { who } from '../wording/index.js';
 import { failedWhileRunning, logsCommand } from '../wording/logs.js';
 import { ago, note, place, shortTime, STATUS_STYLES, summary, what } from './describe.js';
 import { EXIT, exitCodeOf } from './exit.js';
+import { tellOfHold } from './hold-notice.js';
 import { LiveLine } from './live-line.js';
 import { UNCOMMITTED_SUFFIX } from './origin.js';
 import { inertJson, print, tell, write } from './output.js';
-import { rollbackOptions, watchCommand } from './suggestions.js';
+import { releaseCommand, rollbackOptions, watchCommand } from './suggestions.js';
 
 const EXIT_BY_STATUS: Partial<Record<DeploymentStatus, number>> = {
   succeeded: EXIT.ok,
@@ -51,6 +52,7 @@ export async function follow(
   print(summary(last), STATUS_STYLES[last.status]);
   const log = failedWhileRunning(last) && (await shiplock.getLogSize(last, { signal }).catch(() => null));
   if (log && log.size !== null) tell(`For its output, run: ${logsCommand(last)}`);
+  if (last.status !== 'succeeded') await tellOfHold(shiplock, last);
   return last;
 }
 
@@ -75,10 +77,16 @@ export async function lose(
       : `${place(winner)} is busy: ${who(winner)} ${doing} ${what(winner)}${same ? ', the same as yours' : ''}.`,
     'yellow',
   );
+  // One that has ended is in the way by a lock that its hold keeps.
+  const state = winner.endedAt
+    ? { ended: ago(winner.endedAt), because: note(winner), 'to release it': releaseCommand(winner) }
+    : {
+        'last heartbeat': winner.lastHeartbeatAt ? ago(winner.lastHeartbeatAt) : 'none yet',
+        progress: note(winner),
+      };
   const facts = {
     since: `${shortTime(since)} (${ago(since)})`,
-    'last heartbeat': winner.lastHeartbeatAt ? ago(winner.lastHeartbeatAt) : 'none yet',
-    progress: note(winner),
+    ...state,
     logs: winner.runUrl,
     'your request': requestId,
     'follow it': !follows && !winner.endedAt && watchCommand(winner),

@@ -1,12 +1,13 @@
 import type { Deployment, Shiplock } from '../client/index.js';
-import { whoBlocks } from '../wording/index.js';
+import { findBlocker, type LockBlocker } from '../wording/index.js';
+import { blockerWithWayOut } from './suggestions.js';
 
 const ASK_EVERY_MS = 30_000;
 
 /** Finds out now and then who is in the way of a deployment that waits for a lock. */
 export class LockNews {
   private askedAt = -Infinity;
-  private blocker: string | null = null;
+  private blocker: LockBlocker | undefined;
   private readonly closing = new AbortController();
 
   constructor(private readonly shiplock: Shiplock) {}
@@ -14,7 +15,7 @@ export class LockNews {
   /** What is known so far, to put after the reason for waiting. It calls `onNews` when it has asked again. */
   about(deployment: Deployment, onNews: () => void): string {
     if (performance.now() - this.askedAt >= ASK_EVERY_MS) void this.ask(deployment, onNews);
-    return this.blocker ? `: ${this.blocker}` : '';
+    return this.blocker ? `: ${blockerWithWayOut(this.blocker)}` : '';
   }
 
   close(): void {
@@ -26,7 +27,7 @@ export class LockNews {
     this.askedAt = performance.now();
     // The wait goes on just as well without this.
     const locks = await this.shiplock.listLocks({ signal, retryMs: 0 }).catch(() => []);
-    this.blocker = whoBlocks(deployment, locks);
+    this.blocker = findBlocker(deployment, locks);
     if (!signal.aborted) onNews();
   }
 }

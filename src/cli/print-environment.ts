@@ -1,9 +1,11 @@
 import type { ActiveFreeze, Deployment, Environment, Shiplock } from '../client/index.js';
 import {
+  findBlocker,
+  findLastingBlocker,
+  type LockBlocker,
   reviewer,
   theLocks,
   who,
-  whoBlocks,
   whyUnapproved,
   whyUncertain,
   WORKER_STATES,
@@ -12,7 +14,13 @@ import { failedWhileRunning, logsCommand, NO_LOG } from '../wording/logs.js';
 import { howToApprove } from './approval-notice.js';
 import { ago, note, place, shortTime, statusCell, what } from './describe.js';
 import { type Cell, print, printTable, type Style } from './output.js';
-import { hasOrchestrator, rollbackCommand, stepsBeforeRollback } from './suggestions.js';
+import {
+  blockerWithWayOut,
+  hasOrchestrator,
+  releaseCommand,
+  rollbackCommand,
+  stepsBeforeRollback,
+} from './suggestions.js';
 
 type Line = string | false | null | undefined;
 
@@ -39,8 +47,12 @@ export async function printEnvironment(
     at ? null : shiplock.getEnvironmentPolicies(state.project, state.environment),
   ]);
   const logLines = await Promise.all(failures.map((failure) => logLine(shiplock, failure)));
-  const locks =
-    !at && queue.some(({ waitingFor }) => waitingFor === 'lock') ? await shiplock.listLocks() : [];
+  const policies = applying?.policies ?? [];
+  const locks = policies.some((policy) => policy.locks) ? await shiplock.listLocks() : [];
+  const neededByDeploys = policies.flatMap((policy) =>
+    policy.locks && applying?.kinds.deploy.includes(policy.name) ? [policy.locks] : [],
+  );
+  const rollback = rollbackLines(state, at !== undefined);
   print(`${place(state)}${at ? ` at ${at}` : ''}`, 'bold');
   printTable(null, [
     ...section(
@@ -55,7 +67,7 @@ export async function printEnvironment(
     ...inLine.flatMap((waiter, index) =>
       section(`waiter ${index + 1}`, [
         headline(waiter, 'asked', waiter.requestedAt, now),
-        ...details(waiter, whoBlocks(waiter, locks)),
+        ...details(waiter, blockerLine(findBlocker(waiter, locks))),
       ]),
     ),
     ...unapproved.flatMap((waiter) =>
@@ -68,10 +80,17 @@ export async function printEnvironment(
         'yellow',
       ),
     ),
-    ...freezes.flatMap((freeze) => section('frozen', [freezeLine(freeze)], 'blue')),
-    ...section('policies', [applying?.policies.map(({ name }) => name).join(', ')]),
+    ...freezes.flatMap((freeze) => {
+      const { project } = state;
+      const { deploymentId: id } = freeze;
+      // The steps before a rollback have the same command.
+      const release = id && !at && rollback.length === 0 && releaseCommand({ project, id });
+      return section('frozen', [freezeLine(freeze), release], 'blue');
+    }),
+    ...section('locked', lockedLines(findLastingBlocker(state, neededByDeploys, locks)), 'blue'),
+    ...section('policies', [policies.map(({ name }) => name).join(', ')]),
     ...section('workers', [workers && hasOrchestrator(state) && WORKER_STATES[workers]]),
-    ...section('rollback', rollbackLines(state, at !== undefined)),
+    ...section('rollback', rollback),
   ]);
 }
 
@@ -166,6 +185,14 @@ function holderSection(current: Deployment, now: number): Cell[][] {
 
 function freezeLine({ name, reason, by, until, allowRollbacks }: ActiveFreeze): string {
   return `${name}, by ${by}${until ? ` until ${shortTime(until)}` : ''}${allowRollbacks ? ', except for rollbacks' : ''}: ${reason}`;
+}
+
+function blockerLine(blocker: LockBlocker | undefined): Line {
+  return blocker && blockerWithWayOut(blocker);
+}
+
+function lockedLines(blocker: LockBlocker | undefined): Line[] {
+  return blocker ? ['no deploy or rollback can start here, even with an override', blockerLine(blocker)] : [];
 }
 
 function rollbackLines(state: Environment, isPast: boolean): Line[] {

@@ -1,4 +1,5 @@
 import type { DeploymentRef, Environment, RollbackTarget } from '../client/index.js';
+import { describeBlocker, type LockBlocker } from '../wording/index.js';
 import { shellWord } from './output.js';
 
 export function watchCommand({ project, id }: DeploymentRef): string {
@@ -7,6 +8,24 @@ export function watchCommand({ project, id }: DeploymentRef): string {
 
 export function reviewCommand(verb: 'approve' | 'decline', { project, id }: DeploymentRef): string {
   return `shiplock ${verb} ${shellWord(project)} ${id}`;
+}
+
+export function releaseCommand({ project, id }: DeploymentRef): string {
+  return `shiplock force-release ${shellWord(project)} ${id} --reason TEXT`;
+}
+
+function endPauseCommand(project: string, environment: string): string {
+  return `shiplock end-pause -p ${shellWord(project)} -e ${shellWord(environment)} --reason TEXT`;
+}
+
+/** Who has a lock, with the command that frees it if waiting may not. */
+export function blockerWithWayOut(blocker: LockBlocker): string {
+  const { status, project, environment, deploymentId: id } = blocker.entry;
+  const text = describeBlocker(blocker);
+  if (status === 'kept' && project && id) return `${text} (${releaseCommand({ project, id })})`;
+  return status === 'recovery' && project && environment
+    ? `${text} (or ${endPauseCommand(project, environment)})`
+    : text;
 }
 
 /** `--to 1.3 or --to 1.2` */
@@ -32,10 +51,9 @@ export function stepsBeforeRollback({ project, environment, freezes }: Environme
   return freezes
     .filter(({ allowRollbacks }) => !allowRollbacks)
     .map(({ name, deploymentId, recovery }) => {
-      if (recovery)
-        return `first wait for the pause to end, or: shiplock end-pause -p ${shellWord(project)} -e ${shellWord(environment)} --reason TEXT`;
+      if (recovery) return `first wait for the pause to end, or: ${endPauseCommand(project, environment)}`;
       if (deploymentId)
-        return `first check the target, then: shiplock force-release ${shellWord(project)} ${deploymentId} --reason TEXT`;
+        return `first check the target, then: ${releaseCommand({ project, id: deploymentId })}`;
       return `first set the freeze ${name} again with --allow-rollbacks, or have an admin add --override REASON`;
     });
 }

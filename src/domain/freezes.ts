@@ -3,6 +3,7 @@ import type { ActiveFreeze, Freeze, WeeklyWindow } from '../contract/index.js';
 import type { Conditions } from './conditions.js';
 import type { EnvironmentForRules } from './environment.js';
 import { SYSTEM_PRINCIPAL } from './events.js';
+import { requiredLocks } from './locks/required.js';
 import { matchesPattern } from './patterns.js';
 import { recoveryPause } from './recovery.js';
 import { isoTime } from './time.js';
@@ -58,12 +59,28 @@ export function isInForce(freeze: Freeze, now: number): boolean {
   return from <= now && now < until;
 }
 
+/** To release a hold that keeps locks lets other projects go on, so any repair must come first. */
+function reasonForHold(
+  id: string,
+  { project, name, failureHolds, policyHolds }: EnvironmentForRules,
+  conditions: Conditions,
+): string {
+  const ending = `Deployment ${id} ${failureHolds?.includes(id) ? 'did not succeed' : 'was abandoned'}`;
+  const kind = policyHolds?.find(({ deploymentId }) => deploymentId === id)?.kind;
+  const locks = Object.keys((kind && requiredLocks(conditions, { project, environment: name, kind })) ?? {});
+  if (locks.length === 0) return `${ending}. Check the target, then force-release it.`;
+  return (
+    `${ending}, and keeps the lock${locks.length > 1 ? 's' : ''} ${locks.join(', ')}. ` +
+    "Check the target, run any repair here with an admin's override, and only then force-release it."
+  );
+}
+
 /** What keeps an environment frozen now, in this order: a recovery's pause, holds, then the longest-lasting freeze. */
 export function activeFreezes(environment: EnvironmentForRules, conditions: Conditions): ActiveFreeze[] {
   const { freezes, now } = conditions;
   const holds = environment.holds.map((deploymentId) => ({
     name: `hold:${deploymentId}`,
-    reason: `Deployment ${deploymentId} ${environment.failureHolds?.includes(deploymentId) ? 'did not succeed' : 'was abandoned'}. Check the target, then force-release it.`,
+    reason: reasonForHold(deploymentId, environment, conditions),
     by: SYSTEM_PRINCIPAL,
     until: null,
     deploymentId,

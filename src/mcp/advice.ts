@@ -63,6 +63,16 @@ export const BUSY_LOCK: Advice = {
   message: `Your version was not published, because a deployment elsewhere has a lock that it needs. ${NOT_THE_APP}, and try again later.`,
 };
 
+export const KEPT_BY_HOLD =
+  'A deployment elsewhere did not succeed, and keeps the lock until a person releases its hold.';
+
+export const KEPT_LOCK: Advice = {
+  result: 'in_progress',
+  nextAction: 'ask_user',
+  published: false,
+  message: `Your version was not published, because it needs a lock. ${KEPT_BY_HOLD} ${NOT_THE_APP}, and tell the user.`,
+};
+
 export function adviceOnOutage(mayHavePublished: boolean): Advice {
   const next = mayHavePublished
     ? 'The publish may have been accepted, so call check_status with your version before publishing again.'

@@ -5,6 +5,7 @@ import {
   deploysVersion,
   DO_NOT_GO_ROUND,
   isCertainlyLive,
+  KEPT_BY_HOLD,
   NO_WORKER,
   NOT_THE_APP,
   POLICY_REFUSED,
@@ -64,7 +65,7 @@ function join(sentences: (string | false)[]): string {
 export function adviceOnActive(
   deployment: Deployment,
   request: AgentRequest | undefined,
-  waited: boolean,
+  { waited, isKeptOut }: { waited: boolean; isKeptOut: boolean },
 ): Advice {
   const { id, status, workers, waitingFor } = deployment;
   if (waitingFor === 'approval') {
@@ -73,10 +74,11 @@ export function adviceOnActive(
       `not help. ${NOT_THE_APP}. ${DO_NOT_GO_ROUND} Give the user \`approvalUrl\`, and wait for the person. ${waitFor(id)}`;
     return { result: 'awaiting_approval', nextAction: 'wait', published: request && false, message };
   }
-  const stuck = waitingFor === 'freeze' || (waited && workers === 'none');
+  const stuck = waitingFor === 'freeze' || isKeptOut || (waited && workers === 'none');
   const isOthers = request !== undefined && !delivers(deployment, request);
   const sentences = [
     `The ${nounFor(deployment, 'publish')}${isOthers ? ' in your way' : ''} is ${whyWaiting(deployment) ?? 'under way'}.`,
+    isKeptOut && KEPT_BY_HOLD,
     workers === 'none' && NO_WORKER,
     isOthers ? relation(deployment, request) : request !== undefined && 'Your version has not gone out yet.',
     stuck ? `${NOT_THE_APP}, and tell the user. To keep waiting:` : 'Change nothing.',

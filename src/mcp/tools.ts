@@ -4,13 +4,14 @@ import {
   type Deployment,
   type DeploymentRef,
   hasCode,
+  type Lock,
   PolicyDeniedError,
   type PublishBody,
   type Shiplock,
 } from '../client/index.js';
-import { deploymentAddress } from '../wording/index.js';
+import { deploymentAddress, findBlocker } from '../wording/index.js';
 import { failedWhileRunning } from '../wording/logs.js';
-import { adviceOnEnvironment, adviceOnRefusal, BUSY_LOCK } from './advice.js';
+import { adviceOnEnvironment, adviceOnRefusal, BUSY_LOCK, KEPT_LOCK } from './advice.js';
 import {
   adviceOnActive,
   adviceOnEnded,
@@ -41,7 +42,7 @@ export class AgentTools {
         { ...body, source: 'mcp', runBy: 'orchestrator' },
         { signal },
       );
-      if (result.inProgress && result.lock) return answer(BUSY_LOCK, { lock: result.lock });
+      if (result.inProgress && result.lock) return await this.reportBusyLock(result.lock, signal);
       const { deployment } = result;
       // With `from`, it is the server that names the version.
       const isOwnVersion = body.from !== undefined && (!result.inProgress || result.sameVersion);
@@ -58,7 +59,7 @@ export class AgentTools {
       return await this.report(deployment, request, { signal, queuePosition: result.queuePosition });
     } catch (error) {
       // These are answers about the environment. As errors, they would set an agent to repairing the app.
-      if (hasCode(error, 'publish_in_progress')) return answer(BUSY_LOCK, { lock: error.problem?.lock });
+      if (hasCode(error, 'publish_in_progress')) return this.reportBusyLock(error.problem?.lock, signal);
       if (!hasCode(error, 'environment_frozen', 'queue_full', 'slug_taken', 'policy_denied')) throw error;
       const denial = error instanceof PolicyDeniedError ? error.denial : undefined;
       return answer(adviceOnRefusal(error), { freeze: error.problem?.freeze, denial });
@@ -109,6 +110,17 @@ export class AgentTools {
     return this.shiplock.getDeployment(ref, {}, { signal });
   }
 
+  /** They only refine the advice. An error here must not hide that a publish was accepted. */
+  private locks(signal: AbortSignal): Promise<Lock[]> {
+    return this.shiplock.listLocks({ signal, retryMs: 0 }).catch(() => []);
+  }
+
+  private async reportBusyLock(lock: string | undefined, signal: AbortSignal): Promise<CallToolResult> {
+    const { holders = [] } = (await this.locks(signal)).find(({ name }) => name === lock) ?? {};
+    const isKept = holders.some(({ status }) => status === 'kept');
+    return answer(isKept ? KEPT_LOCK : BUSY_LOCK, { lock });
+  }
+
   private async report(
     deployment: Deployment,
     request: AgentRequest | undefined,
@@ -122,7 +134,11 @@ export class AgentTools {
     const approvalUrl =
       waitingFor === 'approval' ? this.shiplock.url + deploymentAddress(project, id) : undefined;
     const facts = { queuePosition, deployment: brief(deployment), approvalUrl, denial };
-    if (!deployment.endedAt) return answer(adviceOnActive(deployment, request, waited), facts);
+    if (!deployment.endedAt) {
+      const locks = waitingFor === 'lock' ? await this.locks(signal) : [];
+      const isKeptOut = findBlocker(deployment, locks)?.entry.status === 'kept';
+      return answer(adviceOnActive(deployment, request, { waited, isKeptOut }), facts);
+    }
 
     const state = await this.shiplock.getEnvironment(
       deployment.project,

@@ -1,4 +1,4 @@
-import type { Deployment, Lock, LockEntry, LockSet, LockStatus } from '../contract/index.js';
+import type { Deployment, Lock, LockEntry, LockMode, LockSet, LockStatus } from '../contract/index.js';
 
 export const LOCK_STATES: Record<LockStatus, string> = {
   holding: 'holding',
@@ -24,33 +24,65 @@ function whose({ project, environment, by }: LockEntry): string {
   return `${project} (${environment})${by ? `, run by ${by},` : ''}`;
 }
 
-function standing(name: string, entry: LockEntry): string {
-  const { status, project, deploymentId, until } = entry;
-  const release = deploymentId ? ` (shiplock force-release ${project} ${deploymentId} --reason TEXT)` : '';
-  switch (status) {
+/** Someone who has, keeps or awaits the lock `name`. */
+export interface LockBlocker {
+  readonly name: string;
+  readonly entry: LockEntry;
+}
+
+export function describeBlocker({ name, entry }: LockBlocker): string {
+  switch (entry.status) {
     case 'holding':
       return `${whose(entry)} has ${name}`;
     case 'waiting':
       return `${whose(entry)} waits for ${name} and came first`;
     case 'kept':
-      return `${whose(entry)} did not succeed, and keeps ${name} until its hold is released${release}`;
+      return `${whose(entry)} did not succeed, and keeps ${name} until its hold is released`;
     case 'recovery':
-      return `${whose(entry)} may still have ${name} after a recovery, until ${until}`;
+      return `${whose(entry)} may still have ${name} after a recovery, until ${entry.until}`;
   }
 }
 
+type Place = Pick<Deployment, 'project' | 'environment'>;
+
+function conflicting(
+  place: Place,
+  name: string,
+  mode: LockMode,
+  entries: readonly LockEntry[],
+): LockBlocker[] {
+  return entries
+    .filter((entry) => entry.mode === 'exclusive' || mode === 'exclusive')
+    .filter((entry) => entry.project !== place.project || entry.environment !== place.environment)
+    .map((entry) => ({ name, entry }));
+}
+
+function firstWith(
+  statuses: readonly LockStatus[],
+  blockers: readonly LockBlocker[],
+): LockBlocker | undefined {
+  return statuses.flatMap((status) => blockers.filter(({ entry }) => entry.status === status)).at(0);
+}
+
 /** Who is in the way of a deployment that waits for locks. What needs a person is named first. */
-export function whoBlocks({ id, project, environment }: Deployment, locks: readonly Lock[]): string | null {
+export function findBlocker(deployment: Deployment, locks: readonly Lock[]): LockBlocker | undefined {
   const blockers = locks.flatMap(({ name, holders, waiters }) => {
-    const place = waiters.findIndex(({ deploymentId }) => deploymentId === id);
-    if (place < 0) return [];
-    return [...holders, ...waiters.slice(0, place)]
-      .filter(({ mode }) => mode === 'exclusive' || waiters[place]?.mode === 'exclusive')
-      .filter((entry) => entry.project !== project || entry.environment !== environment)
-      .map((entry) => ({ name, entry }));
+    const place = waiters.findIndex(({ deploymentId }) => deploymentId === deployment.id);
+    const own = waiters[place];
+    return own ? conflicting(deployment, name, own.mode, [...holders, ...waiters.slice(0, place)]) : [];
   });
-  const first = (['kept', 'recovery', 'holding', 'waiting'] as const)
-    .flatMap((status) => blockers.filter(({ entry }) => entry.status === status))
-    .at(0);
-  return first ? standing(first.name, first.entry) : null;
+  return firstWith(['kept', 'recovery', 'holding', 'waiting'], blockers);
+}
+
+/** The hold or the pause elsewhere that would keep out a request which needs the locks `needed`. */
+export function findLastingBlocker(
+  place: Place,
+  needed: readonly LockSet[],
+  locks: readonly Lock[],
+): LockBlocker | undefined {
+  const wanted = needed.flatMap((set) => Object.entries(set));
+  const blockers = wanted.flatMap(([name, mode]) =>
+    conflicting(place, name, mode, locks.find((lock) => lock.name === name)?.holders ?? []),
+  );
+  return firstWith(['kept', 'recovery'], blockers);
 }

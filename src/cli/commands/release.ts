@@ -5,6 +5,7 @@ import { openHandle } from '../claim-handle.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { summary } from '../describe.js';
 import { CliError, EXIT } from '../exit.js';
+import { tellOfHold } from '../hold-notice.js';
 import { withExamples } from '../options.js';
 import { printResult } from '../output.js';
 
@@ -56,4 +57,5 @@ async function release(handle: string, options: Options): Promise<void> {
     throw new CliError(`The claim had already ended. ${state}`, EXIT.claimLost);
   }
   printResult({ deployment }, options, summary(deployment));
+  if (deployment.status !== 'succeeded') await tellOfHold(shiplock, deployment);
 }

@@ -13,7 +13,7 @@ function standing(status: LockStatus, who: string): string {
     case 'waiting':
       return `${who} is waiting for it, and came first.`;
     case 'kept':
-      return `${who} did not succeed, and its hold keeps the lock until someone checks the target and force-releases it.`;
+      return `${who} did not succeed, and its hold keeps the lock until someone checks the target and force-releases it. No override passes a lock.`;
     case 'recovery':
       return `the store may have lost history, and ${who} may still have it until that environment's pause ends.`;
   }

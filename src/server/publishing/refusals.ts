@@ -31,7 +31,8 @@ function standing(deployment: Deployment): string {
 }
 
 function frozen({ name, by, until, reason, deploymentId, recovery, allowRollbacks }: ActiveFreeze): string {
-  if (deploymentId) return `The environment is on hold. ${reason}`;
+  if (deploymentId)
+    return `The environment is on hold. ${reason} An admin can override the hold or release it.`;
   if (recovery)
     return `The environment is paused until ${until}. ${reason} An override does not pass the pause, but an admin can end it.`;
   return `The environment is frozen ${until ? `until ${until}` : 'until further notice'} (freeze "${name}", set by ${by}): ${reason.replace(/[.!?]$/, '')}. ${allowRollbacks ? 'A rollback passes it, and an' : 'An'} admin can override or lift it.`;
