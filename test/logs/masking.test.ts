@@ -38,6 +38,11 @@ const CASES = [
   ['clone https://bot:unheard-of@git/x', 'clone https://bot:***@git/x'],
   [`slk_${'a'.repeat(43)} slc_${'b-'.repeat(18)}.`, '*** ***.'],
   ['Bearer eyJhbGciOiJSUzI1.eyJzdWIiOiJhIn0.c2ln\n', 'Bearer ***\n'],
+  ['a sk_\x1b[01;31m\x1b[Klive\x1b[m\x1b[K_51Habc\x1b[0m b', 'a ***\x1b[0m b'],
+  ['\x1b[32meyJhbGciOiJSUzI1.eyJzdWIiOiJhIn0.c2ln\x1b[0m\n', '\x1b[32m***\x1b[0m\n'],
+  ['https\x1b[2m:\x1b[0m//bot:unheard-of@git/x', 'https\x1b[2m:\x1b[0m//bot:***@git/x'],
+  ['\x1b]8;;https://h/?k=sk_live_51Habc\x07link', '\x1b]8;;https://h/?k=***\x07link'],
+  ['\x1b[31msk_live\x1b[0m \x1b[3', '\x1b[31msk_live\x1b[0m \x1b[3'],
   [
     'Alice /run/agent /run/token true /srv/shop sk_live',
     'Alice /run/agent /run/token true /srv/shop sk_live',

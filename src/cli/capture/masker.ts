@@ -1,7 +1,10 @@
+import { startOfUnfinishedCode } from '../../wording/log-text.js';
 import { spellingsOf } from './secrets.js';
+import { ShownText } from './shown-text.js';
 
 const MASK = '***';
 const LONGEST_TOKEN = 16 * 1024;
+const LONGEST_HELD = 4 * LONGEST_TOKEN;
 
 /** Secrets that no variable need hold: Shiplock's tokens, JWTs and a URL's password. The group is what is masked. */
 const SHAPES = [
@@ -13,7 +16,10 @@ const SHAPES = [
 
 type Range = [start: number, end: number];
 
-/** Replaces secrets in one stream of text. It holds back whatever may be the start of one, until more text comes. */
+/**
+ * Replaces secrets in one stream of text. It holds back whatever may be the start of one, until more text comes.
+ * It searches the text both as written and as shown, since a tool such as `grep` colours a part of a secret.
+ */
 export class Masker {
   private readonly literals: readonly string[];
   private held = '';
@@ -27,17 +33,24 @@ export class Masker {
   /** Gives the text that is safe to pass on now. */
   write(piece: string): string {
     const text = this.held + piece;
-    return this.release(text, this.undecidedFrom(text));
+    const shown = new ShownText(text.slice(0, startOfUnfinishedCode(text)));
+    // The limit keeps an endless run of codes from being held.
+    const asShown = Math.max(shown.originalIndex(this.undecidedFrom(shown.text)), text.length - LONGEST_HELD);
+    return this.release(text, shown, shown.outsideCodes(Math.min(this.undecidedFrom(text), asShown)));
   }
 
   end(): string {
-    return this.release(this.held, this.held.length);
+    return this.release(this.held, new ShownText(this.held), this.held.length);
   }
 
-  private release(text: string, until: number): string {
+  private release(text: string, shown: ShownText, until: number): string {
+    const secrets = this.findSecrets(text);
+    if (shown.text !== text)
+      for (const [start, end] of this.findSecrets(shown.text))
+        secrets.push([shown.originalIndex(start), shown.originalIndex(end - 1) + 1]);
     let safe = '';
     let position = this.masked;
-    for (const [start, end] of this.findSecrets(text)) {
+    for (const [start, end] of secrets.sort(([one], [other]) => one - other)) {
       if (start >= until) break;
       // Secrets that overlap share a mask.
       if (start >= position) safe += text.slice(position, start) + MASK;
@@ -55,7 +68,7 @@ export class Masker {
         ranges.push([at, at + literal.length]);
     for (const { start, pattern } of SHAPES)
       if (text.includes(start)) for (const { indices } of text.matchAll(pattern)) ranges.push(indices![1]!);
-    return ranges.sort(([one], [other]) => one - other);
+    return ranges;
   }
 
   private undecidedFrom(text: string): number {
