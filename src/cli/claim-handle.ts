@@ -47,7 +47,7 @@ export async function openHandle(text: string, options: ConnectOptions): Promise
  * What a later job of the pipeline may know. The server's key is the same for every JWT or rotated secret of a principal.
  * An API token that has expired does not get that key, and can still report a result, so it is a secret too.
  */
-export async function* handleSecrets(options: ConnectOptions): AsyncIterable<string> {
+export async function* handleSecrets(options: ConnectOptions): AsyncIterable<string, void, void> {
   const given = process.env.SHIPLOCK_CLAIM_KEY?.trim();
   if (given) return yield given;
   const { token } = credentials(options);
