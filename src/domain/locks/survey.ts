@@ -1,5 +1,6 @@
 import { environmentKey } from '../../collections/environment-key.js';
 import { groupBy } from '../../collections/group-by.js';
+import type { LockSet } from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import type { EnvironmentForRules } from '../environment.js';
 import { recoveryPause } from '../recovery.js';
@@ -52,9 +53,7 @@ export function unticketedUsers(
   state: LockState,
   conditions: Conditions,
 ): LockUser[] {
-  const granted = new Map(
-    state.tickets.filter(isGranted).map((ticket) => [ticket.deploymentId, ticket.locks]),
-  );
+  const granted = grantedLocks(state.tickets);
   const users: LockUser[] = [];
   for (const environment of environments) {
     const place = placeOf(environment);
@@ -82,6 +81,19 @@ export function unticketedUsers(
     }
   }
   return [...users, ...longestPauses(environments, conditions)];
+}
+
+/** Everyone who has or awaits locks, each once. A survey that ran before `state` was read may have missed a ticket. */
+export function lockUsers({ tickets }: LockState, unticketed: readonly LockUser[]): LockUser[] {
+  const granted = grantedLocks(tickets);
+  const without = unticketed.filter(({ deploymentId, locks }) =>
+    missingLocks(locks, granted.get(deploymentId)),
+  );
+  return [...without, ...tickets];
+}
+
+function grantedLocks(tickets: readonly LockTicket[]): Map<string | null, LockSet> {
+  return new Map(tickets.filter(isGranted).map(({ deploymentId, locks }) => [deploymentId, locks]));
 }
 
 /** For each lock and mode, the environment that stays paused for longest. Thousands may be paused, and one is enough. */

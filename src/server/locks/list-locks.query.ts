@@ -6,6 +6,7 @@ import {
   type DeploymentState,
   isInScope,
   type LockUser,
+  lockUsers,
   type Scope,
   scopeOverlaps,
 } from '../../domain/index.js';
@@ -38,7 +39,7 @@ export class ListLocksHandler implements IQueryHandler<ListLocks> {
     const scope = caller.principal;
     await this.watch.whenSettled();
     const { state } = await this.stream.decide(systemCaller(caller.deadline), { type: 'advance' });
-    const users = [...this.stream.unticketed, ...state.tickets];
+    const users = lockUsers(state, this.stream.unticketed);
     const own = users.filter((user) => isInScope(scope, user));
     const deployments = await this.reads.run(caller, undefined, () => this.deploymentsOf(own));
 
