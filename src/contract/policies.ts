@@ -66,11 +66,28 @@ const policyFields = {
     .describe('Named locks across projects. Only an admin with no scope may set them.'),
 };
 
-export const PolicyBody = z.strictObject(policyFields);
+type PolicyFields = z.infer<z.ZodObject<typeof policyFields>>;
+
+/** Such a rule would protect nothing, or let nothing out, and its author would not find out until it mattered. */
+function refuseUselessRules(policy: PolicyFields, context: z.RefinementCtx): void {
+  const { environment, kinds, after, approvals } = policy;
+  const refuse = (path: string[], message: string): void =>
+    context.addIssue({ code: 'custom', path, message });
+  for (const rule of ['after', 'requireSequence'] as const)
+    if (policy[rule] && kinds && !kinds.includes('deploy'))
+      refuse([rule], 'applies only to the kind "deploy", which "kinds" leaves out');
+  if (after?.environment === environment)
+    refuse(['after', 'environment'], 'must not be the environment that the policy covers');
+  const isClosed = approvals?.from?.every((entry) => !entry.includes('*') && !entry.startsWith('team:'));
+  if (approvals && isClosed && new Set(approvals.from).size < approvals.count)
+    refuse(['approvals', 'count'], 'is more than the number of persons in "from"');
+}
+
+export const PolicyBody = z.strictObject(policyFields).superRefine(refuseUselessRules);
 export type PolicyBody = z.infer<typeof PolicyBody>;
 export type PolicyInput = z.input<typeof PolicyBody>;
 
-export const NamedPolicy = z.strictObject({ name: Name, ...policyFields });
+export const NamedPolicy = z.strictObject({ name: Name, ...policyFields }).superRefine(refuseUselessRules);
 export type NamedPolicy = z.infer<typeof NamedPolicy>;
 
 export const Policy = z

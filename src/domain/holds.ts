@@ -13,8 +13,10 @@ export interface Holds {
 /** The option that makes a deployment leave a hold, given how it ended. */
 export function holdOptionFor(ended: DeploymentState): 'holdOnAbandon' | 'holdOnFailure' | undefined {
   if (ended.status === 'abandoned') return ended.reason === 'forced' ? undefined : 'holdOnAbandon';
-  // A migration that is stopped half-way is as bad as one that fails. A deploy is stopped to make way for another.
-  const hasFailed = ended.status === 'failed' || (ended.status === 'cancelled' && !isPlainDeploy(ended));
+  // A migration that is stopped half-way is as bad as one that fails, and one that is promoted has the kind `deploy`.
+  // Any other deploy is stopped to make way for another.
+  const isUnsafeToStop = !isPlainDeploy(ended) || Object.values(ended.locks ?? {}).includes('exclusive');
+  const hasFailed = ended.status === 'failed' || (ended.status === 'cancelled' && isUnsafeToStop);
   return hasFailed ? 'holdOnFailure' : undefined;
 }
 

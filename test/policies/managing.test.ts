@@ -49,6 +49,10 @@ test.each([
   [{ deployers: [] }, 'deployers'],
   [{ workers: 'ci' }, 'workers'],
   [{ after: { environment: 'stag*' } }, 'after.environment'],
+  [{ environment: 'staging', after: { environment: 'staging' } }, 'after.environment'],
+  [{ kinds: ['task'], after: { environment: 'staging' } }, 'after'],
+  [{ kinds: ['task'], requireSequence: true }, 'requireSequence'],
+  [{ approvals: { count: 2, from: ['ana@example.com'] } }, 'approvals.count'],
   [{ locks: { db: 'mine' } }, 'locks.db'],
 ])('%j is refused, with its field', async (body, field) => {
   expect((await putPolicy(admin, 'guard', body)).body).toMatchObject({ status: 400, field });

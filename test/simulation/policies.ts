@@ -32,7 +32,7 @@ export class Policies {
   changing(): PolicyInput {
     const { random } = this;
     const approvers = random.pick([undefined, ['team:release'], ['carol@*', 'bob@example.com']]);
-    return {
+    const policy: PolicyInput = {
       project: random.pick(['*', 'app-*', random.pick(this.projects)]),
       environment: random.pick(['production', 'production', 'pro*', 'staging', '*']),
       kinds: random.sometimes(0.2, random.pick([['deploy'], ['task', 'destroy']])),
@@ -52,6 +52,9 @@ export class Policies {
       holdOnFailure: random.sometimes(0.1, true),
       locks: random.sometimes(0.3, this.locks(CHANGING_LOCKS)),
     };
+    // The server refuses a rule that can never apply.
+    if (policy.kinds?.includes('task')) return { ...policy, after: undefined, requireSequence: undefined };
+    return policy.environment === 'staging' ? { ...policy, after: undefined } : policy;
   }
 
   private locks(names: readonly string[]): LockSet {

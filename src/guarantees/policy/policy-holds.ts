@@ -22,6 +22,7 @@ interface Notes {
   readonly approvers: Approver[];
   neededApproval?: boolean;
   wasDeclined?: boolean;
+  hasExclusiveLock?: boolean;
   /** A rule that its override passed, until the log says so. */
   unrecordedOverride?: string | undefined;
   /** Those of its claim and its start. */
@@ -127,6 +128,7 @@ class PolicyChecker implements Checker {
     const candidate = this.candidate(event, request, requested.event.principal, notes.approvers);
     const { project, environment } = event;
     const user = { id, project, environment, kind: request.kind, locks: locksNamedBy(policies) };
+    notes.hasExclusiveLock = Object.values(event.data.locks ?? {}).includes('exclusive');
     const { settled } = this.policies;
     const rival = this.locks.add({ ...user, claimedAt: candidate.now, settled }, event.data.lockTicket);
     if (rival) return `${id} got the claim while ${rival}.`;
@@ -164,7 +166,7 @@ class PolicyChecker implements Checker {
       const succeededAt = event.type === 'DeploymentSucceeded' ? steadyTime(event) : undefined;
       this.target(event).ended(deployment, fence, succeededAt);
     }
-    const rule = status === 'running' ? holdRuleFor(event, deployment) : undefined;
+    const rule = status === 'running' ? holdRuleFor(event, deployment, notes) : undefined;
     if (!rule || !notes.policies.some((policy) => policy[rule])) return this.locks.remove(id);
     const key = environmentKey(event);
     this.holds.set(key, (this.holds.get(key) ?? new Set<string>()).add(id));
@@ -200,9 +202,11 @@ class PolicyChecker implements Checker {
 function holdRuleFor(
   event: EnvironmentEvent,
   deployment: OpenDeployment,
+  { hasExclusiveLock }: Notes,
 ): 'holdOnAbandon' | 'holdOnFailure' | undefined {
   if (event.type === 'DeploymentAbandoned')
     return event.data.reason === 'forced' ? undefined : 'holdOnAbandon';
-  const wasStoppedHalfWay = event.type === 'DeploymentCancelled' && kindOf(deployment) !== 'deploy';
+  const wasStoppedHalfWay =
+    event.type === 'DeploymentCancelled' && (kindOf(deployment) !== 'deploy' || hasExclusiveLock);
   return event.type === 'DeploymentFailed' || wasStoppedHalfWay ? 'holdOnFailure' : undefined;
 }

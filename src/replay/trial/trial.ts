@@ -160,7 +160,10 @@ export class Trial {
   }
 
   private end(deployment: DeploymentState): void {
-    const rule = holdOptionFor(deployment);
+    const rule = holdOptionFor({
+      ...deployment,
+      locks: requiredLocks({ policies: this.lockPolicies }, deployment),
+    });
     if (!rule) return;
     const detail = `It ${statusPhrase(deployment)}, and an admin would have had to release the hold.`;
     const holding = policiesFor(this.policies, deployment).filter((policy) => policy[rule]);

@@ -171,6 +171,15 @@ describe('a hold', () => {
       .then({ tickets: ['shop/1 holding'] });
   });
 
+  test('follows a deploy that is stopped half-way only if it had a lock alone', () => {
+    given(...failedMigration)
+      .when(complete('migrate/1', 'cancelled'))
+      .then({ deployments: { 'shop/1': 'lock' }, tickets: ['migrate/1 kept', 'shop/1 waiting'] });
+    given(policy('shop', { db: 'shared' }, { holdOnFailure: true }), publish('shop/1'))
+      .when(complete('shop/1', 'cancelled'))
+      .then({ tickets: [] });
+  });
+
   test('of a policy keeps the lock of a holder that went silent', () => {
     given(database({ holdOnAbandon: true }), publish('migrate/1'))
       .when(wait(300))
