@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
+import { ApprovalsPage } from './approvals/approvals-page.js';
 import { AuditPage } from './audit/audit-page.js';
 import { FreezesPage } from './freezes/freezes-page.js';
 import { InsightsPage } from './insights/insights-page.js';
@@ -8,6 +9,7 @@ import { SamplesPage } from './insights/samples-page.js';
 import { useStore } from './live/store.js';
 import { LocksPage } from './locks/locks-page.js';
 import { OverviewPage } from './overview/overview-page.js';
+import { PoliciesPage } from './policies/policies-page.js';
 import { ProjectPage } from './project/project-page.js';
 import { LoginPage } from './session/login-page.js';
 import { SessionProvider } from './session/session.js';
@@ -39,6 +41,8 @@ export function App(): ReactNode {
             <Route path="/timeline" component={TimelinePage} />
             <Route path="/audit" component={AuditPage} />
             <Route path="/freezes" component={FreezesPage} />
+            <Route path="/approvals" component={ApprovalsPage} />
+            <Route path="/policies" component={PoliciesPage} />
             <Route path="/locks" component={LocksPage} />
             <Route path="/tokens" component={TokensPage} />
             <Route path="/login" component={LoginPage} />

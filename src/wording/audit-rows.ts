@@ -1,5 +1,6 @@
-import type { AuditItem } from '../contract/index.js';
+import type { ApprovalNeed, AuditItem } from '../contract/index.js';
 import { listLocks } from './locks.js';
+import { approvalsFrom, describeRules } from './policies.js';
 import { attributionOf, who } from './who.js';
 
 const CSV_FIELDS = [
@@ -34,6 +35,8 @@ const TELLING_FIELDS = [
   'slug',
   'version',
   'code',
+  'action',
+  'person',
   'lock',
   'fence',
   'holder',
@@ -48,10 +51,14 @@ const TELLING_FIELDS = [
   'error',
 ];
 
+const describeNeed = ({ count, from, policy }: ApprovalNeed): string =>
+  `${approvalsFrom(count, from)} (policy ${policy})`;
+
 /** The parts of an event's data that are worth a place in a list. */
 export function tellingFacts({ type, data }: AuditItem): [name: string, value: string][] {
   const { blockedBy, freeze, outdated } = type === 'PublishRejected' ? data : {};
   const fields = new Map<string, unknown>(Object.entries(data));
+  const denial = 'denial' in data ? data.denial : undefined;
   const facts = [
     ...TELLING_FIELDS.map((field) => [field, fields.get(field)]),
     ['sequence', outdated && `${outdated.sequence} against ${outdated.newerSequence}`],
@@ -59,6 +66,27 @@ export function tellingFacts({ type, data }: AuditItem): [name: string, value: s
     ['cause', outdated?.cause ?? fields.get('cause')],
     ['blockedBy', blockedBy?.deploymentId],
     ['freeze', freeze?.name],
+    ['from', type === 'PublishRequested' ? data.from : undefined],
+    ['policy', denial?.policy],
+    ['rule', denial?.rule],
+    // A cancellation's reason has these words already.
+    ['detail', type === 'DeploymentCancelled' ? undefined : denial?.detail],
+    ['needs', type === 'ApprovalRequested' ? data.needs.map(describeNeed).join(' and ') : undefined],
+    [
+      'passed',
+      type === 'PolicyOverridden'
+        ? data.passed.map(({ policy, rule }) => `${policy} (${rule})`).join(', ')
+        : undefined,
+    ],
+    [
+      'rules',
+      type === 'PolicySet'
+        ? describeRules(data)
+            .map(([, text]) => text)
+            .join('; ')
+        : undefined,
+    ],
+    ['policies', 'policies' in data ? data.policies?.map(({ name }) => name).join(', ') : undefined],
     ['locks', 'locks' in data && data.locks ? listLocks(data.locks) : undefined],
   ] as [string, string | number | null | undefined][];
   return facts.flatMap(([name, value]) =>

@@ -144,3 +144,14 @@ export async function seriousViolations(page: Page) {
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
 }
+
+/** Markup that was not kept as text, a page or dialog that scrolls sideways, and what axe finds. */
+export async function layoutFaults(page: Page) {
+  const faults = await page.evaluate(() => [
+    ...[...document.querySelectorAll('img[onerror]')].map((image) => image.outerHTML),
+    ...[...document.querySelectorAll('html, dialog')]
+      .filter((element) => element.scrollWidth > element.clientWidth)
+      .map((element) => `${element.tagName} scrolls sideways`),
+  ]);
+  return [...faults, ...(await seriousViolations(page))];
+}

@@ -6,12 +6,15 @@ function Names({ pattern, kind }: { pattern: string; kind: 'project' | 'environm
   return pattern === '*' ? <strong>every {kind}</strong> : <code>{pattern}</code>;
 }
 
-export function Coverage({ freeze }: { freeze: Freeze }): ReactNode {
+/** A freeze or a policy. */
+type Covered = Pick<Freeze, 'project' | 'environment'> & { readonly allowRollbacks?: boolean };
+
+export function Coverage({ covered }: { covered: Covered }): ReactNode {
   return (
     <>
-      <Names pattern={freeze.project} kind="project" /> <span className="muted">in</span>{' '}
-      <Names pattern={freeze.environment} kind="environment" />
-      {freeze.allowRollbacks && <div className="muted small">Rollbacks pass.</div>}
+      <Names pattern={covered.project} kind="project" /> <span className="muted">in</span>{' '}
+      <Names pattern={covered.environment} kind="environment" />
+      {covered.allowRollbacks && <div className="muted small">Rollbacks pass.</div>}
     </>
   );
 }

@@ -43,7 +43,7 @@ export function FreezesPage(): ReactNode {
                   <Badge state={freeze.active ? 'frozen' : 'scheduled'} />
                 </td>
                 <td>
-                  <Coverage freeze={freeze} />
+                  <Coverage covered={freeze} />
                 </td>
                 <td>
                   <Period freeze={freeze} />

@@ -25,7 +25,7 @@ export function LiftDialog({ freeze, onClose }: { freeze: Freeze; onClose: () =>
         facts={{
           Reason: reason,
           'Set by': by,
-          Covers: <Coverage freeze={freeze} />,
+          Covers: <Coverage covered={freeze} />,
           When: <Period freeze={freeze} />,
         }}
       />

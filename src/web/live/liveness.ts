@@ -58,8 +58,9 @@ export const isSilenceUnconfirmed = (deployment: Deployment, now: number): boole
   seemsSilent(deployment, now) && !isSilent(deployment);
 
 export interface Liveness {
-  /** Its status, or `silent` if it has missed a heartbeat, `stopping` if asked to, or what keeps a worker from it. */
-  readonly state: Deployment['status'] | 'silent' | 'stopping' | 'unattended' | 'backlogged';
+  /** Its status, or `silent` if it has missed a heartbeat, `stopping` if asked to, or what keeps it from starting. */
+  readonly state:
+    Deployment['status'] | 'silent' | 'stopping' | 'unattended' | 'backlogged' | 'unapproved' | 'locked';
   readonly progress: string | null;
   /** Since its last heartbeat, or since it began to wait for an orchestrator. */
   readonly quietMs: number;
@@ -68,11 +69,13 @@ export interface Liveness {
 }
 
 export function livenessOf(deployment: Deployment, now: number): Liveness {
-  const { status, expiresAt, leaseSeconds, workers } = deployment;
+  const { status, expiresAt, leaseSeconds, workers, waitingFor } = deployment;
   const { heardAt, heartbeat } = lastHeard(deployment);
   const deadline = heartbeat ? heardAt + leaseSeconds * 1000 : expiresAt && Date.parse(expiresAt);
 
   let state: Liveness['state'] = status;
+  if (waitingFor === 'approval') state = 'unapproved';
+  if (waitingFor === 'lock') state = 'locked';
   if (status === 'claimed' && workers === 'busy') state = 'backlogged';
   if (status === 'claimed' && workers === 'none' && now - heardAt > PICK_UP_MS) state = 'unattended';
   if (status === 'running' && deployment.cancelRequested) state = 'stopping';

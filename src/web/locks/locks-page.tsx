@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Lock, LockEntry, LockStatus } from '../../client/index.js';
 import { count } from '../../wording/index.js';
-import { useLiveQuery } from '../live/live-query.js';
 import { EnvironmentLink } from '../overview/environment-link.js';
 import { deploymentAddress } from '../ui/address.js';
 import { Badge, type State } from '../ui/badge.js';
@@ -10,6 +9,7 @@ import { Pending } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Table } from '../ui/table.js';
 import { Ago, Time } from '../ui/time.js';
+import { useLocks } from './locks-query.js';
 import './locks.css';
 
 const ROWS_SHOWN = 50;
@@ -22,11 +22,7 @@ const BADGES: Record<LockStatus, [State, string]> = {
 };
 
 export function LocksPage(): ReactNode {
-  const locks = useLiveQuery({
-    key: ['locks'],
-    read: (api, options) => api.listLocks(options),
-    concerns: () => true,
-  });
+  const locks = useLocks();
   const isBusy = ({ holders, waiters }: Lock): boolean => holders.length + waiters.length > 0;
   const free = locks.data?.filter((lock) => !isBusy(lock)) ?? [];
   return (

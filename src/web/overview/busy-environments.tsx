@@ -9,7 +9,7 @@ import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveVersion } from '../ui/standing.js';
 import { Table } from '../ui/table.js';
 import { subject, waitingNote } from '../ui/words.js';
-import { type BusyRow, mostUrgentFirst } from './busy-rows.js';
+import { type BusyRow, firstWaiter, mostUrgentFirst } from './busy-rows.js';
 import { EnvironmentLink, keyOf } from './environment-link.js';
 
 const SHOWN = 15;
@@ -44,10 +44,12 @@ export function BusyEnvironments({ page, only }: { page: Page<Environment>; only
   );
 }
 
-function noteOn({ environment: { current, queue, freezes }, state }: BusyRow): string | null | undefined {
+function noteOn({ environment, state }: BusyRow): string | null | undefined {
+  const { current, freezes } = environment;
+  const waiter = firstWaiter(environment);
   if (state === 'unattended') return 'No worker has picked it up.';
   if (current) return waitingNote(current);
-  return freezes[0]?.reason ?? (queue[0] && waitingNote(queue[0]));
+  return freezes[0]?.reason ?? (waiter && waitingNote(waiter));
 }
 
 function Row({ now, ...row }: BusyRow & { now: number }): ReactNode {

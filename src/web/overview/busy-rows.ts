@@ -1,4 +1,5 @@
-import type { Environment } from '../../client/index.js';
+import type { Deployment, Environment } from '../../client/index.js';
+import { awaitsApproval } from '../approvals/approvals-query.js';
 import { type Liveness, livenessOf } from '../live/liveness.js';
 import type { State } from '../ui/badge.js';
 
@@ -7,10 +8,12 @@ const URGENCY: State[] = [
   'silent',
   'held',
   'unattended',
+  'unapproved',
   'stopping',
   'running',
   'backlogged',
   'claimed',
+  'locked',
   'queued',
 ];
 
@@ -20,10 +23,17 @@ export interface BusyRow {
   readonly liveness: Liveness | null;
 }
 
+/** The waiter that starts next. One that awaits approval is in no one's way. */
+export function firstWaiter({ queue }: Environment): Deployment | undefined {
+  return queue.find((waiter) => !awaitsApproval(waiter)) ?? queue[0];
+}
+
 function rowOf(environment: Environment, now: number): BusyRow {
   const liveness = environment.current && livenessOf(environment.current, now);
   const isHeld = environment.freezes.some((freeze) => freeze.deploymentId);
-  return { environment, liveness, state: liveness?.state ?? (isHeld ? 'held' : 'queued') };
+  const waiter = firstWaiter(environment);
+  const waiting = waiter ? livenessOf(waiter, now).state : 'queued';
+  return { environment, liveness, state: liveness?.state ?? (isHeld ? 'held' : waiting) };
 }
 
 /** Healthy rows keep their order by name, so that a heartbeat does not move them. */

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { holdersOf, useLiveQuery } from '../live/live-query.js';
 import { useParams } from '../ui/address.js';
 import { type State, STATES } from '../ui/badge.js';
-import { Notice, Pending } from '../ui/notice.js';
+import { Pending, QuarantineNotice } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Search, useEnvironmentFilters } from '../ui/search.js';
 import { AttentionList } from './attention-list.js';
@@ -11,7 +11,7 @@ import { FirstDeploy } from './first-deploy.js';
 import { IdleEnvironments } from './idle-environments.js';
 import { Totals } from './totals.js';
 
-const MOMENTARY: State[] = ['silent', 'stopping', 'unattended', 'backlogged'];
+const MOMENTARY: State[] = ['silent', 'stopping', 'unattended', 'backlogged', 'unapproved', 'locked'];
 const MOST_BUSY = 500;
 const IDLE_PAGE_SIZE = 50;
 const ATTENTION_PAGE_SIZE = 8;
@@ -52,12 +52,7 @@ export function OverviewPage(): ReactNode {
         />
       </PageHeader>
       <Pending query={overview} />
-      {data?.idle.quarantined && (
-        <Notice tone="warning">
-          <strong>Some projects are missing from these lists</strong>, because their views are damaged:{' '}
-          {data.idle.quarantined.join(', ')}. An operator can repair them with <code>shiplock rebuild</code>.
-        </Notice>
-      )}
+      <QuarantineNotice projects={data?.idle.quarantined} />
       {data?.isEmpty &&
         (data.search ? <p className="card blank">Nothing matches “{data.search}”.</p> : <FirstDeploy />)}
       {data && !data.isEmpty && (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Environment, Page } from '../../client/index.js';
+import { awaitsApproval } from '../approvals/approvals-query.js';
 import { useNow } from '../live/clock.js';
 import { type State, STATES } from '../ui/badge.js';
 import { mostUrgentFirst } from './busy-rows.js';
@@ -13,14 +14,16 @@ export function Totals({
 }): ReactNode {
   const rows = mostUrgentFirst(busy.items, useNow());
   const those = (...states: State[]): number => rows.filter(({ state }) => states.includes(state)).length;
-  const waiters = busy.items.reduce((sum, { queue }) => sum + queue.length, 0);
+  const waiters = busy.items.flatMap(({ queue }) => queue);
+  const unapproved = waiters.filter(awaitsApproval).length;
   const totals: [State, number][] = [
     ['attention', needingAttention],
     ['silent', those('silent')],
     ['unattended', those('unattended')],
     ['running', those('running', 'stopping', 'claimed')],
-    ['queued', waiters + those('backlogged')],
+    ['queued', waiters.length - unapproved + those('backlogged')],
   ];
+  if (unapproved > 0) totals.push(['unapproved', unapproved]);
   return (
     <dl className="totals">
       {totals.map(([state, total]) => {

@@ -1,7 +1,10 @@
 import { createContext, use } from 'react';
 import type { Deployment, Environment, Freeze } from '../../client/index.js';
+import type { ReviewAction } from '../approvals/request.js';
 
 export type Action =
+  | ReviewAction
+  | { readonly type: 'promote'; readonly source: Deployment; readonly target: Environment }
   | { readonly type: 'publish'; readonly environment?: Environment; readonly version?: string }
   | { readonly type: 'rollback' | 'freeze' | 'end-pause'; readonly environment: Environment }
   | { readonly type: 'cancel'; readonly deployment: Deployment }

@@ -3,6 +3,8 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Deployment } from '../../client/index.js';
 import { who } from '../../wording/index.js';
+import { awaitsApproval } from '../approvals/approvals-query.js';
+import { ApprovalOf } from '../approvals/request.js';
 import { useNow } from '../live/clock.js';
 import { livenessOf } from '../live/liveness.js';
 import { DeploymentLog } from '../logs/deployment-log.js';
@@ -13,8 +15,9 @@ import { Notice, Pending } from '../ui/notice.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
 import { Time } from '../ui/time.js';
-import { cause, subject, waitingNote } from '../ui/words.js';
+import { cause, subject, waitingNote, wasReleased } from '../ui/words.js';
 import { type Joined, useBeginAction } from './actions.js';
+import { HoldNotice, LockWait, policyFacts } from './deployment-notes.js';
 import { SignsOfLife } from './holder.js';
 import { useEnvironment, useProjectQuery } from './project-query.js';
 
@@ -50,6 +53,7 @@ function Followed({ deployment, joined }: { deployment: Deployment; joined: Join
   const { state } = livenessOf(deployment, useNow());
   const { project, environment, status, requestedAt, requestId, endedAt } = deployment;
   const why = cause(deployment);
+  const begin = useBeginAction();
   return (
     <Card
       title={`Deployment of ${subject(deployment)} to ${environment}`}
@@ -74,10 +78,13 @@ function Followed({ deployment, joined }: { deployment: Deployment; joined: Join
       }
     >
       {joined && <JoinedNotice deployment={deployment} joined={joined} />}
+      {endedAt && status !== 'succeeded' && <HoldNotice deployment={deployment} />}
+      {awaitsApproval(deployment) && <ApprovalOf deployment={deployment} begin={begin} />}
       <div className="panes">
         <div className="stack tight">
           <Stages deployment={deployment} />
           {status === 'queued' && <p className="muted">{waitingNote(deployment)}</p>}
+          {deployment.waitingFor === 'lock' && <LockWait deployment={deployment} />}
           {!endedAt && status !== 'queued' && <SignsOfLife deployment={deployment} />}
           {why && (status === 'failed' ? <pre className="log">{why}</pre> : <p>{why}</p>)}
         </div>
@@ -139,7 +146,7 @@ function Stages({
 }
 
 function Details({ deployment }: { deployment: Deployment }): ReactNode {
-  const { project, id, version, sequence, counter, url, runUrl, supersededBy, metadata, status, stoppedBy } =
+  const { project, id, version, sequence, counter, url, runUrl, supersededBy, metadata, stoppedBy } =
     deployment;
   const facts = {
     Id: <code>{id}</code>,
@@ -157,8 +164,9 @@ function Details({ deployment }: { deployment: Deployment }): ReactNode {
     URL: url && <OutsideLink url={url} />,
     Run: runUrl && <OutsideLink url={runUrl} />,
     'Why rolled back': deployment.rollbackReason,
-    [status === 'abandoned' ? 'Released by' : 'Cancel asked by']:
-      stoppedBy && `${stoppedBy.principal}: ${stoppedBy.reason}`,
+    [wasReleased(deployment) ? 'Released by' : 'Cancel asked by']:
+      !deployment.denial && stoppedBy && `${stoppedBy.principal}: ${stoppedBy.reason}`,
+    ...policyFacts(deployment),
     Override: deployment.override,
     'Replaced by': supersededBy && (
       <Link href={deploymentAddress(project, supersededBy)}>{supersededBy}</Link>

@@ -2,8 +2,11 @@ import { Rocket, Snowflake, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ActiveFreeze, Deployment, Environment } from '../../client/index.js';
 import { who } from '../../wording/index.js';
+import { awaitsApproval } from '../approvals/approvals-query.js';
 import { useFreezes } from '../freezes/freezes-query.js';
+import { AppliedPolicies } from '../policies/policy-facts.js';
 import { useSession } from '../session/session.js';
+import { Badge } from '../ui/badge.js';
 import { OutsideLink } from '../ui/outside-link.js';
 import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveBadge, Uncertainty } from '../ui/standing.js';
@@ -49,6 +52,7 @@ export function EnvironmentCard({ environment }: { environment: Environment }): 
           {queue.length > 0 && <Queue queue={queue} />}
         </div>
       </div>
+      <AppliedPolicies where={environment} />
     </Card>
   );
 }
@@ -83,17 +87,24 @@ function Live({ environment }: { environment: Environment }): ReactNode {
 function Queue({ queue }: { queue: Deployment[] }): ReactNode {
   return (
     <ol className="queue" aria-label="Queue">
-      {queue.map((waiter, index) => (
-        <li key={waiter.id} className="line">
-          <span className="muted">{index === 0 ? 'Next' : 'Then'}</span>
-          <DeploymentLink deployment={waiter} />
-          <span className="muted grow">
-            by {who(waiter)}, <Ago at={waiter.requestedAt} />.{' '}
-            {waiter.waitingFor !== 'turn' && waitingNote(waiter)}
-          </span>
-          <CancelButton deployment={waiter} />
-        </li>
-      ))}
+      {/* Until it is approved, a request has no place in the order. */}
+      {[...queue.filter((waiter) => !awaitsApproval(waiter)), ...queue.filter(awaitsApproval)].map(
+        (waiter, index) => (
+          <li key={waiter.id} className="line">
+            {awaitsApproval(waiter) ? (
+              <Badge state="unapproved" />
+            ) : (
+              <span className="muted">{index === 0 ? 'Next' : 'Then'}</span>
+            )}
+            <DeploymentLink deployment={waiter} />
+            <span className="muted grow">
+              by {who(waiter)}, <Ago at={waiter.requestedAt} />.{' '}
+              {waiter.waitingFor !== 'turn' && waitingNote(waiter)}
+            </span>
+            <CancelButton deployment={waiter} />
+          </li>
+        ),
+      )}
     </ol>
   );
 }

@@ -1,6 +1,7 @@
 import { ChartColumn, ChartGantt, Plus, ScrollText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
+import { ReviewDialog } from '../approvals/review-dialog.js';
 import { FreezeDialog } from '../freezes/freeze-dialog.js';
 import { LiftDialog } from '../freezes/lift-dialog.js';
 import { useSession } from '../session/session.js';
@@ -12,6 +13,7 @@ import { EndPauseDialog } from './end-pause-dialog.js';
 import { Environments } from './environments.js';
 import { History } from './history.js';
 import { CancelDialog, ReleaseDialog } from './intervene-dialogs.js';
+import { PromoteDialog } from './promote-dialog.js';
 import { PublishDialog } from './publish-dialog.js';
 import { Rejections } from './rejections.js';
 import { RollbackDialog } from './rollback-dialog.js';
@@ -69,6 +71,10 @@ export function ProjectPage({ project }: { project: string }): ReactNode {
         <PublishDialog {...action} project={project} follow={follow} onClose={onClose} />
       )}
       {action?.type === 'rollback' && <RollbackDialog {...action} follow={follow} onClose={onClose} />}
+      {action?.type === 'promote' && <PromoteDialog {...action} follow={follow} onClose={onClose} />}
+      {(action?.type === 'approve' || action?.type === 'decline') && (
+        <ReviewDialog {...action} onClose={onClose} />
+      )}
       {action?.type === 'cancel' && <CancelDialog {...action} onClose={onClose} />}
       {action?.type === 'release' && <ReleaseDialog {...action} project={project} onClose={onClose} />}
       {action?.type === 'freeze' && <FreezeDialog place={action.environment} onClose={onClose} />}

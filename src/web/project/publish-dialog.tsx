@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { type Environment, hasCode, LIMITS, type OnConflict, ShiplockError } from '../../client/index.js';
+import { DeployRules } from '../policies/policy-facts.js';
 import { useSession } from '../session/session.js';
 import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
 import type { Params } from '../ui/address.js';
@@ -108,7 +109,8 @@ export function PublishDialog({ project, environment, version: lost, follow, onC
           ))}
         </select>
       </Field>
-      <OverrideField freezes={freezes} />
+      {environment && <DeployRules where={environment} />}
+      <OverrideField freezes={freezes} where={environment} />
       <WorkersNotice project={project} workers={environment?.workers ?? null} />
     </ActionDialog>
   );

@@ -135,7 +135,7 @@ export function RollbackDialog({ environment: opened, follow, onClose }: Props):
         <Checkbox name="stopHolder" label={`Ask ${subject(current)} to stop, rather than wait for it`} />
       )}
       <ReasonField />
-      <OverrideField freezes={freezes.filter((freeze) => !freeze.allowRollbacks)} />
+      <OverrideField freezes={freezes.filter((freeze) => !freeze.allowRollbacks)} where={environment} />
       <WorkersNotice project={project} workers={workers} />
     </ActionDialog>
   );

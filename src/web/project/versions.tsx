@@ -4,11 +4,13 @@ import { Link } from 'wouter';
 import type { Environment } from '../../client/index.js';
 import { duration, statusPhrase, whyWaiting } from '../../wording/index.js';
 import { useNow } from '../live/clock.js';
+import { useSession } from '../session/session.js';
 import { deploymentAddress, projectAddress } from '../ui/address.js';
 import { Card } from '../ui/page.js';
 import { FreezeBadge, LiveVersion } from '../ui/standing.js';
 import { Ago } from '../ui/time.js';
-import { subject } from '../ui/words.js';
+import { subject, versionOf } from '../ui/words.js';
+import { useBeginAction } from './actions.js';
 import { DeploymentLink } from './holder.js';
 import type { Promotion } from './promotions.js';
 import { useVersions } from './versions-query.js';
@@ -66,7 +68,10 @@ function Version({ environment }: { environment: Environment }): ReactNode {
 }
 
 function PromotionRow({ promotion }: { promotion: Promotion }): ReactNode {
-  const { source, target } = promotion;
+  const { source, target, attempt } = promotion;
+  const { mayDeploy } = useSession();
+  const begin = useBeginAction();
+  const isUnderWay = attempt && !attempt.endedAt;
   return (
     <li className="line">
       <DeploymentLink deployment={source} />
@@ -77,6 +82,15 @@ function PromotionRow({ promotion }: { promotion: Promotion }): ReactNode {
       <span className="muted grow">
         <Outlook promotion={promotion} />
       </span>
+      {mayDeploy && !isUnderWay && (
+        <button
+          className="small"
+          aria-label={`Promote ${versionOf(source)} to ${target.environment}`}
+          onClick={() => begin({ type: 'promote', source, target })}
+        >
+          Promote
+        </button>
+      )}
     </li>
   );
 }

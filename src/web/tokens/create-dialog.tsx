@@ -4,10 +4,8 @@ import { ROLE_RIGHTS } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
 import type { Params } from '../ui/address.js';
-import { Field, REQUIRED } from '../ui/form.js';
+import { Field, PLAIN, REQUIRED } from '../ui/form.js';
 import { expiryOf, LifetimeField, Secret } from './token-facts.js';
-
-const PLAIN = { autoComplete: 'off', autoCapitalize: 'off', spellCheck: false } as const;
 
 /** Text with no item gives an empty list, which the server refuses. It must not pass for "all". */
 const items = (text: string | undefined, separator: RegExp): string[] | undefined =>

@@ -19,6 +19,10 @@ interface Props extends DialogProps {
   readonly risky?: boolean;
   readonly disabled?: boolean;
   readonly act: Act;
+  /** Stays in view beside the buttons, as news of a change must. */
+  readonly warning?: ReactNode;
+  /** Returns to an earlier step. Without it, going back closes the dialog. */
+  readonly onBack?: () => void;
 }
 
 interface Attempt {
@@ -27,7 +31,8 @@ interface Attempt {
 }
 
 /** A form that changes something on the server at most once, and stays open until the server has answered. */
-export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }: Props): ReactNode {
+export function ActionDialog(props: Props): ReactNode {
+  const { verb, risky, disabled, act, warning, onBack, children, ...dialog } = props;
   const queries = useQueryClient();
   const form = useRef<HTMLFormElement>(null);
   const [key] = useState(randomKey);
@@ -36,7 +41,7 @@ export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }
   // React disables the button only at its next render, which a double click does not wait for.
   const isSending = useRef(false);
 
-  const { mutate, isPending, error, data } = useMutation({
+  const { mutate, reset, isPending, error, data } = useMutation({
     mutationFn: (attempt: Attempt) => attempt.act(attempt.fields, key),
     onSettled: (result, failure, attempt) => {
       isSending.current = result === 'done';
@@ -53,6 +58,12 @@ export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }
     if (isSending.current) return;
     isSending.current = true;
     mutate(unanswered ?? { act, fields });
+  };
+
+  const goBack = (button: Element): void => {
+    if (!onBack || unanswered) return closeDialogOf(button);
+    reset();
+    onBack();
   };
 
   if (typeof data === 'object')
@@ -75,6 +86,8 @@ export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }
           {children}
         </fieldset>
         <footer className="actions">
+          {/* The change may be the dialog's own doing. */}
+          {!isPending && !unanswered && warning}
           {error && (
             <Notice tone="danger">
               {error.message}
@@ -86,7 +99,7 @@ export function ActionDialog({ verb, risky, disabled, act, children, ...dialog }
               Waiting for the answer…
             </span>
           )}
-          <button type="button" disabled={isPending} onClick={(event) => closeDialogOf(event.currentTarget)}>
+          <button type="button" disabled={isPending} onClick={(event) => goBack(event.currentTarget)}>
             Go back
           </button>
           <button className={risky ? 'risky' : 'primary'} disabled={isPending || (disabled && !unanswered)}>

@@ -8,6 +8,7 @@ import {
   Clock,
   HeartOff,
   Hourglass,
+  Lock,
   type LucideIcon,
   OctagonPause,
   SkipForward,
@@ -15,6 +16,7 @@ import {
   Trash2,
   TriangleAlert,
   Unplug,
+  UserCheck,
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -24,6 +26,8 @@ export type Tone = 'ok' | 'active' | 'warning' | 'danger' | 'frozen' | 'neutral'
 /** Each state has words and an icon of its own: colour only repeats them. */
 export const STATES = {
   queued: ['Queued', 'neutral', Clock],
+  unapproved: ['Unapproved', 'warning', UserCheck],
+  locked: ['Awaits lock', 'neutral', Lock],
   claimed: ['Starting', 'active', Hourglass],
   unattended: ['No worker', 'warning', Unplug],
   backlogged: ['Worker busy', 'neutral', Hourglass],

@@ -29,6 +29,9 @@ export const REQUIRED = {
   title: 'Spaces alone are not enough.',
 } as const;
 
+/** For a name, which the browser must neither complete nor correct. */
+export const PLAIN = { autoComplete: 'off', autoCapitalize: 'off', spellCheck: false } as const;
+
 export function ReasonField(): ReactNode {
   return (
     <Field label="Reason" hint="It goes in the audit log.">
@@ -37,10 +40,18 @@ export function ReasonField(): ReactNode {
   );
 }
 
-export function Checkbox({ name, label }: { name: string; label: string }): ReactNode {
+export function Checkbox({
+  name,
+  label,
+  isChecked,
+}: {
+  name: string;
+  label: string;
+  isChecked?: boolean;
+}): ReactNode {
   return (
     <label className="line">
-      <input type="checkbox" name={name} /> {label}
+      <input type="checkbox" name={name} defaultChecked={isChecked} /> {label}
     </label>
   );
 }

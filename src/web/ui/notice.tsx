@@ -20,6 +20,16 @@ export function Notice({ tone, icon, action, children }: NoticeProps): ReactNode
   );
 }
 
+export function QuarantineNotice({ projects }: { projects: string[] | undefined }): ReactNode {
+  if (!projects) return null;
+  return (
+    <Notice tone="warning">
+      <strong>Some projects are missing from these lists</strong>, because their views are damaged:{' '}
+      {projects.join(', ')}. An operator can repair them with <code>shiplock rebuild</code>.
+    </Notice>
+  );
+}
+
 /** Stands in for an answer that has not come, or has failed. */
 export function Pending({ query }: { query: { data: unknown; error: Error | null } }): ReactNode {
   if (query.data !== undefined) return null;

@@ -1,6 +1,7 @@
 import { Radio, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
+import { ApprovalCount } from '../approvals/approval-count.js';
 import { useNow } from '../live/clock.js';
 import { freshness } from '../live/freshness.js';
 import { useStore } from '../live/store.js';
@@ -13,10 +14,12 @@ import { Time } from './time.js';
 
 const SECTIONS = {
   '/': 'Overview',
+  '/approvals': 'Approvals',
   '/insights': 'Insights',
   '/timeline': 'Timeline',
   '/audit': 'Audit',
   '/freezes': 'Freezes',
+  '/policies': 'Policies',
   '/locks': 'Locks',
 };
 const FRESHNESS_WORDS = { connecting: 'Connecting', live: 'Connected', stale: 'Stale' };
@@ -40,6 +43,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           {Object.entries(sections).map(([href, label]) => (
             <Link key={href} href={href} aria-current={href === path ? 'page' : undefined}>
               {label}
+              {href === '/approvals' && <ApprovalCount />}
             </Link>
           ))}
           <a href="/docs">API</a>
@@ -48,7 +52,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <span className={`freshness ${state}`}>
             {state === 'stale' ? <WifiOff /> : <Radio />} {FRESHNESS_WORDS[state]}
           </span>
-          <span className="principal">
+          <span className="principal clip" title={principal.name}>
             {principal.name}{' '}
             {principal.name !== principal.role && <span className="muted">{principal.role}</span>}
           </span>

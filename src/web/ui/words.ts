@@ -2,9 +2,11 @@ import type { Deployment, Environment } from '../../client/index.js';
 import {
   duration,
   lateReport,
+  missingApprovals,
   sentence,
   theLocks,
   whyEnded,
+  whyUnapproved,
   whyUncertain,
   whyWaiting,
 } from '../../wording/index.js';
@@ -33,19 +35,31 @@ export function versionOf({ id, version }: Pick<Deployment, 'id' | 'version'>): 
 }
 
 /** What it deploys. */
-export function subject(deployment: Deployment): string {
+export function subject(deployment: Pick<Deployment, 'id' | 'version' | 'kind' | 'rollbackTo'>): string {
   const { kind, rollbackTo } = deployment;
   const name = versionOf(deployment);
   if (rollbackTo) return `rollback to ${name}`;
   return kind === 'deploy' ? name : `${kind} ${name}`;
 }
 
+/** Whether `stoppedBy` names who released its claim or its hold, and not who cancelled it. */
+export function wasReleased({ status, holdOnFailure, reason, stoppedBy }: Deployment): boolean {
+  const mayHaveHeld = holdOnFailure && (status === 'failed' || status === 'cancelled');
+  return status === 'abandoned' || Boolean(mayHaveHeld && stoppedBy && stoppedBy.reason !== reason);
+}
+
 /** Why a deployment ended as it did, unless it succeeded. */
 export function cause(deployment: Deployment): string | null {
   const { status, reason, error, lateResult, stoppedBy } = deployment;
   if (status === 'failed') return error;
+  const unapproved = whyUnapproved(deployment);
+  if (unapproved) return sentence(unapproved);
+  // Here `stoppedBy` is only the caller whose request made the server look.
+  if (deployment.denial) return reason;
   if (status === 'cancelled')
-    return stoppedBy ? `Cancelled by ${stoppedBy.principal}: ${stoppedBy.reason}` : (reason ?? error);
+    return stoppedBy && !wasReleased(deployment)
+      ? `Cancelled by ${stoppedBy.principal}: ${stoppedBy.reason}`
+      : (reason ?? error);
   if (status !== 'abandoned' && status !== 'superseded') return null;
   return reason === 'forced' && stoppedBy
     ? `Force-released by ${stoppedBy.principal}: “${stoppedBy.reason}”${lateReport(lateResult)}`
@@ -53,7 +67,8 @@ export function cause(deployment: Deployment): string | null {
 }
 
 export function waitingNote(deployment: Deployment): string | null {
-  const { waitingFor, locks } = deployment;
+  const { waitingFor, locks, approval } = deployment;
+  if (waitingFor === 'approval' && approval) return sentence(`waiting for ${missingApprovals(approval)}`);
   const why = waitingFor === 'lock' && locks ? `waiting for ${theLocks(locks)}` : whyWaiting(deployment);
   return why && sentence(why);
 }
