@@ -11,6 +11,8 @@ describe('serving the dashboard', () => {
     '/timeline',
     '/audit',
     '/freezes',
+    '/approvals',
+    '/policies',
     '/tokens',
     '/login',
   ])('gives the page at %s, never from a cache', async (path) => {

@@ -14,6 +14,8 @@ const PAGES = [
   '/timeline',
   '/audit',
   '/freezes',
+  '/approvals',
+  '/policies',
   '/locks',
   '/tokens',
   '/login',
