@@ -17,7 +17,7 @@ export function Rules({ policy }: { policy: NamedPolicy }): ReactNode {
   return (
     <ul className="rules">
       {rules.map(([field, text]) => (
-        <li key={field}>{sentence(field === 'locks' ? `takes the locks: ${text}` : text)}</li>
+        <li key={field}>{sentence(field === 'locks' ? `locks: ${text}` : text)}</li>
       ))}
     </ul>
   );

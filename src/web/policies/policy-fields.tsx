@@ -4,7 +4,7 @@ import { useSession } from '../session/session.js';
 import { Checkbox, Field, PLAIN, REQUIRED } from '../ui/form.js';
 import { KINDS, locksIn, SOAK_UNITS, soakUnit } from './policy-form.js';
 
-const WHO = 'One on each line: a name, a pattern with *, or team:NAME.';
+const WHO = 'One name, pattern or team:NAME on each line.';
 
 interface ListProps {
   readonly name: string;

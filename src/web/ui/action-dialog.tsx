@@ -102,7 +102,12 @@ export function ActionDialog(props: Props): ReactNode {
           <button type="button" disabled={isPending} onClick={(event) => goBack(event.currentTarget)}>
             Go back
           </button>
-          <button className={risky ? 'risky' : 'primary'} disabled={isPending || (disabled && !unanswered)}>
+          <button
+            className={risky ? 'risky' : 'primary'}
+            disabled={isPending || (disabled && !unanswered)}
+            // The second click of a double click must not confirm a step that the first has just opened.
+            onClick={(event) => event.detail > 1 && event.preventDefault()}
+          >
             {unanswered ? 'Send it again' : verb}
           </button>
         </footer>
