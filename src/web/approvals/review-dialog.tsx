@@ -92,10 +92,6 @@ export function ReviewDialog({ type, pending: opened, onReviewed, onClose }: Pro
         )
       }
     >
-      <div className="wide stack">
-        <RequestedChange pending={pending} />
-        <RequestFacts pending={pending} />
-      </div>
       {isApproving ? (
         <Field label="Reason" hint="Optional. It goes in the audit log.">
           <input name="reason" maxLength={LIMITS.reasonLength} autoComplete="off" />
@@ -103,6 +99,10 @@ export function ReviewDialog({ type, pending: opened, onReviewed, onClose }: Pro
       ) : (
         <ReasonField />
       )}
+      <div className="wide stack">
+        <RequestedChange pending={pending} />
+        <RequestFacts pending={pending} />
+      </div>
     </ActionDialog>
   );
 }

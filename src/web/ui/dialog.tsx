@@ -20,7 +20,7 @@ export function Dialog({
   const id = useId();
   useEffect(() => {
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>('input, select')?.focus();
+    dialog.current?.querySelector<HTMLElement>('input:not([type=checkbox]), select')?.focus();
   }, []);
   // A browser lets a page refuse only the first Escape, so a locked dialog that has closed is opened again.
   const closed = (): void => (isLocked ? dialog.current?.showModal() : onClose());
