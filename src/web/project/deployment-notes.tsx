@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Deployment } from '../../client/index.js';
-import { listLocks, whoBlocks } from '../../wording/index.js';
+import { describeBlocker, findBlocker, listLocks } from '../../wording/index.js';
 import { Reviews } from '../approvals/request-facts.js';
 import { useLocks } from '../locks/locks-query.js';
 import { PolicyLink } from '../policies/policy-facts.js';
@@ -34,10 +34,10 @@ export function policyFacts(deployment: Deployment): Record<string, ReactNode> {
 }
 
 export function LockWait({ deployment }: { deployment: Deployment }): ReactNode {
-  const blocker = whoBlocks(deployment, useLocks().data ?? []);
+  const blocker = findBlocker(deployment, useLocks().data ?? []);
   return (
     <p>
-      {blocker && `In its way: ${blocker}. `}
+      {blocker && `In its way: ${describeBlocker(blocker)}. `}
       <Link href="/locks">See the locks</Link>
     </p>
   );
