@@ -85,7 +85,12 @@ export class Clients extends Meddler {
       }
       return [`${params.project} ${params.environment} is stuck.`];
     };
-    return (await Promise.all(this.places.map(isStuck))).flat();
+    // A hold in an environment that a slip of the name created can keep a lock too.
+    const asked = this.calls.flatMap(({ project, environment }) =>
+      environment ? { project, environment } : [],
+    );
+    const places = new Map([...this.places, ...asked].map((place) => [environmentKey(place), place]));
+    return (await Promise.all([...places.values()].map(isStuck))).flat();
   }
 
   /** The times in which holders acted on their targets, but for those that were force-released. */
