@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict fMnAYgJeYVAvPn3Ve20qgNNsr94NTEeRbQjdRiU6x06YkbdchFJFfpiqMb28Y1x
+\restrict xsMEypBbICYd5TasYxJ6vw44UKXx4p6FugwlNmDN6RfWrgjm68a4srVQFGgb9HR
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -646,7 +646,7 @@ ALTER TABLE ONLY shiplock_views.audit ATTACH PARTITION shiplock_views.audit_hear
 --
 
 COPY shiplock.claim_key_secret (secret) FROM stdin;
-75180c94-c661-4d47-89ca-551bdb0e9100c17490e9-28d1-4260-b5d5-cf9e591edddd
+ef2fcf89-47ff-489b-89ae-9b3d271f38f34d56de97-d76e-4ef8-90b1-c04ce1bf5f9a
 \.
 
 
@@ -655,7 +655,7 @@ COPY shiplock.claim_key_secret (secret) FROM stdin;
 --
 
 COPY shiplock.deploy_log_chunks (deployment_id, start, next, gzipped) FROM stdin;
-dep_myhpqsro33a5775741b7	0	25	\\x1f8b08000000000004030b2dc8c94f4cc9cc4b57305648cbcc492d7ed4b04ce1d19cc95c00fd09842219000000
+dep_myhpxn3867fc1fb7b328	0	25	\\x1f8b08000000000004030b2dc8c94f4cc9cc4b57305648cbcc492d7ed4b04ce1d19cc95c00fd09842219000000
 \.
 
 
@@ -664,7 +664,7 @@ dep_myhpqsro33a5775741b7	0	25	\\x1f8b08000000000004030b2dc8c94f4cc9cc4b57305648c
 --
 
 COPY shiplock.deploy_logs (deployment_id, project, size, written_at) FROM stdin;
-dep_myhpqsro33a5775741b7	acme/shop	25	1803902400000
+dep_myhpxn3867fc1fb7b328	acme/shop	25	1803902400000
 \.
 
 
@@ -673,11 +673,11 @@ dep_myhpqsro33a5775741b7	acme/shop	25	1803902400000
 --
 
 COPY shiplock.events ("position", revision, id, stream, type, body) FROM stdin;
-1	0	ecbbc0cd-0546-47e9-abf6-b46d76b56808	control	TokenCreated	{"v":2,"type":"TokenCreated","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpqs07f906900bd0a2","principal":"admin","project":null,"environment":null,"data":{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]},"secrets":{"tokenHash":"EwfJSE3mDYfxpI8HHa7MOPbi1bo6f1UK-3jm4crRmco"}}
-2	0	d716559d-6558-4870-a5b8-f8c5b0eddb15	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpqsrm92bfbc03572a","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpqsro33a5775741b7","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"reject","leaseSeconds":300,"version":"v1","teams":["ci"]}}
-3	1	5d77338f-2bfa-40ed-ba9b-8cca7117eb9e	project-acme/shop	DeploymentClaimed	{"v":2,"type":"DeploymentClaimed","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpqsrm92bfbc03572a","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpqsro33a5775741b7","fence":1,"runBy":"caller"},"secrets":{"tokenHash":"LHiFLIYu2jo-otwQo45Tc17FBMBb2IxA9hfYr_bJWzI"}}
-4	2	c9386dfe-0cdd-409e-bb3a-6dfafd6d4bf2	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpqsw68fa69e2d672e","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpqsw7b496d0ff9470","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"queue","leaseSeconds":300,"version":"v2","teams":["ci"]}}
-5	3	28d0c567-41ff-4a63-ac86-16829baba2a6	project-acme/shop	DeploymentQueued	{"v":2,"type":"DeploymentQueued","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpqsw68fa69e2d672e","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpqsw7b496d0ff9470","waitingSince":"2027-03-01T12:00:00.000Z"},"secrets":{"tokenHash":"-lig6D8xQMKplERevw45HlaE3G6wzxxj7Aa7ptahe2E"}}
+1	0	165ecbbc-d088-48ba-8bd6-ae2544eea714	control	TokenCreated	{"v":2,"type":"TokenCreated","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxmbyf836b5c8d401","principal":"admin","project":null,"environment":null,"data":{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]},"secrets":{"tokenHash":"EaxNvu59xIL-a-dreRVWgSrzii4vU26jBnyzszEUzkg"}}
+2	0	e70f823d-7b18-439a-94af-376384fcbd80	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn2vd40d26f7cc15","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn3867fc1fb7b328","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"reject","leaseSeconds":300,"version":"v1","teams":["ci"]}}
+3	1	b113dc09-1c6f-4d8c-8bf2-6f5a64b0209f	project-acme/shop	DeploymentClaimed	{"v":2,"type":"DeploymentClaimed","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn2vd40d26f7cc15","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn3867fc1fb7b328","fence":1,"runBy":"caller"},"secrets":{"tokenHash":"il73nMlJ-USNeRYTlnuKn8ysCBNPHhO-LcfOkA5DQi8"}}
+4	2	0202817c-e6e2-4292-af30-9827622b4bfc	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn6oa7106b006d1c","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn6paece85e7c35f","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"queue","leaseSeconds":300,"version":"v2","teams":["ci"]}}
+5	3	dbd50969-a15e-4a3a-bb69-a49b8a20187e	project-acme/shop	DeploymentQueued	{"v":2,"type":"DeploymentQueued","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn6oa7106b006d1c","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn6paece85e7c35f","waitingSince":"2027-03-01T12:00:00.000Z"},"secrets":{"tokenHash":"AW8_CbXeWM5wnQjjOY0i6HotcVg_5nW8FANXcQGX7ts"}}
 \.
 
 
@@ -686,7 +686,7 @@ COPY shiplock.events ("position", revision, id, stream, type, body) FROM stdin;
 --
 
 COPY shiplock.history (singleton, identity, timeline, lost_at, pending_loss, last_event, last_event_position, log_end) FROM stdin;
-t	5 16391 725 7727047182379540769	00000001	0	\N	\N	0	0
+t	5 16391 725 7727048548196457111	00000001	0	\N	\N	0	0
 \.
 
 
@@ -695,7 +695,7 @@ t	5 16391 725 7727047182379540769	00000001	0	\N	\N	0	0
 --
 
 COPY shiplock.login_key (key) FROM stdin;
-914fc0b1-3847-4a2c-961d-5d246a3d9fd4
+113b5bdd-798d-4ff5-ad56-d312abf93dd6
 \.
 
 
@@ -704,15 +704,15 @@ COPY shiplock.login_key (key) FROM stdin;
 --
 
 COPY shiplock.migrations (version, applied_at) FROM stdin;
-1	2027-01-04 20:09:32.745594+00
-2	2027-01-04 20:09:32.745594+00
-3	2027-01-04 20:09:32.745594+00
-4	2027-01-04 20:09:32.745594+00
-5	2027-01-04 20:09:32.745594+00
-6	2027-01-04 20:09:32.745594+00
-7	2027-01-04 20:09:32.745594+00
-8	2027-01-04 20:09:32.745594+00
-9	2027-01-04 20:09:32.745594+00
+1	2027-01-04 20:14:52.155539+00
+2	2027-01-04 20:14:52.155539+00
+3	2027-01-04 20:14:52.155539+00
+4	2027-01-04 20:14:52.155539+00
+5	2027-01-04 20:14:52.155539+00
+6	2027-01-04 20:14:52.155539+00
+7	2027-01-04 20:14:52.155539+00
+8	2027-01-04 20:14:52.155539+00
+9	2027-01-04 20:14:52.155539+00
 \.
 
 
@@ -721,7 +721,7 @@ COPY shiplock.migrations (version, applied_at) FROM stdin;
 --
 
 COPY shiplock.provider_keys (issuer, body) FROM stdin;
-http://127.0.0.1:38165	{"keys":[{"kty":"RSA","use":"sig","kid":"41fd186b-721d-4c80-8b44-142964343da7","e":"AQAB","n":"vVMQiGQtJ3Kg2ayZXGrGBIgV0FPt5iyArfRR4fstj5tK2cT8idyMRUzefeVYVRuGaJNxUmEVF4eGQvJ9t-XY3-d85wM9s-qdPhtAVcKPR7fwd3tEU4xICzr0FywEH__gnmoFU1qJcZrjh26Hiazrddmd-j-zUeHCootgDrGUrCC-tcuwjpvf0uwX9tSZ7HIsQjpipKbNixlZ-y3ClAMSRuiHT3wXGkcOHQc5qpWSnu-XdAJd8iUD3oActNSqMzpJ2U3Iwww7zmpPffh-k6hJv9fqu1OrljEkNMO4rWb7rM_gQyl2P1orBb7-A-BsAwhbW-WlOpLt1I1ORfWwZ6_leQ"}],"algorithms":["RS256"],"withdrawn":[]}
+http://127.0.0.1:38105	{"keys":[{"kty":"RSA","use":"sig","kid":"20a68298-593f-4ec4-9d22-bf0a9ba380a6","e":"AQAB","n":"v6Q0Xj5HYnHnjLta26AD2fz4aYcWiYXFErdNF29eCDRleopjZRols9zakvKVtJLFpFcjTljW7M-cY8rVncuXCUbqxNy9mtqZkmQoAbTXclgIAtFx2i_5BaNpraKIG5MVYNwYu3C10d6ExyAFuabmWhDVozn0VRNbA9SY-qd-mbRtQr4tQl6GhRnY4VgMtDedbVnsWb0lxgeNX66oSNrUvnIGvSbt199HXQsab3q-WYDyBWQNDNway4X-m2jka3cR_GcJ3c2LjDY5hQo0B8wKpw2pIsAAReHfkzbDoCrXrvf69e-L3c7py9I_8ekbHoWYww2bdoAYGOmgzqKdAdp1Ew"}],"algorithms":["RS256"],"withdrawn":[]}
 \.
 
 
@@ -730,7 +730,7 @@ http://127.0.0.1:38165	{"keys":[{"kty":"RSA","use":"sig","kid":"41fd186b-721d-4c
 --
 
 COPY shiplock.replicas (id, seniority, token_fingerprint, is_configured, is_replaced, seen_at) FROM stdin;
-2cd7ed0f-ef7d-4e6f-9b26-fef8e0cda9d1	1	8a0abc917343a08f2d14d218a44440ff	t	f	1803902400000
+bd265dcf-1823-4250-9d74-e9e32623fabd	1	5bf63bc9c457ec2656c70f06baec7ca0	t	f	1803902400000
 \.
 
 
@@ -747,7 +747,7 @@ COPY shiplock.senders (receiver, sender, until) FROM stdin;
 --
 
 COPY shiplock.sessions (id, token_hash, login_code_hash, principal, issuer, provider, claims, epoch, expires_at, keep_until) FROM stdin;
-1	guoGNnPLETD7zEBAGy4DladomuhJOtOvYMZbZW-ZRQA	\N	company:ana@example.com	http://127.0.0.1:46729	company	{"sub":"ana","email":"ana@example.com","email_verified":true,"preferred_username":"ana","groups":["release"],"nonce":"lvRPtDbJQ_HhUwiVzO5KL6C6LBKKLfen7s8mIB_HQ10","aud":"shiplock","exp":1799093975,"iat":1799093375,"iss":"http://127.0.0.1:46729"}	0	1803931200000	1803942000000
+1	rWtBP6e-U3tG43esP5XjX-L2-KyujNqJIs-xGANK68M	\N	company:ana@example.com	http://127.0.0.1:38275	company	{"sub":"ana","email":"ana@example.com","email_verified":true,"preferred_username":"ana","groups":["release"],"nonce":"gmkU78lSbnIxcRjQMVMy7B1wYWLZzQiikhZhcNzE87w","aud":"shiplock","exp":1799094294,"iat":1799093694,"iss":"http://127.0.0.1:38275"}	0	1803931200000	1803942000000
 \.
 
 
@@ -798,7 +798,7 @@ COPY shiplock.webhook_retries (receiver, seq, attempts, due_at) FROM stdin;
 --
 
 COPY shiplock.witnesses (id, timeline, seen_at) FROM stdin;
-223580ba-80f1-4941-bcd7-c327ef3c383c	00000001	2027-01-04 20:09:34.34867+00
+22b131ee-5a8c-44a9-b1b4-42d4fbe6a147	00000001	2027-01-04 20:14:53.604439+00
 \.
 
 
@@ -816,11 +816,11 @@ ci	blog	*	{"projects":null,"environments":null}	0	1803902415000
 --
 
 COPY shiplock_views.audit_decisions (seq, at, revision, type, project, environment, principal, actor, actor_principal, actor_verified_by, request_id, body) FROM stdin;
-1	2027-03-01 12:00:00+00	0	TokenCreated	\N	\N	admin	\N	\N	\N	req_myhpqs07f906900bd0a2	{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]}
-2	2027-03-01 12:00:00+00	0	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhpqsrm92bfbc03572a	\N
-3	2027-03-01 12:00:00+00	1	DeploymentClaimed	acme/shop	production	ci	\N	\N	\N	req_myhpqsrm92bfbc03572a	\N
-4	2027-03-01 12:00:00+00	2	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhpqsw68fa69e2d672e	\N
-5	2027-03-01 12:00:00+00	3	DeploymentQueued	acme/shop	production	ci	\N	\N	\N	req_myhpqsw68fa69e2d672e	\N
+1	2027-03-01 12:00:00+00	0	TokenCreated	\N	\N	admin	\N	\N	\N	req_myhpxmbyf836b5c8d401	{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]}
+2	2027-03-01 12:00:00+00	0	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhpxn2vd40d26f7cc15	\N
+3	2027-03-01 12:00:00+00	1	DeploymentClaimed	acme/shop	production	ci	\N	\N	\N	req_myhpxn2vd40d26f7cc15	\N
+4	2027-03-01 12:00:00+00	2	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhpxn6oa7106b006d1c	\N
+5	2027-03-01 12:00:00+00	3	DeploymentQueued	acme/shop	production	ci	\N	\N	\N	req_myhpxn6oa7106b006d1c	\N
 \.
 
 
@@ -854,8 +854,8 @@ COPY shiplock_views.clock_steps (seq, size_ms, before_ms, after_ms, shift_ms) FR
 --
 
 COPY shiplock_views.deployments (seq, requested_at, awaits_approval, id, project, environment, status, run_by, kind, version, actor, body) FROM stdin;
-3	2027-03-01 12:00:00+00	f	dep_myhpqsro33a5775741b7	acme/shop	production	running	caller	deploy	v1	\N	{"id":"dep_myhpqsro33a5775741b7","project":"acme/shop","environment":"production","status":"running","waitingFor":null,"workers":null,"revision":1,"version":"v1","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhpqsrm92bfbc03572a","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"reject","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":1,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":"2027-03-01T12:00:00.000Z","startedAt":"2027-03-01T12:00:00.000Z","lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"LHiFLIYu2jo-otwQo45Tc17FBMBb2IxA9hfYr_bJWzI"}}
-5	2027-03-01 12:00:00+00	f	dep_myhpqsw7b496d0ff9470	acme/shop	production	queued	caller	deploy	v2	\N	{"id":"dep_myhpqsw7b496d0ff9470","project":"acme/shop","environment":"production","status":"queued","waitingFor":"turn","workers":null,"revision":3,"version":"v2","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhpqsw68fa69e2d672e","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"queue","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":null,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":null,"startedAt":null,"lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"-lig6D8xQMKplERevw45HlaE3G6wzxxj7Aa7ptahe2E","waitingSince":"2027-03-01T12:00:00.000Z"}}
+3	2027-03-01 12:00:00+00	f	dep_myhpxn3867fc1fb7b328	acme/shop	production	running	caller	deploy	v1	\N	{"id":"dep_myhpxn3867fc1fb7b328","project":"acme/shop","environment":"production","status":"running","waitingFor":null,"workers":null,"revision":1,"version":"v1","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhpxn2vd40d26f7cc15","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"reject","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":1,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":"2027-03-01T12:00:00.000Z","startedAt":"2027-03-01T12:00:00.000Z","lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"il73nMlJ-USNeRYTlnuKn8ysCBNPHhO-LcfOkA5DQi8"}}
+5	2027-03-01 12:00:00+00	f	dep_myhpxn6paece85e7c35f	acme/shop	production	queued	caller	deploy	v2	\N	{"id":"dep_myhpxn6paece85e7c35f","project":"acme/shop","environment":"production","status":"queued","waitingFor":"turn","workers":null,"revision":3,"version":"v2","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhpxn6oa7106b006d1c","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"queue","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":null,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":null,"startedAt":null,"lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"AW8_CbXeWM5wnQjjOY0i6HotcVg_5nW8FANXcQGX7ts","waitingSince":"2027-03-01T12:00:00.000Z"}}
 \.
 
 
@@ -864,7 +864,7 @@ COPY shiplock_views.deployments (seq, requested_at, awaits_approval, id, project
 --
 
 COPY shiplock_views.environments (due_at, attention_since, attention_until, live_fence, busy, destroyed, unknown_name, project, environment, deployment_ids, search_text, body) FROM stdin;
-2027-03-01 12:05:00+00	\N	\N	\N	t	f	f	acme/shop	production	dep_myhpqsro33a5775741b7 dep_myhpqsw7b496d0ff9470	acme/shop production running v1 by ci queued waiting nothing live	[{"project":"acme/shop","name":"production","fence":1,"holder":"dep_myhpqsro33a5775741b7","queue":["dep_myhpqsw7b496d0ff9470"],"live":null,"liveUncertain":null,"liveUncertainBecause":null,"destroyed":false,"holds":[],"counters":[],"versions":{"succeeded":[],"lastTried":null},"superseding":null,"longestLeaseSeconds":300,"undecided":null,"waits":{"dep_myhpqsw7b496d0ff9470":[[1803902400000,"turn",true]]}}]
+2027-03-01 12:05:00+00	\N	\N	\N	t	f	f	acme/shop	production	dep_myhpxn3867fc1fb7b328 dep_myhpxn6paece85e7c35f	acme/shop production running v1 by ci queued waiting nothing live	[{"project":"acme/shop","name":"production","fence":1,"holder":"dep_myhpxn3867fc1fb7b328","queue":["dep_myhpxn6paece85e7c35f"],"live":null,"liveUncertain":null,"liveUncertainBecause":null,"destroyed":false,"holds":[],"counters":[],"versions":{"succeeded":[],"lastTried":null},"superseding":null,"longestLeaseSeconds":300,"undecided":null,"waits":{"dep_myhpxn6paece85e7c35f":[[1803902400000,"turn",true]]}}]
 \.
 
 
@@ -1344,5 +1344,5 @@ ALTER TABLE ONLY shiplock.deploy_log_chunks
 -- PostgreSQL database dump complete
 --
 
-\unrestrict fMnAYgJeYVAvPn3Ve20qgNNsr94NTEeRbQjdRiU6x06YkbdchFJFfpiqMb28Y1x
+\unrestrict xsMEypBbICYd5TasYxJ6vw44UKXx4p6FugwlNmDN6RfWrgjm68a4srVQFGgb9HR
 
