@@ -1,4 +1,5 @@
 import { environmentKey } from '../../src/collections/environment-key.js';
+import type { LockSet } from '../../src/contract/index.js';
 import type { LockEvent } from '../../src/domain/index.js';
 import type { Interval, LogEntry } from '../../src/guarantees/index.js';
 import { CONTROL_LAG_MS, ENDINGS, steadyTime, subjectOf } from '../../src/guarantees/log-state.js';
@@ -13,20 +14,13 @@ const areRivals = (left: LockEvent, right: LockEvent) =>
 export function findOvertakenWaiter(log: readonly LogEntry[], longestLeaseSeconds: number): string[] {
   const holds = holdsIn(log);
   const waiting = new Map<number, LockEvent>();
-  /** Each counts until every replica must know of its release. */
-  const kept = new Map<number, { ticket: LockEvent; until: number }>();
   let pausedUntil = -Infinity;
 
-  const isKeptOut = (waiter: LockEvent, now: number) => {
-    // A hold also has any lock that a policy gives it later, with no ticket to show for that.
-    const mayMeetHold =
-      Object.keys(waiter.data.locks).some((name) => !LASTING_LOCKS.includes(name)) &&
-      holds.some(({ from, until }) => from <= now && now <= until);
-    return (
-      now < pausedUntil ||
-      mayMeetHold ||
-      [...kept.values()].some(({ ticket, until }) => now <= until && areRivals(ticket, waiter))
-    );
+  const isKeptOut = ({ data: { locks } }: LockEvent, now: number) => {
+    // A hold also has any lock that a policy gives it later.
+    const mayMeetAnyHold = Object.keys(locks).some((name) => !LASTING_LOCKS.includes(name));
+    const present = holds.filter(({ from, until }) => from <= now && now <= until);
+    return now < pausedUntil || present.some((hold) => mayMeetAnyHold || contestedLock(hold.locks, locks));
   };
 
   for (const { event } of log) {
@@ -34,9 +28,6 @@ export function findOvertakenWaiter(log: readonly LogEntry[], longestLeaseSecond
       pausedUntil = steadyTime(event) + 1000 * longestLeaseSeconds + CONTROL_LAG_MS;
     if (event.type === 'LocksRequested') waiting.set(event.data.ticket, event);
     if (event.type === 'LocksWithdrawn') waiting.delete(event.data.ticket);
-    if (event.type === 'LocksKept') kept.set(event.data.ticket, { ticket: event, until: Infinity });
-    if (event.type === 'LocksReleased' && kept.has(event.data.ticket))
-      kept.get(event.data.ticket)!.until = steadyTime(event) + CONTROL_LAG_MS;
     if (event.type !== 'LocksGranted') continue;
     waiting.delete(event.data.ticket);
     const passed = [...waiting.values()].find(
@@ -51,14 +42,21 @@ export function findOvertakenWaiter(log: readonly LogEntry[], longestLeaseSecond
   return [];
 }
 
-/** In steady time, until every replica must know of the release. */
-function holdsIn(log: readonly LogEntry[]): Interval[] {
-  const endings = new Map(
-    log.flatMap(({ event }) => (ENDINGS[event.type] ? [[subjectOf(event), steadyTime(event)]] : [])),
-  );
-  return log.flatMap(({ event }) =>
-    event.type === 'HoldReleased'
-      ? { from: endings.get(event.data.deploymentId)!, until: steadyTime(event) + CONTROL_LAG_MS }
-      : [],
-  );
+/** In steady time, until every replica must know of the release. The clients release every hold in the end. */
+function holdsIn(log: readonly LogEntry[]) {
+  const endedAt = new Map<string | undefined, number>();
+  const claimed = new Map<string | undefined, LockSet | undefined>();
+  const holds: (Interval & { locks: LockSet })[] = [];
+  for (const { event } of log) {
+    const id = subjectOf(event);
+    if (event.type === 'DeploymentClaimed') claimed.set(id, event.data.locks);
+    if (ENDINGS[event.type]) endedAt.set(id, steadyTime(event));
+    if (event.type === 'HoldReleased')
+      holds.push({
+        from: endedAt.get(id)!,
+        until: steadyTime(event) + CONTROL_LAG_MS,
+        locks: claimed.get(id) ?? {},
+      });
+  }
+  return holds;
 }
