@@ -29,14 +29,24 @@ const selection = {
 export const StatsGrouping = z.enum(['week', 'project', 'environment']);
 export type StatsGrouping = z.infer<typeof StatsGrouping>;
 
-export const StatsQuery = z.strictObject({
-  ...selection,
-  by: StatsGrouping.optional().describe('Default `week`.'),
-  timeZone: TimeZone.optional().describe('Weeks begin on Monday at 00:00 in this zone. Default UTC.'),
-  limit: queryNumber(1, LIMITS.pageSize)
-    .optional()
-    .describe('How many of the busiest projects or environments to give. Default 50.'),
-});
+export const StatsQuery = z
+  .strictObject({
+    ...selection,
+    month: z
+      .string()
+      .regex(/^(last|2\d{3}-(0[1-9]|1[0-2]))$/, 'must be a month such as 2027-01, or "last"')
+      .optional()
+      .describe('In place of `since` and `until`: a calendar month such as `2027-01`, or `last`.'),
+    by: StatsGrouping.optional().describe('Default `week`.'),
+    timeZone: TimeZone.optional().describe('Weeks and months begin at 00:00 in this zone. Default UTC.'),
+    limit: queryNumber(1, LIMITS.pageSize)
+      .optional()
+      .describe('How many of the busiest projects or environments to give. Default 50.'),
+  })
+  .refine(({ month, since, until }) => !month || !(since ?? until), {
+    path: ['month'],
+    error: 'cannot be combined with "since" or "until"',
+  });
 export type StatsQuery = z.infer<typeof StatsQuery>;
 
 const Timing = z

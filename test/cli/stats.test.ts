@@ -11,9 +11,11 @@ test('stats prints the figures, and lists what is behind one', async () => {
   await t.api.complete(bad, 'failed');
   const { stdout } = await t.cli(['stats', t.project, '--since', '30d'], { TZ: 'Asia/Tokyo' });
   expect(stdout).toMatch(/^Failure rate +50% +1 of 2 deploys$/m);
-  expect(stdout).toMatch(/^WEEK \(Asia\/Tokyo\) +DEPLOYS +FAILURES/m);
+  expect(stdout).toMatch(/^WEEK \(Asia\/Tokyo\) +DEPLOYS +FAILURE RATE +ROLLBACK RATE +TIME TO RESTORE/m);
   const listed = await t.cli(['stats', t.project, '--list', 'failures']);
   expect(listed.stdout.trim().split('\n').slice(1)).toEqual([expect.stringContaining(bad.deployment.id)]);
+  const earlier = await t.cli(['stats', t.project, '--list', 'failures', '--month', '2020-02']);
+  expect(earlier.stdout + earlier.stderr).toContain('None.');
 });
 
 test("slug list gives a project's slugs", async () => {

@@ -41,6 +41,19 @@ test.each([
   expect(items.map(({ deployment }: any) => deployment.id).reverse()).toEqual(inside);
 });
 
+test('a month runs from midnight to midnight in the zone that is asked for', async () => {
+  for (const time of ['2027-11-30T22:59:59.999Z', '2027-11-30T23:00:00.000Z', '2027-12-31T23:00:00.000Z'])
+    await endAt(time);
+  const inBerlin = (month: string) => t.total({ month, timeZone: 'Europe/Berlin' });
+  const december = { since: '2027-11-30T23:00:00.000Z', until: '2027-12-31T23:00:00.000Z', succeeded: 1 };
+  expect(await inBerlin('2027-12')).toMatchObject({ ...december, deploysPerDay: 1 / 31 });
+  expect(await inBerlin('last')).toMatchObject(december);
+  expect(await t.total({ month: 'last' })).toMatchObject({ since: '2027-11-01T00:00:00.000Z', succeeded: 2 });
+  expect((await inBerlin('2028-01')).succeeded).toBe(1);
+  for (const query of [{ month: '2028-01' }, { month: '2027-13' }, { month: 'last', since: december.since }])
+    expect((await t.get('/v1/stats', query)).body.detail).toContain('month');
+});
+
 test('a Monday with no midnight begins at 01:00, and the next at 00:00 again', () => {
   const period = { since: '2021-03-20T00:00:00.000Z', until: '2021-03-30T00:00:00.000Z' };
   expect(weeksOf(period, 'Asia/Tehran').map(({ name, since }) => [name, since])).toEqual([

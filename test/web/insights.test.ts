@@ -49,6 +49,11 @@ describeWithChromium('what is where, and how it is going', () => {
     await page.goBack();
     await page.getByRole('link', { name: /^Failure rate 66\.7%/ }).click();
     expect(await listed()).toEqual(['second', 'first']);
+
+    await page.goBack();
+    await page.getByLabel('Period').selectOption({ index: 6 });
+    await page.waitForURL(/month=\d{4}-\d\d/);
+    await page.getByText('No deploy has ended here in this period.').waitFor();
   });
 
   it('opens a project on its versions and what waits, by the usual names, without loading charts', async () => {

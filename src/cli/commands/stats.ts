@@ -12,6 +12,7 @@ interface Options extends ConnectOptions {
   readonly environment?: string;
   readonly since?: string;
   readonly until?: string;
+  readonly month?: string;
   readonly by?: StatsGrouping;
   readonly timeZone?: string;
   readonly list?: string;
@@ -32,33 +33,48 @@ export function define(command: Command): void {
     .option('--since <time>', 'an ISO 8601 time, or a time ago such as 90d', pastTime)
     .option('--until <time>', 'as --since', pastTime)
     .addOption(
+      new Option('--month <month>', 'a calendar month such as 2027-01, or "last"').conflicts([
+        'since',
+        'until',
+      ]),
+    )
+    .addOption(
       new Option('--by <group>', 'the rows; by default, weeks').choices(['week', 'project', 'environment']),
     )
-    .option('--time-zone <name>', "where weeks begin, such as Europe/Berlin; by default, this machine's")
+    .option(
+      '--time-zone <name>',
+      "where weeks and months begin, such as Europe/Berlin; by default, this machine's",
+    )
     .addOption(
       new Option('--list <figure>', 'list what is behind a figure')
         .choices([...LISTS.keys()])
-        .conflicts(['by', 'timeZone']),
+        .conflicts('by'),
     )
     .option('-n, --limit <count>', 'at most this many projects, environments or listed rows', wholeNumber(1));
   withExamples(
     command,
     'shiplock stats --since 30d',
-    'shiplock stats -e production --since 90d --by project',
+    'shiplock stats -e production --month last --by project',
     'shiplock stats shop --list failures',
   );
   withConnection(command).action(async (project: string | undefined, options: Options) => {
-    const { environment, since, until, by, list, limit } = options;
+    const { environment, since, until, month, by, list, limit } = options;
     const query = { project, environment, since, until, limit };
     const shiplock = connect(options);
+    const timeZone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
     if (list) {
+      const period = month ? (await shiplock.getStats({ ...query, month, timeZone })).total : query;
       const samples: Sample[] = [];
-      const wanted: SamplesQuery = { ...query, measure: [...LISTS.get(list)!] };
+      const wanted: SamplesQuery = {
+        ...query,
+        since: period.since,
+        until: period.until,
+        measure: [...LISTS.get(list)!],
+      };
       for await (const sample of listAll((page) => shiplock.listSamples(page), wanted)) samples.push(sample);
       return printList(samples, options, SAMPLE_COLUMNS, 'None.');
     }
-    const timeZone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const stats = await shiplock.getStats({ ...query, by, timeZone });
+    const stats = await shiplock.getStats({ ...query, month, by, timeZone });
     warnOfQuarantine(stats.quarantined);
     if (options.json) printJson(stats);
     else printStats(stats);
@@ -103,7 +119,7 @@ function printStats({ by, timeZone, total, groups, hasMore }: Stats): void {
   printTable(
     [
       by === 'week' ? `WEEK (${timeZone})` : by.toUpperCase(),
-      ...Object.keys(FIGURES).map((name) => name.toUpperCase()),
+      ...figures.map(({ name }) => name.toUpperCase()),
     ],
     groups.map((group) => [group.name, ...figures.map((figure) => showFigure(figure, group))]),
   );

@@ -13,7 +13,7 @@ import {
 import { Database } from '../../database/database.js';
 import { Clock } from '../../runtime/clock.js';
 import { ListQuery } from '../queries/list.queries.js';
-import { daysIn, type Period, resolvePeriod, weeksOf } from './period.js';
+import { daysIn, monthOf, type Period, resolvePeriod, weeksOf } from './period.js';
 
 /** No name is empty. */
 const TOTAL = '';
@@ -28,9 +28,10 @@ export class GetStatsHandler implements IQueryHandler<GetStats> {
   ) {}
 
   async execute({ scope, filters }: GetStats): Promise<Stats> {
-    const { by = 'week', timeZone = 'UTC', limit = DEFAULT_PAGE_SIZE } = filters;
+    const { month, by = 'week', timeZone = 'UTC', limit = DEFAULT_PAGE_SIZE } = filters;
     const { searches } = this.database;
-    const period = resolvePeriod(filters, this.clock.now());
+    const now = this.clock.now();
+    const period = resolvePeriod(month ? monthOf(month, timeZone, now) : filters, now);
     const selection = await selectSamples(searches, filters, period, scope);
 
     const found = by === 'week' ? [] : await busiest(searches, selection, by, limit + 1);

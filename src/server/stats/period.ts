@@ -26,6 +26,17 @@ export function resolvePeriod(asked: Partial<Period>, now: number): Period {
   return { since: isoTime(since), until: isoTime(until) };
 }
 
+/** A calendar month such as `2027-01`, or `last` for the one before this. */
+export function monthOf(month: string, zone: string, now: number): Period {
+  const day =
+    month === 'last'
+      ? DateTime.fromMillis(now, { zone }).minus({ months: 1 })
+      : DateTime.fromISO(month, { zone });
+  const start = day.startOf('month');
+  if (start.toMillis() > now) throw new Refusal('invalid_request', `The month ${month} has not begun.`);
+  return { since: isoTime(start.toMillis()), until: isoTime(day.endOf('month').toMillis() + 1) };
+}
+
 /** The weeks that a period touches, each cut to the period and named by the date of its Monday. */
 export function weeksOf({ since, until }: Period, zone: string): (Period & { name: string })[] {
   const weeks = [];

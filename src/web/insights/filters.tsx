@@ -1,15 +1,26 @@
 import type { ReactNode } from 'react';
+import { serverTime } from '../live/clock.js';
 import { type Params, setParams } from '../ui/address.js';
 import { Field, onSubmit } from '../ui/form.js';
-import { PERIODS, type Selection } from './selection.js';
+import { PERIODS, recentMonths, type Selection } from './selection.js';
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 
 export function Filters({ selection }: { selection: Selection }): ReactNode {
-  const { project, environment, since, until, days, timeZone } = selection;
-  const isFixed = Boolean(since ?? until);
-  const apply = (fields: Params): void =>
-    setParams(fields.days ? { ...fields, since: undefined, until: undefined } : fields);
+  const { project, environment, since, until, month, days, timeZone } = selection;
+  // The zone in an address may be no zone at all, which the server then says.
+  const months = recentMonths(serverTime(), ZONES.includes(timeZone) ? timeZone : 'UTC');
+  const isFixed = Boolean(since ?? until ?? (month && !months.some(([name]) => name === month)));
+  const apply = ({ period, ...fields }: Params): void => {
+    const chosen = period && {
+      since: undefined,
+      until: undefined,
+      days: undefined,
+      month: undefined,
+      [period in PERIODS ? 'days' : 'month']: period,
+    };
+    setParams({ ...fields, ...chosen });
+  };
   const submit = ({ currentTarget }: { currentTarget: HTMLSelectElement }): void =>
     currentTarget.form?.requestSubmit();
   return (
@@ -34,16 +45,16 @@ export function Filters({ selection }: { selection: Selection }): ReactNode {
         />
       </Field>
       <Field label="Period">
-        <select name="days" value={isFixed ? '' : days} onChange={submit}>
+        <select name="period" value={isFixed ? '' : (month ?? days)} onChange={submit}>
           {isFixed && <option value="">As linked</option>}
-          {Object.entries(PERIODS).map(([value, label]) => (
+          {[...Object.entries(PERIODS), ...months].map(([value, label]) => (
             <option key={value} value={value}>
               {label}
             </option>
           ))}
         </select>
       </Field>
-      <Field label="Weeks in time zone">
+      <Field label="Time zone">
         <select name="timeZone" value={timeZone} onChange={submit}>
           {[...new Set([...ZONES, timeZone])].map((zone) => (
             <option key={zone}>{zone}</option>

@@ -10,19 +10,33 @@ export const PERIODS = {
 };
 export const DEFAULT_DAYS = '90';
 
-/** What the address asks for. `since` and `until` take the place of `days`. */
-export interface Selection extends Pick<StatsQuery, 'project' | 'environment' | 'since' | 'until'> {
+/** This month and the twelve before it, each as the API names it and as people do. */
+export function recentMonths(now: number, timeZone: string): [month: string, label: string][] {
+  const [month = 1, year = 0] = new Date(now)
+    .toLocaleDateString('en', { timeZone, year: 'numeric', month: 'numeric' })
+    .split('/')
+    .map(Number);
+  return Array.from({ length: 13 }, (_, back) => {
+    const first = new Date(Date.UTC(year, month - 1 - back));
+    const label = first.toLocaleDateString('en', { timeZone: 'UTC', year: 'numeric', month: 'long' });
+    return [first.toISOString().slice(0, 7), label];
+  });
+}
+
+/** What the address asks for. `since` and `until` take the place of `month`, and that of `days`. */
+export interface Selection extends Pick<StatsQuery, 'project' | 'environment' | 'since' | 'until' | 'month'> {
   readonly days: string;
   readonly timeZone: string;
 }
 
 export function useSelection(): Selection {
-  const { project, environment, since, until, days = '', timeZone = TIME_ZONE } = useParams();
+  const { project, environment, since, until, month, days = '', timeZone = TIME_ZONE } = useParams();
   return {
     project,
     environment,
     since,
     until,
+    month,
     timeZone,
     days: Object.hasOwn(PERIODS, days) ? days : DEFAULT_DAYS,
   };

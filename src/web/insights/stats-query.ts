@@ -8,11 +8,13 @@ const DAY_MS = 86_400_000;
 export const ROWS_SHOWN = 25;
 
 /** Figures over weeks hardly move with one deploy and take a scan to compute, so they do not follow the feed. */
-export function useStats({ days, ...query }: Selection, by: StatsGrouping): UseQueryResult<Stats> {
+export function useStats({ days, month, ...query }: Selection, by: StatsGrouping): UseQueryResult<Stats> {
   const { api } = useSession();
   return useQuery({
-    queryKey: ['stats', days, query, by],
+    queryKey: ['stats', days, month, query, by],
     queryFn: ({ signal }) => {
+      if (month && !query.since && !query.until)
+        return api.getStats({ ...query, month, by, limit: ROWS_SHOWN }, { signal });
       const end = query.until ? Date.parse(query.until) : serverTime();
       const start = new Date(end - Number(days) * DAY_MS);
       // The server says what is wrong with an `until` that is no time.
