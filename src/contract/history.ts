@@ -104,6 +104,12 @@ export const Explanation = z
       .array(PolicyDenial.omit({ detail: true }))
       .optional()
       .describe('The rules that only its override let it pass.'),
+    deniedAction: z
+      .object({ requestId: z.string(), principal: z.string(), action: z.string(), denial: PolicyDenial })
+      .optional()
+      .describe(
+        'Present if the id that was asked about is that of a start, approval or decline that a policy refused.',
+      ),
     approval: Approval.optional().describe('As it is now.'),
     busyLock: z.string().optional().describe('The lock that it was refused for, or had to wait for.'),
     locks: LockSet.optional().describe('Those that it got with its claim.'),

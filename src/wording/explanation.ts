@@ -30,9 +30,12 @@ export function describeExplanation(explanation: ExplanationInWindow): string[] 
 
 export function explanationFacts(explanation: ExplanationInWindow): Record<string, string> {
   const { requestId, at, project, environment, status, code, deployment, blockedBy, freeze } = explanation;
-  const { outdated, windowEnd } = explanation;
+  const { outdated, deniedAction, windowEnd } = explanation;
   const then = Date.parse(at);
   const facts: Record<string, string> = {
+    ...(deniedAction && {
+      'Not allowed': `${deniedAction.requestId}, in which ${deniedAction.principal} tried to ${deniedAction.action} this deployment: ${whyDenied(deniedAction.denial)}`,
+    }),
     Request: `${requestId}${details(explanation)}`,
     Where: `project ${project}, environment ${environment}`,
     When: at,

@@ -38,7 +38,8 @@ beforeAll(async () => {
 
   made.approved = await api.claim(project, { from: 'staging', runBy: 'orchestrator' });
   clock.advance(30);
-  expect((await review(bob, 'approve', made.approved)).status).toBe(403);
+  made.outsider = (await review(bob, 'approve', made.approved)).body;
+  expect(made.outsider.status).toBe(403);
   clock.advance(30);
   halfway = clock.iso();
   bodyOf(await review(ana, 'approve', made.approved, { reason: 'looks good' }));
@@ -136,6 +137,7 @@ test('explain names the policies, the rule and the people', async () => {
   expect(await told(made.approved.deployment.requestId)).toMatch(
     /wait for approval[^]*Promoted: +from staging[^]*Approval: +approved by ana \(looks good\) at \S+ 1 min after/,
   );
+  expect(await told(made.outsider.requestId)).toMatch(/Not allowed: .*tried to approve.*"bob" is not among/);
   expect(await told(made.declined.deployment.requestId)).toContain('declined by ana (not today)');
   expect(await told(made.expired.deployment.requestId)).toContain('lacking 1 approval from team:release');
   expect(await told(made.overridden.deployment.requestId)).toContain(

@@ -78,7 +78,21 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     for (const each of found.sort(([left], [right]) => (left?.id ?? 0) - (right?.id ?? 0))) {
       items.push(await this.explain(each, scope));
     }
-    return { items, more: ids.length > limit };
+    const deniedAction = requestId && (await this.deniedActionOf(requestId, scope));
+    return {
+      items: deniedAction ? items.map((item) => ({ ...item, deniedAction })) : items,
+      more: ids.length > limit,
+    };
+  }
+
+  /** Such a refusal is no part of its deployment's own story, but it is what the caller asks about. */
+  private async deniedActionOf(requestId: string, scope: ReadScope): Promise<Explanation['deniedAction']> {
+    for await (const page of this.history.audit({ requestId, type: ['ActionDenied'] }, scope)) {
+      const [item] = page;
+      if (item?.type !== 'ActionDenied') continue;
+      return { requestId, principal: item.principal, action: item.data.action, denial: item.data.denial };
+    }
+    return undefined;
   }
 
   private async explainDeployment(
