@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { decodeJwt, SignJWT } from 'jose';
 import { ProviderJwts } from '../../src/server/access/provider-jwts.js';
+import { useCleanUp } from '../support/clean-up.js';
+import { describeWithPostgres } from '../support/database.js';
 import { useProvider } from '../support/oidc-provider.js';
-import { useReplicas } from '../support/replica.js';
+import { startReplica, useReplicas } from '../support/replica.js';
+import { until } from '../support/until.js';
 import { config, newJob } from './support.js';
 
 const { provider, variables } = useProvider(config);
@@ -49,17 +52,47 @@ test('a withdrawn key begins nothing, but finishes its deploy, even on a replica
   expect((await cluster.api.as(jwt).complete(claim)).status).toBe(200);
 });
 
+async function withUnknownKey() {
+  return new SignJWT(decodeJwt(await newJwt()))
+    .setProtectedHeader({ alg: 'RS256', kid: randomUUID() })
+    .sign(provider.keys[0].privateKey);
+}
+
 test('unknown key ids cause a bounded number of fetches', async () => {
-  const claims = decodeJwt(await newJwt());
-  const sign = () =>
-    new SignJWT(claims)
-      .setProtectedHeader({ alg: 'RS256', kid: randomUUID() })
-      .sign(provider.keys[0].privateKey);
   const [before, startedAt] = [fetches(), performance.now()];
-  const answers = await Promise.all(Array.from({ length: 30 }, async () => whoami(await sign())));
-  for (let sent = 0; sent < 30; sent++) answers.push(await whoami(await sign()));
+  const answers = await Promise.all(Array.from({ length: 30 }, async () => whoami(await withUnknownKey())));
+  for (let sent = 0; sent < 30; sent++) answers.push(await whoami(await withUnknownKey()));
   expect(answers.filter(({ status }) => status !== 401 && status !== 503)).toEqual([]);
   expect(fetches() - before).toBeLessThanOrEqual(3 + (performance.now() - startedAt) / 10_000);
+});
+
+test('a new key is not called unpublished just because unknown keys have used up the fetches', async () => {
+  provider.rotateKey();
+  const rotated = await newJwt();
+  provider.keys.shift();
+  provider.reload();
+  await until(async () => (await whoami(rotated)).body.detail.includes('does not publish its key'));
+  const answer = await until(async () => {
+    const before = fetches();
+    const latest = await whoami(rotated);
+    return fetches() === before && latest;
+  });
+  expect(answer).toMatchObject({ status: 503, body: { code: 'provider_unavailable' } });
+});
+
+describeWithPostgres('a second replica', () => {
+  const cleanUp = useCleanUp();
+
+  test('hears a holder whose new key only the first has fetched, while the provider is silent', async () => {
+    const second = await startReplica(cluster.storage, { clock: cluster.clock }, variables);
+    cleanUp(second.stop);
+    await second.app.get(ProviderJwts).refreshKeys();
+    provider.rotateKey();
+    await refreshKeys();
+    const { jwt, claim } = await runningDeploy();
+    provider.state = 'silent';
+    expect((await second.api.as(jwt).heartbeat(claim)).status).toBe(200);
+  });
 });
 
 test.each(['down', 'silent'] as const)(

@@ -36,6 +36,7 @@ export class ProviderKeys {
   private known: KnownKeys = { keys: [], algorithms: [], withdrawn: [] };
   private keySets: [Signer, ReturnType<typeof createLocalJWKSet>][] = [];
   private fetching: Promise<void> | undefined;
+  private loading: Promise<void> | undefined;
   private readonly fetches = new RateLimit(FETCHES_AT_ONCE, FETCHES_PER_SECOND);
 
   constructor(
@@ -48,13 +49,13 @@ export class ProviderKeys {
 
   /** Which of the provider's keys signed the JWT. It throws a refusal if none did, or if that cannot be known. */
   async signerOf(jwt: string, { alg, kid }: { alg: string; kid?: string }): Promise<Signer> {
-    const signer = (await this.tryKnown(jwt)) ?? (await this.tryFetched(jwt));
+    const signer = (await this.tryKnown(jwt)) ?? (await this.tryNewer(jwt));
     // This replica may have read the keys from a cache that was behind, and so missed one that another has seen.
     if (signer === 'withdrawn' && this.fetches.take('') === 0) void this.refresh();
-    if (signer) return signer;
+    if (signer && signer !== 'not fetched') return signer;
     const { algorithms, keys } = this.known;
     const isKeyKnown = keys.some((key) => kid === undefined || key.kid === kid);
-    if (!isKeyKnown && (this.failure || this.fetching)) {
+    if (!isKeyKnown && (signer === 'not fetched' || this.failure || this.fetching)) {
       const cause = `The keys of ${this.issuer} cannot be fetched just now, so the JWT cannot be checked.`;
       throw new Refusal('provider_unavailable', cause, { retryAfterSeconds: 5 });
     }
@@ -67,9 +68,12 @@ export class ProviderKeys {
     return (this.fetching ??= this.fetchAndStore().finally(() => (this.fetching = undefined)));
   }
 
+  /** Takes the stored keys if one of them is new to this replica. Otherwise they may be older than its own. */
   async loadStored(): Promise<void> {
     const stored = await this.readStored();
-    if (stored) this.adopt(stored);
+    const seen = [...this.known.keys, ...this.known.withdrawn.map(({ key }) => key)];
+    if (stored?.keys.some((key) => !seen.some((own) => isDeepStrictEqual(own, key))))
+      this.adopt(this.merged(stored, stored));
   }
 
   private async tryKnown(jwt: string): Promise<Signer | undefined> {
@@ -87,15 +91,18 @@ export class ProviderKeys {
     return undefined;
   }
 
-  private async tryFetched(jwt: string): Promise<Signer | undefined> {
+  private async tryNewer(jwt: string): Promise<Signer | 'not fetched' | undefined> {
     const deadline = performance.now() + WAIT_FOR_KEYS_MS;
     const tryAfter = (fetching: Promise<void> | undefined): Promise<Signer | undefined> =>
       byDeadline(fetching ?? Promise.resolve(), deadline)
         .catch(() => {})
         .then(() => this.tryKnown(jwt));
-    // A fetch that is under way may have begun before the key was published.
-    const signer = await tryAfter(this.fetching);
-    if (signer || (!this.fetching && this.fetches.take('') > 0)) return signer;
+    // Another replica may have fetched the key, and granted a claim whose heartbeats now come here.
+    this.loading ??= this.loadStored().finally(() => (this.loading = undefined));
+    const signer = (await tryAfter(this.loading)) ?? (await tryAfter(this.fetching));
+    if (signer) return signer;
+    // A fetch that was under way may have begun before the key was published.
+    if (!this.fetching && this.fetches.take('') > 0) return 'not fetched';
     return tryAfter(this.refresh());
   }
 
