@@ -36,6 +36,11 @@ export function what({
   return version ? `version ${version}` : `deployment ${id}`;
 }
 
+export function whatWithFence(deployment: Deployment): string {
+  const id = deployment.version ? `id ${deployment.id}, ` : '';
+  return `${what(deployment)} (${id}fence ${deployment.fence})`;
+}
+
 export function runTime({ startedAt, endedAt }: Deployment): string | null {
   return startedAt && elapsed((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt));
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Claim } from '../client/index.js';
 import { acquireClaim, type ClaimOptions, withWaiting } from './acquire-claim.js';
 import { withConnection } from './connect.js';
-import { place, what } from './describe.js';
+import { place, whatWithFence } from './describe.js';
 import { tell } from './output.js';
 import { runNested } from './run-nested.js';
 import { findEnclosingClaim } from './supervise/enclosing-claim.js';
@@ -17,8 +17,7 @@ export function withRunOptions(command: Command): Command {
 }
 
 export function tellStart({ deployment }: Claim): void {
-  const id = deployment.version ? `id ${deployment.id}, ` : '';
-  tell(`${place(deployment)}: running ${what(deployment)} (${id}fence ${deployment.fence}).`, 'dim');
+  tell(`${place(deployment)}: running ${whatWithFence(deployment)}.`, 'dim');
 }
 
 export function createSupervisor(

@@ -3,7 +3,7 @@ import { duration } from '../../wording/index.js';
 import { acquireClaim, type ClaimOptions, withClaimOptions, withWaiting } from '../acquire-claim.js';
 import { createHandle, handleSecrets } from '../claim-handle.js';
 import { withConnection } from '../connect.js';
-import { place, what } from '../describe.js';
+import { place, what, whatWithFence } from '../describe.js';
 import { CliError } from '../exit.js';
 import { withExamples } from '../options.js';
 import { printResult, tell } from '../output.js';
@@ -39,10 +39,7 @@ export function define(command: Command): void {
         const { deployment } = claim;
         const handle = createHandle(claim, secrets);
         const lease = duration(deployment.leaseSeconds * 1000);
-        tell(
-          `${place(deployment)}: claimed for ${what(deployment)} (id ${deployment.id}, fence ${deployment.fence}).`,
-          'dim',
-        );
+        tell(`${place(deployment)}: claimed for ${whatWithFence(deployment)}.`, 'dim');
         tell(`It is abandoned after ${lease} with no \`run --claim\` or \`release\`.`, 'dim');
         printResult({ handle, deployment }, options, handle);
       },

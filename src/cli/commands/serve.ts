@@ -22,7 +22,7 @@ Dispatch and webhooks:
   SHIPLOCK_ORCHESTRATOR_SECRET  signs those; make one with: echo whsec_$(openssl rand -base64 32)
   SHIPLOCK_WEBHOOK_URLS         are sent events; separate them with commas or spaces
   SHIPLOCK_WEBHOOK_SECRET       signs those; make it the same way
-  SHIPLOCK_WEBHOOK_EVENTS       the event types to send (how deployments end, and freezes)`;
+  SHIPLOCK_WEBHOOK_EVENTS       the event types to send (results, approvals, overrides, freezes, recoveries)`;
 
 async function howToSignIn({ app, adminToken, url }: Server): Promise<string> {
   const { cliCommand } = await import('../../server/dashboard/cli-command.js');
