@@ -14,6 +14,7 @@ import {
   noteFailures,
 } from '../src/domain/index.js';
 import { footprint } from '../src/runtime/footprint.js';
+import { isPlaceholder } from '../src/store/erased-events.js';
 import type { StoredEvent } from '../src/store/event-store.js';
 import { actorOf } from './audit/actor.js';
 import { loadDeployments } from './deployments/queries.js';
@@ -54,10 +55,13 @@ export class Fold {
   /** The events of a quarantined stream change no state, but are still passed on for the audit view. */
   async page(
     transaction: Queryable,
-    page: readonly StoredEvent[],
+    stored: readonly StoredEvent[],
     lastSeq: number,
     quarantine: Quarantine,
   ): Promise<Changes> {
+    // An erased event keeps its number, and has no row.
+    const page = stored.filter((event) => !isPlaceholder(event));
+    const seqs = stored.flatMap((event, index) => (isPlaceholder(event) ? [] : lastSeq + index + 1));
     const read = page.map(readEvent);
     const folded = read.filter((_, index) => !(page[index]!.stream in quarantine));
     const environments = await this.environmentsOf(transaction, folded.filter(isEnvironmentEvent));
@@ -66,7 +70,7 @@ export class Fold {
     this.sampler.begin();
     const events = page.map(({ stream, position, revision }, index): FoldedEvent => {
       const event = read[index] as AnyEvent;
-      const seq = lastSeq + index + 1;
+      const seq = seqs[index]!;
       // Every reader of the audit view counts on this.
       if (typeof event.data !== 'object' || event.data === null) throw new Error('It has no data.');
       if (!isEnvironmentEvent(event) || stream in quarantine)

@@ -4,6 +4,7 @@ import type { Database, Queryable } from '../src/database/database.js';
 import { CONTROL_STREAM } from '../src/domain/index.js';
 import { StoreUnavailableError } from '../src/store/errors.js';
 import { type EventStore, type LogPage } from '../src/store/event-store.js';
+import { erasedProject, eraseFromViews } from './erasure.js';
 import { Fold } from './fold.js';
 import { isCausedByEvents } from './quarantine.js';
 import { addToQuarantine, ALL_VIEWS, type Checkpoint, readCheckpoint, VIEWS_VERSION } from './schema.js';
@@ -40,25 +41,32 @@ export class Projector {
   /** The database does not say which row it refused, so a page that fails is halved until the event stands alone. */
   async apply(page: LogPage, culprit?: Culprit): Promise<void> {
     if (page.position <= this.checkpoint.position) return;
+    // An erasure begins a page, so that the rows which it deletes have all been written.
+    const erasure = page.events.findIndex((event, index) => index > 0 && erasedProject(event));
+    if (erasure > 0) return this.applyInTwo(page, erasure);
+    const slow = page.events.slice(0, 1).some(erasedProject);
     try {
-      this.checkpoint = await this.database.transaction((transaction) =>
-        this.write(transaction, page, culprit),
+      this.checkpoint = await this.database.transaction(
+        (transaction) => this.write(transaction, page, culprit),
+        { slow },
       );
     } catch (error) {
       if (!(error instanceof UnfoldableError)) throw error;
       this.fold.forget();
-      const { events, position } = page;
+      const { events } = page;
       const half = events.length >> 1;
-      if (half > 0) {
-        await this.apply({ events: events.slice(0, half), position: events[half - 1]!.position });
-        return this.apply({ events: events.slice(half), position });
-      }
+      if (half > 0) return this.applyInTwo(page, half);
       const [event] = events;
       // Freezes and tokens are part of every project's answers.
       if (!event || event.stream === CONTROL_STREAM || culprit?.isLeftOut) throw error.cause;
       const cause = culprit?.cause ?? `Its event ${event.revision} cannot be folded: ${error.message}`;
       return this.apply(page, { cause, isLeftOut: culprit !== undefined });
     }
+  }
+
+  private async applyInTwo({ events, position }: LogPage, cut: number): Promise<void> {
+    await this.apply({ events: events.slice(0, cut), position: events[cut - 1]!.position });
+    return this.apply({ events: events.slice(cut), position });
   }
 
   private async write(transaction: Queryable, page: LogPage, culprit?: Culprit): Promise<Checkpoint> {
@@ -68,9 +76,14 @@ export class Projector {
     const last = unwritten.at(-1);
     if (last && this.store && !(await this.store.holds(last, transaction)))
       throw new StoreUnavailableError('The log has lost events since they were read for the views.');
-    const quarantine = culprit
+    let quarantine = culprit
       ? await addToQuarantine(transaction, this.schema, unwritten[0]!.stream, culprit.cause)
       : found.quarantine;
+    const erased = unwritten[0] && !culprit && erasedProject(unwritten[0]);
+    if (erased) {
+      quarantine = await eraseFromViews(transaction, this.schema, erased, quarantine);
+      this.fold.forget();
+    }
     const reached = { ...found, quarantine, position: page.position, seq: found.seq + unwritten.length };
     try {
       const events = culprit?.isLeftOut ? [] : unwritten;

@@ -4,6 +4,7 @@ import type { Database, Queryable } from '../src/database/database.js';
 import type { EventStore, LogPage } from '../src/store/event-store.js';
 import { followLog } from '../src/store/follow-log.js';
 import type { Storage as OpenStorage } from '../src/store/open-storage.js';
+import { dropErasureIndexes } from './erasure.js';
 import { Projector } from './projector.js';
 import {
   ALL_VIEWS,
@@ -93,6 +94,7 @@ export async function rebuildViews(
       const built = await readCheckpoint(transaction, SCRATCH, 'for update');
       if (built.seq !== projector.checkpoint.seq)
         throw new Error('Another rebuild has started. Let that one finish.');
+      await dropErasureIndexes(transaction, SCRATCH);
       await alterEveryTable(transaction, SCRATCH, 'reset (autovacuum_enabled)');
       // Readers take this table and then others. Dropping those first could deadlock with them.
       if (await isInUse('environments')) await transaction.query(`lock table ${VIEWS}.environments`);

@@ -43,8 +43,13 @@ export class AuditLog implements Log<number, AuditItem> {
   }
 }
 
-export async function readAuditItem(database: Queryable, id: number): Promise<AuditItem | undefined> {
-  const select = { where: sql`seq = ${id}`, order: 'seq', limit: 1 };
+/** The first event from `id` to `lastId`. An event that was erased has no row. */
+export async function readAuditItem(
+  database: Queryable,
+  id: number,
+  lastId = id,
+): Promise<AuditItem | undefined> {
+  const select = { where: sql`seq between ${id} and ${lastId}`, order: 'seq', limit: 1 };
   return (await selectWithinBytes(database, auditItems, select)).items[0];
 }
 

@@ -1,7 +1,8 @@
+import sql from 'sql-template-tag';
 import type { Page, ReservedSlug, SlugsQuery } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
-import { allOf, compare } from '../sql.js';
+import { allOf, compare, run } from '../sql.js';
 import { view } from '../view.js';
 
 const reservedSlugs: Shape<{ slug: string; body: string }, ReservedSlug> = {
@@ -18,4 +19,16 @@ export async function listSlugs(
   const where = allOf(compare('project =', project), compare('slug >', cursor));
   const found = await selectWithinBytes(database, reservedSlugs, { where, order: 'slug', limit });
   return toPage(found, ({ slug }) => slug);
+}
+
+export async function slugGenerations(
+  database: Queryable,
+  project: string,
+  limit: number,
+): Promise<Record<string, number>> {
+  const rows = await run<{ slug: string; generation: number }>(
+    database,
+    sql`select slug, generation from ${view('slugs')} where project = ${project} order by slug limit ${limit}`,
+  );
+  return Object.fromEntries(rows.map(({ slug, generation }) => [slug, generation]));
 }

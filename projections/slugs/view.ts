@@ -9,6 +9,7 @@ const whileReserved =
 
 const COLUMNS: Columns<SlugEvent> = {
   slug: ['text', ({ data }) => data.slug],
+  generation: ['bigint', ({ data }) => data.generation],
   project: ['text', whileReserved(({ project }) => project)],
   body: [
     'text',
@@ -31,7 +32,12 @@ export const slugsView: View = {
   key: ['slug'],
 
   create: (schema) => `
-    create table ${schema}.slugs (slug text collate "C" primary key, project text collate "C", body text);`,
+    create table ${schema}.slugs (
+      slug text collate "C" primary key,
+      generation bigint not null,
+      project text collate "C",
+      body text
+    );`,
 
   indexes: ['slugs (project, slug)'],
 
@@ -40,6 +46,6 @@ export const slugsView: View = {
       `${schema}.slugs`,
       COLUMNS,
       lastOfEachSlug(events),
-      'on conflict (slug) do update set project = excluded.project, body = excluded.body',
+      'on conflict (slug) do update set generation = excluded.generation, project = excluded.project, body = excluded.body',
     ),
 };

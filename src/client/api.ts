@@ -242,6 +242,15 @@ export class Api extends Connection {
     return this.#afterProgress('GET', '/v1/digest', 'streams', { ...options, query });
   }
 
+  /** It cannot be undone. Repeating it changes nothing, unless the name has been used again. */
+  async eraseProject(
+    project: string,
+    body: Contract.ReasonBody,
+    options?: CallOptions,
+  ): Promise<Contract.Erasure> {
+    return this.request('DELETE', path`/v1/projects/${project}`, { ...options, body, repeatable: true });
+  }
+
   getStats(query: Contract.StatsQuery = {}, options?: CallOptions): Promise<Contract.Stats> {
     return this.request('GET', '/v1/stats', { ...options, query });
   }

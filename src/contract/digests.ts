@@ -7,7 +7,7 @@ const sha256 = z.string().regex(/^[0-9a-f]{64}$/, 'must be 64 hexadecimal digits
 export const StreamDigest = z.object({
   stream: z.string(),
   events: z.int().min(1),
-  content: sha256.describe('A hash of the whole of each event.'),
+  content: sha256.describe('A hash of the whole of each event since the latest erasure.'),
   order: sha256.describe("A hash of each event's id and its number in the log."),
 });
 export type StreamDigest = z.infer<typeof StreamDigest>;
@@ -20,6 +20,10 @@ export const Digest = z
     events: z.int().min(0),
     lastEventId: z.guid().nullable(),
     streams: z.array(StreamDigest).describe('In the order of their first events.'),
+    erasedLater: z
+      .array(z.string())
+      .optional()
+      .describe('With `events`: the projects that were erased after those.'),
   })
   .meta({ id: 'Digest' });
 export type Digest = z.infer<typeof Digest>;

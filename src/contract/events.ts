@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { PublishBody, RollbackBody } from './commands.js';
 import { Deployment, DeploymentStatus, Kind, OnConflict, Outcome, Outdated, RunBy } from './deployment.js';
+import { ProjectErased } from './erasure.js';
 import { Time } from './fields.js';
 import { ActiveFreeze, Freeze, WeeklyWindow } from './freezes.js';
 import { LOCK_EVENTS, LockSet, LockTicketRetired } from './locks.js';
@@ -202,6 +203,7 @@ const CONTROL_EVENTS = {
 export const EVENT_DATA = {
   ...ENVIRONMENT_EVENTS,
   ...SLUG_EVENTS,
+  ProjectErased,
   LockTicketRetired,
   ...LOCK_EVENTS,
   ...CONTROL_EVENTS,

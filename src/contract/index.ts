@@ -4,6 +4,7 @@ export * from './batch.js';
 export * from './commands.js';
 export * from './deployment.js';
 export * from './digests.js';
+export * from './erasure.js';
 export * from './errors.js';
 export * from './events.js';
 export * from './fields.js';

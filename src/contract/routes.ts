@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BatchAnswer, BatchBody } from './batch.js';
+import { Erasure } from './erasure.js';
 import { LIMITS } from './limits.js';
 import { ApprovalsPage, ApprovalsQuery, ReviewBody } from './approvals.js';
 import { AttentionPage, AttentionQuery } from './attention.js';
@@ -314,6 +315,14 @@ export const routes = {
     streams: 'application/x-ndjson',
   },
   ...digestRoutes,
+  eraseProject: {
+    method: 'DELETE',
+    ...project,
+    summary: 'Erase a project that has no active deployment',
+    role: 'admin',
+    body: ReasonBody,
+    answer: Erasure,
+  },
   ...statsRoutes,
   listSlugs: {
     method: 'GET',

@@ -20,6 +20,8 @@ export interface Conditions extends ClockShift {
   /** Absent for none. It stays the same object until a policy changes. */
   readonly policies?: PolicySet;
   readonly recovery?: Recovery | null;
+  /** The last fence of an erased project of this name. `DecisionBuilder` takes it from the project's state. */
+  readonly erasedFence?: number;
   /** Absent where it is not known, as for a past time. */
   readonly workersFor?: (environment: {
     readonly project: string;

@@ -33,6 +33,7 @@ export class DecisionBuilder {
     private readonly environmentName: string,
     readonly context: ProjectContext,
   ) {
+    if (before.erasure) this.context = { ...context, erasedFence: before.erasure.data.lastFence };
     this.project = before;
     this.ended = before.recentlyEnded;
   }

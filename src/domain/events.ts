@@ -77,7 +77,7 @@ export type EventOf<Types extends EventType> = {
 }[Types];
 
 export type EnvironmentEvent = EventOf<EnvironmentEventType>;
-export type ProjectEvent = EnvironmentEvent | EventOf<'SlugRetired' | 'LockTicketRetired'>;
+export type ProjectEvent = EnvironmentEvent | EventOf<'SlugRetired' | 'LockTicketRetired' | 'ProjectErased'>;
 export type LockEvent = EventOf<LockEventType>;
 export type SlugEvent = EventOf<'SlugReserved' | 'SlugReleased'>;
 export type ControlEvent = EventOf<ControlEventType>;

@@ -53,12 +53,12 @@ export function cancelIfDenied(
 function claimFor(
   { id, runBy }: Applicant,
   environment: EnvironmentForRules,
-  { recovery }: Conditions,
+  { recovery, erasedFence = 0 }: Conditions,
   policies: readonly Policy[],
 ): EventData<'DeploymentClaimed'> {
   return {
     deploymentId: id,
-    fence: nextFence(environment, recovery),
+    fence: Math.max(nextFence(environment, recovery), erasedFence + 1),
     runBy,
     ...policyTerms(policies),
     locks: locksOf(policies, environment.project),

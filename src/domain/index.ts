@@ -9,6 +9,7 @@ export type * from './decider.js';
 export type { ProjectDecision } from './decision-builder.js';
 export * from './deployment.js';
 export * from './environment.js';
+export * from './erasure.js';
 export * from './events.js';
 export * from './evolve-deployment.js';
 export * from './freezes.js';

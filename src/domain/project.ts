@@ -9,7 +9,7 @@ import {
   findActive,
   type LiveSummary,
 } from './environment.js';
-import type { EnvironmentEvent, ProjectEvent } from './events.js';
+import type { EnvironmentEvent, EventOf, ProjectEvent } from './events.js';
 import { evolveDeployment, followsTheEnd } from './evolve-deployment.js';
 import { environmentBytes, summarizeLive, withoutMetadata } from './memory.js';
 import { allKeys, countKeys, NO_KEYS, rememberKey, type RequestKeys, type UsedKey } from './request-keys.js';
@@ -42,6 +42,8 @@ export interface ProjectState {
   readonly retiredSlugs: Map<string, number>;
   /** For each environment that has used locks, the highest ticket that no new claim may cite. */
   readonly retiredTickets: Map<string, number>;
+  /** The latest, if a project of this name has been erased. */
+  readonly erasure?: EventOf<'ProjectErased'>;
 }
 
 export function emptyProject(name: string): ProjectState {
@@ -102,6 +104,11 @@ export function findDeployment(project: ProjectState, id: string): DeploymentSta
 
 export function evolve(project: ProjectState, event: ProjectEvent): ProjectState {
   const revision = project.revision + 1;
+  if (event.type === 'ProjectErased') {
+    const { events, slugs } = event.data;
+    const retiredSlugs = Map(Object.entries(slugs));
+    return { ...emptyProject(project.name), revision: events, retiredSlugs, erasure: event };
+  }
   if (event.type === 'SlugRetired') {
     const { slug, generation } = event.data;
     return { ...project, revision, retiredSlugs: project.retiredSlugs.set(slug, generation) };
@@ -135,7 +142,7 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
   }
   const requester = event.type === 'PublishRequested' ? event.principal : undefined;
   const { environments, bytesByPrincipal } = charge(project, environment, requester);
-  const { name, retiredSlugs } = project;
+  const { name, retiredSlugs, erasure } = project;
   return {
     name,
     revision,
@@ -146,6 +153,7 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
     keys,
     retiredSlugs,
     retiredTickets,
+    erasure,
   };
 }
 
@@ -177,6 +185,7 @@ export interface ProjectSnapshot {
   readonly keys: readonly UsedKey[];
   readonly retiredSlugs: readonly [string, number][];
   readonly retiredTickets?: readonly [string, number][];
+  readonly erasure?: EventOf<'ProjectErased'>;
 }
 
 export function toSnapshot(project: ProjectState): ProjectSnapshot {
@@ -188,6 +197,7 @@ export function toSnapshot(project: ProjectState): ProjectSnapshot {
     keys: allKeys(project.keys),
     retiredSlugs: project.retiredSlugs.toArray(),
     retiredTickets: project.retiredTickets.toArray(),
+    erasure: project.erasure,
   };
 }
 
@@ -203,6 +213,7 @@ export function fromSnapshot(snapshot: ProjectSnapshot): ProjectState {
       keys: snapshot.keys.reduce(rememberKey, NO_KEYS),
       retiredSlugs: Map(snapshot.retiredSlugs),
       retiredTickets: Map(snapshot.retiredTickets),
+      erasure: snapshot.erasure,
     },
   );
 }

@@ -12,6 +12,8 @@ export interface Finding {
 export interface Checker {
   /** Judges an event against the state as it stood before that event. */
   event?(entry: LogEntry): string | Finding | undefined;
+  /** Hears that what it has seen of a project is erased. */
+  forget?(project: string): void;
   /** Judges what is left once the whole log has been seen. */
   end?(): Finding | undefined;
 }

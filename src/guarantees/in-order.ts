@@ -1,4 +1,4 @@
-import { environmentKey } from '../collections/environment-key.js';
+import { deleteProject, environmentKey } from '../collections/environment-key.js';
 import type { CheckerFactory } from './checker.js';
 import { followsCurrentRules, kindOf, type LogEntry, type OpenDeployment } from './log-state.js';
 
@@ -40,6 +40,7 @@ export const inOrder: CheckerFactory = (state) => {
     );
 
   return {
+    forget: (project) => deleteProject(orders, project),
     event(entry) {
       const { event } = entry;
       if (event.environment === null) return undefined;

@@ -84,7 +84,19 @@ export class GuaranteeCheck {
       this.violations.push({ guarantee, entry, ...(typeof found === 'string' ? { message: found } : found) });
       this.checkers.delete(guarantee);
     });
+    if (entry.event.type === 'ProjectErased') this.forget(entry.stream);
     this.state.record(entry);
+  }
+
+  /** For the placeholder of an erased event. */
+  seeErased({ stream, revision }: Omit<LogEntry, 'event'>): void {
+    this.forget(stream);
+    this.state.erasing.set(stream, revision);
+  }
+
+  /** Whether it has seen erased events, and not yet the event that records their erasure. */
+  get awaitsErasure(): boolean {
+    return this.state.erasing.size > 0;
   }
 
   /** The first violation of each guarantee, the earliest in the log first. */
@@ -94,5 +106,11 @@ export class GuaranteeCheck {
       return found ? [{ guarantee, ...found }] : [];
     });
     return [...this.violations, ...atTheEnd];
+  }
+
+  private forget(stream: string): void {
+    const project = this.state.streams.get(stream)?.last.event.project;
+    this.state.streams.delete(stream);
+    if (project) this.checkers.forEach((checker) => checker.forget?.(project));
   }
 }

@@ -32,6 +32,8 @@ export interface TrackedEnvironment {
 
 export interface TrackedStream {
   last: LogEntry;
+  /** The last fence of an erased project of this name. */
+  erasedFence?: number;
   readonly environments: Map<string, TrackedEnvironment>;
 }
 
@@ -69,6 +71,8 @@ export function kindOf({ request }: OpenDeployment): Kind | 'rollback' {
 
 export class LogState {
   readonly streams = new Map<string, TrackedStream>();
+  /** By stream, the revision of its latest event, while that is an erased one. */
+  readonly erasing = new Map<string, number>();
 
   previous({ stream }: LogEntry): LogEntry | undefined {
     return this.streams.get(stream)?.last;
@@ -95,17 +99,19 @@ export class LogState {
   }
 
   record(entry: LogEntry): void {
-    const tracked = this.streams.get(entry.stream) ?? {
+    const tracked: TrackedStream = this.streams.get(entry.stream) ?? {
       last: entry,
       environments: new Map<string, TrackedEnvironment>(),
     };
     tracked.last = entry;
     this.streams.set(entry.stream, tracked);
     const { event } = entry;
+    this.erasing.delete(entry.stream);
+    if (event.type === 'ProjectErased') tracked.erasedFence = event.data.lastFence;
     const id = subjectOf(event);
     if (event.environment === null || id === undefined) return;
     const environment: TrackedEnvironment = tracked.environments.get(event.environment) ?? {
-      fence: 0,
+      fence: tracked.erasedFence ?? 0,
       longestLeaseSeconds: 0,
       holder: undefined,
       open: new Map(),

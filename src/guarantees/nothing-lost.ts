@@ -15,7 +15,9 @@ export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
         if (event.type === 'PublishRejected') missing.delete(`the refusal of request ${event.requestId}`);
       }
       const previous = state.previous(entry);
-      const expected = (previous?.revision ?? -1) + 1;
+      const erased = state.erasing.get(entry.stream);
+      if (erased !== undefined && event.type !== 'ProjectErased') return unrecorded(entry.stream);
+      const expected = (previous?.revision ?? erased ?? -1) + 1;
       if (revision !== expected) return `Revision ${revision} stands where revision ${expected} should.`;
       if (previous?.event.type === 'PublishRequested') {
         return isOutcomeOf(previous.event, event)
@@ -26,6 +28,8 @@ export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
       return isOutcome ? 'The outcome follows no request.' : undefined;
     },
     end() {
+      const [erasing] = state.erasing.keys();
+      if (erasing) return { message: unrecorded(erasing) };
       for (const { last } of state.streams.values()) {
         if (last.event.type === 'PublishRequested')
           return { message: 'The stream ends with a request that has no outcome.', entry: last };
@@ -37,6 +41,10 @@ export const nothingLost: CheckerFactory = (state, { calls = [] }) => {
     },
   };
 };
+
+function unrecorded(stream: string): string {
+  return `Events of ${stream} were erased, and no event records that.`;
+}
 
 /** What the log must hold, given the reply. */
 function receipt(call: Call): string | undefined {

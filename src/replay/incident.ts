@@ -109,6 +109,8 @@ export interface Restrictions {
 /** What Shiplock itself recorded of one project between two times. */
 export interface Recording extends Restrictions {
   readonly project: string;
+  /** The last fence of an erased project of this name. */
+  readonly erasedFence?: number;
   readonly since: number;
   readonly until: number;
   readonly environments: readonly EnvironmentState[];

@@ -11,6 +11,7 @@ import { Uptime } from './clock/uptime.js';
 import { BatchModule } from './batch/batch.module.js';
 import { DashboardModule } from './dashboard/dashboard.module.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
+import { ErasureModule } from './erasure/erasure.module.js';
 import { HistoryModule } from './history/history.module.js';
 import { Shutdown } from './lifecycle/shutdown.js';
 import { LogsModule } from './logs/logs.module.js';
@@ -55,6 +56,7 @@ export interface Infrastructure {
     StatsModule,
     HistoryModule,
     LogsModule,
+    ErasureModule,
     DeliveryModule,
     ObservabilityModule,
     RecoveryModule,

@@ -1,4 +1,5 @@
 import type { Database, Queryable } from '../database/database.js';
+import { standsFor } from './erased-events.js';
 import { followLog, type Log, type Page } from './follow-log.js';
 import type { LossDetector } from './loss/loss-detector.js';
 
@@ -61,6 +62,9 @@ export const MAX_APPEND_BYTES = 900_000;
 
 /** An append-only log of streams. A call that the store cannot confirm rejects with `StoreUnavailableError`. */
 export abstract class EventStore implements Log<Position, StoredEvent> {
+  /** Whether the bytes of erased events remain until an operator starts a scavenge. */
+  readonly needsScavenge: boolean = false;
+
   /**
    * Stores all the events durably or none. Resending an append that was stored is `confirmed` and writes nothing,
    * however far the stream has moved since. Concurrent appends may share a commit; a conflict fails only its own.
@@ -78,8 +82,11 @@ export abstract class EventStore implements Log<Position, StoredEvent> {
 
   /** Whether the log still has `event`. A log in the database is asked through `transaction`, so on the same server. */
   async holds({ stream, revision, id }: StoredEvent, _transaction: Queryable): Promise<boolean> {
-    return (await this.read(stream, revision, 1))[0]?.id === id;
+    return standsFor((await this.read(stream, revision, 1))[0], id);
   }
+
+  /** Leaves only placeholders of a stream's events before the one at `before`. It can be repeated, and then resumes. */
+  abstract erase(stream: string, before: number, signal?: AbortSignal): Promise<void>;
 
   /**
    * Every durable event after `after`, once and in order, then new ones as they commit, until `signal` aborts. A page holds

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../src/contract/index.js';
 import { Database } from '../../src/database/database.js';
-import { deleteProjectLogs } from '../../src/server/logs/log-store.js';
+import { erase } from '../erasure/site.js';
 import { newProject } from '../support/api.js';
 import { createTestStorage, describeWithPostgres } from '../support/database.js';
 import { serve } from '../support/process.js';
@@ -98,8 +98,11 @@ describe('a deployment’s log', () => {
   test('is deleted with its project, and no other is', async () => {
     const other = await cluster.api.claim(newProject());
     await Promise.all([write(0, 'mine'), writeLog(cluster.api, other, 0, 'theirs')]);
-    await deleteProjectLogs(cluster.replicas[0].app.get(Database), claim.deployment.project);
-    expect(await read()).toMatchObject({ text: '', size: null });
+    await cluster.api.complete(claim);
+    await erase(cluster.api, claim.deployment.project);
+    const ofProject = 'select from shiplock.deploy_logs where project = $1';
+    const database = cluster.replicas[0].app.get(Database);
+    await until(async () => (await database.query(ofProject, [claim.deployment.project])).length === 0);
     expect(await wholeLog(cluster.api, other)).toBe('theirs');
   });
 

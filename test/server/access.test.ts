@@ -43,6 +43,7 @@ const TABLE = {
   explain: ['viewer', 'hidden'],
   verify: ['admin', 'refused'],
   digest: ['admin', 'refused'],
+  eraseProject: ['admin', 'refused', { reason: 'test' }],
   getStats: ['viewer', 'open'],
   listSamples: ['viewer', 'filtered'],
   listSlugs: ['viewer', 'refused'],

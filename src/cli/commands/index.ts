@@ -50,6 +50,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     policy: ['Try, apply and show policies', () => import('./policy.js')],
     token: ['Create, list, rotate and revoke API tokens', () => import('./token.js')],
     slug: ['List, reserve and release link names', () => import('./slug.js')],
+    erase: ['Erase a project and its history for good', () => import('./erase.js')],
   },
   Server: {
     serve: ['Run the server', () => import('./serve.js')],

@@ -3,12 +3,14 @@ import { type DigestDifference, firstDifference, rangeOf } from '../../client/di
 import type { Digest, Verification } from '../../client/index.js';
 import { count } from '../../wording/index.js';
 import { type ConnectOptions, withConnection } from '../connect.js';
-import { EXIT } from '../exit.js';
+import { CliError, EXIT } from '../exit.js';
 import { overWholeLog, takeDigest, WHERE_IT_RUNS } from '../maintenance.js';
-import { print, printJson } from '../output.js';
+import { repeatable } from '../options.js';
+import { print, printJson, shellWord } from '../output.js';
 
 interface Options extends ConnectOptions {
   readonly digest?: string;
+  readonly acceptErased?: readonly string[];
 }
 
 const DIFFERENCES: Record<DigestDifference['kind'], string> = {
@@ -16,14 +18,22 @@ const DIFFERENCES: Record<DigestDifference['kind'], string> = {
   removed: 'events were removed from it',
   inserted: 'events were inserted into it',
   reordered: 'its events have other places in the log',
+  erased: 'its project was erased later',
 };
 
 export function define(command: Command): void {
   command
     .description('Check the guarantees over the whole log, and the views against a fresh fold.')
     .option('--digest <file>', 'first check that the log is unchanged up to this digest')
+    .option(
+      '--accept-erased <project>',
+      'a project that was rightly erased after the digest; can be repeated',
+      repeatable((name) => [name]),
+    )
     .addHelpText('after', `${WHERE_IT_RUNS} The exit code is 1 for a violation.`);
   withConnection(command).action(async (options: Options) => {
+    if (options.acceptErased && options.digest === undefined)
+      throw new CliError('--accept-erased needs --digest.');
     const kept =
       options.digest === undefined
         ? undefined
@@ -40,15 +50,20 @@ export function define(command: Command): void {
   });
 }
 
-async function matchesDigest(command: Command, kept: Digest, { json }: Options): Promise<boolean> {
-  const difference = firstDifference(kept, await takeDigest(command, rangeOf(kept)));
+async function matchesDigest(
+  command: Command,
+  kept: Digest,
+  { json, acceptErased }: Options,
+): Promise<boolean> {
+  const difference = firstDifference(kept, await takeDigest(command, rangeOf(kept)), acceptErased);
   const digest = `the digest of ${kept.createdAt}`;
   if (!difference) {
     if (!json) print(`The log matches ${digest}, which covers ${count(kept.events, 'event')}.`, 'green');
     return true;
   }
-  const { stream, kind } = difference;
-  const message = `The stream ${stream} is the first that differs from ${digest}: ${DIFFERENCES[kind]}.`;
+  const { stream, kind, project } = difference;
+  const wayOut = project ? ` If that was meant, add --accept-erased ${shellWord(project)}.` : '';
+  const message = `The stream ${stream} is the first that differs from ${digest}: ${DIFFERENCES[kind]}.${wayOut}`;
   if (json)
     printJson({ digestDifference: difference, violations: [{ guarantee: 'Digest', message, event: null }] });
   else print(message, 'red');

@@ -63,6 +63,10 @@ export class LockUsers {
   remove(id: string): void {
     this.users.delete(id);
   }
+
+  removeProject(project: string): void {
+    for (const user of this.users.values()) if (user.project === project) this.remove(user.id);
+  }
 }
 
 /** Finds two clients that really worked at once under a lock that one of them had alone. */

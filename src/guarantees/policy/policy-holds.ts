@@ -1,4 +1,4 @@
-import { environmentKey } from '../../collections/environment-key.js';
+import { deleteProject, environmentKey } from '../../collections/environment-key.js';
 import type { AnyEvent, EnvironmentEvent, EventOf } from '../../domain/index.js';
 import type { Checker, CheckerFactory, Finding } from '../checker.js';
 import { type ClientHistory, policiesKnownOnArrival } from '../client-history.js';
@@ -74,6 +74,12 @@ class PolicyChecker implements Checker {
     if (this.state.starting(entry)) this.target(event).started(deployment, fence);
     if (ENDINGS[event.type]) this.ending(event, deployment, notes, fence);
     return fault;
+  }
+
+  forget(project: string): void {
+    deleteProject(this.targets, project);
+    deleteProject(this.holds, project);
+    this.locks.removeProject(project);
   }
 
   end(): Finding | undefined {

@@ -36,7 +36,13 @@ export function replayExactly(
   { incident, history, runs, onRequest }: ReplayInput,
 ): ExactReplay {
   const { requests } = incident;
-  const project = new VirtualProject(recording.project, recording.environments, requests, runs);
+  const project = new VirtualProject(
+    recording.project,
+    recording.environments,
+    requests,
+    runs,
+    recording.erasedFence,
+  );
   const arrivals = requests.filter((entry) => !entry.carriedOver).values();
   const result: ExactReplay = { differences: [], takenAsRecorded: [], unverifiable: 0 };
   const exported = new Set([

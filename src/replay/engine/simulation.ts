@@ -51,7 +51,7 @@ export class Simulation {
     const { recording } = input.incident;
     const initial = recording?.environments.filter(({ name }) => name === environment) ?? [];
     this.environment = environment;
-    this.project = new VirtualProject(project, initial, requests, input.runs);
+    this.project = new VirtualProject(project, initial, requests, input.runs, recording?.erasedFence);
     this.schedule = input.history
       .commandsFor(environment)
       .sort((left, right) => left.at - right.at)

@@ -43,6 +43,7 @@ export class VirtualProject {
     environments: readonly EnvironmentState[],
     private readonly requests: readonly IncidentRequest[],
     runs: Map<number, Run>,
+    private readonly erasedFence?: number,
   ) {
     this.recorder = new RunRecorder(runs);
     this.state = fromSnapshot({
@@ -73,6 +74,7 @@ export class VirtualProject {
       requestId: 'replay',
       principal: sender?.principal ?? 'replay',
       caller: sender?.caller,
+      erasedFence: this.erasedFence,
       findEnded,
       ...conditions,
     });

@@ -13,6 +13,7 @@ const FORMAT = 'shiplock-incident';
 
 export interface IncidentHeader extends Restrictions {
   readonly project: string;
+  readonly erasedFence?: number;
   readonly environments: AsyncIterable<EnvironmentState> | Iterable<EnvironmentState>;
   readonly since: string;
   readonly until: string;

@@ -137,6 +137,7 @@ export const StoredEnvironment: z.ZodType<EnvironmentState> = z.object({
 
 export const headerFields = {
   project: z.string(),
+  erasedFence: z.int().optional(),
   since: TimeInput,
   until: TimeInput,
   freezes: z.array(StoredFreeze),

@@ -1,12 +1,10 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { readEvent } from '../../../projections/read-event.js';
-import { isoTime, projectStream, steadyTime } from '../../domain/index.js';
+import { isoTime, steadyTime } from '../../domain/index.js';
 import { writeIncidentFile } from '../../replay/export/incident-file.js';
 import { mergeByTime } from '../../replay/export/merge-events.js';
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
 import { FREEZE_LAG_MS, type RestrictionEvent } from '../../replay/incident.js';
 import { Clock } from '../../runtime/clock.js';
-import { EventStore } from '../../store/event-store.js';
 import { Refusal } from '../http/refusal.js';
 import { HistoryReader, type Part } from './history-reader.js';
 import { pastInstant } from './past-instant.js';
@@ -25,13 +23,13 @@ export class ExportIncident extends Query<AsyncIterable<string>> {
 export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
   constructor(
     private readonly history: HistoryReader,
-    private readonly store: EventStore,
     private readonly clock: Clock,
   ) {}
 
   async execute({ part, span }: ExportIncident): Promise<AsyncIterable<string>> {
     const { project } = part;
-    const [first] = await this.store.readHistory(projectStream(project), 0, 1);
+    const { revision, erasedFence } = await this.history.start(project);
+    const first = await this.history.eventAt(project, revision);
     if (!first) throw new Refusal('not_found', `Project ${project} has no history.`);
     const clocks = await this.history.clockHistory();
     const now = this.clock.now();
@@ -45,13 +43,11 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
     const from = await this.history.revisionAt(project, since, clocks);
     const to = await this.history.revisionAt(project, until, clocks);
 
-    const start = span.since ? since : Math.min(Date.parse(readEvent(first).at), end);
+    const start = span.since ? since : Math.min(Date.parse(first.at), end);
     const changes = this.history.restrictionEventsBefore(part, until, clocks);
     // The last changes before the start stay events, since the first decisions may not have seen them.
     const isEarlier = ({ event, trueTime }: { event: RestrictionEvent; trueTime: number }): boolean =>
-      span.since
-        ? trueTime < since - FREEZE_LAG_MS
-        : steadyTime(event) < steadyTime(readEvent(first)) - FREEZE_LAG_MS;
+      span.since ? trueTime < since - FREEZE_LAG_MS : steadyTime(event) < steadyTime(first) - FREEZE_LAG_MS;
     let restrictions = NO_RESTRICTIONS;
     let next = await changes.next();
     for (; !next.done && isEarlier(next.value); next = await changes.next())
@@ -64,6 +60,7 @@ export class ExportIncidentHandler implements IQueryHandler<ExportIncident> {
       since: isoTime(start),
       until: isoTime(end),
       ...restrictions,
+      erasedFence,
       environments: this.history.environmentsAt(part, from),
     };
     return writeIncidentFile(header, mergeByTime(this.history.events(part, from, to), later()));

@@ -5,6 +5,7 @@ import { coveringEvents } from '../../../projections/audit/covering.js';
 import { listAudit } from '../../../projections/audit/queries.js';
 import { inPeriod, lastRevisionBefore } from '../../../projections/audit/time-order.js';
 import type { EnvironmentRef } from '../../../projections/environments/queries.js';
+import { erasureOf } from '../../../projections/erasure.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { EVERYWHERE, nameFilters, type ReadScope } from '../../../projections/scope.js';
@@ -13,6 +14,7 @@ import { SEGMENT_EVENTS } from '../../../projections/snapshots/view.js';
 import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
+  type AnyEvent,
   covers,
   type EnvironmentEvent,
   type EnvironmentState,
@@ -24,7 +26,9 @@ import {
 import { NO_RESTRICTIONS, restrictionsAfter } from '../../replay/freezes.js';
 import type { RestrictionEvent, Restrictions } from '../../replay/incident.js';
 import { footprint } from '../../runtime/footprint.js';
-import { EventStore } from '../../store/event-store.js';
+import { isPlaceholder } from '../../store/erased-events.js';
+import { StoreUnavailableError } from '../../store/errors.js';
+import { EventStore, type StoredEvent } from '../../store/event-store.js';
 
 /** With the largest metadata, a page is about a megabyte of text. */
 const EVENTS_PER_PAGE = 125;
@@ -56,6 +60,20 @@ export class HistoryReader {
     return readClockHistory(this.database.searches);
   }
 
+  /** Where a project's history begins: after its latest erasure, if it has had one. */
+  async start(project: string): Promise<{ revision: number; erasedFence?: number }> {
+    await this.views.catchUp();
+    const erasure = await erasureOf(this.database.searches, project);
+    return erasure
+      ? { revision: erasure.data.events + 1, erasedFence: erasure.data.lastFence }
+      : { revision: 0 };
+  }
+
+  async eventAt(project: string, revision: number): Promise<AnyEvent | undefined> {
+    const [stored] = await this.store.readHistory(projectStream(project), revision, 1);
+    return stored && readUnerased(stored);
+  }
+
   /** How many of a project's events truly came before `time`. It never falls within the events of one decision. */
   async revisionAt(project: string, time: number, clocks: ClockHistory): Promise<number> {
     const misdated = clocks.misdatedNear({ since: time, until: time });
@@ -63,10 +81,10 @@ export class HistoryReader {
     if (misdated.length > 0)
       return ((await lastRevisionBefore(this.database.searches, project, time, misdated)) ?? -1) + 1;
     const isBefore = async (revision: number): Promise<boolean> => {
-      const [stored] = await this.store.readHistory(projectStream(project), revision, 1);
-      return stored !== undefined && Date.parse(readEvent(stored).at) < time;
+      const event = await this.eventAt(project, revision);
+      return event !== undefined && Date.parse(event.at) < time;
     };
-    let low = 0;
+    let low = (await this.start(project)).revision;
     // The search is repeated if an append lands at the very revision that it found.
     while (await isBefore(low)) {
       let high = ++low;
@@ -109,14 +127,15 @@ export class HistoryReader {
     from: number,
     until: number,
   ): AsyncGenerator<RevisionedEvent[]> {
-    for (let next = from; next < until; next += EVENTS_PER_PAGE) {
+    const start = await this.start(project);
+    for (let next = Math.max(from, start.revision); next < until; next += EVENTS_PER_PAGE) {
       const page = await this.store.readHistory(
         projectStream(project),
         next,
         Math.min(EVENTS_PER_PAGE, until - next),
       );
       yield page.flatMap((stored) => {
-        const event = readEvent(stored);
+        const event = readUnerased(stored);
         if (!isEnvironmentEvent(event) || event.environment !== (environment ?? event.environment)) return [];
         return covers(scope.environments, event.environment) ? { revision: stored.revision, event } : [];
       });
@@ -157,6 +176,11 @@ export class HistoryReader {
       cursor = page.next;
     }
   }
+}
+
+function readUnerased(stored: StoredEvent): AnyEvent {
+  if (isPlaceholder(stored)) throw new StoreUnavailableError('The project was erased during this request.');
+  return readEvent(stored);
 }
 
 /** Applies the events to as many of the first environments as can take them within the bound, and at least to one. */

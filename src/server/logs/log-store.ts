@@ -80,9 +80,10 @@ export async function logSize(database: Queryable, deploymentId: string): Promis
   return (await logSizes(database, [deploymentId])).get(deploymentId) ?? null;
 }
 
-/** Call it once the project's deployments have left the views, or in the same transaction, so that no log returns. */
-export function deleteProjectLogs(database: Queryable, project: string): Promise<void> {
-  return deleteLogs(database, 'project = $1', project);
+/** Deletes a project's logs whose deployments have left the views. A new project of that name keeps its own. */
+export function deleteErasedLogs(database: Queryable, project: string, signal: AbortSignal): Promise<void> {
+  const isErased = `not exists (select from ${VIEWS}.deployments where id = deploy_logs.deployment_id)`;
+  return deleteLogs(database, `project = $1 and ${isErased}`, project, signal);
 }
 
 export function deleteLogsWrittenBefore(

@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
+import { erasedProject } from '../../../projections/erasure.js';
 import type { Digest, DigestQuery, StreamDigest } from '../../contract/index.js';
+import { isPlaceholder } from '../../store/erased-events.js';
 import type { EventStore, StoredEvent } from '../../store/event-store.js';
 import type { VerifyOptions } from './verify.js';
 import { withStorage } from './with-storage.js';
@@ -23,11 +25,16 @@ export async function digestLog(
   const createdAt = new Date().toISOString();
   const streams = new Map<string, StreamDigest>();
   let isLastEventDue = query.lastEventId !== undefined;
+  const erasedLater = new Set<string>();
   let events = 0;
   let lastEventId: string | null = null;
   for await (const page of store.scan(signal)) {
     for (const event of page) {
-      if (!isLastEventDue && events >= (query.events ?? Infinity)) break;
+      if (!isLastEventDue && events >= (query.events ?? Infinity)) {
+        const project = erasedProject(event);
+        if (project) erasedLater.add(project);
+        continue;
+      }
       streams.set(event.stream, withEvent(streams.get(event.stream), event, ++events));
       lastEventId = event.id;
       if (event.id === query.lastEventId) isLastEventDue = false;
@@ -43,16 +50,19 @@ export async function digestLog(
     events,
     lastEventId,
     streams: [...streams.values()],
+    erasedLater: query.events ? [...erasedLater] : undefined,
   };
 }
 
 /** An event's random id is in each hash, so no one can test a guess of what the event says. */
 function withEvent(before: StreamDigest | undefined, event: StoredEvent, seq: number): StreamDigest {
   const { stream, revision, id, type, body } = event;
+  // The hash starts anew at an erasure, so it is the same before and after the earlier events are removed.
+  const earlier = erasedProject(event) || isPlaceholder(event) ? undefined : before?.content;
   return {
     stream,
     events: (before?.events ?? 0) + 1,
-    content: chain(before?.content, [stream, revision, id, type, body]),
+    content: chain(earlier, [stream, revision, id, type, body]),
     order: chain(before?.order, [seq, id]),
   };
 }

@@ -10,6 +10,8 @@ import type { Verification, VerificationProgress } from '../../contract/index.js
 import { type Database, DatabaseUnavailableError } from '../../database/database.js';
 import { GuaranteeCheck, NOT_CHECKED_BY_THE_LOG, type Violation } from '../../guarantees/index.js';
 import { rowDifference } from '../../guarantees/views-are-disposable.js';
+import { isPlaceholder } from '../../store/erased-events.js';
+import { StoreUnavailableError } from '../../store/errors.js';
 import { LOG_START, type LogPage, type Position, type StoredEvent } from '../../store/event-store.js';
 import { followLog } from '../../store/follow-log.js';
 import { withStorage } from './with-storage.js';
@@ -71,11 +73,16 @@ class Verifier {
     // Replicas have written on meanwhile, and the comparison should not have to wade through that.
     if (!this.viewsFault) await this.readTo((await readCheckpoint(database, VIEWS)).position);
     await this.compareViews();
+    const differedInErasure = this.viewsFault !== undefined && this.check.awaitsErasure;
     const eventsCompared = this.events;
     // What is written during the check is not expected in the views, but what was there before it is.
     await this.readTo(headAtStart);
     const eventsNotInViews = this.viewsFault ? 0 : this.events - eventsCompared;
     await this.readTo();
+    // A placeholder can be read before the head has been seen to reach its erasure.
+    if (this.check.awaitsErasure) await this.readTo();
+    if (differedInErasure && !this.check.awaitsErasure)
+      throw new StoreUnavailableError('A project was erased while the views were compared. Verify again.');
 
     const violations: Violation[] = this.check.finish();
     if (this.viewsFault) violations.push({ guarantee: 'Views are disposable', message: this.viewsFault });
@@ -108,6 +115,7 @@ class Verifier {
   }
 
   private see(stored: StoredEvent): void {
+    if (isPlaceholder(stored)) return this.check.seeErased(stored);
     try {
       this.check.see({ stream: stored.stream, revision: stored.revision, event: readEvent(stored) });
     } catch (error) {

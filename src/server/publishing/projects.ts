@@ -7,7 +7,10 @@ import { Database } from '../../database/database.js';
 import {
   type Answer,
   type Command,
+  decideErasure,
   type DeploymentState,
+  type Erase,
+  type ErasureAnswer,
   fromSnapshot,
   hasEnded,
   isHeldWith,
@@ -114,6 +117,12 @@ export class Projects {
       isTrial,
       findEnded: (wanted) => (isDeepStrictEqual(wanted, answer.wanted) ? ended : findEnded(wanted)),
     });
+  }
+
+  erase({ principal, requestId, deadline }: Caller, project: string, command: Erase): Promise<ErasureAnswer> {
+    return this.writer.execute(project, deadline, (state) =>
+      decideErasure(state, command, { requestId, principal: principal.name, ...this.conditions.get() }),
+    );
   }
 
   private async lookUp(project: string, wanted: WantedDeployment): Promise<DeploymentState | undefined> {

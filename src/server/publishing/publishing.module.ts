@@ -40,6 +40,6 @@ import { Slugs } from './slugs.js';
     RequestPublishHandler,
     ReserveSlugHandler,
   ],
-  exports: [LockStream, Projects],
+  exports: [LockStream, Projects, Slugs],
 })
 export class PublishingModule {}

@@ -4,7 +4,9 @@ import { emptyViews, lockViewsSchema } from '../../../projections/schema.js';
 import { type AuditItem, LOCK_EVENTS } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
 import { CONTROL_STREAM, LOCKS_STREAM, projectStream, slugStream } from '../../domain/index.js';
+import { isPlaceholder } from '../../store/erased-events.js';
 import type { EventStore } from '../../store/event-store.js';
+import { readErasedThrough, saveErasedThrough } from '../erasure/erased-through.js';
 
 /** Empties views that are ahead of the log, and takes webhooks back to the last event that the two share. */
 export async function discardViews(transaction: Queryable, store: EventStore): Promise<void> {
@@ -15,6 +17,7 @@ export async function discardViews(transaction: Queryable, store: EventStore): P
     shared,
   ]);
   await transaction.query('delete from shiplock.webhook_retries where seq > $1', [shared]);
+  if ((await readErasedThrough(transaction)) > shared) await saveErasedThrough(transaction, shared);
   await emptyViews(transaction);
 }
 
@@ -24,7 +27,7 @@ async function lastSharedEvent(transaction: Queryable, store: EventStore): Promi
   let lost = (await lastAuditId(transaction)) + 1;
   while (lost - shared > 1) {
     const middle = Math.floor((shared + lost) / 2);
-    const item = await readAuditItem(transaction, middle);
+    const item = await readAuditItem(transaction, middle, lost);
     if (item && (await isInLog(item, store))) shared = middle;
     else lost = middle;
   }
@@ -33,7 +36,7 @@ async function lastSharedEvent(transaction: Queryable, store: EventStore): Promi
 
 async function isInLog(item: AuditItem, store: EventStore): Promise<boolean> {
   const [stored] = await store.read(streamOf(item), item.revision, 1);
-  return stored !== undefined && readEvent(stored).requestId === item.requestId;
+  return stored !== undefined && (isPlaceholder(stored) || readEvent(stored).requestId === item.requestId);
 }
 
 function streamOf({ type, project, data }: AuditItem): string {

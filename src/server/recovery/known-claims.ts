@@ -4,6 +4,7 @@ import { ViewRunner } from '../../../projections/runner.js';
 import { environmentKey } from '../../collections/environment-key.js';
 import type { EventData } from '../../contract/index.js';
 import type { AnyEvent } from '../../domain/index.js';
+import { standsFor } from '../../store/erased-events.js';
 import { EventStore, type StoredEvent } from '../../store/event-store.js';
 import { Settings } from '../settings.js';
 
@@ -48,6 +49,9 @@ export class KnownClaims {
     if (event.type === 'DeploymentClaimed' || event.type === 'RecoveryStarted') {
       const value = event.type === 'DeploymentClaimed' ? event.data.fence : event.data.fenceFloor;
       if (Number.isSafeInteger(value) && isOutdoneBy(this.fence, value)) this.fence = { value, ref };
+    } else if (event.type === 'ProjectErased') {
+      for (const [key, { project }] of [...this.leases.entries()])
+        if (project === event.project) this.leases.delete(key);
     } else if (event.type === 'PublishRequested' && event.data.deploymentId !== null) {
       const { project, environment } = event;
       const value = event.data.leaseSeconds;
@@ -72,6 +76,6 @@ export class KnownClaims {
   }
 
   private async isLost({ ref }: Highest): Promise<boolean> {
-    return !ref || (await this.store.read(ref.stream, ref.revision, 1))[0]?.id !== ref.id;
+    return !ref || !standsFor((await this.store.read(ref.stream, ref.revision, 1))[0], ref.id);
   }
 }

@@ -1,6 +1,7 @@
 import { readEvent } from '../../../projections/read-event.js';
 import type { Database } from '../../database/database.js';
 import { type AnyEvent } from '../../domain/index.js';
+import { isPlaceholder } from '../../store/erased-events.js';
 import { EMPTY_STREAM, type EventStore } from '../../store/event-store.js';
 import type { StreamDefinition, VersionedState } from './stream-definition.js';
 
@@ -93,6 +94,11 @@ export class StreamReader<State, Event extends AnyEvent> {
     let { state } = from;
     for (const stored of page) {
       if (stored.revision <= revision) continue;
+      if (isPlaceholder(stored)) {
+        // The event that records the erasure replaces the whole state.
+        const head = { revision: stored.body.erasedBefore - 1, eventId: null };
+        return this.readOn(stream, { ...from, head }, limit);
+      }
       const event = readEvent(stored) as Event;
       state = this.definition.evolve(state, event);
     }

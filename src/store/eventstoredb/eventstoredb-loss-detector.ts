@@ -119,7 +119,9 @@ export class EventStoreDbLossDetector extends LossDetector<Found> {
     for (const event of events) {
       if (!event) continue;
       const [found] = await readForwards(attempt, this.namespace.qualify(event.stream), event.revision, 1);
-      if (found?.id !== event.id) return false;
+      // A read skips the events that were erased.
+      const isErased = found !== undefined && found.revision > event.revision;
+      if (found?.id !== event.id && !isErased) return false;
     }
     return true;
   }

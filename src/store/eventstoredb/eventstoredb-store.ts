@@ -15,6 +15,7 @@ import type { LossDetector } from '../loss/loss-detector.js';
 import type { Address } from './address.js';
 import { appendEvents, readForwards, readLast, readLogEnd } from './calls.js';
 import { type Attempt, Connection } from './connection.js';
+import { Erasures } from './erasures.js';
 import { EventStoreDbLossDetector } from './eventstoredb-loss-detector.js';
 import { readState, RESTORE_AGAIN, writeMarker } from './markers.js';
 import { Namespace } from './namespace.js';
@@ -27,6 +28,8 @@ const HEAD_SEARCH_EVENTS = 3 * CHECKPOINT_EVENTS;
 const NEWEST_SEARCH_EVENTS = 4096;
 
 export class EventStoreDbStore extends EventStore {
+  override readonly needsScavenge = true;
+  private readonly erasures: Erasures;
   private readonly connection: Connection;
   private readonly namespace: Namespace;
   private readonly appending = new Set<Promise<unknown>>();
@@ -42,6 +45,7 @@ export class EventStoreDbStore extends EventStore {
     super();
     this.namespace = new Namespace(address.namespace);
     this.connection = new Connection(address, (attempt) => this.admit(attempt));
+    this.erasures = new Erasures(this.connection, this.namespace);
     this.connection.onLost(() => {
       this.reset();
       this.detector?.linkLost();
@@ -81,14 +85,19 @@ export class EventStoreDbStore extends EventStore {
     }
   }
 
-  read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
-    return this.connection.call(async (attempt) => {
+  async read(stream: string, fromRevision: number, limit: number): Promise<StoredEvent[]> {
+    const found = await this.connection.call(async (attempt) => {
       const records = await readForwards(attempt, this.namespace.qualify(stream), fromRevision, limit);
       const events = records.map((record) => this.namespace.toStored(record));
       const last = events.at(-1);
       if (last) this.confirmed.set(stream, { revision: last.revision, id: last.id });
       return events;
     });
+    return this.erasures.fillRead(found, fromRevision, limit);
+  }
+
+  erase(stream: string, before: number, signal?: AbortSignal): Promise<void> {
+    return this.erasures.erase(stream, before, signal);
   }
 
   follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
@@ -141,6 +150,7 @@ export class EventStoreDbStore extends EventStore {
 
   private reset(): void {
     this.confirmed.clear();
+    this.erasures.forget();
     for (const listener of this.listeners) listener();
   }
 
@@ -203,12 +213,17 @@ export class EventStoreDbStore extends EventStore {
     // On a shared server, a rebuild skips all that others wrote before this store was created.
     const start = after < origin ? origin : after;
     if (start > after) yield { events: [], position: start };
+    let reached = start;
     for await (const { events, position } of subscribe(client, namespace.prefix, start, signal)) {
       // A restore may have begun under a running server, which must not serve its first half.
       if (events.some(({ streamId }) => streamId === namespace.markerStream)) await this.identify();
       const own = events.filter((event) => namespace.owns(event)).map((event) => namespace.toStored(event));
-      if (own.length > 0) await detector?.beforeDelivering(own.at(-1)!);
-      yield { events: own, position };
+      const [erased] = await Promise.all([
+        this.erasures.refresh(),
+        own.length > 0 ? detector?.beforeDelivering(own.at(-1)!) : undefined,
+      ]);
+      yield* this.erasures.fillPage({ events: own, position }, reached, erased);
+      reached = position;
     }
   }
 }

@@ -13,11 +13,14 @@ export class Namespace {
   readonly markerStream: string;
   /** Takes the writes that prove a node to be the leader. It is no part of the log either. */
   readonly probeStream: string;
+  /** Says where erased events stood. Readers see only the placeholders that are made from it. */
+  readonly erasuresStream: string;
 
   constructor(name: string) {
     this.prefix = `shiplock.${name}.`;
     this.markerStream = `${this.prefix}$store`;
     this.probeStream = `${this.prefix}$probe`;
+    this.erasuresStream = `${this.prefix}$erasures`;
   }
 
   qualify(stream: string): string {
@@ -26,7 +29,10 @@ export class Namespace {
 
   owns({ streamId }: LogRecord): boolean {
     return (
-      streamId.startsWith(this.prefix) && streamId !== this.markerStream && streamId !== this.probeStream
+      streamId.startsWith(this.prefix) &&
+      streamId !== this.markerStream &&
+      streamId !== this.probeStream &&
+      streamId !== this.erasuresStream
     );
   }
 

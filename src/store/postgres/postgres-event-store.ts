@@ -11,6 +11,7 @@ import {
   type StoredEvent,
 } from '../event-store.js';
 import type { LossDetector } from '../loss/loss-detector.js';
+import { eraseEvents } from './erase-events.js';
 import { GroupCommit } from './group-commit.js';
 import { type Follower, LogTail } from './log-tail.js';
 import { PostgresLossDetector } from './postgres-loss-detector.js';
@@ -58,6 +59,10 @@ export class PostgresEventStore extends EventStore {
 
   override async holds({ stream, revision, id }: StoredEvent, transaction: Queryable): Promise<boolean> {
     return (await readStream(transaction, stream, revision, 1))[0]?.id === id;
+  }
+
+  erase(stream: string, before: number, signal?: AbortSignal): Promise<void> {
+    return eraseEvents(this.database, stream, before, signal);
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {

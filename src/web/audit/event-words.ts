@@ -23,6 +23,7 @@ export const EVENTS: Record<EventType, [label: string, tone: Tone]> = {
   DeploymentSuperseded: ['Superseded', 'neutral'],
   LateResultReported: ['Late result', 'warning'],
   HoldReleased: ['Hold released', 'neutral'],
+  ProjectErased: ['Project erased', 'danger'],
   SlugRetired: ['Slug retired', 'neutral'],
   SlugReserved: ['Slug reserved', 'neutral'],
   SlugReleased: ['Slug released', 'neutral'],

@@ -9,6 +9,7 @@ export type Action =
   | { readonly type: 'rollback' | 'freeze' | 'end-pause'; readonly environment: Environment }
   | { readonly type: 'cancel'; readonly deployment: Deployment }
   | { readonly type: 'release'; readonly id: string; readonly holder?: Deployment }
+  | { readonly type: 'erase' }
   | { readonly type: 'lift'; readonly freeze: Freeze };
 
 /** An action is fixed as its dialog opens, so a confirmation cannot hit a deployment that came later. */

@@ -1,4 +1,4 @@
-import { ChartColumn, ChartGantt, Plus, ScrollText } from 'lucide-react';
+import { ChartColumn, ChartGantt, Plus, ScrollText, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { ReviewDialog } from '../approvals/review-dialog.js';
@@ -11,6 +11,7 @@ import { type Action, BeginAction, type Joined } from './actions.js';
 import { DeploymentPanel } from './deployment-panel.js';
 import { EndPauseDialog } from './end-pause-dialog.js';
 import { Environments } from './environments.js';
+import { EraseDialog } from './erase-dialog.js';
 import { History } from './history.js';
 import { CancelDialog, ReleaseDialog } from './intervene-dialogs.js';
 import { PromoteDialog } from './promote-dialog.js';
@@ -21,7 +22,7 @@ import { Slugs } from './slugs.js';
 import { Versions } from './versions.js';
 
 export function ProjectPage({ project }: { project: string }): ReactNode {
-  const { mayDeploy } = useSession();
+  const { mayDeploy, mayErase } = useSession();
   const { environment, deployment } = useParams();
   const [action, setAction] = useState<Action | null>(null);
   const [joined, setJoined] = useState<Joined | null>(null);
@@ -66,6 +67,13 @@ export function ProjectPage({ project }: { project: string }): ReactNode {
       <Environments project={project} />
       <History project={project} />
       <Slugs project={project} />
+      {mayErase && !environment && (
+        <div className="actions">
+          <button onClick={() => setAction({ type: 'erase' })}>
+            <Trash2 /> Erase this project
+          </button>
+        </div>
+      )}
 
       {action?.type === 'publish' && (
         <PublishDialog {...action} project={project} follow={follow} onClose={onClose} />
@@ -79,6 +87,7 @@ export function ProjectPage({ project }: { project: string }): ReactNode {
       {action?.type === 'release' && <ReleaseDialog {...action} project={project} onClose={onClose} />}
       {action?.type === 'freeze' && <FreezeDialog place={action.environment} onClose={onClose} />}
       {action?.type === 'end-pause' && <EndPauseDialog {...action} onClose={onClose} />}
+      {action?.type === 'erase' && <EraseDialog project={project} onClose={onClose} />}
       {action?.type === 'lift' && <LiftDialog {...action} onClose={onClose} />}
     </BeginAction>
   );

@@ -16,6 +16,7 @@ export interface Session {
   readonly mayDeploy: boolean;
   readonly isAdmin: boolean;
   readonly managesTokens: boolean;
+  readonly mayErase: boolean;
 }
 
 const SessionContext = createContext<Session | null>(null);
@@ -71,6 +72,7 @@ export function SessionProvider({ token, children }: { token: string; children: 
         principal,
         mayDeploy: principal.role !== 'viewer',
         isAdmin: principal.role === 'admin',
+        mayErase: principal.role === 'admin' && coversAll(principal.environments),
         managesTokens:
           principal.role === 'admin' && coversAll(principal.projects) && coversAll(principal.environments),
       },

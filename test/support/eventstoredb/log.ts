@@ -28,6 +28,18 @@ export class Log extends EventEmitter<{ appended: [] }> {
     return this.streams.get(name) ?? [];
   }
 
+  /** The revision at which reads of a stream begin, as its metadata says. */
+  truncatedBefore(name: string): number {
+    const metadata = this.stream(`$$${name}`).at(-1);
+    return metadata ? (JSON.parse(Buffer.from(metadata.data).toString()).$tb ?? 0) : 0;
+  }
+
+  /** Removes truncated events from the log of all streams too. Subscriptions must start anew after it. */
+  scavenge(): void {
+    const kept = this.events.filter(({ stream, revision }) => revision >= this.truncatedBefore(stream));
+    this.events.splice(0, Infinity, ...kept);
+  }
+
   /** Returns the revision of the append's last event, or undefined on a conflict. */
   append(stream: string, expected: number | 'any', proposed: ProposedEvent[]): number | undefined {
     const stored = this.stream(stream);

@@ -129,7 +129,9 @@ export class StandIn {
     const stream = options.getStream();
     const events = stream ? this.log.stream(messages.streamName(stream)) : this.log.events;
     const count = Number(options.getCount());
-    const from = Number(stream?.getRevision() ?? 0);
+    const from = stream
+      ? Math.max(Number(stream.getRevision()), this.log.truncatedBefore(messages.streamName(stream)))
+      : 0;
     const found =
       options.getReadDirection() === BACKWARDS
         ? events.slice(-count).reverse()

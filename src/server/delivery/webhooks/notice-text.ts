@@ -92,6 +92,8 @@ function whatHappened(event: AuditItem, deployment: Deployment | null): string {
       return `${subject} reported ${quote(event.data.outcome)} after it had lost its claim. Check what is live.`;
     case 'HoldReleased':
       return `${principal} released the hold on ${place}${because(event.data.note)}.`;
+    case 'ProjectErased':
+      return `${principal} erased ${place}${because(event.data.reason)}.`;
     case 'SlugReserved':
       return `${place} reserved the slug ${quote(event.data.slug)}.`;
     case 'SlugRetired':

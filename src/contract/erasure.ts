@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { Time } from './fields.js';
+
+export const ProjectErased = z
+  .object({
+    reason: z.string(),
+    events: z.int().describe('How many events came before it in the project’s stream.'),
+    lastFence: z.int().describe('A new project of this name gets only higher fences.'),
+    slugs: z.record(z.string(), z.int()).describe('The slugs that it gave up, each with its generation.'),
+  })
+  .describe('All earlier events of the project are erased.');
+
+export const Erasure = z
+  .object({
+    project: z.string(),
+    at: Time,
+    by: z.string(),
+    reason: z.string(),
+    events: z.int().describe('How many events were erased.'),
+    slugs: z.array(z.string()).describe('The slugs that were released.'),
+    finished: z
+      .boolean()
+      .describe('False while its data is still being removed. That goes on by itself, even after a restart.'),
+    needsScavenge: z.boolean().describe('Whether EventStoreDB keeps the bytes until its next scavenge.'),
+  })
+  .meta({ id: 'Erasure' });
+export type Erasure = z.infer<typeof Erasure>;

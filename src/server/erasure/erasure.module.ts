@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { PublishingModule } from '../publishing/publishing.module.js';
+import { EraseProjectHandler } from './erase-project.command.js';
+import { Eraser } from './eraser.js';
+import { ErasureController } from './erasure.controller.js';
+
+@Module({
+  imports: [PublishingModule],
+  controllers: [ErasureController],
+  providers: [Eraser, EraseProjectHandler],
+})
+export class ErasureModule {}
