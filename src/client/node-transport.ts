@@ -31,6 +31,8 @@ function send(
     const outgoing = request(url, { method, headers, agent }, (response) =>
       resolve({ status: response.statusCode ?? 0, body: response }),
     );
+    // Node gives the body of a DELETE no length, and the server would take it for the next request.
+    if (method === 'DELETE' && body) outgoing.setHeader('content-length', Buffer.byteLength(body));
     const stopListening = onAbort(signal, () => {
       // A request that still waits for its tunnel reports nothing when it is destroyed.
       fail(new Error('The request was aborted.'));

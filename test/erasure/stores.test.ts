@@ -137,6 +137,6 @@ const erasingOn = (mode: Mode, movesTo: Mode) => () => {
   });
 };
 
-describeWithPostgres('an erasure in the embedded store', erasingOn('embedded', 'EventStoreDB'));
-describeWithPostgres('an erasure on PostgreSQL', erasingOn('PostgreSQL', 'PostgreSQL'));
+describeWithPostgres('an erasure in the embedded store', erasingOn('embedded', 'PostgreSQL'));
+describeWithPostgres('an erasure on PostgreSQL', erasingOn('PostgreSQL', 'EventStoreDB'));
 describeWithPostgres('an erasure on EventStoreDB', erasingOn('EventStoreDB', 'PostgreSQL'));
