@@ -110,7 +110,10 @@ export class Erasures {
     const overlapping = index
       .filter(({ first, last }) => first <= page.position && last > after)
       .sort((left, right) => Number(left.last - right.last));
-    if (overlapping.length === 0) return yield page;
+    if (overlapping.length === 0) {
+      yield page;
+      return;
+    }
     // One page of the server's can pass over any number of scavenged events.
     for (let from = after; from < page.position;) {
       const open = overlapping.filter(({ last }) => last > from);
