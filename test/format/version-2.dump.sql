@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict xsMEypBbICYd5TasYxJ6vw44UKXx4p6FugwlNmDN6RfWrgjm68a4srVQFGgb9HR
+\restrict gd19CevDUMlYnCfcIt9Y6v4yqOpyeDXphtsk904Ihc5regEDvUUUD670BZwZ4Ci
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -595,6 +595,7 @@ CREATE TABLE shiplock_views.samples (
 
 CREATE TABLE shiplock_views.slugs (
     slug text NOT NULL COLLATE pg_catalog."C",
+    generation bigint NOT NULL,
     project text COLLATE pg_catalog."C",
     body text
 );
@@ -646,7 +647,7 @@ ALTER TABLE ONLY shiplock_views.audit ATTACH PARTITION shiplock_views.audit_hear
 --
 
 COPY shiplock.claim_key_secret (secret) FROM stdin;
-ef2fcf89-47ff-489b-89ae-9b3d271f38f34d56de97-d76e-4ef8-90b1-c04ce1bf5f9a
+3417e07e-ba69-47da-9be8-ffb0191a8406fe825feb-23f3-48f4-a682-d94eb1dad2fc
 \.
 
 
@@ -655,7 +656,7 @@ ef2fcf89-47ff-489b-89ae-9b3d271f38f34d56de97-d76e-4ef8-90b1-c04ce1bf5f9a
 --
 
 COPY shiplock.deploy_log_chunks (deployment_id, start, next, gzipped) FROM stdin;
-dep_myhpxn3867fc1fb7b328	0	25	\\x1f8b08000000000004030b2dc8c94f4cc9cc4b57305648cbcc492d7ed4b04ce1d19cc95c00fd09842219000000
+dep_myhq9ovzdd86e5a3a9ee	0	25	\\x1f8b08000000000004030b2dc8c94f4cc9cc4b57305648cbcc492d7ed4b04ce1d19cc95c00fd09842219000000
 \.
 
 
@@ -664,7 +665,7 @@ dep_myhpxn3867fc1fb7b328	0	25	\\x1f8b08000000000004030b2dc8c94f4cc9cc4b57305648c
 --
 
 COPY shiplock.deploy_logs (deployment_id, project, size, written_at) FROM stdin;
-dep_myhpxn3867fc1fb7b328	acme/shop	25	1803902400000
+dep_myhq9ovzdd86e5a3a9ee	acme/shop	25	1803902400000
 \.
 
 
@@ -673,11 +674,11 @@ dep_myhpxn3867fc1fb7b328	acme/shop	25	1803902400000
 --
 
 COPY shiplock.events ("position", revision, id, stream, type, body) FROM stdin;
-1	0	165ecbbc-d088-48ba-8bd6-ae2544eea714	control	TokenCreated	{"v":2,"type":"TokenCreated","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxmbyf836b5c8d401","principal":"admin","project":null,"environment":null,"data":{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]},"secrets":{"tokenHash":"EaxNvu59xIL-a-dreRVWgSrzii4vU26jBnyzszEUzkg"}}
-2	0	e70f823d-7b18-439a-94af-376384fcbd80	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn2vd40d26f7cc15","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn3867fc1fb7b328","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"reject","leaseSeconds":300,"version":"v1","teams":["ci"]}}
-3	1	b113dc09-1c6f-4d8c-8bf2-6f5a64b0209f	project-acme/shop	DeploymentClaimed	{"v":2,"type":"DeploymentClaimed","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn2vd40d26f7cc15","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn3867fc1fb7b328","fence":1,"runBy":"caller"},"secrets":{"tokenHash":"il73nMlJ-USNeRYTlnuKn8ysCBNPHhO-LcfOkA5DQi8"}}
-4	2	0202817c-e6e2-4292-af30-9827622b4bfc	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn6oa7106b006d1c","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn6paece85e7c35f","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"queue","leaseSeconds":300,"version":"v2","teams":["ci"]}}
-5	3	dbd50969-a15e-4a3a-bb69-a49b8a20187e	project-acme/shop	DeploymentQueued	{"v":2,"type":"DeploymentQueued","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhpxn6oa7106b006d1c","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhpxn6paece85e7c35f","waitingSince":"2027-03-01T12:00:00.000Z"},"secrets":{"tokenHash":"AW8_CbXeWM5wnQjjOY0i6HotcVg_5nW8FANXcQGX7ts"}}
+1	0	e222515d-489f-490f-8db5-f820748eebb4	control	TokenCreated	{"v":2,"type":"TokenCreated","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhq9oby0f14c2593bb1","principal":"admin","project":null,"environment":null,"data":{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]},"secrets":{"tokenHash":"6NLVmoVHf7NCRUbCodZ7H4Op1nGrPCUgEHXfxD6xP3w"}}
+2	0	83578657-cfec-4ff3-8f54-20b15014ab01	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhq9ovy0a45619651c6","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhq9ovzdd86e5a3a9ee","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"reject","leaseSeconds":300,"version":"v1","teams":["ci"]}}
+3	1	fd832317-5ab6-4fc0-963f-13e2bf2c4806	project-acme/shop	DeploymentClaimed	{"v":2,"type":"DeploymentClaimed","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhq9ovy0a45619651c6","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhq9ovzdd86e5a3a9ee","fence":1,"runBy":"caller"},"secrets":{"tokenHash":"gQ28BVHPpzoYDkPp0P2LYhQFgPQLBOX-oQe7GCad8pE"}}
+4	2	4bef64e4-338a-4fc0-87ea-5d80b3e64545	project-acme/shop	PublishRequested	{"v":2,"type":"PublishRequested","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhq9oz26c6e4ebcec46","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhq9oz354bf3e059b47","arrivedAt":"2027-03-01T12:00:00.000Z","runBy":"caller","kind":"deploy","onConflict":"queue","leaseSeconds":300,"version":"v2","teams":["ci"]}}
+5	3	393194a9-8766-49cb-be06-2a50f2240590	project-acme/shop	DeploymentQueued	{"v":2,"type":"DeploymentQueued","at":"2027-03-01T12:00:00.000Z","requestId":"req_myhq9oz26c6e4ebcec46","principal":"ci","project":"acme/shop","environment":"production","data":{"deploymentId":"dep_myhq9oz354bf3e059b47","waitingSince":"2027-03-01T12:00:00.000Z"},"secrets":{"tokenHash":"te3H0hDY2JaIdt7banlCix8aEAKDQ2MzhwtpIElXnE8"}}
 \.
 
 
@@ -686,7 +687,7 @@ COPY shiplock.events ("position", revision, id, stream, type, body) FROM stdin;
 --
 
 COPY shiplock.history (singleton, identity, timeline, lost_at, pending_loss, last_event, last_event_position, log_end) FROM stdin;
-t	5 16391 725 7727048548196457111	00000001	0	\N	\N	0	0
+t	5 16391 725 7727050977098704209	00000001	0	\N	\N	0	0
 \.
 
 
@@ -695,7 +696,7 @@ t	5 16391 725 7727048548196457111	00000001	0	\N	\N	0	0
 --
 
 COPY shiplock.login_key (key) FROM stdin;
-113b5bdd-798d-4ff5-ad56-d312abf93dd6
+176d8b98-54d8-4e36-ac66-63a3011a431a
 \.
 
 
@@ -704,15 +705,15 @@ COPY shiplock.login_key (key) FROM stdin;
 --
 
 COPY shiplock.migrations (version, applied_at) FROM stdin;
-1	2027-01-04 20:14:52.155539+00
-2	2027-01-04 20:14:52.155539+00
-3	2027-01-04 20:14:52.155539+00
-4	2027-01-04 20:14:52.155539+00
-5	2027-01-04 20:14:52.155539+00
-6	2027-01-04 20:14:52.155539+00
-7	2027-01-04 20:14:52.155539+00
-8	2027-01-04 20:14:52.155539+00
-9	2027-01-04 20:14:52.155539+00
+1	2027-01-04 20:24:15.130702+00
+2	2027-01-04 20:24:15.130702+00
+3	2027-01-04 20:24:15.130702+00
+4	2027-01-04 20:24:15.130702+00
+5	2027-01-04 20:24:15.130702+00
+6	2027-01-04 20:24:15.130702+00
+7	2027-01-04 20:24:15.130702+00
+8	2027-01-04 20:24:15.130702+00
+9	2027-01-04 20:24:15.130702+00
 \.
 
 
@@ -721,7 +722,7 @@ COPY shiplock.migrations (version, applied_at) FROM stdin;
 --
 
 COPY shiplock.provider_keys (issuer, body) FROM stdin;
-http://127.0.0.1:38105	{"keys":[{"kty":"RSA","use":"sig","kid":"20a68298-593f-4ec4-9d22-bf0a9ba380a6","e":"AQAB","n":"v6Q0Xj5HYnHnjLta26AD2fz4aYcWiYXFErdNF29eCDRleopjZRols9zakvKVtJLFpFcjTljW7M-cY8rVncuXCUbqxNy9mtqZkmQoAbTXclgIAtFx2i_5BaNpraKIG5MVYNwYu3C10d6ExyAFuabmWhDVozn0VRNbA9SY-qd-mbRtQr4tQl6GhRnY4VgMtDedbVnsWb0lxgeNX66oSNrUvnIGvSbt199HXQsab3q-WYDyBWQNDNway4X-m2jka3cR_GcJ3c2LjDY5hQo0B8wKpw2pIsAAReHfkzbDoCrXrvf69e-L3c7py9I_8ekbHoWYww2bdoAYGOmgzqKdAdp1Ew"}],"algorithms":["RS256"],"withdrawn":[]}
+http://127.0.0.1:39667	{"keys":[{"kty":"RSA","use":"sig","kid":"8cac211e-9a39-4a64-aafb-a472bfe7cd12","e":"AQAB","n":"rTfULKtOFWptl_26ASzWqJIX0nsc41frPKHLx_iNjD8FPGFGpnkG7JRCcxJVWpmsh8fFq1fyV-VO3mzq0eqkagbwN0sgIy0X14xIAdiIkrqoZX7DKkdKSm4uBndDiJUwiUdb7KnfQZM1AcSmbodPjMNNsTvCamu4Py4Vz62ESHsFKtmCV4Lc0RBT4kN2MeSx9oDtk7_HV55dXDT-Vk8ojUlDH_hTHV_nii8kxejFmgVyam7ikn_iMC7PZm-IrKl4bJhZz3knRaQOB-w-Ads7m6aOfWKIV4Xn-M9IacywRFKueSCTWaD5xL1U074A2577kZGAMclqFTbehcOFl6zRRQ"}],"algorithms":["RS256"],"withdrawn":[]}
 \.
 
 
@@ -730,7 +731,7 @@ http://127.0.0.1:38105	{"keys":[{"kty":"RSA","use":"sig","kid":"20a68298-593f-4e
 --
 
 COPY shiplock.replicas (id, seniority, token_fingerprint, is_configured, is_replaced, seen_at) FROM stdin;
-bd265dcf-1823-4250-9d74-e9e32623fabd	1	5bf63bc9c457ec2656c70f06baec7ca0	t	f	1803902400000
+f9dd2d93-10dc-4175-b74a-f2e48ed0542c	1	57989e2c4de571b12f660f7bdb9f6e05	t	f	1803902400000
 \.
 
 
@@ -747,7 +748,7 @@ COPY shiplock.senders (receiver, sender, until) FROM stdin;
 --
 
 COPY shiplock.sessions (id, token_hash, login_code_hash, principal, issuer, provider, claims, epoch, expires_at, keep_until) FROM stdin;
-1	rWtBP6e-U3tG43esP5XjX-L2-KyujNqJIs-xGANK68M	\N	company:ana@example.com	http://127.0.0.1:38275	company	{"sub":"ana","email":"ana@example.com","email_verified":true,"preferred_username":"ana","groups":["release"],"nonce":"gmkU78lSbnIxcRjQMVMy7B1wYWLZzQiikhZhcNzE87w","aud":"shiplock","exp":1799094294,"iat":1799093694,"iss":"http://127.0.0.1:38275"}	0	1803931200000	1803942000000
+1	pPrA-EKcbLQCfdfEciYDsNbxJWdXsknlI9jSTBSN98Q	\N	company:ana@example.com	http://127.0.0.1:36835	company	{"sub":"ana","email":"ana@example.com","email_verified":true,"preferred_username":"ana","groups":["release"],"nonce":"KnW9EgQjUP7keSfXtrAqdBSEnmaRnEe3aUqalv3XSIE","aud":"shiplock","exp":1799094856,"iat":1799094256,"iss":"http://127.0.0.1:36835"}	0	1803931200000	1803942000000
 \.
 
 
@@ -798,7 +799,7 @@ COPY shiplock.webhook_retries (receiver, seq, attempts, due_at) FROM stdin;
 --
 
 COPY shiplock.witnesses (id, timeline, seen_at) FROM stdin;
-22b131ee-5a8c-44a9-b1b4-42d4fbe6a147	00000001	2027-01-04 20:14:53.604439+00
+7dfcae8f-1d07-4950-aed1-7fbbcf67df94	00000001	2027-01-04 20:24:16.03286+00
 \.
 
 
@@ -816,11 +817,11 @@ ci	blog	*	{"projects":null,"environments":null}	0	1803902415000
 --
 
 COPY shiplock_views.audit_decisions (seq, at, revision, type, project, environment, principal, actor, actor_principal, actor_verified_by, request_id, body) FROM stdin;
-1	2027-03-01 12:00:00+00	0	TokenCreated	\N	\N	admin	\N	\N	\N	req_myhpxmbyf836b5c8d401	{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]}
-2	2027-03-01 12:00:00+00	0	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhpxn2vd40d26f7cc15	\N
-3	2027-03-01 12:00:00+00	1	DeploymentClaimed	acme/shop	production	ci	\N	\N	\N	req_myhpxn2vd40d26f7cc15	\N
-4	2027-03-01 12:00:00+00	2	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhpxn6oa7106b006d1c	\N
-5	2027-03-01 12:00:00+00	3	DeploymentQueued	acme/shop	production	ci	\N	\N	\N	req_myhpxn6oa7106b006d1c	\N
+1	2027-03-01 12:00:00+00	0	TokenCreated	\N	\N	admin	\N	\N	\N	req_myhq9oby0f14c2593bb1	{"projects":null,"environments":null,"expiresAt":null,"name":"ci","role":"deployer","teams":["ci"]}
+2	2027-03-01 12:00:00+00	0	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhq9ovy0a45619651c6	\N
+3	2027-03-01 12:00:00+00	1	DeploymentClaimed	acme/shop	production	ci	\N	\N	\N	req_myhq9ovy0a45619651c6	\N
+4	2027-03-01 12:00:00+00	2	PublishRequested	acme/shop	production	ci	\N	\N	\N	req_myhq9oz26c6e4ebcec46	\N
+5	2027-03-01 12:00:00+00	3	DeploymentQueued	acme/shop	production	ci	\N	\N	\N	req_myhq9oz26c6e4ebcec46	\N
 \.
 
 
@@ -854,8 +855,8 @@ COPY shiplock_views.clock_steps (seq, size_ms, before_ms, after_ms, shift_ms) FR
 --
 
 COPY shiplock_views.deployments (seq, requested_at, awaits_approval, id, project, environment, status, run_by, kind, version, actor, body) FROM stdin;
-3	2027-03-01 12:00:00+00	f	dep_myhpxn3867fc1fb7b328	acme/shop	production	running	caller	deploy	v1	\N	{"id":"dep_myhpxn3867fc1fb7b328","project":"acme/shop","environment":"production","status":"running","waitingFor":null,"workers":null,"revision":1,"version":"v1","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhpxn2vd40d26f7cc15","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"reject","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":1,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":"2027-03-01T12:00:00.000Z","startedAt":"2027-03-01T12:00:00.000Z","lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"il73nMlJ-USNeRYTlnuKn8ysCBNPHhO-LcfOkA5DQi8"}}
-5	2027-03-01 12:00:00+00	f	dep_myhpxn6paece85e7c35f	acme/shop	production	queued	caller	deploy	v2	\N	{"id":"dep_myhpxn6paece85e7c35f","project":"acme/shop","environment":"production","status":"queued","waitingFor":"turn","workers":null,"revision":3,"version":"v2","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhpxn6oa7106b006d1c","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"queue","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":null,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":null,"startedAt":null,"lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"AW8_CbXeWM5wnQjjOY0i6HotcVg_5nW8FANXcQGX7ts","waitingSince":"2027-03-01T12:00:00.000Z"}}
+3	2027-03-01 12:00:00+00	f	dep_myhq9ovzdd86e5a3a9ee	acme/shop	production	running	caller	deploy	v1	\N	{"id":"dep_myhq9ovzdd86e5a3a9ee","project":"acme/shop","environment":"production","status":"running","waitingFor":null,"workers":null,"revision":1,"version":"v1","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhq9ovy0a45619651c6","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"reject","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":1,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":"2027-03-01T12:00:00.000Z","startedAt":"2027-03-01T12:00:00.000Z","lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"gQ28BVHPpzoYDkPp0P2LYhQFgPQLBOX-oQe7GCad8pE"}}
+5	2027-03-01 12:00:00+00	f	dep_myhq9oz354bf3e059b47	acme/shop	production	queued	caller	deploy	v2	\N	{"id":"dep_myhq9oz354bf3e059b47","project":"acme/shop","environment":"production","status":"queued","waitingFor":"turn","workers":null,"revision":3,"version":"v2","previousVersion":null,"actor":null,"principal":"ci","teams":["ci"],"requestId":"req_myhq9oz26c6e4ebcec46","source":null,"runUrl":null,"slug":null,"metadata":null,"kind":"deploy","runBy":"caller","onConflict":"queue","sequence":null,"counter":null,"override":null,"rollbackTo":null,"rollbackReason":null,"leaseSeconds":300,"startTimeoutSeconds":null,"maxRunSeconds":null,"holdOnAbandon":false,"fence":null,"holder":null,"progress":null,"error":null,"url":null,"cancelRequested":false,"reason":null,"stoppedBy":null,"supersededBy":null,"lateResult":null,"requestedAt":"2027-03-01T12:00:00.000Z","notBefore":null,"claimedAt":null,"startedAt":null,"lastHeartbeatAt":"2027-03-01T12:00:00.000Z","expiresAt":"2027-03-01T12:05:00.000Z","endedAt":null,"internal":{"tokenHash":"te3H0hDY2JaIdt7banlCix8aEAKDQ2MzhwtpIElXnE8","waitingSince":"2027-03-01T12:00:00.000Z"}}
 \.
 
 
@@ -864,7 +865,7 @@ COPY shiplock_views.deployments (seq, requested_at, awaits_approval, id, project
 --
 
 COPY shiplock_views.environments (due_at, attention_since, attention_until, live_fence, busy, destroyed, unknown_name, project, environment, deployment_ids, search_text, body) FROM stdin;
-2027-03-01 12:05:00+00	\N	\N	\N	t	f	f	acme/shop	production	dep_myhpxn3867fc1fb7b328 dep_myhpxn6paece85e7c35f	acme/shop production running v1 by ci queued waiting nothing live	[{"project":"acme/shop","name":"production","fence":1,"holder":"dep_myhpxn3867fc1fb7b328","queue":["dep_myhpxn6paece85e7c35f"],"live":null,"liveUncertain":null,"liveUncertainBecause":null,"destroyed":false,"holds":[],"counters":[],"versions":{"succeeded":[],"lastTried":null},"superseding":null,"longestLeaseSeconds":300,"undecided":null,"waits":{"dep_myhpxn6paece85e7c35f":[[1803902400000,"turn",true]]}}]
+2027-03-01 12:05:00+00	\N	\N	\N	t	f	f	acme/shop	production	dep_myhq9ovzdd86e5a3a9ee dep_myhq9oz354bf3e059b47	acme/shop production running v1 by ci queued waiting nothing live	[{"project":"acme/shop","name":"production","fence":1,"holder":"dep_myhq9ovzdd86e5a3a9ee","queue":["dep_myhq9oz354bf3e059b47"],"live":null,"liveUncertain":null,"liveUncertainBecause":null,"destroyed":false,"holds":[],"counters":[],"versions":{"succeeded":[],"lastTried":null},"superseding":null,"longestLeaseSeconds":300,"undecided":null,"waits":{"dep_myhq9oz354bf3e059b47":[[1803902400000,"turn",true]]}}]
 \.
 
 
@@ -880,7 +881,7 @@ COPY shiplock_views.samples (seq, at, ms, measure, project, environment, deploym
 -- Data for Name: slugs; Type: TABLE DATA; Schema: shiplock_views; Owner: -
 --
 
-COPY shiplock_views.slugs (slug, project, body) FROM stdin;
+COPY shiplock_views.slugs (slug, generation, project, body) FROM stdin;
 \.
 
 
@@ -1344,5 +1345,5 @@ ALTER TABLE ONLY shiplock.deploy_log_chunks
 -- PostgreSQL database dump complete
 --
 
-\unrestrict xsMEypBbICYd5TasYxJ6vw44UKXx4p6FugwlNmDN6RfWrgjm68a4srVQFGgb9HR
+\unrestrict gd19CevDUMlYnCfcIt9Y6v4yqOpyeDXphtsk904Ihc5regEDvUUUD670BZwZ4Ci
 
