@@ -82,7 +82,7 @@ export function recoveryPause(
   if (until <= now || hasBeenEnded) return undefined;
   return {
     name: 'recovery',
-    reason: `The store may have lost history, so deploys that it has forgotten get time to stop. ${recovery.detail}`,
+    reason: `The store may have lost history, so deploys that it has forgotten get time to stop. Cause: ${recovery.detail}`,
     by: SYSTEM_PRINCIPAL,
     until: isoTime(until),
     deploymentId: null,
