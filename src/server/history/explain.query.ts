@@ -17,7 +17,6 @@ import { Database } from '../../database/database.js';
 import {
   type DeploymentState,
   FREEZE_EVENT_TYPES,
-  holdOptionFor,
   isInScope,
   type LockPlace,
   requiredLocks,
@@ -39,6 +38,7 @@ import { Refusal } from '../http/refusal.js';
 import { logSize } from '../logs/log-store.js';
 import { HistoryReader } from './history-reader.js';
 import { findLockConflict } from './lock-user.js';
+import { deniedActionOf, holdOf } from './policy-outcomes.js';
 
 export class Explain extends Query<ExplanationList> {
   constructor(
@@ -78,21 +78,11 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     for (const each of found.sort(([left], [right]) => (left?.id ?? 0) - (right?.id ?? 0))) {
       items.push(await this.explain(each, scope));
     }
-    const deniedAction = requestId && (await this.deniedActionOf(requestId, scope));
+    const deniedAction = requestId && (await deniedActionOf(this.history, requestId, scope));
     return {
       items: deniedAction ? items.map((item) => ({ ...item, deniedAction })) : items,
       more: ids.length > limit,
     };
-  }
-
-  /** Such a refusal is no part of its deployment's own story, but it is what the caller asks about. */
-  private async deniedActionOf(requestId: string, scope: ReadScope): Promise<Explanation['deniedAction']> {
-    for await (const page of this.history.audit({ requestId, type: ['ActionDenied'] }, scope)) {
-      const [item] = page;
-      if (item?.type !== 'ActionDenied') continue;
-      return { requestId, principal: item.principal, action: item.data.action, denial: item.data.denial };
-    }
-    return undefined;
   }
 
   private async explainDeployment(
@@ -151,7 +141,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     if (own) Object.assign(run, { approval: own.approval, denial: own.denial, locks: own.locks });
     const byLock = blocker || run.approval ? undefined : await this.lockInTheWay(requested, run, scope);
     const explanation = buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
-      deployment: own ? { ...(await this.outcomeWithLog(own)), hold: await this.holdOf(own) } : null,
+      deployment: own ? { ...(await this.outcomeWithLog(own)), hold: await holdOf(this.history, own) } : null,
       blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
       freezeChanges: ending?.changes ?? [],
       now: this.clock.now(),
@@ -183,24 +173,13 @@ export class ExplainHandler implements IQueryHandler<Explain> {
       busyLock: lock,
       blockedBy: {
         ...outcomeOf(other),
-        hold: await this.holdOf(other),
+        hold: await holdOf(this.history, other),
         ...where,
         statusThen,
         lastHeartbeatAt: null,
         heartbeating: null,
       },
     };
-  }
-
-  private async holdOf(deployment: DeploymentState): Promise<DeploymentOutcome['hold']> {
-    const { id, project, environment, startedAt } = deployment;
-    const option = startedAt && holdOptionFor(deployment);
-    if (!option || !deployment[option]) return undefined;
-    for await (const page of this.history.audit({ project, environment, type: ['HoldReleased'] })) {
-      const release = page.find(({ deploymentId }) => deploymentId === id);
-      if (release) return { releasedAt: release.at, releasedBy: release.principal };
-    }
-    return { releasedAt: null, releasedBy: null };
   }
 
   /** By the policies of the request's own time. */

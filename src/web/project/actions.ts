@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { Deployment, Environment, Freeze } from '../../client/index.js';
+import type { ActiveFreeze, Deployment, Environment, Freeze } from '../../client/index.js';
 import type { ReviewAction } from '../approvals/request.js';
 
 export type Action =
@@ -8,7 +8,12 @@ export type Action =
   | { readonly type: 'publish'; readonly environment?: Environment; readonly version?: string }
   | { readonly type: 'rollback' | 'freeze' | 'end-pause'; readonly environment: Environment }
   | { readonly type: 'cancel'; readonly deployment: Deployment }
-  | { readonly type: 'release'; readonly id: string; readonly holder?: Deployment }
+  | {
+      readonly type: 'release';
+      readonly id: string;
+      readonly holder?: Deployment;
+      readonly hold?: ActiveFreeze;
+    }
   | { readonly type: 'erase' }
   | { readonly type: 'lift'; readonly freeze: Freeze };
 

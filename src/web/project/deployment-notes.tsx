@@ -52,6 +52,8 @@ export function HoldNotice({
   const { isAdmin } = useSession();
   const begin = useBeginAction();
   const hold = useEnvironment(project, environment).data?.freezes.find((each) => each.deploymentId === id);
-  const release = isAdmin && <button onClick={() => begin({ type: 'release', id })}>Release the hold</button>;
+  const release = isAdmin && (
+    <button onClick={() => begin({ type: 'release', id, hold })}>Release the hold</button>
+  );
   return hold && <FreezeNotice freeze={hold} action={release} />;
 }

@@ -121,7 +121,11 @@ function EndButton({ freeze, environment }: { freeze: ActiveFreeze; environment:
     );
   if (deploymentId)
     return (
-      isAdmin && <button onClick={() => begin({ type: 'release', id: deploymentId })}>Force-release</button>
+      isAdmin && (
+        <button onClick={() => begin({ type: 'release', id: deploymentId, hold: freeze })}>
+          Force-release
+        </button>
+      )
     );
   return listed?.mayLift && <button onClick={() => begin({ type: 'lift', freeze: listed })}>Lift</button>;
 }

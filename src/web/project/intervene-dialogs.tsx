@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type Deployment, hasCode } from '../../client/index.js';
+import { type ActiveFreeze, type Deployment, hasCode } from '../../client/index.js';
 import { useSession } from '../session/session.js';
 import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
 import type { Params } from '../ui/address.js';
@@ -57,10 +57,11 @@ interface ReleaseProps {
   readonly id: string;
   /** Absent for the hold of a deployment that is already abandoned. */
   readonly holder?: Deployment;
+  readonly hold?: ActiveFreeze;
   readonly onClose: () => void;
 }
 
-export function ReleaseDialog({ project, id, holder, onClose }: ReleaseProps): ReactNode {
+export function ReleaseDialog({ project, id, holder, hold, onClose }: ReleaseProps): ReactNode {
   const { api } = useSession();
   const release = async ({ reason = '' }: Params): Promise<ActionResult> => {
     try {
@@ -80,7 +81,8 @@ export function ReleaseDialog({ project, id, holder, onClose }: ReleaseProps): R
       act={release}
       onClose={onClose}
     >
-      <p>The environment is freed now, and the next deployment may start at once.</p>
+      {hold && <p>{hold.reason}</p>}
+      <p>The environment and its locks are freed now, and waiting deployments may start at once.</p>
       <Notice tone="warning">
         This stops no process. If <code>{id}</code> is still at work, two deploys can overlap: check the
         target first.
