@@ -57,7 +57,7 @@ export function useSite() {
       return stores.at(-1)!.settings;
     },
     async start(settings: TestStorage['settings']) {
-      const replica = await startReplica(settings, { clock: clock as Clock });
+      const replica = await startReplica(settings, { clock: clock as Clock }, { SHIPLOCK_PUBLISH_RATE: '0' });
       running.add(replica);
       return replica;
     },
