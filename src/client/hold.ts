@@ -1,7 +1,8 @@
 import type { ClaimAnswer, CompleteBody, Deployment } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
-import { type Api, type InProgress, type KeyedOptions, randomKey } from './api.js';
+import { type Api } from './api.js';
 import type { Claim, ClaimStopped, GrantedClaim } from './claim.js';
+import { type InProgress, type KeyedOptions, randomKey } from './deployment-commands.js';
 import { messageOf, ShiplockError } from './errors.js';
 import { Lease } from './lease.js';
 import { LONGEST_FLUSH_MS } from './log-sender.js';

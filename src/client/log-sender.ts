@@ -1,4 +1,5 @@
-import type { Api, DeploymentRef } from './api.js';
+import type { Api } from './api.js';
+import type { DeploymentRef } from './deployment-commands.js';
 import { hasCode } from './errors.js';
 import { LogBuffer } from './log-buffer.js';
 import { isWorthRetrying } from './report.js';

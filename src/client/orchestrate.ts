@@ -1,7 +1,8 @@
 import type { Deployment, DeploymentsQuery } from '../contract/index.js';
 import { isRehearsal } from '../contract/limits.js';
 import { Announcer } from './announcer.js';
-import { type Api, type DeploymentRef, randomKey } from './api.js';
+import { type Api } from './api.js';
+import { type DeploymentRef, randomKey } from './deployment-commands.js';
 import { hasCode, PolicyDeniedError, ShiplockError } from './errors.js';
 import type { FeedMessage } from './feed.js';
 import { ask, hold, type HoldOptions, type HoldResult, type Work } from './hold.js';

@@ -1,5 +1,6 @@
 import type { CompleteBody, Deployment } from '../contract/index.js';
-import type { Api, DeploymentRef } from './api.js';
+import type { Api } from './api.js';
+import type { DeploymentRef } from './deployment-commands.js';
 import { hasCode, ShiplockError } from './errors.js';
 import { backoffMs, pause } from './timing.js';
 

@@ -1,6 +1,7 @@
 import type * as Contract from '../contract/index.js';
-import { Api, type DeploymentRef, type KeyedOptions, type PublishResult } from './api.js';
+import { Api } from './api.js';
 import type { CallOptions } from './connection.js';
+import { type DeploymentRef, type KeyedOptions, type PublishResult } from './deployment-commands.js';
 import type { OfTypes } from './feed.js';
 import { ask, type ClaimResult, hold, type HoldOptions, type HoldResult, type Work } from './hold.js';
 import { orchestrate, type OrchestrateOptions } from './orchestrate.js';

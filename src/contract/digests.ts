@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { Time } from './fields.js';
-import { VerificationProgress } from './history.js';
 
 const sha256 = z.string().regex(/^[0-9a-f]{64}$/, 'must be 64 hexadecimal digits');
 
@@ -38,15 +37,3 @@ export const DigestQuery = z.strictObject({
   lastEventId: z.guid().optional().describe('With `events`: goes on to this event, if it comes later.'),
 });
 export type DigestQuery = z.infer<typeof DigestQuery>;
-
-export const digestRoutes = {
-  digest: {
-    method: 'GET',
-    path: '/v1/digest',
-    summary: 'Hash every stream of the log: lines of progress, then the digest',
-    role: 'admin',
-    query: DigestQuery,
-    answer: z.union([VerificationProgress, Digest]),
-    streams: 'application/x-ndjson',
-  },
-} as const;

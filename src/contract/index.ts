@@ -20,7 +20,7 @@ export * from './policy-trial.js';
 export * from './problems.js';
 export * from './queries.js';
 export * from './recovery.js';
-export * from './routes.js';
+export * from './routes/index.js';
 export * from './sign-in.js';
 export * from './slugs.js';
 export * from './stats.js';

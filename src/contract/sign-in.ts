@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { text, Time } from './fields.js';
-import { LIMITS } from './limits.js';
+import { Time } from './fields.js';
 
 /** What the dashboard offers to someone who is not signed in. */
 export interface SignInOptions {
@@ -34,21 +33,3 @@ export type SessionList = z.infer<typeof SessionList>;
 
 export const EndedSessions = z.object({ ended: z.int() });
 export type EndedSessions = z.infer<typeof EndedSessions>;
-
-export const sessionRoutes = {
-  listSessions: {
-    method: 'GET',
-    path: '/v1/sessions',
-    summary: 'List the people who are signed in',
-    role: 'admin',
-    answer: SessionList,
-  },
-  endSessions: {
-    method: 'DELETE',
-    path: '/v1/sessions/:name',
-    summary: 'Sign a person out everywhere',
-    role: 'admin',
-    params: z.object({ name: text(LIMITS.urlLength).min(1, 'must not be empty') }),
-    answer: EndedSessions,
-  },
-} as const;

@@ -4,7 +4,6 @@ import { AuditItem } from './events.js';
 import { EnvironmentPattern, Pattern, queryList, queryNumber, Time, TimeInput } from './fields.js';
 import { TimeZone } from './freezes.js';
 import { LIMITS } from './limits.js';
-import { pageOf } from './queries.js';
 
 /* Every figure is computed from samples, each of which is about one deployment or one rejected request. */
 
@@ -108,22 +107,3 @@ export const Sample = z.object({
   rejection: (AuditItem as z.ZodType<AuditItem<'PublishRejected'>>).nullable(),
 });
 export type Sample = z.infer<typeof Sample>;
-
-export const statsRoutes = {
-  getStats: {
-    method: 'GET',
-    path: '/v1/stats',
-    summary: 'Read how often deploys run, fail and wait, by week, project or environment',
-    role: 'viewer',
-    query: StatsQuery,
-    answer: Stats,
-  },
-  listSamples: {
-    method: 'GET',
-    path: '/v1/stats/samples',
-    summary: 'List the deployments or rejected requests behind a figure, newest first',
-    role: 'viewer',
-    query: SamplesQuery,
-    answer: pageOf(Sample),
-  },
-} as const;

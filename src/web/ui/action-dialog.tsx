@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { randomKey } from '../../client/api.js';
+import { randomKey } from '../../client/deployment-commands.js';
 import { hasCode, ShiplockError } from '../../client/index.js';
 import type { Params } from './address.js';
 import { closeDialogOf, Dialog, type DialogProps } from './dialog.js';
