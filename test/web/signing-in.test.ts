@@ -80,6 +80,18 @@ describeWithChromium('signing in', () => {
   const browser = useBrowser(() => server.api.url);
   const cleanUp = useCleanUp();
 
+  it("revokes a link's token on signing out", async () => {
+    const { body } = await server.api.send('POST', '/v1/sign-in-codes');
+    const page = await browser.open(`/#sign-in=${body.code}`, { token: null });
+    await shows(page, 'Connected');
+    const holder = server.api.as(await page.evaluate(() => localStorage.getItem('shiplock.token')));
+    expect((await holder.get('/v1/whoami')).status).toBe(200);
+
+    await button(page, 'Sign out').click();
+    await button(page, 'Sign in').waitFor();
+    expect((await holder.get('/v1/whoami')).status).toBe(401);
+  });
+
   it(
     'takes the link of the first start that listens, which puts the admin token in no log and no address',
     async () => {

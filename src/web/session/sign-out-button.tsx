@@ -5,14 +5,16 @@ import { isSessionToken } from '../../contract/session-token.js';
 import { ActionDialog } from '../ui/action-dialog.js';
 import { Notice } from '../ui/notice.js';
 import { useSession } from './session.js';
-import { apiToken, signOut } from './token.js';
+import { apiToken, linkTokenName, signOut } from './token.js';
 
 /** A session ends on the server first, so that no one is told that they are signed out while it still works. */
 export function SignOutButton(): ReactNode {
   const { api } = useSession();
   const { mutate, isPending, error, reset } = useMutation({
     mutationFn: async () => {
-      if (isSessionToken(apiToken.get() ?? ''))
+      const linkToken = linkTokenName();
+      if (linkToken) await api.revokeToken(linkToken);
+      else if (isSessionToken(apiToken.get() ?? ''))
         await api.request('POST', '/auth/sign-out', { repeatable: true });
       signOut();
     },

@@ -2,6 +2,7 @@ import type { CreatedToken, Problem } from '../../client/index.js';
 import { Store } from '../live/store.js';
 
 const KEY = 'shiplock.token';
+const LINK_KEY = 'shiplock.linkToken';
 
 /** Kept in the browser for all its tabs. It is no cookie, so no other site can make a request carry it. */
 export const apiToken = new Store(localStorage.getItem(KEY));
@@ -11,14 +12,21 @@ export const signInNotice = new Store<string | null>(null);
 addEventListener('storage', () => apiToken.set(localStorage.getItem(KEY)));
 
 export function signIn(token: string): void {
+  localStorage.removeItem(LINK_KEY);
   localStorage.setItem(KEY, token);
   apiToken.set(token);
 }
 
 export function signOut(notice: string | null = null): void {
   localStorage.removeItem(KEY);
+  localStorage.removeItem(LINK_KEY);
   signInNotice.set(notice);
   apiToken.set(null);
+}
+
+/** The name of the token in use, if a sign-in link made it for this browser alone. */
+export function linkTokenName(): string | null {
+  return localStorage.getItem(LINK_KEY);
 }
 
 /** Trades the code of a sign-in link for a token, and takes it out of the address. */
@@ -33,8 +41,9 @@ export async function redeemSignInLink(): Promise<void> {
       body: JSON.stringify({ code }),
     });
     const answer = (await response.json()) as CreatedToken | Problem;
-    if ('token' in answer) signIn(answer.token);
-    else signInNotice.set(answer.detail);
+    if (!('token' in answer)) return signInNotice.set(answer.detail);
+    signIn(answer.token);
+    localStorage.setItem(LINK_KEY, answer.name);
   } catch {
     signInNotice.set('Shiplock did not answer. Open the link again.');
   }
