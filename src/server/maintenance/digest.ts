@@ -50,7 +50,7 @@ export async function digestLog(
     events,
     lastEventId,
     streams: [...streams.values()],
-    erasedLater: query.events ? [...erasedLater] : undefined,
+    ...(query.events && { erasedLater: [...erasedLater] }),
   };
 }
 
