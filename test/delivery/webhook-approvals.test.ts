@@ -34,3 +34,16 @@ test('by default, approvers are called with a link, and hear of a refusal and of
     ),
   ]);
 });
+
+test('by default, a channel hears that a failed migration keeps its lock', async () => {
+  const site = await newSite(cleanUp);
+  const CHAT = await startReceiver(cleanUp);
+  const { api } = await site.startWith({ CHAT }, [{ urlEnv: 'CHAT', projects: ['schema'] }]);
+  const policy = { project: 'schema', holdOnFailure: true, locks: { database: 'exclusive' } };
+  bodyOf(await api.send('PUT', '/v1/policies/migrations', policy));
+
+  bodyOf(await api.complete(await api.claim('schema', { kind: 'task' }), 'failed'));
+  const [failed, kept] = (await CHAT.read(2)).map(({ payload }) => payload);
+  expect([failed.type, kept.type]).toEqual(['DeploymentFailed', 'LocksKept']);
+  expect(kept.text).toMatch(/is on hold, and keeps .*database/);
+});

@@ -15,6 +15,7 @@ const DEFAULT_TYPES: readonly EventType[] = [
   'LateResultReported',
   'ApprovalRequested',
   'PolicyOverridden',
+  'LocksKept',
   'FreezeSet',
   'FreezeLifted',
   'RecoveryStarted',
