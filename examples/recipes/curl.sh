@@ -39,7 +39,8 @@ for name in "${!SHIPLOCK_@}"; do [[ $name == SHIPLOCK_URL || $name == SHIPLOCK_T
 eval "$(jq -r '.deployment | {
   PROJECT: .project, ENVIRONMENT: .environment, VERSION: .version, DEPLOYMENT_ID: .id, FENCE: .fence, KIND: .kind,
   ACTOR: .actor, SOURCE: .source, RUN_URL: .runUrl, SLUG: .slug, SEQUENCE: .sequence, COUNTER: .counter,
-  ROLLBACK_TO: .rollbackTo, METADATA: .metadata
+  ROLLBACK_TO: .rollbackTo, METADATA: .metadata, PREVIOUS_VERSION: .previousVersion,
+  PROMOTED_FROM: .promotedFrom.environment
 } | to_entries[] | @sh "export \("SHIPLOCK_" + .key)=\(.value // "" | tostring)"' <<<"$claim")"
 
 # Job control gives the command a process group of its own, so that all of it can be stopped.
