@@ -52,7 +52,7 @@ describeWithChromium('the audit page', () => {
     const project = newProject();
     await server.api.deploy(project);
     const page = await browser.open('/audit');
-    await page.getByLabel('Project').fill(project);
+    await page.getByRole('textbox', { name: 'Project' }).fill(project);
     await button(page, 'Download').click();
     await shows(page.getByRole('dialog'), project);
     expect((await download(page)).map((item) => item.project)).toEqual([project, project, project]);
