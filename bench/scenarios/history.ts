@@ -12,6 +12,7 @@ import { figure, median, printResults, printTable, type Result } from '../report
 import type { Stage } from '../stage.js';
 import { LARGE_STORE, stock, type Stocked } from '../stores.js';
 import { timeStats } from './stats.js';
+import { timeStats } from './stats.js';
 
 /** Times the same calls on both stores in turn, prints the medians, and gives their ratios. */
 async function compare(
@@ -128,6 +129,7 @@ export async function history(stage: Stage): Promise<void> {
     await compare('Dashboard pages', 3, stores, (store) => timePages(browser, store)).finally(() =>
       browser.close(),
     );
+  const statistics = await timeStats(large);
   const wideRatio = await wideAgainstNarrow(large);
   // Only one process at a time can open the embedded database.
   for (const { program } of stores) await program.stop();
@@ -149,6 +151,7 @@ export async function history(stage: Stage): Promise<void> {
     ],
     ['Deciding with 5,000 environments, against 2', wideRatio, '×', { under: 2 }],
     ...(await timeStats(large)),
+    ...statistics,
     ...(await maintenance(stage, large)),
     ['Replay of 10,000 rows', await replaySeconds(stage, 10_000), ' s'],
     ['Replay of 100,000 rows', await replaySeconds(stage, 100_000), ' s', { under: 5 }],
