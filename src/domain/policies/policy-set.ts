@@ -32,18 +32,18 @@ export function proposedPolicies(policies: readonly NamedPolicy[]): PolicySet {
 }
 
 /** The policies that are filed under the first or last `length` characters of one of their patterns. */
-interface Shelf {
+interface Bucket {
   readonly field: 'project' | 'environment';
   readonly atEnd: boolean;
   readonly length: number;
   readonly byText: Map<string, Policy[]>;
 }
 
-const indexes = new WeakMap<PolicySet, readonly Shelf[]>();
+const indexes = new WeakMap<PolicySet, readonly Bucket[]>();
 
 /** Files each policy under the longest fixed start or end of its patterns, so that a request tests only a few. */
-function buildIndex({ items }: PolicySet): Shelf[] {
-  const shelves = new Map<string, Shelf>();
+function buildIndex({ items }: PolicySet): Bucket[] {
+  const buckets = new Map<string, Bucket>();
   for (const policy of items) {
     const { field, atEnd, text } = (['project', 'environment'] as const)
       .flatMap((field) => {
@@ -52,20 +52,20 @@ function buildIndex({ items }: PolicySet): Shelf[] {
       })
       .reduce((best, next) => (weightOf(next) > weightOf(best) ? next : best));
     const key = `${field} ${atEnd} ${text.length}`;
-    const shelf = shelves.get(key) ?? {
+    const bucket = buckets.get(key) ?? {
       field,
       atEnd,
       length: text.length,
       byText: new Map<string, Policy[]>(),
     };
-    shelves.set(key, shelf);
-    if (!shelf.byText.get(text)?.push(policy)) shelf.byText.set(text, [policy]);
+    buckets.set(key, bucket);
+    if (!bucket.byText.get(text)?.push(policy)) bucket.byText.set(text, [policy]);
   }
-  return [...shelves.values()];
+  return [...buckets.values()];
 }
 
 /** Most policies share a few environments, such as `production`, so any text of the project tells more. */
-function weightOf({ field, text }: { readonly field: Shelf['field']; readonly text: string }): number {
+function weightOf({ field, text }: { readonly field: Bucket['field']; readonly text: string }): number {
   return field === 'project' ? 1000 * text.length : text.length;
 }
 
@@ -77,11 +77,11 @@ export function policiesFor(
   place: { readonly project: string; readonly environment: string; readonly kind?: Kind },
 ): readonly Policy[] {
   if (!policies?.items.length) return NONE;
-  let shelves = indexes.get(policies);
-  if (!shelves) indexes.set(policies, (shelves = buildIndex(policies)));
+  let buckets = indexes.get(policies);
+  if (!buckets) indexes.set(policies, (buckets = buildIndex(policies)));
   const { project, environment, kind } = place;
   const found: Policy[] = [];
-  for (const { field, atEnd, length, byText } of shelves) {
+  for (const { field, atEnd, length, byText } of buckets) {
     const name = place[field];
     if (name.length < length) continue;
     for (const policy of byText.get(atEnd ? name.slice(-length) : name.slice(0, length)) ?? NONE) {
