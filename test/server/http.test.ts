@@ -33,6 +33,20 @@ describe('bad input', () => {
     expect(await cluster.api.audit(project)).toEqual([]);
   });
 
+  test.each([
+    ['/v1/batch', 256],
+    ['/v1/policies', 400],
+    ['/v1/projects/shop/deployments/dep_1/log', 512],
+  ])("a body too large for %s is told that route's own limit", async (path, kib) => {
+    // Without a socket, since the server hangs up on such a body while it is being sent.
+    const answer = await cluster.replicas[0].app.inject({
+      method: 'POST',
+      url: path,
+      payload: 'x'.repeat(kib * 1024 + 1),
+    });
+    expect(answer.json()).toMatchObject({ status: 413, detail: `The body is larger than ${kib} KiB.` });
+  });
+
   test.each(['my shop', ' ', '-shop', 'café', 'a\0b', 'a,b', 'x'.repeat(129)])(
     'the project name %j is refused',
     async (name) => {

@@ -109,7 +109,7 @@ export class BatchRouter implements OnModuleInit {
     let answer: unknown;
     try {
       const { config, handle } = this.route(validate(Entry, entry, 'entry') as BatchRequest, request);
-      if (isTooLarge(request.body, batch)) throw tooLarge(LIMITS.bodyBytes);
+      if (isTooLarge(request.body, batch)) throw tooLarge();
       answer = await handle(request, reply.code(config.route.statuses?.[0] ?? 200));
     } catch (error) {
       const problem = asProblem((request.refusal = this.problems.explain(error, request)), request.id);

@@ -1,11 +1,15 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { UnreadableEventError } from '../../../projections/read-event.js';
-import { LIMITS, routes } from '../../contract/index.js';
 import { DatabaseUnavailableError } from '../../database/database.js';
 import { StoreUnavailableError } from '../../store/errors.js';
 import type { Log } from '../observability/log.js';
+import type { EndpointConfig } from './endpoint.js';
 import { Refusal, refuse, tooLarge } from './refusal.js';
+
+interface FailedRequest extends Pick<FastifyRequest, 'id' | 'method' | 'url'> {
+  readonly routeOptions: { readonly config: object };
+}
 
 /** Turns whatever went wrong into an RFC 9457 problem. */
 @Catch()
@@ -23,10 +27,7 @@ export class ProblemFilter implements ExceptionFilter {
     else void reply.send(refuse(reply, refusal));
   }
 
-  explain(
-    err: unknown,
-    { id: requestId, method, url }: Pick<FastifyRequest, 'id' | 'method' | 'url'>,
-  ): Refusal {
+  explain(err: unknown, { id: requestId, method, url, routeOptions }: FailedRequest): Refusal {
     if (err instanceof Refusal) return err;
     if (err instanceof StoreUnavailableError || err instanceof DatabaseUnavailableError) {
       this.log.warn({ requestId, cause: err.message }, 'the store did not confirm');
@@ -45,8 +46,7 @@ export class ProblemFilter implements ExceptionFilter {
         'not_found',
         `There is no route ${method} ${url.split('?', 1)[0]}. The API is described at /docs.`,
       );
-    if (status === 413)
-      return tooLarge(url.startsWith(routes.batch.path) ? LIMITS.batchBytes : LIMITS.bodyBytes);
+    if (status === 413) return tooLarge((routeOptions.config as Partial<EndpointConfig>).route?.bodyBytes);
     if (status !== undefined && status < 500)
       return new Refusal('invalid_request', `${(err as Error).message}.`);
 

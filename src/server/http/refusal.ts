@@ -1,5 +1,5 @@
 import type { FastifyReply } from 'fastify';
-import { type ErrorCode, ERRORS, type Problem } from '../../contract/index.js';
+import { type ErrorCode, ERRORS, LIMITS, type Problem } from '../../contract/index.js';
 
 type Facts = Omit<Problem, 'type' | 'title' | 'status' | 'code' | 'detail' | 'nextAction' | 'requestId'>;
 
@@ -29,7 +29,7 @@ export function invalid(field: string, why: string): Refusal {
   return new Refusal('invalid_request', `${field}: ${why}.`, { field });
 }
 
-export function tooLarge(limitBytes: number): Refusal {
+export function tooLarge(limitBytes: number = LIMITS.bodyBytes): Refusal {
   return new Refusal('too_large', `The body is larger than ${limitBytes / 1024} KiB.`);
 }
 
