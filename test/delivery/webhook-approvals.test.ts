@@ -35,15 +35,21 @@ test('by default, approvers are called with a link, and hear of a refusal and of
   ]);
 });
 
-test('by default, a channel hears that a failed migration keeps its lock', async () => {
+test("by default, an environment's channel hears that a failed migration there keeps its lock", async () => {
   const site = await newSite(cleanUp);
   const CHAT = await startReceiver(cleanUp);
-  const { api } = await site.startWith({ CHAT }, [{ urlEnv: 'CHAT', projects: ['schema'] }]);
-  const policy = { project: 'schema', holdOnFailure: true, locks: { database: 'exclusive' } };
+  const endpoint = { urlEnv: 'CHAT', projects: ['schema'], environments: ['production'] };
+  const { api } = await site.startWith({ CHAT }, [endpoint]);
+  const policy = { holdOnFailure: true, locks: { database: 'shared' } };
   bodyOf(await api.send('PUT', '/v1/policies/migrations', policy));
 
-  bodyOf(await api.complete(await api.claim('schema', { kind: 'task' }), 'failed'));
+  for (const [project, environment] of [
+    ['schema', 'staging'],
+    ['other', 'production'],
+    ['schema', 'production'],
+  ] as const)
+    bodyOf(await api.complete(await api.claim(project, { kind: 'task', environment }), 'failed'));
   const [failed, kept] = (await CHAT.read(2)).map(({ payload }) => payload);
   expect([failed.type, kept.type]).toEqual(['DeploymentFailed', 'LocksKept']);
-  expect(kept.text).toMatch(/is on hold, and keeps .*database/);
+  expect(kept.text).toMatch(/^`schema` in `production` is on hold, and keeps .*database/);
 });

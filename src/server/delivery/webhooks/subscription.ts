@@ -48,7 +48,7 @@ export class Subscription {
     this.types = new Set(types.includes('FreezeLifted') ? [...types, 'FreezeSet'] : types);
     this.where = allOf(
       oneOf('type', [...this.types]),
-      anyOf(sql`project is null`, ...this.filters.map(({ scope }) => inScope({}, scope))),
+      anyOf(sql`environment is null`, ...this.filters.map(({ scope }) => inScope({}, scope))),
     );
   }
 
@@ -87,7 +87,13 @@ function concerns(names: readonly NameFilter[], item: AuditItem): boolean {
   if (item.type === 'RecoveryStarted') return true;
   const hasPatterns =
     item.type === 'FreezeSet' || item.type === 'RecoveryPauseExtended' || item.type === 'RecoveryPauseEnded';
-  return hasPatterns ? overlaps(names, item.data) : passes(names, item);
+  if (hasPatterns) return overlaps(names, item.data);
+  const { project, data } = item;
+  // A project's events about locks name their environment only in their data.
+  return passes(
+    names,
+    project !== null && 'environment' in data ? { project, environment: data.environment } : item,
+  );
 }
 
 /** A freeze belongs to no project, but names those that it covers. */
