@@ -8,7 +8,8 @@ import { isJwt } from '../../contract/jwt.js';
 import { Database } from '../../database/database.js';
 import { isoTime } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
-import { Log } from '../observability/log.js';
+import { Loop } from '../../runtime/loop.js';
+import { Log, logFailures } from '../observability/log.js';
 import { PUBLIC_KEY_ALGORITHM } from './fetch-keys.js';
 import { Principals } from './principals.js';
 import { badJwt, ProviderKeys, type Signer } from './provider-keys.js';
@@ -40,7 +41,7 @@ export class ProviderJwts implements OnModuleInit, OnModuleDestroy {
     sizeCalculation: (_verified, jwt) => jwt.length,
   });
   private readonly stopping = new AbortController();
-  private refreshTimer: NodeJS.Timeout | undefined;
+  private readonly loop: Loop;
 
   constructor(
     config: Config,
@@ -52,19 +53,23 @@ export class ProviderJwts implements OnModuleInit, OnModuleDestroy {
     this.providers = config.identity.filter((provider) => provider.audience !== undefined);
     for (const { issuer } of this.providers)
       this.keysByIssuer.set(issuer, new ProviderKeys(issuer, database, clock, log, this.stopping.signal));
+    this.loop = new Loop({
+      intervalMs: REFRESH_KEYS_MS,
+      run: () => this.refreshKeys(),
+      onError: logFailures(log, "cannot refresh the providers' keys"),
+    });
   }
 
   /** The start does not wait for any provider. */
   async onModuleInit(): Promise<void> {
     if (this.providers.length === 0) return;
     for (const keys of this.keysByIssuer.values()) await keys.loadStored();
-    void this.refreshKeys();
-    this.refreshTimer = setInterval(() => void this.refreshKeys(), REFRESH_KEYS_MS);
+    this.loop.start();
   }
 
-  onModuleDestroy(): void {
-    clearInterval(this.refreshTimer);
+  onModuleDestroy(): Promise<void> {
     this.stopping.abort();
+    return this.loop.stop();
   }
 
   async refreshKeys(): Promise<void> {

@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { environmentKey } from '../../collections/environment-key.js';
 import type { EventType } from '../../contract/index.js';
 import {
@@ -13,6 +13,7 @@ import {
 import { Loop } from '../../runtime/loop.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 import { systemCaller } from '../http/system-caller.js';
+import { BackgroundService } from '../lifecycle/background-service.js';
 import { Log, logFailures } from '../observability/log.js';
 import { Projects } from '../publishing/projects.js';
 import { LockStream } from './lock-stream.js';
@@ -40,8 +41,8 @@ interface Settling {
  * the rest: what a crash has left, and what time, a freeze or a policy has changed. Every replica runs one.
  */
 @Injectable()
-export class LockWatch implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly loop: Loop;
+export class LockWatch extends BackgroundService {
+  protected readonly loop: Loop;
   private readonly settling = new Map<string, Settling>();
   private isStopping = false;
 
@@ -53,6 +54,7 @@ export class LockWatch implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly conditions: CurrentConditions,
     private readonly log: Log,
   ) {
+    super();
     this.loop = new Loop({
       intervalMs: SWEEP_INTERVAL_MS,
       run: () => this.sweep(),
@@ -71,11 +73,7 @@ export class LockWatch implements OnApplicationBootstrap, OnModuleDestroy {
     });
   }
 
-  onApplicationBootstrap(): void {
-    this.loop.start();
-  }
-
-  async onModuleDestroy(): Promise<void> {
+  override async onModuleDestroy(): Promise<void> {
     this.isStopping = true;
     await Promise.all([this.loop.stop(), this.whenSettled()]);
   }

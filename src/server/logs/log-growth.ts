@@ -1,7 +1,8 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { Database } from '../../database/database.js';
 import type { Alarm } from '../../runtime/alarm.js';
 import { Loop } from '../../runtime/loop.js';
+import { BackgroundService } from '../lifecycle/background-service.js';
 import { Log, logFailures } from '../observability/log.js';
 import { logSizes } from './log-store.js';
 
@@ -14,27 +15,20 @@ interface Follower {
 
 /** Rings the followers of a log when it grows, on whichever replica. One query serves them all. */
 @Injectable()
-export class LogGrowth implements OnApplicationBootstrap, OnModuleDestroy {
+export class LogGrowth extends BackgroundService {
   private readonly followers = new Map<Alarm, Follower>();
-  private readonly loop: Loop;
+  protected readonly loop: Loop;
 
   constructor(
     private readonly database: Database,
     log: Log,
   ) {
+    super();
     this.loop = new Loop({
       intervalMs: INTERVAL_MS,
       run: () => this.look(),
       onError: logFailures(log, 'cannot follow deploy logs'),
     });
-  }
-
-  onApplicationBootstrap(): void {
-    this.loop.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
   }
 
   /** Waits on `alarm`, which also rings when the log has text beyond the follower's offset. */

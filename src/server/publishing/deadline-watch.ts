@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import { dueEnvironments } from '../../../projections/environments/queries.js';
 import { DamagedViewError } from '../../../projections/quarantine.js';
@@ -9,6 +9,7 @@ import { dueEvent } from '../../domain/index.js';
 import { Alarm } from '../../runtime/alarm.js';
 import { Loop } from '../../runtime/loop.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
+import { BackgroundService } from '../lifecycle/background-service.js';
 import { Log, logFailures } from '../observability/log.js';
 
 const INTERVAL_MS = 400;
@@ -25,8 +26,8 @@ export class DeadlineReached {
 
 /** Finds due deadlines in the table that heartbeats feed, and announces them to the saga until they are dealt with. */
 @Injectable()
-export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly loop: Loop;
+export class DeadlineWatch extends BackgroundService {
+  protected readonly loop: Loop;
   private readonly underWay = new Set<string>();
   private readonly oneSettled = new Alarm();
   /** The latest recovery that left nothing to do. */
@@ -39,19 +40,12 @@ export class DeadlineWatch implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly events: EventBus,
     log: Log,
   ) {
+    super();
     this.loop = new Loop({
       intervalMs: INTERVAL_MS,
       run: (signal) => this.look(signal),
       onError: logFailures(log, 'cannot look for deadlines'),
     });
-  }
-
-  onApplicationBootstrap(): void {
-    this.loop.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
   }
 
   private async look(signal: AbortSignal): Promise<void> {

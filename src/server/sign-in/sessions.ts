@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { Config } from '../../config/config.js';
 import type { Provider } from '../../config/identity.js';
 import { LIMITS, type Principal, type SignedInPerson } from '../../contract/index.js';
@@ -10,6 +10,7 @@ import { Loop } from '../../runtime/loop.js';
 import type { Claims } from '../access/grants.js';
 import { Principals } from '../access/principals.js';
 import { Refusal } from '../http/refusal.js';
+import { BackgroundService } from '../lifecycle/background-service.js';
 import { Log, logFailures } from '../observability/log.js';
 import { HistoryGate } from '../recovery/history-gate.js';
 import { SessionCache } from './session-cache.js';
@@ -37,9 +38,9 @@ function sessionEnded(): Refusal {
 
 /** The sessions of people. An end holds here at once, and on every replica within a second. */
 @Injectable()
-export class Sessions implements OnApplicationBootstrap, OnModuleDestroy {
+export class Sessions extends BackgroundService {
   private readonly cache: SessionCache<Session>;
-  private readonly sweeps: Loop;
+  protected readonly loop: Loop;
 
   constructor(
     private readonly database: Database,
@@ -49,22 +50,15 @@ export class Sessions implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly clock: Clock,
     log: Log,
   ) {
+    super();
     // Heartbeats wait for it.
     this.cache = new SessionCache(database.urgent, (stored) => this.open(stored));
-    this.sweeps = new Loop({
+    this.loop = new Loop({
       intervalMs: SWEEP_INTERVAL_MS,
       maxBackoffMs: SWEEP_INTERVAL_MS,
       run: () => table.deleteOldSessions(database, clock.steadyNow()),
       onError: logFailures(log, 'cannot delete expired sessions'),
     });
-  }
-
-  onApplicationBootstrap(): void {
-    this.sweeps.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.sweeps.stop();
   }
 
   async identify(token: string, evenIfExpired: boolean): Promise<Principal> {
@@ -99,7 +93,7 @@ export class Sessions implements OnApplicationBootstrap, OnModuleDestroy {
     const { name } = this.principals.ofClaims(provider, claims, 'person');
     const lifetimeMs = provider.sessionHours * HOUR_MS;
     const epoch = await this.gate.epoch();
-    this.sweeps.wake();
+    this.loop.wake();
     return table.insertSession(this.database, {
       tokenHash: 'token' in key ? hashSecret(key.token) : null,
       loginCodeHash: 'loginCode' in key ? hashSecret(key.loginCode) : null,

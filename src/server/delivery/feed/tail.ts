@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { setImmediate } from 'node:timers/promises';
 import { AuditLog } from '../../../../projections/audit/log.js';
 import { ViewRunner } from '../../../../projections/runner.js';
@@ -10,6 +10,7 @@ import { Alarm } from '../../../runtime/alarm.js';
 import { Loop } from '../../../runtime/loop.js';
 import { LogShortenedError } from '../../../store/errors.js';
 import { nextPage } from '../../../store/follow-log.js';
+import { BackgroundService } from '../../lifecycle/background-service.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Message, MOST_BUFFERED_IN_ALL, type Reader } from './reader.js';
 
@@ -26,8 +27,8 @@ const WRITES_AT_ONCE = 100;
 
 /** The reading of the log's end that a replica's up-to-date feeds share. */
 @Injectable()
-export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly loop: Loop;
+export class Tail extends BackgroundService {
+  protected readonly loop: Loop;
   private readonly followers = new Map<Reader, () => void>();
   private sharedThrough = 0;
 
@@ -36,6 +37,7 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     views: ViewRunner,
     log: Log,
   ) {
+    super();
     const logFailure = logFailures(log, 'cannot read events for the live feed');
     this.loop = new Loop({
       intervalMs: 5000,
@@ -49,14 +51,6 @@ export class Tail implements OnApplicationBootstrap, OnModuleDestroy {
     views.onAdvance(() => {
       if (this.followers.size > 0) this.loop.wake();
     });
-  }
-
-  onApplicationBootstrap(): void {
-    this.loop.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
   }
 
   /** Feeds `reader` from its position, and resolves when it has fallen behind or been released. */
