@@ -1,7 +1,7 @@
-import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
 import type { Queryable } from '../../database/database.js';
 import { FreshCopy } from '../../runtime/fresh-copy.js';
+import { serialLoader } from '../../runtime/serial-loader.js';
 import { byDeadline, newDeadline } from '../http/deadline.js';
 import { readSessions, type StoredSession } from './session-table.js';
 
@@ -15,14 +15,10 @@ interface Entry<Session> {
 /** This replica's copies of the sessions that are in use, each at most a second old. */
 export class SessionCache<Session> {
   private readonly entries = new LRUCache<string, Entry<Session>>({ max: MOST_SESSIONS });
-  private lastQuery: Promise<unknown> = Promise.resolve();
   // One query at a time, so that a flood of made-up tokens takes one connection.
-  private readonly loader = new DataLoader(
-    (hashes: readonly string[]) => (this.lastQuery = this.read(hashes)),
-    {
-      cache: false,
-      batchScheduleFn: (dispatch) => void this.lastQuery.then(dispatch, dispatch),
-    },
+  private readonly load = serialLoader(
+    (hashes) => readSessions(this.database, hashes),
+    ({ tokenHash }) => tokenHash,
   );
 
   constructor(
@@ -46,17 +42,12 @@ export class SessionCache<Session> {
     const entry: Entry<Session> = {
       copy: new FreshCopy(async () => {
         const readAt = performance.now();
-        const stored = await byDeadline(this.loader.load(tokenHash), newDeadline());
+        const stored = await byDeadline(this.load(tokenHash), newDeadline());
         entry.session = stored && this.open(stored);
         return readAt;
       }),
     };
     this.entries.set(tokenHash, entry);
     return entry;
-  }
-
-  private async read(hashes: readonly string[]): Promise<(StoredSession | undefined)[]> {
-    const found = new Map((await readSessions(this.database, hashes)).map((row) => [row.tokenHash, row]));
-    return hashes.map((hash) => found.get(hash));
   }
 }
