@@ -13,13 +13,10 @@ export class BatchController {
   constructor(private readonly router: BatchRouter) {}
 
   @Endpoint('batch')
-  async batch({ principal, body, request }: Call<'batch'>): Promise<BatchAnswer> {
-    if (!this.unanswered.hasRoom(principal.name)) throw overShare(principal.name, 'memory for batches');
-    const release = this.unanswered.take(principal.name, (request.body as Buffer).length);
-    try {
-      return { answers: await Promise.all(body.requests.map((entry) => this.router.answer(entry, request))) };
-    } finally {
-      release();
-    }
+  batch({ principal: { name }, body, request }: Call<'batch'>): Promise<BatchAnswer> {
+    const refusal = (): Error => overShare(name, 'memory for batches');
+    return this.unanswered.hold(name, (request.body as Buffer).length, refusal, async () => ({
+      answers: await Promise.all(body.requests.map((entry) => this.router.answer(entry, request))),
+    }));
   }
 }

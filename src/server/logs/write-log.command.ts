@@ -15,7 +15,7 @@ import { Refusal } from '../http/refusal.js';
 import { Reads } from '../shares/reads.js';
 import { compress } from './chunks.js';
 import { writeChunk } from './log-store.js';
-import { type InTurn, LogTurns } from './log-turns.js';
+import { type Enqueue, LogWriteQueue } from './log-write-queue.js';
 import { LogUpkeep } from './log-upkeep.js';
 import { type DeploymentRef, noSuchDeployment } from './read-log.query.js';
 import { SharedCommit } from './shared-commit.js';
@@ -36,7 +36,7 @@ export class WriteLog extends Command<LogAnswer> {
 /** It never goes through a project's stream or the connections for commands, so it does not hold up a heartbeat. */
 @CommandHandler(WriteLog)
 export class WriteLogHandler implements ICommandHandler<WriteLog> {
-  private readonly turns = new LogTurns();
+  private readonly queue = new LogWriteQueue();
   private readonly started = new LRUCache<string, { deployment: DeploymentState; readAt: number }>({
     max: 5000,
   });
@@ -55,11 +55,11 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
 
   execute({ caller, target, body }: WriteLog): Promise<LogAnswer> {
     const bytes = Buffer.from(body.text);
-    return this.turns.admit(caller, bytes.length, async (inTurn) => {
-      const deployment = this.copyOf(target) ?? (await this.load(caller, target, inTurn));
+    return this.queue.admit(caller, bytes.length, async (enqueue) => {
+      const deployment = this.copyOf(target) ?? (await this.load(caller, target, enqueue));
       this.requireWriter(caller, target, deployment, hashSecret(body.claimToken));
       const chunk = await compress({ start: body.offset, bytes });
-      const answer = await inTurn(() => writeChunk(this.database, target.id, chunk, this.clock.now()));
+      const answer = await enqueue(() => writeChunk(this.database, target.id, chunk, this.clock.now()));
       if (!answer) throw noSuchDeployment(target);
       await this.commit.afterWriteOf(target.id);
       await this.upkeep.afterStoring(chunk.gzipped.length);
@@ -76,11 +76,11 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
   private async load(
     caller: Caller,
     { project, id }: DeploymentRef,
-    inTurn: InTurn,
+    enqueue: Enqueue,
   ): Promise<DeploymentState | undefined> {
     await byDeadline(this.views.catchUp(), caller.deadline);
     this.reads.refuseIfQuarantined(project);
-    const deployment = await inTurn(() => loadDeployment(this.database, project, id));
+    const deployment = await enqueue(() => loadDeployment(this.database, project, id));
     if (deployment?.startedAt)
       this.started.set(id, { deployment: { ...deployment, metadata: null }, readAt: this.clock.steadyNow() });
     return deployment;

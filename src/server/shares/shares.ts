@@ -28,6 +28,22 @@ export class Shares {
     return () => this.add(token, -amount);
   }
 
+  /** Holds `amount` for the length of `work`, or throws what `refusal` gives if the token has no room. */
+  async hold<Result>(
+    token: string,
+    amount: number,
+    refusal: () => Error,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    if (!this.hasRoom(token)) throw refusal();
+    const release = this.take(token, amount);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
   private add(token: string, amount: number): void {
     const held = (this.held.get(token) ?? 0) + amount;
     if (held === 0) this.held.delete(token);
