@@ -108,7 +108,7 @@ export class BatchRouter implements OnModuleInit {
     const reply = new EntryReply(200);
     let answer: unknown;
     try {
-      const { config, handle } = this.route(validate(Entry, entry, 'entry') as BatchRequest, request);
+      const { config, handle } = this.route(validate(Entry, entry, 'entry'), request);
       if (isTooLarge(request.body, batch)) throw tooLarge();
       answer = await handle(request, reply.code(config.route.statuses?.[0] ?? 200));
     } catch (error) {

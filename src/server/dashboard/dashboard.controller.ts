@@ -36,7 +36,7 @@ export class DashboardController {
   @Post('sign-in')
   @Header('cache-control', 'no-store')
   signIn(@Req() request: FastifyRequest): Promise<CreatedToken> {
-    const { code } = validate(SignInBody, readBody(request), 'body') as z.infer<typeof SignInBody>;
+    const { code } = validate(SignInBody, readBody(request), 'body');
     return this.link.redeem(code, request.id);
   }
 }

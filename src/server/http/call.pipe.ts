@@ -5,9 +5,7 @@ import { LIMITS, type Route } from '../../contract/index.js';
 import { assertInScope } from '../access/scope.js';
 import type { AuthenticatedCaller, Call } from './call.js';
 import { invalid } from './refusal.js';
-import { readBody, validate } from './validate.js';
-
-const NoFields = z.strictObject({});
+import { NoFields, readBody, validate } from './validate.js';
 
 type UntypedCall = AuthenticatedCaller & Record<keyof Call<'publish'>, unknown>;
 
@@ -25,17 +23,14 @@ export class CallPipe implements PipeTransform {
     const request = http.getRequest<FastifyRequest>();
     const caller = request.caller!;
     const body = readBody(request);
-    const params = validate(this.params, request.params, 'path') as
+    const params = (this.params && validate(this.params, request.params, 'path')) as
       { project?: string; environment?: string } | undefined;
     assertInScope(caller.principal, params?.project, params?.environment);
+    const query = this.route.query ?? (request.url.includes('?') ? NoFields : undefined);
     return {
       params,
-      query: validate(
-        this.route.query ?? (request.url.includes('?') ? NoFields : undefined),
-        request.query,
-        'query',
-      ),
-      body: validate(this.body, body, 'body'),
+      query: query && validate(query, request.query, 'query'),
+      body: this.body && validate(this.body, body, 'body'),
       idempotencyKey: this.route.keyed ? readIdempotencyKey(request) : undefined,
       request,
       reply: http.getResponse<FastifyReply>(),

@@ -1,5 +1,7 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { invalid, Refusal } from './refusal.js';
+
+export const NoFields = z.strictObject({});
 
 const utf8 = new TextDecoder();
 
@@ -14,8 +16,7 @@ export function readBody({ body }: { body: unknown }): unknown {
 }
 
 /** The parsed value, or a 400 that names the first field at fault. `whole` names the value itself. */
-export function validate(schema: z.ZodType | undefined, value: unknown, whole: string): unknown {
-  if (!schema) return undefined;
+export function validate<Value>(schema: z.ZodType<Value>, value: unknown, whole: string): Value {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
 

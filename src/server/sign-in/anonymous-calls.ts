@@ -20,7 +20,7 @@ export class AnonymousCalls {
     const token = readBearer(request);
     if (!isSessionToken(token))
       throw new Refusal('unauthenticated', 'This needs the token of a session. An API token will not do.');
-    const body = validate(schema, readBody(request), 'body') as Body;
+    const body = validate(schema, readBody(request), 'body');
     const retryAfterSeconds = this.limit.take(`${request.routeOptions.url} ${request.ip}`);
     if (retryAfterSeconds > 0)
       throw new Refusal('rate_limited', 'There are too many sign-ins just now. Try again shortly.', {

@@ -7,6 +7,7 @@ import type { SignInOptions } from '../../contract/index.js';
 import { newSessionToken } from '../../contract/session-token.js';
 import { Clock } from '../../runtime/clock.js';
 import { invalid } from '../http/refusal.js';
+import { NoFields } from '../http/validate.js';
 import { Log } from '../observability/log.js';
 import { AnonymousCalls } from './anonymous-calls.js';
 import { ProviderClient } from './provider-client.js';
@@ -62,7 +63,7 @@ export class BrowserSignInController {
   @Post('sign-out')
   @HttpCode(200)
   async signOut(@Req() request: FastifyRequest): Promise<object> {
-    await this.sessions.end(this.calls.read(request, z.strictObject({})).token);
+    await this.sessions.end(this.calls.read(request, NoFields).token);
     return {};
   }
 

@@ -8,13 +8,13 @@ import { Database } from '../../database/database.js';
 import { Clock } from '../../runtime/clock.js';
 import { hashSecret } from '../../runtime/ids.js';
 import { Refusal } from '../http/refusal.js';
+import { NoFields } from '../http/validate.js';
 import { Log } from '../observability/log.js';
 import { AnonymousCalls } from './anonymous-calls.js';
 import { LoginCodes, plainCode } from './login-codes.js';
 import { attachToken, readLoginKey } from './session-table.js';
 import { type Session, Sessions } from './sessions.js';
 
-const NoFields = z.strictObject({});
 const CodeBody = z.strictObject({ code: z.string().max(100).transform(plainCode) });
 
 /** `shiplock login`. The terminal makes its own token, which becomes a session when a person confirms its code. */
