@@ -22,14 +22,25 @@ export interface Variables {
   readonly onUnset?: (name: string) => void;
 }
 
+export const NOT_A_VARIABLE = 'must be the name of an environment variable, and not its value';
+
+/** An optional list that narrows something. An empty one could be read as all or as none. */
+export function optionalList<Item extends z.ZodType>(
+  item: Item,
+  most = Infinity,
+): z.ZodOptional<z.ZodArray<Item>> {
+  return z
+    .array(item)
+    .min(1, 'must not be empty; leave it out instead')
+    .max(most, `may hold at most ${most} items`)
+    .optional();
+}
+
 /** A field that names an environment variable. The value must fit `value`, and is never shown. */
 export function variableName(variables: Variables, value: z.ZodType = z.string()): z.ZodType<string> {
   return z
     .string()
-    .regex(/^[A-Za-z_]\w*$/, {
-      error: 'must be the name of an environment variable, and not its value',
-      abort: true,
-    })
+    .regex(/^[A-Za-z_]\w*$/, { error: NOT_A_VARIABLE, abort: true })
     .superRefine((name, context) => {
       const given = variables.get(name);
       if (given === undefined && variables.onUnset) return variables.onUnset(name);

@@ -1,8 +1,13 @@
 import { z } from 'zod';
 import { EnvironmentPattern, LIMITS, Pattern, Role, TeamName } from '../contract/index.js';
+import { optionalList } from './fields.js';
 
 /** `{repository}` stands for the value of that claim. */
 export const PLACEHOLDER = /\{([^{}]+)\}/g;
+
+export function claimsIn(templates: readonly string[]): string[] {
+  return templates.flatMap((template) => [...template.matchAll(PLACEHOLDER)].map(([, name]) => name!));
+}
 
 /** Every token of a provider has these, so they tell no one apart. */
 const COMMON_CLAIMS = ['iss', 'aud', 'azp', 'exp', 'iat', 'nbf', 'jti'];
@@ -21,11 +26,7 @@ function templates(filledIn: z.ZodType): z.ZodOptional<z.ZodArray<z.ZodString>> 
       : filledIn.safeParse(example).error?.issues[0]?.message;
     if (message) context.addIssue({ code: 'custom', message });
   });
-  return z
-    .array(template)
-    .min(1, 'must not be empty; leave it out instead')
-    .max(LIMITS.patternsPerToken, `may hold at most ${LIMITS.patternsPerToken} items`)
-    .optional();
+  return optionalList(template, LIMITS.patternsPerToken);
 }
 
 const NO_CONDITION =

@@ -1,7 +1,7 @@
 import { urlToHttpOptions } from 'node:url';
 import { z } from 'zod';
 import { EnvironmentPattern, EventType, LIMITS, Pattern } from '../contract/index.js';
-import { variableName, type Variables } from './fields.js';
+import { NOT_A_VARIABLE, optionalList, variableName, type Variables } from './fields.js';
 
 // No message here may repeat a URL or a secret.
 
@@ -46,11 +46,6 @@ export const WebhookEventType = EventType.exclude(['DeploymentHeartbeat'], {
 });
 export type WebhookEventType = z.infer<typeof WebhookEventType>;
 
-function filter<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
-  return z.array(item).min(1, 'must not be empty; leave it out instead');
-}
-
-const TOO_MANY = `may hold at most ${LIMITS.patternsPerToken} items`;
 const RATE_RANGE = 'must be a number from 0.01 to 1000';
 
 export interface WebhookEntry {
@@ -73,10 +68,7 @@ export function webhooksSection(variables: Variables): z.ZodType<WebhookEntry[]>
   // A secret can look like the name of a variable, which an error would then repeat.
   const secretName = z
     .string()
-    .refine(
-      (name) => !name.startsWith('whsec_'),
-      'must be the name of an environment variable, and not its value',
-    )
+    .refine((name) => !name.startsWith('whsec_'), NOT_A_VARIABLE)
     .pipe(variableName(variables, Secrets) as z.ZodType<string, string>);
   const oneOrTwo = 'must name one variable, or two during a rotation';
   return z.array(
@@ -86,9 +78,9 @@ export function webhooksSection(variables: Variables): z.ZodType<WebhookEntry[]>
         (given) => (typeof given === 'string' ? [given] : given),
         z.array(secretName).min(1, oneOrTwo).max(2, oneOrTwo),
       ),
-      projects: filter(Pattern).max(LIMITS.patternsPerToken, TOO_MANY).optional(),
-      environments: filter(EnvironmentPattern).max(LIMITS.patternsPerToken, TOO_MANY).optional(),
-      events: filter(WebhookEventType).optional(),
+      projects: optionalList(Pattern, LIMITS.patternsPerToken),
+      environments: optionalList(EnvironmentPattern, LIMITS.patternsPerToken),
+      events: optionalList(WebhookEventType),
       messagesPerSecond: z.number(RATE_RANGE).min(0.01, RATE_RANGE).max(1000, RATE_RANGE).optional(),
     }),
   );

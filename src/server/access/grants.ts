@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Grant, PLACEHOLDER } from '../../config/grants.js';
+import { claimsIn, type Grant, PLACEHOLDER } from '../../config/grants.js';
 import type { Provider } from '../../config/identity.js';
 import {
   EnvironmentPattern,
@@ -35,12 +35,9 @@ export function rightsOf(provider: Provider, claims: Claims): Rights {
     if (!templates) return null;
     const patterns = fillIn(templates, claims, schema);
     if (patterns.length > 0) return patterns;
-    const needed = templates.flatMap((template) =>
-      [...template.matchAll(PLACEHOLDER)].map(([, name]) => name!),
-    );
     throw new Refusal(
       'forbidden',
-      `The grant of "${provider.name}" takes its scope from the token, which gives no valid name: ${describe(needed, claims)}.`,
+      `The grant of "${provider.name}" takes its scope from the token, which gives no valid name: ${describe(claimsIn(templates), claims)}.`,
     );
   };
   const teams = fillIn(grant.teams ?? [], claims, TeamName);

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import * as oidc from 'openid-client';
 import type { Config } from '../../config/config.js';
-import { PLACEHOLDER } from '../../config/grants.js';
+import { claimsIn } from '../../config/grants.js';
 import type { Provider } from '../../config/identity.js';
 import { LIMITS, shorten } from '../../contract/index.js';
 import type { Clock } from '../../runtime/clock.js';
@@ -153,7 +153,7 @@ function clientAuthentication(secret: string): oidc.ClientAuth {
 function claimsUsedBy({ subjectClaim, actorClaim = subjectClaim, grants }: Provider): string[] {
   const inGrants = grants.flatMap(({ when, projects = [], environments = [], teams = [] }) => [
     ...Object.keys(when),
-    ...[...[...projects, ...environments, ...teams].join(' ').matchAll(PLACEHOLDER)].map(([, name]) => name!),
+    ...claimsIn([...projects, ...environments, ...teams]),
   ]);
   return [subjectClaim, actorClaim, ...inGrants];
 }
