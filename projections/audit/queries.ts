@@ -33,7 +33,7 @@ export function listAudit(
 }
 
 /** As `listAudit`, with the freezes, policies and recoveries that covered them. */
-export async function listAuditWithFreezes(
+export async function listAuditWithRestrictions(
   database: Queryable,
   query: AuditQuery,
   scope: ReadScope,

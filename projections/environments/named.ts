@@ -1,9 +1,8 @@
 import type { Queryable } from '../../src/database/database.js';
-import { emptyEnvironment, type EnvironmentState } from '../../src/domain/index.js';
-import { environmentKey } from '../../src/collections/environment-key.js';
+import type { EnvironmentState } from '../../src/domain/index.js';
 import { DamagedViewError } from '../quarantine.js';
 import { VIEWS } from '../view.js';
-import { type EnvironmentRef, loadEnvironments } from './queries.js';
+import { distinct, type EnvironmentRef, loadEachOnce } from './queries.js';
 import { keyOf } from './stored.js';
 
 const PAGE_SIZE = 200;
@@ -20,10 +19,10 @@ export async function readableEnvironments(
   database: Queryable,
   refs: readonly EnvironmentRef[],
 ): Promise<Map<string, EnvironmentState>> {
-  const distinct = [...new Map(refs.map((ref) => [environmentKey(ref), ref])).values()];
+  const all = distinct(refs);
   const environments = new Map<string, EnvironmentState>();
-  for (let start = 0; start < distinct.length; start += PAGE_SIZE) {
-    for (const state of await loadPage(database, distinct.slice(start, start + PAGE_SIZE)))
+  for (let start = 0; start < all.length; start += PAGE_SIZE) {
+    for (const state of await loadPage(database, all.slice(start, start + PAGE_SIZE)))
       environments.set(keyOf(state), state);
   }
   return environments;
@@ -31,10 +30,7 @@ export async function readableEnvironments(
 
 async function loadPage(database: Queryable, refs: readonly EnvironmentRef[]): Promise<EnvironmentState[]> {
   try {
-    const found = new Map((await loadEnvironments(database, refs)).map((state) => [keyOf(state), state]));
-    return refs.map(
-      (ref) => found.get(environmentKey(ref)) ?? emptyEnvironment(ref.project, ref.environment),
-    );
+    return refs.map(await loadEachOnce(database, refs));
   } catch (error) {
     if (!(error instanceof DamagedViewError)) throw error;
     const others = refs.filter(({ project }) => project !== error.project);

@@ -53,7 +53,7 @@ export async function loadEachOnce(
   return lookupOf(await loadEnvironments(database, distinct(refs)));
 }
 
-function distinct(refs: readonly EnvironmentRef[]): EnvironmentRef[] {
+export function distinct(refs: readonly EnvironmentRef[]): EnvironmentRef[] {
   return [...new Map(refs.map((ref) => [environmentKey(ref), ref])).values()];
 }
 

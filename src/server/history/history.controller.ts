@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { ReadScope } from '../../../projections/scope.js';
-import { type ExplanationList, type Page, type PolicyTrial, routes } from '../../contract/index.js';
+import { type ExplanationList, type PolicyTrial, routes } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { EventStore } from '../../store/event-store.js';
 import { assertInScope } from '../access/scope.js';
@@ -63,18 +63,13 @@ export class HistoryController {
     const { principal, body, deadline } = call;
     if (!body.project?.includes('*')) assertInScope(principal, body.project);
     const error = (): Error => overShare(principal.name, 'trials of policies');
-    const read = async (scope: ReadScope): Promise<Page<PolicyTrial>> => ({
-      items: [await this.queries.execute(new TryPolicies(principal, scope, body, deadline))],
-      next: null,
-    });
-    const { items, quarantined } = await this.trials.run(
+    const read = (scope: ReadScope): Promise<PolicyTrial> =>
+      this.queries.execute(new TryPolicies(principal, scope, body, deadline));
+    const { quarantined, ...trial } = await this.trials.run(
       principal.name,
       () => this.reads.list(call, body, read),
-      {
-        timeout: { deadline, error },
-      },
+      { timeout: { deadline, error } },
     );
-    const trial = items[0]!;
     if (quarantined)
       trial.assumptions.push(
         `These projects are left out, since their views are damaged: ${quarantined.join(', ')}.`,

@@ -1,5 +1,5 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { listAuditWithFreezes } from '../../../projections/audit/queries.js';
+import { listAuditWithRestrictions } from '../../../projections/audit/queries.js';
 import { listDeployments } from '../../../projections/deployments/queries.js';
 import { listEnvironments } from '../../../projections/environments/queries.js';
 import { type ReadScope } from '../../../projections/scope.js';
@@ -49,7 +49,7 @@ export class ListAuditHandler implements IQueryHandler<ListAudit> {
   constructor(private readonly database: Database) {}
 
   execute({ scope, filters }: ListAudit): Promise<Page<AuditItem>> {
-    return listAuditWithFreezes(this.database.searches, filters, scope);
+    return listAuditWithRestrictions(this.database.searches, filters, scope);
   }
 }
 

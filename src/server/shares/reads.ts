@@ -56,11 +56,11 @@ export class Reads {
   }
 
   /** A page across projects leaves out the quarantined ones, and names them. */
-  list<Answer extends Pick<Page<unknown>, 'quarantined'>>(
+  list<Answer extends object>(
     caller: Caller,
     { project: pattern = '*' }: { project?: string },
     read: (scope: ReadScope) => Promise<Answer>,
-  ): Promise<Answer> {
+  ): Promise<Answer & Pick<Page<unknown>, 'quarantined'>> {
     const scope = auditScope(caller.principal);
     return this.run(caller, pattern, async () => {
       const except = quarantinedProjects(this.views.quarantine).filter(
