@@ -1,11 +1,13 @@
-const TRUSTED_FOR_MS = 1000;
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const TRUSTED_FOR_MS = 1000;
 /** Refreshing ahead of time keeps a busy replica's requests from ever waiting for it. */
 const REFRESH_AFTER_MS = 500;
 
 /** After this, no replica starts to use a copy that was read before the call. */
 export function untilAllCopiesAreNewer(): Promise<void> {
   // The margin is for timers that fire early, and for machines whose clocks run at slightly different rates.
-  return new Promise((resolve) => setTimeout(resolve, 1.02 * TRUSTED_FOR_MS));
+  return sleep(1.02 * TRUSTED_FOR_MS);
 }
 
 /** Keeps a replica's copy of something shared at most a second old, and refreshes it only while it is in use. */

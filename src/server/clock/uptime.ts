@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../../database/database.js';
 import type { AnyEvent } from '../../domain/index.js';
 import {
@@ -78,7 +79,7 @@ export class Uptime {
 
   private async syncUntilFresh(): Promise<void> {
     while (!(await this.sync()) || this.clock.isStale()) {
-      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+      await sleep(RETRY_MS);
     }
   }
 

@@ -15,12 +15,13 @@ import {
   steadyTime,
   unticketedUsers,
 } from '../../domain/index.js';
+import { TRUSTED_FOR_MS } from '../../runtime/fresh-copy.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 import { Control } from '../control/control.js';
 import { ANSWER_WITHIN_MS } from '../http/deadline.js';
 
 /** For this long after a change, a claim that another replica decided under the old policies may still be written. */
-const POLICY_SPREADS_MS = 1000 + ANSWER_WITHIN_MS;
+const POLICY_SPREADS_MS = TRUSTED_FOR_MS + ANSWER_WITHIN_MS;
 
 /** What the views showed, and under which policies and recovery. */
 export interface Survey extends Pick<Conditions, 'policies' | 'recovery'> {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AnyEvent, Decision } from '../../domain/index.js';
 import { HistoryInDoubtError, StoreUnavailableError } from '../../store/errors.js';
 import { type AppendResult, type EventStore } from '../../store/event-store.js';
@@ -143,7 +144,7 @@ export class StreamWriter<State, Event extends AnyEvent> {
         if (events.length > 0 && (attempt >= RESENDS_BEFORE_OUTAGE || !mayResend))
           this.options.onFailingWrites();
         if (!mayResend) throw error;
-        if (attempt > 0) await new Promise((resume) => setTimeout(resume, RESEND_PAUSE_MS));
+        if (attempt > 0) await sleep(RESEND_PAUSE_MS);
       }
     }
   }
