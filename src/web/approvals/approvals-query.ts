@@ -1,5 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { Deployment, Page, PendingApproval } from '../../client/index.js';
+import type { ApprovalsQuery, Deployment, Page, PendingApproval } from '../../client/index.js';
+import { allItems } from '../../client/paging.js';
 import { useLiveQuery } from '../live/live-query.js';
 import { useProjectQuery } from '../project/project-query.js';
 
@@ -24,13 +25,11 @@ export function useApprovalStanding(deployment: Deployment): UseQueryResult<Appr
   return useProjectQuery<ApprovalStanding>(project, {
     key: ['approval', id],
     read: async (api, options) => {
-      let cursor: string | undefined;
-      do {
-        const { items, next } = await api.listApprovals({ project, environment, cursor }, options);
-        const found = items.find((item) => item.deployment.id === id);
-        if (found) return found;
-        cursor = next ?? undefined;
-      } while (cursor);
+      const inbox = allItems((page: ApprovalsQuery) => api.listApprovals(page, options), {
+        project,
+        environment,
+      });
+      for await (const pending of inbox) if (pending.deployment.id === id) return pending;
       return { settled: await api.getDeployment(deployment, {}, options) };
     },
   });

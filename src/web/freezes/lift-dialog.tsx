@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { type Freeze, hasCode } from '../../client/index.js';
+import type { Freeze } from '../../client/index.js';
 import { useSession } from '../session/session.js';
-import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
+import { ActionDialog, type ActionResult, removing } from '../ui/action-dialog.js';
 import { Facts } from '../ui/facts.js';
 import { Notice } from '../ui/notice.js';
 import { Coverage, Period } from './freeze-facts.js';
@@ -9,16 +9,8 @@ import { Coverage, Period } from './freeze-facts.js';
 export function LiftDialog({ freeze, onClose }: { freeze: Freeze; onClose: () => void }): ReactNode {
   const { api } = useSession();
   const { name, reason, by, project, environment, weekly } = freeze;
-  const lift = async (): Promise<ActionResult> => {
-    try {
-      await api.liftFreeze(name);
-      return 'done';
-    } catch (error) {
-      if (hasCode(error, 'not_found'))
-        return { report: 'This freeze has already been lifted, or has ended.' };
-      throw error;
-    }
-  };
+  const lift = (): Promise<ActionResult> =>
+    removing(api.liftFreeze(name), 'This freeze has already been lifted, or has ended.');
   return (
     <ActionDialog title={`Lift ${name}`} verb="Lift the freeze" risky act={lift} onClose={onClose}>
       <Facts

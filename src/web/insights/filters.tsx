@@ -7,7 +7,7 @@ import { PERIODS, recentMonths, type Selection } from './selection.js';
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 
 export function Filters({ selection }: { selection: Selection }): ReactNode {
-  const { project, environment, since, until, month, days, timeZone } = selection;
+  const { since, until, month, days, timeZone } = selection;
   // The zone in an address may be no zone at all, which the server then says.
   const months = recentMonths(serverTime(), ZONES.includes(timeZone) ? timeZone : 'UTC');
   const isFixed = Boolean(since ?? until ?? (month && !months.some(([name]) => name === month)));
@@ -23,27 +23,20 @@ export function Filters({ selection }: { selection: Selection }): ReactNode {
   };
   const submit = ({ currentTarget }: { currentTarget: HTMLSelectElement }): void =>
     currentTarget.form?.requestSubmit();
+  // The key puts the address's value back in the field when it changes.
+  const pattern = (name: 'project' | 'environment', placeholder: string): ReactNode => (
+    <input
+      key={selection[name]}
+      name={name}
+      defaultValue={selection[name]}
+      placeholder={placeholder}
+      autoCapitalize="off"
+    />
+  );
   return (
     <form className="filters" aria-label="Filters" onSubmit={onSubmit(apply)}>
-      {/* The keys put the address's values back in the fields when it changes. */}
-      <Field label="Project">
-        <input
-          key={project}
-          name="project"
-          defaultValue={project}
-          placeholder="Name or *"
-          autoCapitalize="off"
-        />
-      </Field>
-      <Field label="Environment">
-        <input
-          key={environment}
-          name="environment"
-          defaultValue={environment}
-          placeholder="Any"
-          autoCapitalize="off"
-        />
-      </Field>
+      <Field label="Project">{pattern('project', 'Name or *')}</Field>
+      <Field label="Environment">{pattern('environment', 'Any')}</Field>
       <Field label="Period">
         <select name="period" value={isFixed ? '' : (month ?? days)} onChange={submit}>
           {isFixed && <option value="">As linked</option>}

@@ -8,7 +8,7 @@ export const PERIODS = {
   '90': 'Last 90 days',
   '365': 'Last 365 days',
 };
-export const DEFAULT_DAYS = '90';
+const DEFAULT_DAYS = '90';
 
 /** This month and the twelve before it, each as the API names it and as people do. */
 export function recentMonths(now: number, timeZone: string): [month: string, label: string][] {

@@ -1,11 +1,10 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { Stats, StatsGrouping } from '../../client/index.js';
-import { serverTime } from '../live/clock.js';
+import { DAY_MS, serverTime } from '../live/clock.js';
 import { useSession } from '../session/session.js';
 import type { Selection } from './selection.js';
 
-const DAY_MS = 86_400_000;
-export const ROWS_SHOWN = 25;
+const ROWS_SHOWN = 25;
 
 /** Figures over weeks hardly move with one deploy and take a scan to compute, so they do not follow the feed. */
 export function useStats({ days, month, ...query }: Selection, by: StatsGrouping): UseQueryResult<Stats> {

@@ -9,6 +9,10 @@ let hasSynced = false;
 /** The server's time, whatever the browser's clock says. */
 export const serverTime = (): number => Math.round(Date.now() + offsetMs);
 
+export const DAY_MS = 86_400_000;
+
+export const daysFromNow = (days: number): string => new Date(serverTime() + days * DAY_MS).toISOString();
+
 const shownTime = new Store(serverTime());
 
 /** The server's time, each second. It stands still while the page is stale: our silence is not a holder's. */

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { hasCode, type Policy } from '../../client/index.js';
+import type { Policy } from '../../client/index.js';
 import { Coverage } from '../freezes/freeze-facts.js';
 import { useSession } from '../session/session.js';
-import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
+import { ActionDialog, type ActionResult, removing } from '../ui/action-dialog.js';
 import { Facts } from '../ui/facts.js';
 import { Notice } from '../ui/notice.js';
 import { Rules } from './policy-facts.js';
@@ -14,13 +14,7 @@ export function RemoveDialog({ policy, onClose }: { policy: Policy; onClose: () 
     const stored = (await api.listPolicies()).find((each) => each.name === name);
     if (stored && stored.revision !== revision)
       return { report: `${stored.by} has changed this policy since you opened this, so it was not removed.` };
-    try {
-      await api.removePolicy(name);
-      return 'done';
-    } catch (error) {
-      if (hasCode(error, 'not_found')) return { report: 'This policy has already been removed.' };
-      throw error;
-    }
+    return removing(api.removePolicy(name), 'This policy has already been removed.');
   };
   return (
     <ActionDialog title={`Remove ${name}`} verb="Remove the policy" risky act={remove} onClose={onClose}>

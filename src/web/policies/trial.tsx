@@ -2,14 +2,13 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { NamedPolicy, PolicyTrial, TrialCase, TrialEffect } from '../../client/index.js';
 import { count, duration, TRIAL_EFFECTS, who } from '../../wording/index.js';
-import { serverTime } from '../live/clock.js';
+import { daysFromNow } from '../live/clock.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress } from '../ui/address.js';
 import { Notice } from '../ui/notice.js';
 import { Time } from '../ui/time.js';
 import { subject } from '../ui/words.js';
 
-const DAY_MS = 86_400_000;
 /** A longer list starts closed, so that the other effects stay in view. */
 const MOST_OPEN = 5;
 
@@ -18,7 +17,7 @@ export function useTrial(policy: NamedPolicy | undefined, days: number): UseQuer
   return useQuery({
     queryKey: ['trial', policy, days],
     queryFn: ({ signal }) => {
-      const since = new Date(serverTime() - days * DAY_MS).toISOString();
+      const since = daysFromNow(-days);
       return api.tryPolicies({ policies: [policy!], since }, { signal });
     },
     enabled: policy !== undefined,

@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { count } from '../../wording/index.js';
-import { serverTime } from '../live/clock.js';
+import { daysFromNow } from '../live/clock.js';
 import { address, timelineAddress } from '../ui/address.js';
 import { Notice } from '../ui/notice.js';
 import { Ago } from '../ui/time.js';
 import { useProjectQuery } from './project-query.js';
 
-const DAY_MS = 86_400_000;
 const MOST_COUNTED = 100;
 
 /** A rejected request makes no deployment, so the history has no row for it. */
@@ -15,7 +14,7 @@ export function Rejections({ project, environment }: { project: string; environm
   const { data } = useProjectQuery(project, {
     key: ['rejections', environment],
     read: (api, options) => {
-      const since = new Date(serverTime() - DAY_MS).toISOString();
+      const since = daysFromNow(-1);
       return api.listAudit(
         { project, environment, since, type: ['PublishRejected'], limit: MOST_COUNTED },
         options,

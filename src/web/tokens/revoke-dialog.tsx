@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { hasCode, type TokenInfo } from '../../client/index.js';
+import type { TokenInfo } from '../../client/index.js';
 import { useSession } from '../session/session.js';
-import { ActionDialog, type ActionResult } from '../ui/action-dialog.js';
+import { ActionDialog, type ActionResult, removing } from '../ui/action-dialog.js';
 import { Facts } from '../ui/facts.js';
 import { Notice } from '../ui/notice.js';
 import { Scope } from './token-facts.js';
@@ -9,15 +9,8 @@ import { Scope } from './token-facts.js';
 export function RevokeDialog({ token, onClose }: { token: TokenInfo; onClose: () => void }): ReactNode {
   const { api, principal } = useSession();
   const { name, role, createdBy } = token;
-  const revoke = async (): Promise<ActionResult> => {
-    try {
-      await api.revokeToken(name);
-      return 'done';
-    } catch (error) {
-      if (hasCode(error, 'not_found')) return { report: 'This token has already been revoked.' };
-      throw error;
-    }
-  };
+  const revoke = (): Promise<ActionResult> =>
+    removing(api.revokeToken(name), 'This token has already been revoked.');
   return (
     <ActionDialog title={`Revoke ${name}`} verb="Revoke the token" risky act={revoke} onClose={onClose}>
       <Facts facts={{ Role: role, Scope: <Scope token={token} />, 'Created by': createdBy }} />

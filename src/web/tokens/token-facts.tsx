@@ -1,11 +1,10 @@
 import type { ReactNode } from 'react';
 import type { CreatedToken, TokenInfo } from '../../client/index.js';
 import { count } from '../../wording/index.js';
-import { serverTime } from '../live/clock.js';
+import { daysFromNow } from '../live/clock.js';
 import { Copyable } from '../ui/copy.js';
 import { Field } from '../ui/form.js';
 
-const DAY_MS = 86_400_000;
 const LIFETIME_DAYS = [1, 7, 30, 90, 365];
 
 export function Scope({ token }: { token: TokenInfo }): ReactNode {
@@ -52,5 +51,5 @@ export function LifetimeField({ without, days = '' }: { without?: string; days?:
 }
 
 export function expiryOf(days: string | undefined): string | undefined {
-  return days && new Date(serverTime() + Number(days) * DAY_MS).toISOString();
+  return days && daysFromNow(Number(days));
 }

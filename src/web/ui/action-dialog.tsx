@@ -10,6 +10,17 @@ import { Notice } from './notice.js';
 /** `done` closes the dialog. `retry` keeps its form for another try. `report` replaces the form with that text. */
 export type ActionResult = 'done' | 'retry' | { readonly report: ReactNode };
 
+/** The result of removing something, with `report` if someone else has done so first. */
+export async function removing(request: Promise<unknown>, report: string): Promise<ActionResult> {
+  try {
+    await request;
+    return 'done';
+  } catch (error) {
+    if (hasCode(error, 'not_found')) return { report };
+    throw error;
+  }
+}
+
 /** `key` is the same for every request of one opened dialog. */
 type Act = (fields: Params, key: string) => Promise<ActionResult>;
 
