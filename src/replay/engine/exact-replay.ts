@@ -59,8 +59,8 @@ export function replayExactly(
     );
     const { decision, difference } = decideAgain(project, command, recorded, history);
     const [{ v, at, environment, requestId }] = events;
-    // Even where the rules agree, events of format 1 leave another state than today's would.
     const isUnverifiable = difference && dependsOnMissingEnvironment(recorded, decision, history, exported);
+    // Even where the rules agree, events of format 1 leave another state than today's would.
     const asRecorded = v === 1 || isUnverifiable ? follow(project, events) : undefined;
     project.commit(asRecorded ?? decision, entry?.number);
     if (asRecorded && isUnverifiable) {

@@ -4,24 +4,19 @@ import type { ExplanationInWindow } from '../../wording/index.js';
 import type { Replay } from '../engine/replay.js';
 import { buildExplanation, timeOrNull } from '../explanation.js';
 import { isFreezeChange } from '../freezes.js';
-import type { Lane, Scenario } from './summary.js';
+import type { Lane } from './summary.js';
 
-/** Shiplock's answer to one request of a replay. Null where it gave none, as in what another system's log shows. */
-export function explain(
-  replay: Replay,
-  lane: Lane,
-  scenario: Scenario = 'replayed',
-): ExplanationInWindow | null {
-  const run = lane[scenario];
+/** Shiplock's answer to one request of a replay. Null where it gave none. */
+export function explain(replay: Replay, lane: Lane): ExplanationInWindow | null {
+  const run = lane.replayed;
   if (run.answer === undefined) return null;
   const inTheWay = replay.lanes[(run.blocker?.number ?? 0) - 1];
-  const leaseSeconds = scenario === 'replayed' ? replay.whatIf.leaseSeconds : undefined;
   const { events = [], until = 0 } = replay.recording ?? {};
   const explanation = buildExplanation({ ...lane, principal: lane.principal ?? null }, run, {
-    deployment: run.status === 'rejected' ? null : outcomeOf(lane, scenario),
+    deployment: run.status === 'rejected' ? null : outcomeOf(lane),
     blocker: inTheWay && {
-      outcome: outcomeOf(inTheWay, scenario),
-      leaseSeconds: leaseSeconds ?? inTheWay.request.leaseSeconds,
+      outcome: outcomeOf(inTheWay),
+      leaseSeconds: replay.whatIf.leaseSeconds ?? inTheWay.request.leaseSeconds,
     },
     freezeChanges: events
       .slice(events.findIndex((event) => event.requestId === lane.requestId) + 1)
@@ -31,8 +26,8 @@ export function explain(
   return { ...explanation, windowEnd: replay.recording && isoTime(until) };
 }
 
-function outcomeOf(lane: Lane, scenario: Scenario): DeploymentOutcome {
-  const { deploymentId, request, [scenario]: run } = lane;
+function outcomeOf(lane: Lane): DeploymentOutcome {
+  const { deploymentId, request, replayed: run } = lane;
   return {
     deploymentId,
     version: (run.rollbackTarget ?? request).version ?? null,

@@ -8,7 +8,6 @@ const SETTLE_MS = 300;
 
 /** What the timeline shows: a range of the incident, an instant in it, and perhaps one request in detail. */
 export interface View extends Paging {
-  readonly whole: Span;
   readonly span: Span;
   readonly at: number;
   /** Null shows everything. */
@@ -42,7 +41,6 @@ export function useView({ from, until, lanes, recording }: Replay): View {
     observed?.queuedAt ?? observed?.claimedAt ?? observed?.startedAt ?? observed?.endedAt ?? arrival;
   return {
     ...paging,
-    whole,
     span: shown,
     at: clamp(at ?? decidedAt, shown.from, shown.until),
     setSpan: (wanted) => setSpan(wanted && within(whole, wanted)),
