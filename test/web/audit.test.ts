@@ -4,7 +4,7 @@ import type { Page } from 'playwright-core';
 import { bodyOf, newProject } from '../support/api.js';
 import { useReplicas } from '../support/replica.js';
 import { until } from '../support/until.js';
-import { button, confirm, describeWithChromium, shows, SLOW_MS, useBrowser } from './browser.js';
+import { button, confirm, describeWithChromium, openTab, shows, SLOW_MS, useBrowser } from './browser.js';
 
 jest.setTimeout(SLOW_MS);
 
@@ -38,6 +38,19 @@ describeWithChromium('the audit page', () => {
     await button(page, 'Filter').click();
     await lists(page, ['Asked to stop']);
     expect(await page.locator('tbody').innerText()).not.toContain('Alice');
+  });
+
+  it('says on the page and before a download that quarantined projects are left out', async () => {
+    const context = await browser.profile();
+    await context.route(/\/v1\/(audit|stats\/samples)/, (route) =>
+      route.fulfill({ json: { items: [], next: null, quarantined: ['blog'] } }),
+    );
+    const page = await openTab(context, '/audit');
+    await shows(page, 'views are damaged: blog');
+    await button(page, 'Download').click();
+    await shows(page.getByRole('dialog'), 'views are damaged: blog');
+    await page.goto('/insights/samples');
+    await shows(page, 'views are damaged: blog');
   });
 
   it('shows both numbers of an outdated request', async () => {

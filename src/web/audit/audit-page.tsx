@@ -8,7 +8,7 @@ import { attributionOf, who } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress, projectAddress, setParams, useParams } from '../ui/address.js';
 import { hasEdits } from '../ui/form.js';
-import { Pending } from '../ui/notice.js';
+import { Pending, QuarantineNotice } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
@@ -69,6 +69,7 @@ export function AuditPage(): ReactNode {
       </PageHeader>
       <Filters ref={form} />
       <Pending query={audit} />
+      <QuarantineNotice projects={audit.data?.quarantined} />
       {audit.data?.items.length === 0 && (
         <p className="card blank">
           No events match.
@@ -88,6 +89,7 @@ export function AuditPage(): ReactNode {
       {isDownloading && (
         <DownloadDialog
           filters={filters}
+          quarantined={audit.data?.quarantined}
           last={isPaused ? audit.data?.items[0] : undefined}
           onClose={() => setIsDownloading(false)}
         />

@@ -8,7 +8,7 @@ import type { Params } from '../ui/address.js';
 import { closeDialogOf, Dialog } from '../ui/dialog.js';
 import { Facts } from '../ui/facts.js';
 import { Field, onSubmit } from '../ui/form.js';
-import { Notice } from '../ui/notice.js';
+import { Notice, QuarantineNotice } from '../ui/notice.js';
 import { saveFile } from '../ui/save-file.js';
 import { Time } from '../ui/time.js';
 import { describeFilters } from './filters.js';
@@ -30,10 +30,11 @@ interface Props {
   readonly filters: AuditQuery;
   /** The newest event of a paused list. The file ends with it. */
   readonly last?: AuditItem;
+  readonly quarantined?: string[];
   readonly onClose: () => void;
 }
 
-export function DownloadDialog({ filters, last, onClose }: Props): ReactNode {
+export function DownloadDialog({ filters, last, quarantined, onClose }: Props): ReactNode {
   const { api } = useSession();
   const [eventsRead, setEventsRead] = useState(0);
   const form = useRef<HTMLFormElement>(null);
@@ -62,6 +63,7 @@ export function DownloadDialog({ filters, last, onClose }: Props): ReactNode {
     <Dialog title="Download the audit log" onClose={onClose}>
       <form ref={form} className="stack" onSubmit={onSubmit(mutate)}>
         <p>The file holds these events from all pages of the list, oldest first.</p>
+        <QuarantineNotice projects={quarantined} />
         <Facts
           facts={{
             ...describeFilters(filters),

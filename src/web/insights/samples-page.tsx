@@ -6,7 +6,7 @@ import { attributionOf, duration, who } from '../../wording/index.js';
 import { MEASURE_NAMES } from '../../wording/stats.js';
 import { useSession } from '../session/session.js';
 import { address, deploymentAddress, useParams } from '../ui/address.js';
-import { Pending } from '../ui/notice.js';
+import { Pending, QuarantineNotice } from '../ui/notice.js';
 import { PageHeader } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
@@ -41,6 +41,7 @@ export function SamplesPage(): ReactNode {
         </Link>
       </PageHeader>
       <Pending query={samples} />
+      <QuarantineNotice projects={samples.data?.quarantined} />
       {samples.data && (
         <div className="card">
           {samples.data.items.length === 0 ? (
