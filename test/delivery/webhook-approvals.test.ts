@@ -39,9 +39,12 @@ test("by default, an environment's channel hears that a failed migration there k
   const site = await newSite(cleanUp);
   const CHAT = await startReceiver(cleanUp);
   const endpoint = { urlEnv: 'CHAT', projects: ['schema'], environments: ['production'] };
-  const { api } = await site.startWith({ CHAT }, [endpoint]);
+  const ofPolicies = { urlEnv: 'CHAT', environments: ['production'], events: ['PolicySet'] };
+  const { api } = await site.startWith({ CHAT }, [endpoint, ofPolicies]);
   const policy = { holdOnFailure: true, locks: { database: 'shared' } };
   bodyOf(await api.send('PUT', '/v1/policies/migrations', policy));
+  // A policy names an environment too, but is not for an endpoint with a scope.
+  bodyOf(await api.send('PUT', '/v1/policies/production', { ...policy, environment: 'production' }));
 
   for (const [project, environment] of [
     ['schema', 'staging'],
