@@ -57,3 +57,10 @@ export function patternsOverlap(left: string, right: string): boolean {
 export function scopeOverlaps(scope: readonly string[] | null, pattern: string): boolean {
   return scope?.some((own) => patternsOverlap(own, pattern)) ?? true;
 }
+
+/** Whether the patterns of a policy or a freeze can apply to anything in a scope. Those who are bound by one may read it. */
+export function reachesInto(scope: Scope, patterns: { project: string; environment: string }): boolean {
+  return (
+    scopeOverlaps(scope.projects, patterns.project) && scopeOverlaps(scope.environments, patterns.environment)
+  );
+}

@@ -8,7 +8,7 @@ import type {
   Principal,
 } from '../../contract/index.js';
 import { type CommandContext, createEvent } from '../events.js';
-import { covers, isInScope, type Scope, scopeOverlaps } from '../patterns.js';
+import { covers, isInScope, type Scope } from '../patterns.js';
 import type { PolicyEvent, PolicySet } from './policy-set.js';
 
 export const MAX_POLICIES = 10_000;
@@ -42,13 +42,6 @@ export interface PoliciesChanged extends ApplyPoliciesAnswer {
 }
 
 const hasNoScope = (scope: Scope): boolean => isInScope(scope, { project: '*', environment: '*' });
-
-/** Whether a policy can apply to anything in a scope. Those who are bound by it may read it. */
-export function reachesInto(scope: Scope, policy: Pick<Policy, 'project' | 'environment'>): boolean {
-  return (
-    scopeOverlaps(scope.projects, policy.project) && scopeOverlaps(scope.environments, policy.environment)
-  );
-}
 
 function whyNotIn(scope: Scope, policy: NamedPolicy): PolicyRefusal['refusal'] | undefined {
   if (!isInScope(scope, policy)) return 'out_of_scope';

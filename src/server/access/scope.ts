@@ -22,6 +22,15 @@ export function managesTokens(principal: Principal): boolean {
   return principal.role === 'admin' && covers(principal.projects, '*') && covers(principal.environments, '*');
 }
 
+export function requireTokenManager(principal: Principal): void {
+  if (!managesTokens(principal))
+    throw new Refusal('forbidden', 'Only an admin token with no scope may manage tokens.');
+}
+
+export function describeScope({ projects, environments }: Principal): string {
+  return `the projects ${projects?.join(', ') ?? '*'} and the environments ${environments?.join(', ') ?? '*'}`;
+}
+
 export function auditScope(principal: Principal): ReadScope {
   return {
     projects: principal.projects,

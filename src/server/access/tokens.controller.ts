@@ -7,15 +7,9 @@ import { ChangeControl } from '../control/change-control.command.js';
 import { Control } from '../control/control.js';
 import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
-import { Refusal } from '../http/refusal.js';
 import { newApiToken } from './admin-token.js';
 import { createToken } from './create-token.js';
-import { managesTokens } from './scope.js';
-
-export function requireTokenManager(principal: Principal): void {
-  if (!managesTokens(principal))
-    throw new Refusal('forbidden', 'Only an admin token with no scope may manage tokens.');
-}
+import { requireTokenManager } from './scope.js';
 
 @Controller()
 export class TokensController {

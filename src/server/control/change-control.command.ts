@@ -7,6 +7,7 @@ import {
   type ControlResult,
   FREEZES_PER_DEPLOYER,
 } from '../../domain/index.js';
+import { describeScope } from '../access/scope.js';
 import type { Caller } from '../http/call.js';
 import { invalid, Refusal } from '../http/refusal.js';
 import { RateLimit } from '../shares/rate-limit.js';
@@ -45,16 +46,14 @@ export class ChangeControlHandler implements ICommandHandler<ChangeControl<Contr
 }
 
 function explain(refusal: ControlRefusal, { principal }: Caller, command: ControlCommand): Refusal {
-  const { name: token, projects, environments } = principal;
+  const token = principal.name;
   const name = 'name' in command ? command.name : 'name' in command.body ? command.body.name : '';
   switch (refusal) {
-    case 'freeze_out_of_scope': {
-      const scope = `the projects ${projects?.join(', ') ?? '*'} and the environments ${environments?.join(', ') ?? '*'}`;
+    case 'freeze_out_of_scope':
       return new Refusal(
         'forbidden',
-        `The token "${token}" is limited to ${scope}, and the freeze reaches further.`,
+        `The token "${token}" is limited to ${describeScope(principal)}, and the freeze reaches further.`,
       );
-    }
     case 'freeze_of_another':
       return new Refusal(
         'forbidden',

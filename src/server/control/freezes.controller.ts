@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import type { FreezeAnswer, FreezeList } from '../../contract/index.js';
-import { isInForce, mayChangeFreeze, scopeOverlaps, unfinishedFreezes } from '../../domain/index.js';
+import { isInForce, mayChangeFreeze, reachesInto, unfinishedFreezes } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
@@ -21,11 +21,7 @@ export class FreezesController {
     await this.control.confirm();
     const now = this.clock.now();
     const items = unfinishedFreezes(this.control.state, now)
-      .filter(
-        (freeze) =>
-          scopeOverlaps(principal.projects, freeze.project) &&
-          scopeOverlaps(principal.environments, freeze.environment),
-      )
+      .filter((freeze) => reachesInto(principal, freeze))
       .map((freeze) => ({
         ...freeze,
         active: isInForce(freeze, now),

@@ -10,7 +10,7 @@ import { findToken, isoTime } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { hashSecret } from '../../runtime/ids.js';
 import { AdminToken } from '../access/admin-token.js';
-import { ADMIN } from '../access/authenticator.js';
+import { ADMIN, hasExpired } from '../access/authenticator.js';
 import { createToken } from '../access/create-token.js';
 import { Principals } from '../access/principals.js';
 import { managesTokens } from '../access/scope.js';
@@ -77,7 +77,7 @@ export class SignInLink {
     const now = this.clock.now();
     const principal = issuer === ADMIN.name ? ADMIN : this.tokenActingAs(issuer);
     if (!principal || !managesTokens(principal)) throw spent();
-    if (expiresAt <= now || Date.parse(principal.expiresAt ?? '') <= now) throw spent();
+    if (expiresAt <= now || hasExpired(principal, now)) throw spent();
     // Revoking a token frees its name.
     if (await wasTokenRevoked(this.database, name)) throw spent();
 

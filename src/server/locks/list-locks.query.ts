@@ -7,8 +7,8 @@ import {
   isInScope,
   type LockUser,
   lockUsers,
+  reachesInto,
   type Scope,
-  scopeOverlaps,
 } from '../../domain/index.js';
 import { who } from '../../wording/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
@@ -54,12 +54,9 @@ export class ListLocksHandler implements IQueryHandler<ListLocks> {
     return { items: [...locks.values()] };
   }
 
-  private namedByPolicies({ projects, environments }: Scope): string[] {
+  private namedByPolicies(scope: Scope): string[] {
     return (this.conditions.get().policies?.items ?? [])
-      .filter(
-        ({ project, environment }) =>
-          scopeOverlaps(projects, project) && scopeOverlaps(environments, environment),
-      )
+      .filter((policy) => reachesInto(scope, policy))
       .flatMap(({ locks = {} }) => Object.keys(locks));
   }
 

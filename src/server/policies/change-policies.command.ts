@@ -8,6 +8,7 @@ import {
   type PolicyRefusal,
 } from '../../domain/index.js';
 import { untilAllCopiesAreNewer } from '../../runtime/fresh-copy.js';
+import { describeScope } from '../access/scope.js';
 import { Control } from '../control/control.js';
 import type { Caller } from '../http/call.js';
 import { Refusal } from '../http/refusal.js';
@@ -40,10 +41,7 @@ export class ChangePoliciesHandler implements ICommandHandler<ChangePolicies> {
 }
 
 function explain({ refusal, name }: PolicyRefusal, principal: Principal): Refusal {
-  const { projects, environments } = principal;
-  const scope =
-    `"${principal.name}" is limited to the projects ${projects?.join(', ') ?? '*'} ` +
-    `and the environments ${environments?.join(', ') ?? '*'}`;
+  const scope = `"${principal.name}" is limited to ${describeScope(principal)}`;
   const forbidden = (detail: string): Refusal => new Refusal('forbidden', `${detail} Nothing was changed.`);
   switch (refusal) {
     case 'out_of_scope':

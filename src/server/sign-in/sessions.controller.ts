@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { type EndedSessions, lowerAscii, type SessionList } from '../../contract/index.js';
-import { requireTokenManager } from '../access/tokens.controller.js';
+import { requireTokenManager } from '../access/scope.js';
 import { type Call } from '../http/call.js';
 import { Endpoint } from '../http/endpoint.js';
 import { Sessions } from './sessions.js';
