@@ -30,7 +30,7 @@ export interface Claim {
   url?: string;
   /** Resolves once it has been tried. It never rejects: progress is not worth a deploy. */
   progress(text: string): Promise<void>;
-  /** Adds to the deployment's log, with no line break of its own. It never waits, never throws, and masks nothing. */
+  /** Adds to the deployment's log, with no line break of its own, and masks tokens. It never waits and never throws. */
   log(text: string): void;
   /** Says that the deploy itself is over: what the work returns or throws is reported, even if `signal` aborts. */
   keepOutcome(): void;

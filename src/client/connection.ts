@@ -79,6 +79,12 @@ export class Connection {
     this.#transport = transport ?? defaultTransport;
   }
 
+  /** The token and the headers that a holder's requests carry, which are masked in what it reports. */
+  secrets(): string[] {
+    const token = typeof this.#token === 'string' ? this.#token : this.#token.ofHolder;
+    return [...(token ? [token] : []), ...Object.values(this.#headers)];
+  }
+
   /** Any JSON route. It throws a `ShiplockError`, or the reason of an aborted `signal`. */
   async request<Answer>(method: Method, route: string, options: RequestOptions = {}): Promise<Answer> {
     const { signal, idempotencyKey, retryMs = this.retryMs } = options;

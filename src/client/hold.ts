@@ -123,7 +123,7 @@ async function conclude<Value>(
   const started = ending !== undefined;
   // Plain JavaScript may set a URL object, which must not keep a finished deploy from being reported.
   const url = lease.url?.toString().slice(0, LIMITS.urlLength);
-  const body = { claimToken: lease.claimToken, url, ...outcomeOf(stopped, ending) };
+  const body = { claimToken: lease.claimToken, url, ...outcomeOf(lease, stopped, ending) };
   const report: Report =
     !started && lease.deployment.endedAt
       ? { deployment: lease.deployment }
@@ -155,6 +155,7 @@ async function awaitTurn(lease: Lease, timeoutMs = Infinity): Promise<void> {
 
 /** Work that was told to stop never counts as a success, whatever it returned. */
 function outcomeOf(
+  lease: Lease,
   stopped: ClaimStopped | undefined,
   ending: object | undefined,
 ): Pick<CompleteBody, 'outcome' | 'error'> {
@@ -166,7 +167,7 @@ function outcomeOf(
     };
   }
   return ending && 'error' in ending
-    ? { outcome: 'failed', error: clipped(messageOf(ending.error)) }
+    ? { outcome: 'failed', error: clipped(lease.masked(messageOf(ending.error))) }
     : { outcome: 'succeeded' };
 }
 

@@ -4,6 +4,7 @@ import type { Api } from './api.js';
 import { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 import { hasCode, messageOf, ShiplockError } from './errors.js';
 import { LogSender } from './log-sender.js';
+import { mask } from './masking/masker.js';
 import { isWorthRetrying } from './report.js';
 import { aborted, backoffMs, pause } from './timing.js';
 
@@ -87,8 +88,12 @@ export class Lease implements Claim {
     return !this.stopped;
   }
 
+  masked(text: string): string {
+    return mask(text, [this.#claimToken, ...this.#api.secrets()]);
+  }
+
   progress = async (text: string): Promise<void> => {
-    this.#progress = text.slice(0, LIMITS.progressLength);
+    this.#progress = this.masked(text).slice(0, LIMITS.progressLength);
     this.#wake.abort();
     await (this.#tried ??= aborted(this.#nextAttempt.signal));
   };

@@ -2,6 +2,7 @@ import type { Api } from './api.js';
 import type { DeploymentRef } from './deployment-commands.js';
 import { hasCode } from './errors.js';
 import { LogBuffer } from './log-buffer.js';
+import { Masker } from './masking/masker.js';
 import { isWorthRetrying } from './report.js';
 import { backoffMs, pause } from './timing.js';
 
@@ -21,6 +22,7 @@ export class LogSender {
   readonly #api: Api;
   readonly #deployment: DeploymentRef;
   readonly #claimToken: string;
+  readonly #masker: Masker;
   readonly #buffer = new LogBuffer();
   /** Where this sender's text starts in the log, since another process may have written under the same claim. */
   #base: number | undefined;
@@ -36,9 +38,14 @@ export class LogSender {
     this.#api = api;
     this.#deployment = { project, id };
     this.#claimToken = claimToken;
+    this.#masker = new Masker([claimToken, ...api.secrets()]);
   }
 
   write(text: string): void {
+    this.#add(this.#masker.write(text));
+  }
+
+  #add(text: string): void {
     if (this.#isClosed) return;
     this.#buffer.add(text);
     if (!this.#sending) void this.#sendAll((this.#sending = new AbortController()));
@@ -46,6 +53,8 @@ export class LogSender {
 
   /** Resolves when all has been sent, or after two seconds. Sending goes on afterwards. */
   async flush(): Promise<void> {
+    const held = this.#masker.end();
+    if (held) this.#add(held);
     const sent = this.#sending?.signal;
     if (!sent) return;
     this.#isFlushing = true;

@@ -27,6 +27,10 @@ export class TokenSource {
 
   constructor(private readonly get: TokenFunction) {}
 
+  get ofHolder(): string | undefined {
+    return this.#ofHolder;
+  }
+
   async send<Answer>(call: Call, sendWith: (token: string) => Promise<Answer>): Promise<Answer> {
     const isByHolder = hasClaimToken(call.body);
     const attempt = async (token: string): Promise<Answer> => {

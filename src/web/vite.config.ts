@@ -10,7 +10,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     // The pages are one file. React would hold back a page loaded later for 300 ms, longer than it takes to fetch.
-    chunkSizeWarningLimit: 600,
+    chunkSizeWarningLimit: 700,
     license: { fileName: 'third-party-licenses.md' },
     // Libraries mark their modules for server components, of which there are none here.
     rolldownOptions: { checks: { moduleLevelDirective: false } },

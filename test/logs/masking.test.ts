@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { Masker } from '../../src/cli/capture/masker.js';
 import { secretsIn } from '../../src/cli/capture/secrets.js';
+import { Masker } from '../../src/client/masking/masker.js';
 
 const PEM = '-----BEGIN KEY-----\nMIIEvQIBADANBg\nkqhkiG9w0BAQEF\n-----END KEY-----\n';
 const VARIABLES = {

@@ -122,3 +122,23 @@ test('two processes that write under one claim lose nothing', async () => {
   }
   expect((await wholeLog(cluster.api, claim)).split('\n').sort()).toEqual(['', 'a1', 'a2', 'bb1', 'bb2']);
 });
+
+test('tokens and passwords in URLs are masked in the log, the progress and the error', async () => {
+  const shiplock = new Shiplock({
+    url: cluster.api.url,
+    token: () => ADMIN_TOKEN,
+    headers: { key: 'hunter2' },
+  });
+  let held;
+  const failing = shiplock.withClaim(newProject(), 'production', {}, async (claim) => {
+    held = claim;
+    const text = `${ADMIN_TOKEN} ${claim.claimToken} hunter2 https://bot:pw@git admin`;
+    for (const character of text) claim.log(character);
+    await claim.progress(text);
+    throw new Error(text);
+  });
+  await expect(failing).rejects.toThrow(ADMIN_TOKEN);
+  const masked = '*** *** *** https://bot:***@git admin';
+  expect(await wholeLog(cluster.api, held)).toBe(masked);
+  expect(await cluster.api.deployment(held)).toMatchObject({ progress: masked, error: masked });
+});

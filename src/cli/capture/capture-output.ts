@@ -1,8 +1,8 @@
 import { fstatSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../../client/errors.js';
+import { Masker } from '../../client/masking/masker.js';
 import { tell } from '../output.js';
-import { Masker } from './masker.js';
 import { OutputRelay } from './output-relay.js';
 import { secretsIn } from './secrets.js';
 

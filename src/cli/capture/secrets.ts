@@ -6,9 +6,6 @@ const SECRET_NAME =
 /** These say where a secret is. */
 const LOCATION_NAME = /_(FILE|PATH|DIR|SOCK)$/i;
 const LOCATION = /^[~.]?\/[\w./-]*$/;
-/** Masking these would garble the log, and hide nothing. */
-const SHORTEST_SECRET = 4;
-const SWITCH = /^(true|false|none|null)$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
 const QUERY_PARAMETER = /[?&; ]([\w.-]+)=([^\s&;#]+)/g;
 
@@ -24,37 +21,4 @@ export function secretsIn(variables: NodeJS.ProcessEnv): string[] {
     ];
     return [...(isSecret ? [value] : []), ...inside, ...inside.map((text) => unescape(text))];
   });
-}
-
-/** Each way in which a command is likely to print a secret. */
-export function spellingsOf(secret: string): string[] {
-  const value = secret.trim().toWellFormed();
-  if (!isWorthMasking(value)) return [];
-  const inUrl = encodeURIComponent(value);
-  const spellings = [
-    value,
-    // A tool may indent the lines of a key, or print only some.
-    ...value.split(/[\r\n]+|\\n/).map((line) => line.trim()),
-    inUrl,
-    inUrl.replace(/%../g, (escape) => escape.toLowerCase()),
-    new URLSearchParams({ '': value }).toString().slice(1),
-    JSON.stringify(value).slice(1, -1),
-    // As `set -x` quotes it.
-    value.replaceAll("'", String.raw`'\''`),
-    ...inBase64(value),
-  ];
-  return spellings.filter(isWorthMasking);
-}
-
-function isWorthMasking(value: string): boolean {
-  return value.length >= SHORTEST_SECRET && !SWITCH.test(value);
-}
-
-/** Base64 works on three bytes at a time, so the text depends on what comes before, as in `user:password`. */
-function inBase64(value: string): string[] {
-  const bytes = Buffer.from(value);
-  const inside = [0, 1, 2].map((skipped) =>
-    bytes.toString('base64', skipped, bytes.length - ((bytes.length - skipped) % 3)),
-  );
-  return [bytes.toString('base64'), ...inside].filter((text) => text.length >= 2 * SHORTEST_SECRET);
 }

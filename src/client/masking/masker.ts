@@ -1,6 +1,6 @@
 import { startOfUnfinishedCode } from '../../wording/log-text.js';
-import { spellingsOf } from './secrets.js';
 import { ShownText } from './shown-text.js';
+import { spellingsOf } from './spellings.js';
 
 const MASK = '***';
 const LONGEST_TOKEN = 16 * 1024;
@@ -90,4 +90,10 @@ function startOfUnfinished(literal: string, text: string): number {
   let at = text.indexOf(first, text.length - literal.length + 1);
   while (at >= 0 && !literal.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
   return at >= 0 ? at : text.length;
+}
+
+/** For a text that is whole. */
+export function mask(text: string, secrets: readonly string[]): string {
+  const masker = new Masker(secrets);
+  return masker.write(text) + masker.end();
 }
