@@ -25,6 +25,15 @@ describe('a deployment’s log', () => {
     expect(await read()).toEqual({ text: '', next: 0, ended: true, size: 0 });
   });
 
+  test('says that its end may be missing, until a silent holder reports after all', async () => {
+    await write(0, 'migrating\n');
+    cluster.clock.advance(400);
+    await until(async () => (await read()).ended);
+    expect((await read()).text).toMatch(/^migrating\n\n\[.*end of this log may be missing.*\]\n$/);
+    await cluster.api.complete(claim, 'failed');
+    expect((await read()).text).toBe('migrating\n');
+  });
+
   test('counts bytes of UTF-8, and returns any text as it came', async () => {
     const length = Buffer.byteLength(ODD_TEXT);
     expect((await write(0, ODD_TEXT)).next).toBe(length);
@@ -114,7 +123,7 @@ describe('a deployment’s log', () => {
     cluster.clock.advance(DAY + 1);
     await cluster.restart();
     await until(async () => (await read()).size === null);
-    expect(await wholeLog(cluster.api, newer)).toBe('newer');
+    expect(await wholeLog(cluster.api, newer)).toMatch(/^newer/);
     const chunks = 'select from shiplock.deploy_log_chunks where deployment_id = $1';
     expect(await cluster.replicas[0].app.get(Database).query(chunks, [claim.deployment.id])).toEqual([]);
   });

@@ -13,6 +13,8 @@ import { joinChunks, readChunks } from './chunks.js';
 import { LogGrowth } from './log-growth.js';
 import { logSize } from './log-store.js';
 
+const MAY_BE_CUT_SHORT = '\n[… the holder went silent, so the end of this log may be missing …]\n';
+
 export interface DeploymentRef {
   readonly project: string;
   readonly id: string;
@@ -68,7 +70,11 @@ export class ReadLogHandler implements IQueryHandler<ReadLog> {
       const chunks = from < written ? await readChunks(this.database.searches, target.id, from, written) : [];
       const { text, next } = joinChunks(chunks, from);
       const ended = hasEnded(deployment) && next >= written;
-      return { text, next, ended, size };
+      // A holder sends its last lines before its result, even a late one.
+      const { status, reason, lateResult } = deployment;
+      const isInDoubt =
+        ended && size !== null && status === 'abandoned' && reason === 'silent' && !lateResult;
+      return { text: isInDoubt ? text + MAY_BE_CUT_SHORT : text, next, ended, size };
     });
   }
 }
