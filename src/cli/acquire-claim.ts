@@ -30,6 +30,7 @@ import {
 } from './request-options.js';
 import { skipOutdated } from './skip-outdated.js';
 import type { Interrupts } from './supervise/interrupts.js';
+import { WaiterGuard } from './supervise/waiter-guard.js';
 import { outlastFreezes } from './wait-for-freeze.js';
 
 export interface ClaimOptions extends RequestOptions {
@@ -115,12 +116,14 @@ export async function acquireClaim(
   const request = await (options.rollback ? rollbackBody(options) : publishBody(options));
   const queueLine = new LiveLine(process.stderr);
   const lockNews = new LockNews(shiplock);
+  const waiterGuard = new WaiterGuard(options);
   let hasToldOfApproval = false;
   let commandExitCode: number | undefined;
   let granted: GrantedClaim | undefined;
 
   function onUpdate(claim: Claim): void {
     holder.onUpdate?.(claim);
+    waiterGuard.onUpdate(claim);
     showWait(claim);
   }
 
@@ -145,6 +148,7 @@ export async function acquireClaim(
 
   async function work(claim: GrantedClaim): Promise<void> {
     queueLine.clear();
+    waiterGuard.dismiss();
     granted = claim;
     try {
       await holder.work(claim);
@@ -183,6 +187,7 @@ export async function acquireClaim(
     tell(complaintOf(error));
     return await skipOutdated(shiplock, where, request);
   } finally {
+    waiterGuard.dismiss();
     lockNews.close();
     queueLine.clear();
   }

@@ -58,6 +58,15 @@ describe('the guard stops the command and then frees the claim', () => {
   });
 });
 
+test('the guard takes a run that is killed while it waits out of the queue', async () => {
+  await t.api.claim(t.project);
+  const run = t.run('true', ['--on-conflict', 'queue']);
+  await until(() => run.stderr.includes('in the queue'));
+  run.child.kill('SIGKILL');
+  await until(async () => (await t.latest()).endedAt);
+  expect(await t.latest()).toMatchObject({ status: 'cancelled', startedAt: null });
+});
+
 test('the guard reports the success of a command that had exited, and leaves its daemon', async () => {
   const run = t.run(
     `${DAEMON} >> "$DIR/pids"; ${TOOL} & until [ $(wc -l < "$DIR/pids") = 2 ]; do sleep 0.05; done`,

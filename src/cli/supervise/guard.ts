@@ -38,7 +38,7 @@ export class Guard {
   private orders = '';
   private dismissed = false;
 
-  private constructor(private readonly treeId: string) {
+  constructor(private readonly treeId: string) {
     this.child = this.spawn();
   }
 
