@@ -32,7 +32,9 @@ test('an operator recovers a copy of embedded files before the server starts, an
   });
 
   const variables = { ...serverVariables(copy), SHIPLOCK_URL: url, SHIPLOCK_TOKEN: ADMIN_TOKEN };
-  expect((await runShiplock(['recover'], variables)).stdout).toContain('A recovery has started');
+  expect((await runShiplock(['recover'], variables)).stdout).toMatch(
+    /A recovery has started.*token that was revoked/,
+  );
   expect(await recoveries(api)).toEqual(['operator', 'operator']);
   expect((await runShiplock(['status', 'shop'], variables)).stdout).toContain(
     'no default, since the store may have lost',
@@ -80,10 +82,17 @@ describeWithPostgres('a recovery on a serving system', () => {
         SHIPLOCK_URL: url,
         SHIPLOCK_TOKEN: token,
       });
+    await api.deploy('shop');
     expect((await endPause('-p', 'shop')).stderr).toContain('There has been no recovery');
     const { recovery } = (await api.send('POST', '/v1/recovery', { reason: 'a copy' })).body;
 
     expect((await endPause()).stderr).toContain('is limited to the projects shop');
+    const [freezes, mistyped] = await Promise.all([
+      runShiplock(['freezes'], { SHIPLOCK_URL: url, SHIPLOCK_TOKEN: token }),
+      endPause('-p', 'shop', '-e', 'prod'),
+    ]);
+    expect(freezes.stderr).toContain('A recovery has paused deploys until');
+    expect(mistyped).toMatchObject({ code: 66, stderr: expect.stringContaining('No pause was ended') });
     expect((await endPause('-p', 'shop', '-e', 'production')).code).toBe(0);
     expect((await firstDecision(api, 'shop')).body.deployment.fence).toBe(recovery.fenceFloor);
     expect((await api.publish('shop', { environment: 'staging' })).status).toBe(423);

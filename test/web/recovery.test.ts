@@ -24,6 +24,9 @@ describeWithChromium('the dashboard after a recovery', () => {
       'Paused',
     ]);
 
+    await page.goto('/freezes');
+    await shows(page, /^Paused for a recovery until/);
+
     await page.goto('/projects/shop');
     await shows(region(page, 'production'), /^Paused for a recovery until/);
     await button(page, 'Publish').click();

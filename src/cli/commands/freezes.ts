@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { FreezeState } from '../../client/index.js';
+import { longestPause } from '../../wording/recovery.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { freezePeriod } from '../describe.js';
-import { type Cell, printList } from '../output.js';
+import { type Cell, printList, tell } from '../output.js';
 
 const COLUMNS: Record<string, (freeze: FreezeState) => Cell> = {
   NAME: (freeze) => freeze.name,
@@ -15,6 +16,10 @@ const COLUMNS: Record<string, (freeze: FreezeState) => Cell> = {
 
 export function define(command: Command): void {
   withConnection(command).action(async (options: ConnectOptions) => {
-    printList(await connect(options).listFreezes(), options, COLUMNS, 'No freezes.');
+    const shiplock = connect(options);
+    const [freezes, environments] = await Promise.all([shiplock.listFreezes(), shiplock.listEnvironments()]);
+    printList(freezes, options, COLUMNS, 'No freezes. For holds and pauses, run: shiplock status');
+    const pause = longestPause(environments.items);
+    if (pause) tell(`A recovery has paused deploys until ${pause.until}. ${pause.reason}`, 'yellow');
   });
 }

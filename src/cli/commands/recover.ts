@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { Reason } from '../../contract/fields.js';
+import { REPEAT_LOST_CHANGES } from '../../wording/recovery.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError } from '../exit.js';
 import { withExamples } from '../options.js';
@@ -36,11 +37,11 @@ export function define(command: Command): void {
       const store = await requestRecovery(process.env, reason);
       if (store) {
         const text = `A recovery is due in ${store}. Running replicas start it now, or else the next one to start.`;
-        return printResult({ store }, options, text);
+        return printResult({ store }, options, `${text} ${REPEAT_LOST_CHANGES}`);
       }
     }
     const recovery = await connect(options).recover(reason);
     const text = `A recovery has started. New deploys pause for at least ${recovery.pauseSeconds} s.`;
-    printResult({ recovery }, options, text);
+    printResult({ recovery }, options, `${text} ${REPEAT_LOST_CHANGES}`);
   });
 }

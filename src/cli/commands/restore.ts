@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { count } from '../../wording/index.js';
+import { REPEAT_LOST_CHANGES } from '../../wording/recovery.js';
 import { CliError } from '../exit.js';
 import { withExamples } from '../options.js';
 import { tell } from '../output.js';
@@ -37,6 +38,8 @@ export function define(command: Command): void {
       tell(`Restored ${count(events, 'event')} into ${description}.`);
       if (move && recoveryDue)
         tell('The store had lost history before this backup, and has had no recovery yet.');
-      if (recoveryDue) tell(RECOVERY_IS_DUE);
+      if (!recoveryDue) return;
+      tell(RECOVERY_IS_DUE);
+      tell(REPEAT_LOST_CHANGES, 'yellow');
     });
 }

@@ -1,6 +1,9 @@
 import { Snowflake } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Freeze } from '../../client/index.js';
+import { longestPause } from '../../wording/recovery.js';
+import { useLiveQuery } from '../live/live-query.js';
+import { FreezeNotice } from '../project/freeze-notice.js';
 import { useSession } from '../session/session.js';
 import { Badge } from '../ui/badge.js';
 import { Pending } from '../ui/notice.js';
@@ -16,6 +19,11 @@ export function FreezesPage(): ReactNode {
   const [isAdding, setIsAdding] = useState(false);
   const [lifting, setLifting] = useState<Freeze | null>(null);
   const freezes = useFreezes();
+  const pause = useLiveQuery({
+    key: ['pause'],
+    read: async (api, options) => longestPause((await api.listEnvironments({}, options)).items) ?? null,
+    concerns: () => false,
+  }).data;
 
   return (
     <>
@@ -26,6 +34,7 @@ export function FreezesPage(): ReactNode {
           </button>
         )}
       </PageHeader>
+      {pause && <FreezeNotice freeze={pause} />}
       <Pending query={freezes} />
       {freezes.data?.length === 0 && <p className="card blank">No freeze is in force or planned.</p>}
       {freezes.data?.[0] && (
