@@ -3,6 +3,9 @@ import { hasCode, Shiplock, ShiplockError } from 'shiplock/client';
 
 const shiplock = new Shiplock({ url: process.env.SHIPLOCK_URL, token: process.env.SHIPLOCK_TOKEN });
 
+// A lock's holder is another app, of which this user must learn nothing.
+const LOCK_IS_BUSY = { state: 'later', message: 'Publishing is not possible just now. Try again shortly.' };
+
 /**
  * `deploy(deployment, { signal, progress })` is the platform's own work, and resolves with the app's URL.
  * Only the state `failed` deserves a failure email.
@@ -19,6 +22,7 @@ export async function publishApp({ app, slug, version, user }, deploy) {
       case 'unreported':
         return { state: 'published', url: result.value };
       case 'in_progress':
+        if (result.lock) return LOCK_IS_BUSY;
         // A task or a teardown publishes nothing, so its success must not be shown as this user's.
         return {
           state: result.deployment.kind === 'deploy' ? 'publishing' : 'busy',
@@ -29,6 +33,7 @@ export async function publishApp({ app, slug, version, user }, deploy) {
         return { state: 'stopped', message: result.detail };
     }
   } catch (error) {
+    if (hasCode(error, 'publish_in_progress')) return LOCK_IS_BUSY;
     return { state: stateAfter(error), message: error.message };
   }
 }

@@ -13,8 +13,8 @@ export type ExplanationInWindow = Explanation & { readonly windowEnd?: string };
 function meaningOf({ code, approval, busyLock }: Explanation): string {
   if (code === 'granted') return 'It got the claim at once.';
   if (code === 'queued') {
-    const awaited = approval ? 'for approval' : busyLock ? `for the lock ${busyLock}` : 'its turn';
-    return `It was accepted, and had to wait ${awaited}.`;
+    const awaited = [approval && 'for approval', busyLock && `for the lock ${busyLock}`].filter(Boolean);
+    return `It was accepted, and had to wait ${awaited.join(', and then ') || 'its turn'}.`;
   }
   if (busyLock) return `The lock ${busyLock} was in use. Nothing failed; it had to wait and try again.`;
   const comfort = code === 'publish_in_progress' ? ' Nothing failed; it had to wait and try again.' : '';

@@ -1,3 +1,4 @@
+import { newDatabase, protect } from '../locks/fixture.js';
 import { execute } from './execute.js';
 import { useServer } from './fixture.js';
 
@@ -49,4 +50,17 @@ test('it says "later" only where waiting helps', async () => {
   expect((await click({}, { SHIPLOCK_TOKEN: 'wrong' })).state).toBe('refused');
   await t.api.send('PUT', '/v1/freezes/now', { project: t.project, reason: 'stocktaking' });
   expect((await click({})).state).toBe('later');
+});
+
+test('a busy lock is "later", and names no other app, whether or not the token may see it', async () => {
+  const database = newDatabase();
+  const { shop, migrate } = database;
+  await protect(t.api, database);
+  await t.api.claim(migrate);
+  const { token } = await t.api.withToken('deployer', { projects: [shop] });
+  for (const answer of await Promise.all([
+    click({ app: shop }),
+    click({ app: shop }, { SHIPLOCK_TOKEN: token }),
+  ]))
+    expect(answer).toEqual({ state: 'later', message: expect.not.stringContaining(migrate) });
 });

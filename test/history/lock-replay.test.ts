@@ -1,6 +1,6 @@
 import { readIncident, replay } from '../../src/replay/index.js';
 import { describeExplanation } from '../../src/wording/index.js';
-import { setPolicies } from '../policies/calls.js';
+import { review, setPolicies } from '../policies/calls.js';
 import { bodyOf } from '../support/api.js';
 import { until } from '../support/until.js';
 import { useHistoryServer } from './history-server.js';
@@ -19,6 +19,7 @@ beforeAll(async () => {
     api,
     { name: 'users', locks: { db: 'shared' } },
     { name: 'migrations', project: 'schema', locks: { db: 'exclusive' }, holdOnFailure: true },
+    { name: 'reviewed', project: 'api', approvals: { count: 1 } },
   );
   await api.deploy('web', { version: 'v1' });
   clock.advance(20);
@@ -76,4 +77,16 @@ test('explain names the lock, and who had it only to a token that may see them',
     expect(body.items[0]).toMatchObject({ busyLock: 'db', blockedBy: null });
     expect(JSON.stringify(body)).not.toContain('schema');
   }
+});
+
+test('explain names a lock that was busy after the approval', async () => {
+  const { api } = server;
+  const request = await api.claim('api');
+  const migration = await api.claim('schema', { onConflict: 'queue' });
+  await until(async () => (await api.deployment(migration)).status === 'running');
+  bodyOf(await review(await api.withToken('deployer', { person: 'bob' }), 'approve', request));
+  await until(async () => (await api.audit('api', { type: 'LocksRequested' })).length > 0);
+  const text = await told(request.deployment.requestId);
+  expect(text).toContain('had to wait for approval, and then for the lock db.');
+  expect(text).toContain(`In the way:   deployment ${migration.deployment.id} of schema`);
 });

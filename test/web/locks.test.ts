@@ -21,6 +21,9 @@ describeWithChromium('the page of locks', () => {
     await server.api.complete(migration, 'failed');
     await shows(row(migrate), 'Kept by a hold');
     expect(await seriousViolations(page)).toEqual([]);
+    await page.goto(`/projects/${shop}`);
+    await shows(region(page, 'production'), `${migrate} (production), run by admin, did not succeed`);
+    await page.getByRole('link', { name: 'See the locks' }).click();
     await server.api.forceRelease(migration);
     await shows(row(shop), 'Holding');
   });

@@ -37,7 +37,7 @@ import { failedWhileRunning } from '../../wording/logs.js';
 import { Refusal } from '../http/refusal.js';
 import { logSize } from '../logs/log-store.js';
 import { HistoryReader } from './history-reader.js';
-import { findLockConflict } from './lock-user.js';
+import { findLockConflict, findLockRequest } from './lock-user.js';
 import { deniedActionOf, holdOf } from './policy-outcomes.js';
 
 export class Explain extends Query<ExplanationList> {
@@ -139,7 +139,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     const ending = run.freeze && (await this.findEnding(requested, run.freeze));
     if (ending) run.freeze = ending.freeze;
     if (own) Object.assign(run, { approval: own.approval, denial: own.denial, locks: own.locks });
-    const byLock = blocker || run.approval ? undefined : await this.lockInTheWay(requested, run, scope);
+    const byLock = blocker ? undefined : await this.lockInTheWay(requested, run, scope, own);
     const explanation = buildExplanation({ ...requested, at: Date.parse(request.arrivedAt), request }, run, {
       deployment: own ? { ...(await this.outcomeWithLog(own)), hold: await holdOf(this.history, own) } : null,
       blocker: inTheWay && { outcome: outcomeOf(inTheWay), leaseSeconds: inTheWay.leaseSeconds },
@@ -152,15 +152,19 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   /** The lock that a request was refused for or had to wait for, and who had it, if the reader may know that. */
   private async lockInTheWay(
     { id, project, environment, data }: Requested,
-    { busyLock, answer, locks }: Run,
+    { busyLock, answer, locks, approval }: Run,
     scope: ReadScope,
+    own: Deployment | undefined,
   ): Promise<Partial<Explanation> | undefined> {
     if (!data.policies || (!busyLock && answer !== 202)) return undefined;
     const wanted =
       locks ?? (await this.locksAskedOf({ project, environment, kind: data.kind }, data.arrivedAt));
     const asked = busyLock ? { [busyLock]: wanted?.[busyLock] ?? 'exclusive' } : wanted;
-    const conflict =
-      asked && (await findLockConflict(this.database.searches, { project, environment, locks: asked }, id));
+    // A request asks for its locks only once it is approved.
+    const askedAt = asked && approval ? own && (await findLockRequest(this.history, own, id)) : id;
+    if (!asked || !askedAt) return undefined;
+    const applicant = { project, environment, locks: asked };
+    const conflict = await findLockConflict(this.database.searches, applicant, askedAt);
     if (!conflict) return undefined;
     const { lock, user } = conflict;
     const other =

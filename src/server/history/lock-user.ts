@@ -2,6 +2,7 @@ import { listAudit } from '../../../projections/audit/queries.js';
 import { EVERYWHERE } from '../../../projections/scope.js';
 import {
   type AuditItem,
+  type Deployment,
   LIMITS,
   LOCK_EVENTS,
   type LockEventType,
@@ -9,6 +10,7 @@ import {
 } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
 import { type LockConflict, type LockPlace, lockQueue, type LockTicket } from '../../domain/index.js';
+import type { HistoryReader } from './history-reader.js';
 
 /** How far back the events of locks are searched. A ticket that has been idle for longer is not found. */
 const MOST_PAGES = 10;
@@ -47,4 +49,19 @@ export async function findLockConflict(
     cursor = page.next;
   }
   return conflict;
+}
+
+/** The id of the first event after `auditId` in which an approved deployment asked for its locks. */
+export async function findLockRequest(
+  history: HistoryReader,
+  { id, project, approval, claimedAt, endedAt }: Deployment,
+  auditId: number,
+): Promise<number | undefined> {
+  if (approval?.state !== 'approved') return undefined;
+  const waitedUntil = claimedAt ?? endedAt;
+  for await (const page of history.audit({ project, cursor: String(auditId), type: ['LocksRequested'] })) {
+    const own = page.find((item) => item.type === 'LocksRequested' && item.data.deploymentId === id);
+    if (own || (waitedUntil && page.some(({ at }) => at > waitedUntil))) return own?.id;
+  }
+  return undefined;
 }

@@ -4,6 +4,7 @@ import type { ActiveFreeze, Deployment, Environment } from '../../client/index.j
 import { who } from '../../wording/index.js';
 import { awaitsApproval } from '../approvals/approvals-query.js';
 import { useFreezes } from '../freezes/freezes-query.js';
+import { LockNotice } from '../locks/lock-notice.js';
 import { AppliedPolicies } from '../policies/policy-facts.js';
 import { useSession } from '../session/session.js';
 import { Badge } from '../ui/badge.js';
@@ -45,6 +46,7 @@ export function EnvironmentCard({ environment }: { environment: Environment }): 
           action={<EndButton freeze={freeze} environment={environment} />}
         />
       ))}
+      <LockNotice where={environment} />
       <div className="panes live-and-holder">
         <Live environment={environment} />
         <div className="stack tight">
