@@ -75,7 +75,8 @@ export function unreachable(origin: string, error: unknown, timeout?: unknown): 
   const why = typeof code === 'string' ? code : messageOf(cause);
   const { proxy } = error as { proxy?: string };
   const where = proxy ? `${origin} through the proxy ${proxy}` : origin;
-  const advice = UNKNOWN_AUTHORITY.test(why) ? HOW_TO_TRUST : '';
+  const isForOtherHost = code === 'ERR_TLS_CERT_ALTNAME_INVALID';
+  const advice = UNKNOWN_AUTHORITY.test(why) ? HOW_TO_TRUST : isForOtherHost ? ` ${messageOf(cause)}` : '';
   return new ShiplockError('unreachable', `Cannot reach Shiplock at ${where} (${why}).${advice}`, {
     cause,
     outcomeUnknown: !NEVER_CONNECTED.test(why),

@@ -6,7 +6,7 @@ import { GATEWAY_KEY, HOST, useNetwork } from './network-fixture.js';
 const t = useServer();
 const startNetwork = useNetwork(t);
 const ask = (variables: object, ...options: string[]) =>
-  t.cli(['freezes', '--retry-for', '0', ...options], { ...variables });
+  t.cli(['whoami', '--retry-for', '0', ...options], { ...variables });
 
 function sdk(variables: object, options: string, script: string) {
   const source = `import { Shiplock } from 'shiplock/client';
@@ -57,6 +57,12 @@ test('an unknown authority says how to trust it, and leaves no doubt about the c
     69,
     expect.stringMatching(/set NODE_EXTRA_CA_CERTS to the path of its PEM file.\n$/),
   ]);
+});
+
+test('a certificate for another host says whom it is for', async () => {
+  const { variables } = await startNetwork();
+  const SHIPLOCK_URL = variables.SHIPLOCK_URL.replace(HOST, 'other.test');
+  expect((await ask({ ...variables, SHIPLOCK_URL })).stderr).toContain(`DNS:${HOST}`);
 });
 
 test('a refusal by the proxy or the gateway says what is missing', async () => {
