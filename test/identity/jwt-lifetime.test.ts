@@ -37,6 +37,13 @@ test('an expired JWT finishes the deployment that it began, and does nothing els
   expect(answers.map(({ status }) => status)).toEqual([401, 200]);
 });
 
+test('an expired JWT does not get the key of claim handles', async () => {
+  const own = await job(newJob().claims);
+  expect((await own.get('/v1/claim-key')).status).toBe(200);
+  cluster.clock.advance(1800);
+  expect((await own.get('/v1/claim-key')).status).toBe(401);
+});
+
 test('a retry with a renewed JWT is a repeat', async () => {
   const { project, claims } = newJob();
   const first = await (await job(claims)).claim(project, { key: 'once' });
