@@ -1,9 +1,9 @@
 export { ERRORS } from '../contract/errors.js';
 export type * from '../contract/index.js';
 export { LIMITS, REHEARSAL_PREFIX } from '../contract/limits.js';
-export type { FreezeRequest, FreezeState } from './api.js';
 export { type Claim, ClaimStopped, type GrantedClaim, type StopCause } from './claim.js';
 export { type CallOptions, type ConnectionOptions, path, type RequestOptions } from './connection.js';
+export type { FreezeRequest, FreezeState } from './control-api.js';
 export type { DeploymentRef, InProgress, KeyedOptions, PublishResult } from './deployment-commands.js';
 export { type DigestDifference, firstDifference, rangeOf } from './digests.js';
 export { type ClientErrorCode, hasCode, PolicyDeniedError, ShiplockError } from './errors.js';

@@ -1,9 +1,22 @@
 import type { Page } from '../contract/index.js';
 import { LIMITS } from '../contract/limits.js';
+import type { CallOptions, Connection } from './connection.js';
+import { unexpectedAnswer } from './errors.js';
 
 export interface Paged {
   readonly limit?: number;
   readonly cursor?: string;
+}
+
+export async function readPage<Item>(
+  connection: Connection,
+  route: string,
+  query: object,
+  options?: CallOptions,
+): Promise<Page<Item>> {
+  const page = await connection.request<Page<Item>>('GET', route, { ...options, query });
+  if (!Array.isArray(page.items)) throw unexpectedAnswer(connection.url, 200);
+  return page;
 }
 
 /** Every item of a list, with one page in memory at a time. `limit` caps the total here, not the page. */
