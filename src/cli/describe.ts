@@ -1,12 +1,11 @@
 import type { AuditItem, Deployment, DeploymentStatus, Freeze } from '../client/index.js';
 import {
   elapsed,
-  missingApprovals,
   statusPhrase,
-  theLocks,
   WAITS,
   whyEnded,
   whyUnapproved,
+  whyWaitingInDetail,
   WORKER_STATES,
 } from '../wording/index.js';
 import type { Cell, Style } from './output.js';
@@ -60,9 +59,9 @@ export function statusCell({ status }: Deployment): Cell {
   return { text: status, style: STATUS_STYLES[status] };
 }
 
-function reasonForWaiting({ waitingFor, notBefore, workers, approval, locks }: Deployment): string {
-  if (waitingFor === 'lock' && locks) return `waiting for ${theLocks(locks)}`;
-  if (waitingFor === 'approval' && approval) return `waiting for ${missingApprovals(approval)}`;
+function reasonForWaiting(deployment: Deployment): string {
+  const { waitingFor, notBefore, workers } = deployment;
+  if (waitingFor === 'lock' || waitingFor === 'approval') return whyWaitingInDetail(deployment)!;
   const trouble = workers === 'busy' || workers === 'none' ? ` (${WORKER_STATES[workers]})` : '';
   const until = waitingFor === 'debounce' && notBefore ? `, until ${shortTime(notBefore)}` : '';
   return WAITS[waitingFor ?? 'turn'] + until + trouble;

@@ -6,6 +6,8 @@ import type {
   WaitingFor,
   WorkerAvailability,
 } from '../contract/index.js';
+import { theLocks } from './locks.js';
+import { missingApprovals } from './policies.js';
 
 /** `plain` is the reader's word for an ordinary deploy. */
 export function nounFor({ kind, rollbackTo }: Deployment, plain = 'deploy'): string {
@@ -54,6 +56,14 @@ export const WAITS: Record<WaitingFor | 'busyWorker', string> = {
 
 export function whyWaiting({ waitingFor, workers }: Deployment): string | null {
   return waitingFor && WAITS[waitingFor === 'worker' && workers === 'busy' ? 'busyWorker' : waitingFor];
+}
+
+/** As `whyWaiting`, with the names of the locks or of the approvers where it waits for those. */
+export function whyWaitingInDetail(deployment: Deployment): string | null {
+  const { waitingFor, locks, approval } = deployment;
+  if (waitingFor === 'lock' && locks) return `waiting for ${theLocks(locks)}`;
+  if (waitingFor === 'approval' && approval) return `waiting for ${missingApprovals(approval)}`;
+  return whyWaiting(deployment);
 }
 
 export const WORKER_STATES: Record<WorkerAvailability, string> = {

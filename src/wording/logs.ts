@@ -1,8 +1,7 @@
 import type { Deployment } from '../contract/index.js';
 
-export const HOW_TO_KEEP_LOGS =
-  'To keep output, pass --log to shiplock run or worker, or call claim.log in the SDK.';
-export const NO_LOG = `No log is stored. ${HOW_TO_KEEP_LOGS}`;
+export const NO_LOG =
+  'No log is stored. To keep output, pass --log to shiplock run or worker, or call claim.log in the SDK.';
 
 /** Whether it ran and went wrong, so that its reader will look for its output. */
 export function failedWhileRunning({ status, startedAt }: Pick<Deployment, 'status' | 'startedAt'>): boolean {

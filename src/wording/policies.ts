@@ -3,7 +3,9 @@ import type {
   Deployment,
   LockSet,
   NamedPolicy,
+  Policy,
   PolicyDenial,
+  PolicyTrial,
   Review,
   TrialEffect,
 } from '../contract/index.js';
@@ -69,11 +71,25 @@ export function whyUnapproved({ approval }: Pick<Deployment, 'approval'>): strin
   return approval?.state === 'expired' ? `it did not get ${missingApprovals(approval)} in time` : undefined;
 }
 
-/** What follows "3 requests". */
-export const TRIAL_EFFECTS: Record<TrialEffect, string> = {
+const EFFECTS: Record<TrialEffect, string> = {
   refused: 'would have been refused',
   approval: 'would have waited for approval',
   delayed: 'would have been delayed by a lock',
   hold: 'would have left the environment on hold',
   overridden: 'would have passed only by an override',
 };
+
+/** Each effect that a trial has found, with the words that follow "3 requests". */
+export function describeEffects(trial: PolicyTrial): [effect: TrialEffect, text: string][] {
+  const delays = `, for ${duration(trial.totalDelayMs)} in all and ${duration(trial.longestDelayMs)} at most`;
+  return (Object.keys(EFFECTS) as TrialEffect[])
+    .filter((effect) => trial.totals[effect] > 0)
+    .map((effect) => [effect, EFFECTS[effect] + (effect === 'delayed' ? delays : '')]);
+}
+
+/** The fields that a policy's author chose, for showing a difference. */
+export function policySettings(policy: (NamedPolicy & Partial<Policy>) | null): Record<string, unknown> {
+  if (!policy) return {};
+  const { name, revision, by, setAt, ...settings } = policy;
+  return settings;
+}

@@ -1,5 +1,6 @@
 import type { Figures, Measure, Sample, WaitingFor } from '../contract/index.js';
-import { duration } from './quantities.js';
+import { count, duration } from './quantities.js';
+import { attributionOf, who } from './who.js';
 
 export const WAIT_NAMES: Record<WaitingFor, string> = {
   turn: 'Turn',
@@ -36,8 +37,6 @@ const SMALL = {
   roundingPriority: 'morePrecision',
 } as const;
 export const percent = (rate: number): string => rate.toLocaleString('en', { style: 'percent', ...SMALL });
-export const perDay = ({ deploysPerDay }: Figures): string =>
-  `${deploysPerDay.toLocaleString('en', SMALL)} a day`;
 
 export interface Figure {
   readonly name: string;
@@ -50,8 +49,7 @@ export interface Figure {
   readonly detail: (figures: Figures) => string;
 }
 
-const ofDeploys = (part: number, { succeeded, failed }: Figures): string =>
-  `${amount(part)} for ${amount(succeeded + failed)} ${succeeded + failed === 1 ? 'deploy' : 'deploys'}`;
+const deploys = ({ succeeded, failed }: Figures): string => count(succeeded + failed, 'deploy');
 
 const spread = ({ count, p95Ms }: Figures['duration']): string =>
   p95Ms === null
@@ -60,7 +58,7 @@ const spread = ({ count, p95Ms }: Figures['duration']): string =>
       ? 'only one'
       : `median; 95% of ${amount(count)} within ${duration(p95Ms)}`;
 
-function longestWait({ waiting }: Figures): string {
+function mainWaitReason({ waiting }: Figures): string {
   const [reason] = WAIT_REASONS.toSorted((left, right) => waiting[right].totalMs - waiting[left].totalMs);
   return reason && waiting[reason].count > 0 ? `in all; main reason: ${reason}` : 'none';
 }
@@ -72,21 +70,21 @@ export const FIGURES = {
     measures: ['succeeded'],
     value: ({ succeeded }) => succeeded,
     format: amount,
-    detail: (figures) => `succeeded, ${perDay(figures)}`,
+    detail: ({ deploysPerDay }) => `succeeded, ${deploysPerDay.toLocaleString('en', SMALL)} a day`,
   },
   failures: {
     name: 'Failure rate',
     measures: ['failed'],
     value: ({ failureRate }) => failureRate,
     format: percent,
-    detail: (figures) => ofDeploys(figures.failed, figures).replace('for', 'of'),
+    detail: (figures) => `${amount(figures.failed)} of ${deploys(figures)}`,
   },
   rollbacks: {
     name: 'Rollback rate',
     measures: ['rollback'],
     value: ({ rollbackRate }) => rollbackRate,
     format: percent,
-    detail: (figures) => ofDeploys(figures.rollbacks, figures),
+    detail: (figures) => `${amount(figures.rollbacks)} for ${deploys(figures)}`,
   },
   restores: {
     name: 'Time to restore',
@@ -107,7 +105,7 @@ export const FIGURES = {
     measures: WAIT_REASONS,
     value: ({ waiting }) => WAIT_REASONS.reduce((sum, reason) => sum + waiting[reason].totalMs, 0),
     format: (ms) => (ms === 0 ? '0 s' : duration(ms)),
-    detail: longestWait,
+    detail: mainWaitReason,
   },
   collisions: {
     name: 'Collisions prevented',
@@ -122,6 +120,18 @@ export const FIGURES = {
 export function showFigure({ value, format }: Figure, figures: Figures): string | null {
   const found = value(figures);
   return found === null ? null : format(found);
+}
+
+/** For each reason that anything waited for: how many waits, their total, their median and their 95th percentile. */
+export function waitRows({ waiting }: Figures): [reason: WaitingFor, cells: string[]][] {
+  return WAIT_REASONS.filter((reason) => waiting[reason].count > 0).map((reason) => {
+    const { count, totalMs, medianMs, p95Ms } = waiting[reason];
+    return [reason, [amount(count), ...[totalMs, medianMs, p95Ms].map((ms) => duration(ms ?? 0))]];
+  });
+}
+
+export function sampleRequester({ deployment, rejection }: Sample): string {
+  return who(deployment ?? (rejection ? attributionOf(rejection) : {}));
 }
 
 /** The id to look a sample up by. */

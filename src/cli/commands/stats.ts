@@ -1,7 +1,15 @@
 import { type Command, Option } from 'commander';
 import type { Measure, Sample, SamplesQuery, Stats, StatsGrouping } from '../../client/index.js';
-import { attributionOf, duration, who } from '../../wording/index.js';
-import { amount, FIGURES, MEASURE_NAMES, sampleId, showFigure, WAIT_REASONS } from '../../wording/stats.js';
+import { duration } from '../../wording/index.js';
+import {
+  FIGURES,
+  MEASURE_NAMES,
+  sampleId,
+  sampleRequester,
+  showFigure,
+  WAIT_REASONS,
+  waitRows,
+} from '../../wording/stats.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { shortTime } from '../describe.js';
 import { listAll, warnOfQuarantine } from '../list-all.js';
@@ -89,7 +97,7 @@ const SAMPLE_COLUMNS: Record<string, (sample: Sample) => Cell> = {
   VERSION: ({ deployment }) => deployment?.version ?? null,
   WHAT: ({ measure }) => MEASURE_NAMES[measure],
   TOOK: ({ ms }) => (ms === null ? null : duration(ms)),
-  BY: ({ deployment, rejection }) => who(deployment ?? (rejection ? attributionOf(rejection) : {})),
+  BY: sampleRequester,
 };
 
 function printStats({ by, timeZone, total, groups, hasMore }: Stats): void {
@@ -104,12 +112,7 @@ function printStats({ by, timeZone, total, groups, hasMore }: Stats): void {
     ]),
   );
 
-  const waits = WAIT_REASONS.flatMap((reason) => {
-    const { count, totalMs, medianMs, p95Ms } = total.waiting[reason];
-    return count > 0
-      ? [[reason, amount(count), ...[totalMs, medianMs, p95Ms].map((ms) => duration(ms ?? 0))]]
-      : [];
-  });
+  const waits = waitRows(total).map(([reason, cells]) => [reason, ...cells]);
   if (waits.length > 0) {
     print();
     printTable(['WAITING FOR', 'WAITS', 'IN ALL', 'MEDIAN', '95%'], waits);

@@ -1,16 +1,16 @@
 import type { NamedPolicy, PolicyChange } from '../../client/index.js';
+import { policySettings } from '../../wording/index.js';
 import { print, type Style } from '../output.js';
 
 const STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '~': 'yellow' };
 
 /** Each field as a line of YAML, so that no two different values look the same. */
-function fieldLines(
-  policy: (NamedPolicy & Partial<NonNullable<PolicyChange['before']>>) | null,
-): Map<string, string> {
-  if (!policy) return new Map();
-  const { name, revision, by, setAt, ...fields } = policy;
+function fieldLines(policy: NamedPolicy | null): Map<string, string> {
   return new Map(
-    Object.entries(fields).map(([field, value]) => [field, `${field}: ${JSON.stringify(value)}`]),
+    Object.entries(policySettings(policy)).map(([field, value]) => [
+      field,
+      `${field}: ${JSON.stringify(value)}`,
+    ]),
   );
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { PolicyTrial, TrialCase, TrialEffect } from '../../client/index.js';
 import { TRIAL_LIMITS } from '../../contract/index.js';
-import { count, duration, TRIAL_EFFECTS, who } from '../../wording/index.js';
+import { count, describeEffects, duration, who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place, shortTime, what } from '../describe.js';
 import { pastTime, wholeNumber, withExamples } from '../options.js';
@@ -54,17 +54,15 @@ function printTrial(trial: PolicyTrial, limit: number): void {
     );
   print(`The policies cover ${covered} of them, and would have affected ${affected}.`);
   if (unmatched.length > 0) print(`No request is covered by: ${unmatched.join(', ')}.`, 'yellow');
-  for (const effect of Object.keys(TRIAL_EFFECTS) as TrialEffect[])
-    if (trial.totals[effect] > 0) printEffect(trial, effect, limit);
+  for (const [effect, text] of describeEffects(trial)) printEffect(trial, effect, text, limit);
   print();
   for (const assumption of trial.assumptions) print(assumption, 'dim');
 }
 
-function printEffect(trial: PolicyTrial, effect: TrialEffect, limit: number): void {
+function printEffect(trial: PolicyTrial, effect: TrialEffect, text: string, limit: number): void {
   const total = trial.totals[effect];
-  const delays = `, for ${duration(trial.totalDelayMs)} in all and ${duration(trial.longestDelayMs)} at most`;
   print();
-  print(`${count(total, 'request')} ${TRIAL_EFFECTS[effect]}${effect === 'delayed' ? delays : ''}`, 'bold');
+  print(`${count(total, 'request')} ${text}`, 'bold');
   for (const { policy, rule, requests } of trial.causes.filter((cause) => cause.effect === effect))
     print(`  ${requests} by policy ${policy}, rule ${rule}`);
   const cases = trial.cases.filter((each) => each.effect === effect).slice(0, limit);

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Figures, Stats } from '../../client/index.js';
-import { duration } from '../../wording/index.js';
-import { amount, FIGURES, showFigure, WAIT_NAMES, WAIT_REASONS } from '../../wording/stats.js';
+import { FIGURES, showFigure, WAIT_NAMES, waitRows } from '../../wording/stats.js';
 import { address, useParams } from '../ui/address.js';
 import { Card } from '../ui/page.js';
 import { Table } from '../ui/table.js';
@@ -55,27 +54,23 @@ export function Breakdown({
   );
 }
 
-export function WaitsTable({ figures: { waiting }, whole }: { figures: Figures; whole: Part }): ReactNode {
-  const reasons = WAIT_REASONS.filter((reason) => waiting[reason].count > 0);
-  if (reasons.length === 0) return null;
+export function WaitsTable({ figures, whole }: { figures: Figures; whole: Part }): ReactNode {
+  const rows = waitRows(figures);
+  if (rows.length === 0) return null;
   const names = ['Waits', 'In all', 'Median', '95% within'];
   return (
     <Card title="What deploys waited for">
       <Table name="figures" columns={['Reason', ...names]}>
-        {reasons.map((reason) => {
-          const { count, totalMs, medianMs, p95Ms } = waiting[reason];
-          const values = [amount(count), ...[totalMs, medianMs, p95Ms].map((ms) => duration(ms ?? 0))];
-          return (
-            <tr key={reason}>
-              <td>{WAIT_NAMES[reason]}</td>
-              {names.map((name, index) => (
-                <NumberCell key={name} name={name} href={samplesAddress(whole, [reason])}>
-                  {values[index]}
-                </NumberCell>
-              ))}
-            </tr>
-          );
-        })}
+        {rows.map(([reason, cells]) => (
+          <tr key={reason}>
+            <td>{WAIT_NAMES[reason]}</td>
+            {names.map((name, index) => (
+              <NumberCell key={name} name={name} href={samplesAddress(whole, [reason])}>
+                {cells[index]}
+              </NumberCell>
+            ))}
+          </tr>
+        ))}
       </Table>
     </Card>
   );

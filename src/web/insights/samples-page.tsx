@@ -2,8 +2,8 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Measure, Sample } from '../../client/index.js';
-import { attributionOf, duration, who } from '../../wording/index.js';
-import { MEASURE_NAMES } from '../../wording/stats.js';
+import { duration } from '../../wording/index.js';
+import { MEASURE_NAMES, sampleRequester } from '../../wording/stats.js';
 import { useSession } from '../session/session.js';
 import { address, deploymentAddress, useParams } from '../ui/address.js';
 import { Pending, QuarantineNotice } from '../ui/notice.js';
@@ -84,7 +84,7 @@ function Row({ sample }: { sample: Sample }): ReactNode {
       <td>
         <bdi>{project}</bdi> <bdi className="muted">{environment}</bdi>
       </td>
-      <td className="muted">{who(deployment ?? (rejection ? attributionOf(rejection) : {}))}</td>
+      <td className="muted">{sampleRequester(sample)}</td>
       <td className="muted">
         <Time at={at} />
       </td>

@@ -1,8 +1,8 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { NamedPolicy, Policy, PolicyChange } from '../../client/index.js';
-import { describeRules, sentence } from '../../wording/index.js';
+import type { NamedPolicy, PolicyChange } from '../../client/index.js';
+import { describeRules, policySettings, sentence } from '../../wording/index.js';
 import { address } from '../ui/address.js';
 import { Difference } from '../ui/difference.js';
 import { type EnvironmentRef, usePolicies } from './policies-query.js';
@@ -23,19 +23,13 @@ export function Rules({ policy }: { policy: NamedPolicy }): ReactNode {
   );
 }
 
-function settingsOf(policy: (NamedPolicy & Partial<Policy>) | null): Record<string, unknown> {
-  if (!policy) return {};
-  const { name, revision, by, setAt, ...settings } = policy;
-  return settings;
-}
-
 export function PolicyDifference({ change: { before, after } }: { change: PolicyChange }): ReactNode {
   return (
     <Difference
       label="The difference"
       headings={['Now', 'After saving']}
-      before={settingsOf(before)}
-      after={settingsOf(after)}
+      before={policySettings(before)}
+      after={policySettings(after)}
     />
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { NamedPolicy, PolicyTrial, TrialCase, TrialEffect } from '../../client/index.js';
-import { count, duration, TRIAL_EFFECTS, who } from '../../wording/index.js';
+import { count, describeEffects, duration, who } from '../../wording/index.js';
 import { daysFromNow } from '../live/clock.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress } from '../ui/address.js';
@@ -27,7 +27,7 @@ export function useTrial(policy: NamedPolicy | undefined, days: number): UseQuer
 }
 
 export function Trial({ trial }: { trial: PolicyTrial }): ReactNode {
-  const { since, until, isPartial, requests, covered, affected, totals, assumptions } = trial;
+  const { since, until, isPartial, requests, covered, affected, assumptions } = trial;
   return (
     <>
       <p>
@@ -45,9 +45,9 @@ export function Trial({ trial }: { trial: PolicyTrial }): ReactNode {
           The policy covers no request of this period. Check its patterns: a misspelt one protects nothing.
         </Notice>
       )}
-      {(Object.keys(TRIAL_EFFECTS) as TrialEffect[]).map(
-        (effect) => totals[effect] > 0 && <Effect key={effect} trial={trial} effect={effect} />,
-      )}
+      {describeEffects(trial).map(([effect, text]) => (
+        <Effect key={effect} trial={trial} effect={effect} text={text} />
+      ))}
       {assumptions.length > 0 && (
         <details className="muted small">
           <summary>What the trial had to assume</summary>
@@ -62,15 +62,21 @@ export function Trial({ trial }: { trial: PolicyTrial }): ReactNode {
   );
 }
 
-function Effect({ trial, effect }: { trial: PolicyTrial; effect: TrialEffect }): ReactNode {
+function Effect({
+  trial,
+  effect,
+  text,
+}: {
+  trial: PolicyTrial;
+  effect: TrialEffect;
+  text: string;
+}): ReactNode {
   const total = trial.totals[effect];
   const cases = trial.cases.filter((each) => each.effect === effect);
   return (
     <details className="effect" open={total <= MOST_OPEN}>
       <summary>
-        <strong>{count(total, 'request')}</strong> {TRIAL_EFFECTS[effect]}
-        {effect === 'delayed' &&
-          `, for ${duration(trial.totalDelayMs)} in all and ${duration(trial.longestDelayMs)} at most`}
+        <strong>{count(total, 'request')}</strong> {text}
       </summary>
       <ul>
         {cases.map((each, index) => (

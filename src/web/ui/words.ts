@@ -2,13 +2,11 @@ import type { Deployment, Environment } from '../../client/index.js';
 import {
   duration,
   lateReport,
-  missingApprovals,
   sentence,
-  theLocks,
   whyEnded,
   whyUnapproved,
   whyUncertain,
-  whyWaiting,
+  whyWaitingInDetail,
 } from '../../wording/index.js';
 
 /** An age to its largest unit, so that a list of ages stands still. */
@@ -67,9 +65,7 @@ export function cause(deployment: Deployment): string | null {
 }
 
 export function waitingNote(deployment: Deployment): string | null {
-  const { waitingFor, locks, approval } = deployment;
-  if (waitingFor === 'approval' && approval) return sentence(`waiting for ${missingApprovals(approval)}`);
-  const why = waitingFor === 'lock' && locks ? `waiting for ${theLocks(locks)}` : whyWaiting(deployment);
+  const why = whyWaitingInDetail(deployment);
   return why && sentence(why);
 }
 
