@@ -3,26 +3,16 @@ import { loadDeployment } from '../../../projections/deployments/queries.js';
 import type { LogPage, LogQuery, LogSize } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { type DeploymentState, hasEnded } from '../../domain/index.js';
-import { assertInScope } from '../access/scope.js';
 import type { Caller } from '../http/call.js';
 import { newDeadline } from '../http/deadline.js';
-import { Refusal } from '../http/refusal.js';
 import { DeploymentChanges } from '../queries/deployment-changes.js';
+import { type DeploymentRef, requireVisible } from '../queries/deployment-ref.js';
 import { Reads } from '../shares/reads.js';
 import { joinChunks, readChunks } from './chunks.js';
 import { LogGrowth } from './log-growth.js';
 import { logSize } from './log-store.js';
 
 const MAY_BE_CUT_SHORT = '\n[… the holder went silent, so the end of this log may be missing …]\n';
-
-export interface DeploymentRef {
-  readonly project: string;
-  readonly id: string;
-}
-
-export function noSuchDeployment({ project, id }: DeploymentRef): Refusal {
-  return new Refusal('not_found', `The project ${project} has no deployment ${id}.`);
-}
 
 export class ReadLog extends Query<LogPage> {
   constructor(
@@ -108,8 +98,5 @@ async function loadInScope(
   caller: Caller,
   target: DeploymentRef,
 ): Promise<DeploymentState> {
-  const deployment = await loadDeployment(database, target.project, target.id);
-  if (!deployment) throw noSuchDeployment(target);
-  assertInScope(caller.principal, undefined, deployment.environment);
-  return deployment;
+  return requireVisible(caller, target, await loadDeployment(database, target.project, target.id));
 }

@@ -4,20 +4,19 @@ import { loadDeployment } from '../../../projections/deployments/queries.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { LIMITS, type LogAnswer, type LogBody } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import { type DeploymentState, hasEnded, isHeldWith } from '../../domain/index.js';
+import { type DeploymentState, isHeldWith } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { hashSecret } from '../../runtime/ids.js';
 import { hasExpired, unknownToken } from '../access/authenticator.js';
-import { assertInScope } from '../access/scope.js';
 import type { Caller } from '../http/call.js';
 import { byDeadline } from '../http/deadline.js';
 import { Refusal } from '../http/refusal.js';
+import { type DeploymentRef, noSuchDeployment, requireVisible } from '../queries/deployment-ref.js';
 import { Reads } from '../shares/reads.js';
 import { compress } from './chunks.js';
 import { writeChunk } from './log-store.js';
 import { type Enqueue, LogWriteQueue } from './log-write-queue.js';
 import { LogUpkeep } from './log-upkeep.js';
-import { type DeploymentRef, noSuchDeployment } from './read-log.query.js';
 import { SharedCommit } from './shared-commit.js';
 
 /** Once a deployment has started, only its end matters here, and that leaves minutes. So a copy serves this long. */
@@ -87,21 +86,20 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
   }
 
   private requireWriter(
-    { principal }: Caller,
+    caller: Caller,
     target: DeploymentRef,
     deployment: DeploymentState | undefined,
     tokenHash: string,
   ): void {
+    const { principal } = caller;
     const now = this.clock.now();
     if (hasExpired(principal, now) && !(deployment && isHeldWith(deployment, principal.name, tokenHash)))
       throw unknownToken();
-    if (!deployment) throw noSuchDeployment(target);
-    assertInScope(principal, undefined, deployment.environment);
-    const { id, startedAt, endedAt, internal } = deployment;
+    const { id, startedAt, endedAt, internal } = requireVisible(caller, target, deployment);
     if (internal.tokenHash !== tokenHash)
       throw new Refusal('claim_lost', `This is not the claim token of deployment ${id}.`);
     if (startedAt === null) {
-      const code = hasEnded(deployment) ? 'claim_lost' : 'not_claimed';
+      const code = endedAt !== null ? 'claim_lost' : 'not_claimed';
       throw new Refusal(code, `Deployment ${id} has not started, so it has no output.`);
     }
     // What a holder prints while it is being stopped is often the part that explains why.

@@ -2,18 +2,17 @@ import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { ViewRunner } from '../../../projections/runner.js';
 import type { Deployment, DeploymentAnswer, DeploymentQuery } from '../../contract/index.js';
 import { hasEnded } from '../../domain/index.js';
-import { assertInScope } from '../access/scope.js';
 import type { Caller } from '../http/call.js';
 import { byDeadline } from '../http/deadline.js';
-import { Refusal } from '../http/refusal.js';
 import { Reads } from '../shares/reads.js';
 import { DeploymentChanges } from './deployment-changes.js';
 import { DeploymentLoader } from './deployment-loader.js';
+import { type DeploymentRef, requireVisible } from './deployment-ref.js';
 
 export class GetDeployment extends Query<DeploymentAnswer> {
   constructor(
     readonly caller: Caller,
-    readonly target: { readonly project: string; readonly id: string },
+    readonly target: DeploymentRef,
     readonly query: DeploymentQuery,
     /** Ends a wait early, with the deployment as it is. */
     readonly signal: AbortSignal,
@@ -55,9 +54,6 @@ export class GetDeploymentHandler implements IQueryHandler<GetDeployment> {
   private async load({ caller, target }: GetDeployment): Promise<Deployment> {
     const deployment = await this.loader.load(caller.principal.name, target.id);
     this.reads.refuseIfQuarantined(target.project);
-    if (deployment?.project !== target.project)
-      throw new Refusal('not_found', `The project ${target.project} has no deployment ${target.id}.`);
-    assertInScope(caller.principal, undefined, deployment.environment);
-    return deployment;
+    return requireVisible(caller, target, deployment);
   }
 }
