@@ -1,4 +1,4 @@
-import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { nearestRequestIds } from '../../../projections/audit/nearest.js';
 import { loadDeployment, loadDeployments } from '../../../projections/deployments/queries.js';
 import type { ReadScope } from '../../../projections/scope.js';
@@ -36,18 +36,12 @@ import { Clock } from '../../runtime/clock.js';
 import { failedWhileRunning } from '../../wording/logs.js';
 import { Refusal } from '../http/refusal.js';
 import { logSize } from '../logs/log-store.js';
+import { ListQuery } from '../queries/list.queries.js';
 import { HistoryReader } from './history-reader.js';
-import { findLockConflict, findLockRequest } from './lock-user.js';
+import { findLockConflict, findLockRequest } from './lock-conflict.js';
 import { deniedActionOf, holdOf } from './policy-outcomes.js';
 
-export class Explain extends Query<ExplanationList> {
-  constructor(
-    readonly scope: ReadScope,
-    readonly filters: ExplainQuery,
-  ) {
-    super();
-  }
-}
+export class Explain extends ListQuery<ExplainQuery, ExplanationList> {}
 
 type Requested = AuditItem<'PublishRequested'> & { project: string; environment: string };
 
