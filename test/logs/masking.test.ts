@@ -37,6 +37,7 @@ const CASES = [
   [`echo ${btoa('sk_live_51Habc')}`, 'echo ***'],
   ['clone https://bot:unheard-of@git/x', 'clone https://bot:***@git/x'],
   [`slk_${'a'.repeat(43)} slc_${'b-'.repeat(18)}.`, '*** ***.'],
+  [`{"earlierTokens":["sls_${'0f'.repeat(32)}"]}`, '{"earlierTokens":["***"]}'],
   ['Bearer eyJhbGciOiJSUzI1.eyJzdWIiOiJhIn0.c2ln\n', 'Bearer ***\n'],
   ['a sk_\x1b[01;31m\x1b[Klive\x1b[m\x1b[K_51Habc\x1b[0m b', 'a ***\x1b[0m b'],
   ['\x1b[32meyJhbGciOiJSUzI1.eyJzdWIiOiJhIn0.c2ln\x1b[0m\n', '\x1b[32m***\x1b[0m\n'],

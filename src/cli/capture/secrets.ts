@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { URL_PASSWORD } from '../../client/masking/masker.js';
 
 /** Words that mark a variable as secret wherever they stand in its name, and short ones that must stand alone. */
 const SECRET_NAME =
@@ -6,7 +7,6 @@ const SECRET_NAME =
 /** These say where a secret is. */
 const LOCATION_NAME = /_(FILE|PATH|DIR|SOCK)$/i;
 const LOCATION = /^[~.]?\/[\w./-]*$/;
-const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
 const QUERY_PARAMETER = /[?&; ]([\w.-]+)=([^\s&;#]+)/g;
 
 /** The values to mask: those of variables with secret-looking names, and the secrets inside any variable's URL. */

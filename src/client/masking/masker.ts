@@ -6,12 +6,13 @@ const MASK = '***';
 const LONGEST_TOKEN = 16 * 1024;
 const LONGEST_HELD = 4 * LONGEST_TOKEN;
 
+export const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/dg;
+
 /** Secrets that no variable need hold: Shiplock's tokens, JWTs and a URL's password. The group is what is masked. */
 const SHAPES = [
-  { start: 'slk_', pattern: /(slk_[\w-]{20,})/dg },
-  { start: 'slc_', pattern: /(slc_[\w-]{20,})/dg },
+  ...['slk_', 'slc_', 'sls_'].map((start) => ({ start, pattern: new RegExp(`(${start}[\\w-]{20,})`, 'dg') })),
   { start: 'eyJ', pattern: /(?<![\w-])(eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]*)/dg },
-  { start: '://', pattern: /:\/\/[^\s:/@]*:([^\s/]+)@/dg },
+  { start: '://', pattern: URL_PASSWORD },
 ];
 
 type Range = [start: number, end: number];
