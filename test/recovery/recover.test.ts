@@ -39,6 +39,12 @@ test('an operator recovers a copy of embedded files before the server starts, an
   expect((await runShiplock(['status', 'shop'], variables)).stdout).toContain(
     'no default, since the store may have lost',
   );
+
+  // The server that has the files is the one to ask, though the shell points at another.
+  const other = await site.start(original);
+  const ofCopy = { ...variables, SHIPLOCK_PORT: new URL(url).port, SHIPLOCK_URL: other.url };
+  expect((await runShiplock(['recover'], ofCopy)).code).toBe(0);
+  expect([(await recoveries(api)).length, await recoveries(other.api)]).toEqual([3, []]);
 }, 90_000);
 
 describeWithPostgres('a recovery on a serving system', () => {

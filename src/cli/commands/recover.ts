@@ -11,7 +11,8 @@ Run it after you put back a copy of the store's files or disks, best before the 
 that any which the copy does not know can stop, and orchestrator work that has not started is cancelled.
 
 It writes to the store that serve would use. It asks the server instead, as an admin, if you give --url, if an
-embedded server is running, or if SHIPLOCK_URL is set and neither SHIPLOCK_DATABASE_URL nor SHIPLOCK_DATA_DIR is.`;
+embedded server is running, or if SHIPLOCK_URL is set and neither SHIPLOCK_DATABASE_URL nor SHIPLOCK_DATA_DIR is.
+An embedded server is asked at SHIPLOCK_PORT, if that is set.`;
 
 interface Options extends ConnectOptions {
   readonly reason: string;
@@ -40,7 +41,10 @@ export function define(command: Command): void {
         return printResult({ store }, options, `${text} ${REPEAT_LOST_CHANGES}`);
       }
     }
-    const recovery = await connect(options).recover(reason);
+    // The server that has the embedded store was started with these variables, and SHIPLOCK_URL may name another.
+    const port = asksServer ? 0 : Number(process.env.SHIPLOCK_PORT);
+    const url = port ? `http://127.0.0.1:${port}` : options.url;
+    const recovery = await connect({ ...options, url }).recover(reason);
     const text = `A recovery has started. New deploys pause for at least ${recovery.pauseSeconds} s.`;
     printResult({ recovery }, options, `${text} ${REPEAT_LOST_CHANGES}`);
   });
