@@ -8,7 +8,7 @@ import { Lease } from './lease.js';
 import { LONGEST_FLUSH_MS } from './log-sender.js';
 import { refusalOf } from './policy-errors.js';
 import { type Report, reportOutcome } from './report.js';
-import { lingering, onAbort } from './timing.js';
+import { lingering, LONGEST_TIMER_MS, onAbort } from './timing.js';
 
 export type Work<Value> = (claim: GrantedClaim) => Value | Promise<Value>;
 
@@ -148,7 +148,8 @@ async function awaitTurn(lease: Lease, timeoutMs = Infinity): Promise<void> {
     const awaited = lease.deployment.waitingFor === 'approval' ? 'approval' : 'turn';
     lease.stop('wait_timed_out', `Its ${awaited} did not come within ${timeoutMs / 1000} s.`);
   };
-  const timer = timeoutMs === Infinity ? undefined : setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
+  const timer =
+    timeoutMs === Infinity ? undefined : setTimeout(giveUp, Math.min(timeoutMs, LONGEST_TIMER_MS));
   await lease.turn();
   clearTimeout(timer);
 }

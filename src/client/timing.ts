@@ -1,3 +1,6 @@
+/** A longer delay makes `setTimeout` fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Calls `listener` when `signal` aborts, at once if it has. Returns what stops listening. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (signal?.aborted) listener();

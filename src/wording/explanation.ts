@@ -1,7 +1,8 @@
 import type { DeploymentOutcome, Explanation } from '../contract/index.js';
 import { statusPhrase, whyEnded } from './deployments.js';
+import { listLocks } from './locks.js';
 import { logsCommand, NO_LOG } from './logs.js';
-import { describeLocks, missingApprovals, reviewer, whyDenied } from './policies.js';
+import { missingApprovals, reviewer, whyDenied } from './policies.js';
 import { duration } from './quantities.js';
 import { whyOutdated, whyRejected } from './rejections.js';
 import { sentence } from './text.js';
@@ -93,7 +94,7 @@ function policyFacts(explanation: Explanation, then: number): Record<string, str
     Overridden: overridden?.map(({ policy, rule }) => `rule ${rule} of policy ${policy}`).join(', '),
     Approval:
       approval && [...reviews, ...(missing && !approval.declinedBy ? [`lacking ${missing}`] : [])].join('; '),
-    Locks: describeLocks(locks),
+    Locks: locks && listLocks(locks),
   };
   return Object.fromEntries(
     Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1])),

@@ -1,7 +1,6 @@
 import type {
   Approval,
   Deployment,
-  LockSet,
   NamedPolicy,
   Policy,
   PolicyDenial,
@@ -9,6 +8,7 @@ import type {
   Review,
   TrialEffect,
 } from '../contract/index.js';
+import { listLocks } from './locks.js';
 import { count, duration } from './quantities.js';
 
 /** An entry that could be read as two is quoted. */
@@ -19,13 +19,6 @@ function listed(entries: readonly string[], separator = ', '): string {
 /** `2 approvals from team:release or ana@example.com` */
 export function approvalsFrom(amount: number, from: readonly string[] | null | undefined): string {
   return `${count(amount, 'approval')} from ${from ? listed(from, ' or ') : 'any person who may deploy there'}`;
-}
-
-/** `db (shared), cache (exclusive)` */
-export function describeLocks(locks: LockSet = {}): string {
-  return Object.entries(locks)
-    .map(([name, mode]) => `${name} (${mode})`)
-    .join(', ');
 }
 
 type RuleField = Exclude<keyof NamedPolicy, 'name' | 'description' | 'project' | 'environment' | 'kinds'>;
@@ -41,7 +34,7 @@ export function describeRules(policy: NamedPolicy): [field: RuleField, text: str
     requireSequence: policy.requireSequence && 'a deploy must carry a sequence',
     after: after && `the version must have succeeded in ${after.environment}${soak}`,
     approvals: approvals && `needs ${approvalsFrom(approvals.count, approvals.from)}`,
-    locks: describeLocks(locks),
+    locks: locks && listLocks(locks),
     holdOnAbandon: policy.holdOnAbandon && 'if the holder goes silent, the environment stays on hold',
     holdOnFailure: policy.holdOnFailure && 'after a failure, the environment stays on hold',
   };

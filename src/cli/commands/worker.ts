@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
 import { messageOf } from '../../client/errors.js';
-import { onAbort } from '../../client/timing.js';
+import { LONGEST_TIMER_MS, onAbort } from '../../client/timing.js';
 import { tellEnd, tellLogIncomplete, tellUnreported } from '../acquire-claim.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place, what } from '../describe.js';
@@ -94,7 +94,7 @@ function afterDrain(interrupts: Interrupts, drainSeconds: number): AbortSignal {
   interrupts.once('again', end);
   onAbort(interrupts.signal, () => {
     if (drainSeconds > 0) tell('Taking no more deployments. Signal again to cancel those under way.');
-    setTimeout(end, Math.min(drainSeconds * 1000, 2 ** 31 - 1)).unref();
+    setTimeout(end, Math.min(drainSeconds * 1000, LONGEST_TIMER_MS)).unref();
   });
   setMaxListeners(0, drained.signal);
   return drained.signal;

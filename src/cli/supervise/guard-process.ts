@@ -2,6 +2,7 @@
 import { createInterface } from 'node:readline';
 import { Api } from '../../client/api.js';
 import { reportOutcome } from '../../client/report.js';
+import { LONGEST_TIMER_MS } from '../../client/timing.js';
 import { type GuardOrders, machineTime } from './guard.js';
 import { STOP_SIGNALS } from './interrupts.js';
 import { ProcessTree } from './process-tree.js';
@@ -9,7 +10,6 @@ import { isSuspended } from './signal-once.js';
 import { stopTree } from './stop-tree.js';
 
 const ORPHAN_GRACE_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function msUntil(time: number): number {
   return time - machineTime(performance.now());

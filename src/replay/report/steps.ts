@@ -1,6 +1,6 @@
 import {
-  describeLocks,
   duration,
+  listLocks,
   reviewer,
   WAITS,
   whyDenied,
@@ -36,7 +36,7 @@ export function stepsOf(run: Run): Step[] {
   for (const review of run.approval?.approvedBy ?? [])
     add(Date.parse(review.at), 'queued', () => `approved by ${reviewer(review)}`);
   if (answer === 202 && run.locksRequestedAt !== claimedAt)
-    add(run.locksRequestedAt, 'queued', () => `asked for its locks: ${describeLocks(run.locks)}`);
+    add(run.locksRequestedAt, 'queued', () => `asked for its locks: ${listLocks(run.locks ?? {})}`);
   if (claimedAt === startedAt) {
     add(claimedAt, 'running', grant);
   } else {
