@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Kind } from '../client/index.js';
+import type { Kind, OnConflict } from '../client/index.js';
 
 export const KINDS: readonly Kind[] = ['deploy', 'task', 'destroy'];
+export const ON_CONFLICT: readonly OnConflict[] = ['reject', 'queue', 'latest', 'cancel'];
 
 const SECONDS_IN = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 } as const;
 const DURATION = /^(\d{1,8})([smhd]?)$/;
@@ -73,6 +74,12 @@ export function withExamples(command: Command, ...examples: string[]): Command {
   return command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
 }
 
+export function withPatterns(command: Command): Command {
+  return command
+    .argument('[project]', 'a name, or a pattern with *')
+    .option('-e, --environment <pattern>', 'a name, or a pattern with *');
+}
+
 export interface HistoryOptions {
   readonly environment?: string;
   readonly actor?: string;
@@ -84,9 +91,7 @@ export interface HistoryOptions {
 
 /** The filters that the lists of deployments and of events share. */
 export function withHistoryFilters(command: Command): Command {
-  return command
-    .argument('[project]', 'a name, or a pattern with *')
-    .option('-e, --environment <pattern>', 'a name, or a pattern with *')
+  return withPatterns(command)
     .option('--actor <actor>', 'only this actor')
     .option('--since <time>', 'an ISO 8601 time, or a time ago such as 2h', pastTime)
     .option('--until <time>', 'as --since', pastTime)

@@ -67,7 +67,7 @@ export function tell(line: string, style?: Style): void {
   process.stderr.write(`${painted(process.stderr, inert(`shiplock: ${line}`), style)}\n`);
 }
 
-const WIDEST_CELL = 44;
+export const WIDEST_CELL = 44;
 
 /** Aligned columns, under a heading if there is one. Only the last column is never shortened. */
 export function printTable(heading: readonly string[] | null, rows: readonly (readonly Cell[])[]): void {
@@ -98,12 +98,14 @@ export function printTable(heading: readonly string[] | null, rows: readonly (re
 }
 
 /** A list as a table, or with `--json` as `{ items }`. */
-export function printList<Item>(
-  items: readonly Item[],
+export async function printList<Item>(
+  list: Iterable<Item> | AsyncIterable<Item>,
   { json }: { json?: boolean },
   columns: Record<string, (item: Item) => Cell>,
   whenEmpty: string,
-): void {
+): Promise<void> {
+  const items: Item[] = [];
+  for await (const item of list) items.push(item);
   if (json) return printJson({ items });
   if (items.length === 0) return print(whenEmpty);
   printTable(

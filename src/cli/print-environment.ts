@@ -138,7 +138,7 @@ function details(deployment: Deployment, ...more: Line[]): Line[] {
   ];
 }
 
-/** A server of release 0.1 has no logs to ask about. */
+/** The status is worth showing even if the log's size cannot be read. */
 async function logLine(shiplock: Shiplock, failure: Deployment): Promise<Line> {
   const log = failure.startedAt && (await shiplock.getLogSize(failure).catch(() => null));
   if (!log) return null;

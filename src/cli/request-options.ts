@@ -3,7 +3,7 @@ import { parseJson } from '../client/connection.js';
 import type { Kind, Metadata, OnConflict, PublishBody, RollbackBody } from '../client/index.js';
 import type { ConnectOptions } from './connect.js';
 import { CliError } from './exit.js';
-import { environmentOption, isDeploymentId, KINDS, seconds, wholeNumber } from './options.js';
+import { environmentOption, isDeploymentId, KINDS, ON_CONFLICT, seconds, wholeNumber } from './options.js';
 import { completeOrigin, counterOfCi, type Origin } from './origin.js';
 
 export interface RequestOptions extends ConnectOptions, Origin {
@@ -44,12 +44,7 @@ export function withRequestOptions(command: Command): Command {
     .option('--metadata <json>', 'a JSON object of your own', jsonObject)
     .optionsGroup('Rules:')
     .addOption(
-      new Option('--on-conflict <policy>', 'what to do when the environment is busy').choices([
-        'reject',
-        'queue',
-        'latest',
-        'cancel',
-      ] satisfies OnConflict[]),
+      new Option('--on-conflict <policy>', 'what to do when the environment is busy').choices(ON_CONFLICT),
     )
     .option('--lease <duration>', 'how long its holder may be silent', seconds)
     .option('--max-run <duration>', 'ask it to stop after this long', seconds)

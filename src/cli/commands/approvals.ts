@@ -4,7 +4,7 @@ import { missingApprovals, who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { ago, what } from '../describe.js';
 import { listAll } from '../list-all.js';
-import { withExamples } from '../options.js';
+import { withExamples, withPatterns } from '../options.js';
 import { type Cell, printList } from '../output.js';
 
 interface Options extends ConnectOptions {
@@ -24,12 +24,10 @@ const COLUMNS: Record<string, (pending: PendingApproval) => Cell> = {
 };
 
 export function define(command: Command): void {
-  command
+  withPatterns(command)
     .description(
       'List the deployments that wait for approval, oldest first. YOURS says whether you may approve.',
     )
-    .argument('[project]', 'a name, or a pattern with *')
-    .option('-e, --environment <pattern>', 'a name, or a pattern with *')
     .option('--mine', 'only those that you may approve');
   withExamples(command, 'shiplock approvals --mine');
   withConnection(command).action(async (project: string | undefined, options: Options) => {
@@ -38,6 +36,6 @@ export function define(command: Command): void {
     const items: PendingApproval[] = [];
     for await (const pending of listAll((page) => shiplock.listApprovals(page), query))
       if (pending.mayApprove || !options.mine) items.push(pending);
-    printList(items, options, COLUMNS, `Nothing waits for ${options.mine ? 'your ' : ''}approval.`);
+    await printList(items, options, COLUMNS, `Nothing waits for ${options.mine ? 'your ' : ''}approval.`);
   });
 }

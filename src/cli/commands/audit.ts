@@ -75,9 +75,7 @@ export function define(command: Command): void {
           ),
         );
     } else {
-      const items: AuditItem[] = [];
-      for await (const event of events) items.push(event);
-      printList(items, options, COLUMNS, 'No events.');
+      await printList(events, options, COLUMNS, 'No events.');
     }
   });
 }

@@ -62,8 +62,6 @@ export function define(command: Command): void {
       order: format ? 'asc' : 'desc',
     });
     if (format) return writeCsv(DEPLOYMENT_HEADING, found, deploymentCells);
-    const deployments: Deployment[] = [];
-    for await (const deployment of found) deployments.push(deployment);
-    printList(deployments, options, COLUMNS, 'No deployments.');
+    await printList(found, options, COLUMNS, 'No deployments.');
   });
 }

@@ -18,7 +18,7 @@ export function define(command: Command): void {
   withConnection(command).action(async (options: ConnectOptions) => {
     const shiplock = connect(options);
     const [freezes, environments] = await Promise.all([shiplock.listFreezes(), shiplock.listEnvironments()]);
-    printList(freezes, options, COLUMNS, 'No freezes. For holds and pauses, run: shiplock status');
+    await printList(freezes, options, COLUMNS, 'No freezes. For holds and pauses, run: shiplock status');
     const pause = longestPause(environments.items);
     if (pause) tell(`A recovery has paused deploys until ${pause.until}. ${pause.reason}`, 'yellow');
   });

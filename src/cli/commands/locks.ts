@@ -40,6 +40,6 @@ function rowsOf({ name, holders, waiters }: Lock): Row[] {
 export function define(command: Command): void {
   withConnection(command).action(async (options: ConnectOptions) => {
     const locks = await connect(options).listLocks();
-    printList<Row>(options.json ? locks : locks.flatMap(rowsOf), options, COLUMNS, NONE);
+    await printList<Row>(options.json ? locks : locks.flatMap(rowsOf), options, COLUMNS, NONE);
   });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DeploymentRef, LogPage, Shiplock } from '../../client/index.js';
+import type { DeploymentRef, DeploymentStatus, LogPage, Shiplock } from '../../client/index.js';
 import { NO_LOG } from '../../wording/logs.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { place, STATUS_STYLES, summary } from '../describe.js';
@@ -58,13 +58,8 @@ async function likeliestId(
   const { current, queue } = await shiplock.getEnvironment(project, environment);
   const active = current ?? queue[0];
   if (active && (follow || active.startedAt)) return active.id;
-  const status = ['succeeded', 'failed', 'abandoned', 'cancelled'] as const;
-  for await (const { id, startedAt } of shiplock.allDeployments({
-    project,
-    environment,
-    status: [...status],
-    limit: 20,
-  }))
+  const status: DeploymentStatus[] = ['succeeded', 'failed', 'abandoned', 'cancelled'];
+  for await (const { id, startedAt } of shiplock.allDeployments({ project, environment, status, limit: 20 }))
     if (startedAt) return id;
   throw new CliError(`No deployment of ${place({ project, environment })} has run.`, EXIT.notFound);
 }

@@ -14,7 +14,7 @@ import {
 } from '../../replay/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { CliError, EXIT } from '../exit.js';
-import { repeatable, seconds, wholeNumber, withExamples } from '../options.js';
+import { ON_CONFLICT, repeatable, seconds, wholeNumber, withExamples } from '../options.js';
 import { printJson } from '../output.js';
 import { bar, withProgress } from '../progress.js';
 import { loadIncident } from '../replay/load-incident.js';
@@ -67,14 +67,7 @@ export function define(command: Command): void {
     .addOption(new Option('--all', 'every request in the timeline').conflicts('limit'))
     .option('--live', 'send the requests to a running server too, under throwaway names, and compare')
     .optionsGroup('What if:')
-    .addOption(
-      new Option('--on-conflict <policy>', 'for every request').choices([
-        'reject',
-        'queue',
-        'latest',
-        'cancel',
-      ]),
-    )
+    .addOption(new Option('--on-conflict <policy>', 'for every request').choices(ON_CONFLICT))
     .option('--lease <duration>', 'how long a holder may be silent', secondsBetween(1, LIMITS.leaseSeconds))
     .option('--debounce <duration>', 'for latest and cancel', secondsBetween(0, LIMITS.debounceSeconds))
     .addOption(

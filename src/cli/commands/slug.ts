@@ -27,10 +27,8 @@ export function define(command: Command): void {
   const list = command.command('list').description("List a project's slugs").argument('<project>');
   withConnection(list).action(async (project: string, options: ConnectOptions) => {
     const shiplock = connect(options);
-    const slugs: ReservedSlug[] = [];
-    for await (const slug of listAll((page: SlugsQuery) => shiplock.listSlugs(project, page), {}))
-      slugs.push(slug);
-    printList(slugs, options, COLUMNS, 'No slugs.');
+    const slugs = listAll((page: SlugsQuery) => shiplock.listSlugs(project, page), {});
+    await printList(slugs, options, COLUMNS, 'No slugs.');
   });
   for (const [name, call, description] of ACTIONS) {
     const action = command.command(name).description(description).argument('<project>').argument('<slug>');

@@ -13,7 +13,7 @@ import {
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { shortTime } from '../describe.js';
 import { listAll, warnOfQuarantine } from '../list-all.js';
-import { pastTime, wholeNumber, withExamples } from '../options.js';
+import { pastTime, wholeNumber, withExamples, withPatterns } from '../options.js';
 import { type Cell, print, printJson, printList, printTable, tell } from '../output.js';
 
 interface Options extends ConnectOptions {
@@ -34,10 +34,8 @@ const LISTS = new Map<string, readonly Measure[]>([
 ]);
 
 export function define(command: Command): void {
-  command
+  withPatterns(command)
     .description('Show how often deploys run, fail and wait; by default over the last 30 days.')
-    .argument('[project]', 'a name, or a pattern with *')
-    .option('-e, --environment <pattern>', 'a name, or a pattern with *')
     .option('--since <time>', 'an ISO 8601 time, or a time ago such as 90d', pastTime)
     .option('--until <time>', 'as --since', pastTime)
     .addOption(
@@ -72,14 +70,13 @@ export function define(command: Command): void {
     const timeZone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
     if (list) {
       const period = month ? (await shiplock.getStats({ ...query, month, timeZone })).total : query;
-      const samples: Sample[] = [];
       const wanted: SamplesQuery = {
         ...query,
         since: period.since,
         until: period.until,
         measure: [...LISTS.get(list)!],
       };
-      for await (const sample of listAll((page) => shiplock.listSamples(page), wanted)) samples.push(sample);
+      const samples = listAll((page) => shiplock.listSamples(page), wanted);
       return printList(samples, options, SAMPLE_COLUMNS, 'None.');
     }
     const stats = await shiplock.getStats({ ...query, month, by, timeZone });

@@ -40,10 +40,8 @@ export function define(command: Command): void {
     }
     if (at) throw new CliError('--at needs one project and one environment.');
     const query: EnvironmentsQuery = { project, environment, busy, destroyed: all ? undefined : false };
-    const states: Environment[] = [];
-    for await (const state of listAll((page) => shiplock.listEnvironments(page), query)) states.push(state);
-    printList(
-      states,
+    await printList(
+      listAll((page) => shiplock.listEnvironments(page), query),
       options,
       COLUMNS,
       all || busy ? 'No environments.' : 'No environments. Add --all to list destroyed ones too.',

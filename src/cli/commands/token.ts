@@ -79,7 +79,7 @@ export function define(command: Command): void {
 
   withConnection(command.command('list').description('List tokens')).action(
     async (options: ConnectOptions) => {
-      printList(await connect(options).listTokens(), options, COLUMNS, 'No tokens.');
+      await printList(await connect(options).listTokens(), options, COLUMNS, 'No tokens.');
     },
   );
 

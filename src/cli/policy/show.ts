@@ -22,7 +22,7 @@ const COLUMNS: Record<string, (policy: ListedPolicy) => Cell> = {
 export function defineList(command: Command): void {
   withConnection(command.description('List the policies that reach into your scope')).action(
     async (options: ConnectOptions) => {
-      printList(await connect(options).listPolicies(), options, COLUMNS, 'No policies.');
+      await printList(await connect(options).listPolicies(), options, COLUMNS, 'No policies.');
     },
   );
 }

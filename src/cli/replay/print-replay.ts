@@ -13,7 +13,7 @@ import {
 } from '../../replay/index.js';
 import { count, who } from '../../wording/index.js';
 import { place } from '../describe.js';
-import { inertJson, print, printTable, type Style, write } from '../output.js';
+import { inertJson, print, printTable, type Style, WIDEST_CELL, write } from '../output.js';
 
 const STYLES: Partial<Record<StepType, Style>> = {
   succeeded: 'green',
@@ -22,7 +22,6 @@ const STYLES: Partial<Record<StepType, Style>> = {
   rejected: 'yellow',
   queued: 'yellow',
 };
-const WIDEST_LABEL = 44;
 const SHOWN_DIFFERENCES = 10;
 const LANES_PER_WRITE = 1000;
 /** Beyond this, an offset in milliseconds does not help anyone to find the row in the file. */
@@ -110,8 +109,8 @@ function printSummaries(columns: Record<string, Summary>): void {
 
 /** From the middle, since it is the environment at the end that tells the rows of a project apart. */
 function shortened(label: string): string {
-  const half = WIDEST_LABEL / 2;
-  return label.length > WIDEST_LABEL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
+  const half = WIDEST_CELL / 2;
+  return label.length > WIDEST_CELL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
 }
 
 export function printReading(reading: Reading): void {
