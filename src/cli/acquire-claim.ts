@@ -11,13 +11,13 @@ import {
   type Work,
 } from '../client/index.js';
 import { tellOfApproval } from './approval-notice.js';
+import { BlockerPoller } from './blocker-poller.js';
 import { connect } from './connect.js';
 import { note, place, STATUS_STYLES, summary } from './describe.js';
 import { CliError, complaintOf, EXIT, exitCodeOf, signalExitCode } from './exit.js';
 import { lose } from './follow.js';
 import { tellOfHold } from './hold-notice.js';
 import { LiveLine } from './live-line.js';
-import { LockNews } from './lock-news.js';
 import { seconds } from './options.js';
 import { tell } from './output.js';
 import {
@@ -115,7 +115,7 @@ export async function acquireClaim(
   const shiplock = connect(options);
   const request = await (options.rollback ? rollbackBody(options) : publishBody(options));
   const queueLine = new LiveLine(process.stderr);
-  const lockNews = new LockNews(shiplock);
+  const blockerPoller = new BlockerPoller(shiplock);
   const waiterGuard = new WaiterGuard(options);
   let hasToldOfApproval = false;
   let commandExitCode: number | undefined;
@@ -137,7 +137,7 @@ export async function acquireClaim(
       tellOfApproval(shiplock.url, deployment);
     }
     const awaitsLock = deployment.waitingFor === 'lock';
-    const blocker = awaitsLock ? lockNews.about(deployment, () => showWait(claim)) : '';
+    const blocker = awaitsLock ? blockerPoller.describe(deployment, () => showWait(claim)) : '';
     const position =
       awaitsApproval || awaitsLock || !queuePosition ? '' : `at place ${queuePosition} in the queue, `;
     queueLine.show(
@@ -188,7 +188,7 @@ export async function acquireClaim(
     return await skipOutdated(shiplock, where, request);
   } finally {
     waiterGuard.dismiss();
-    lockNews.close();
+    blockerPoller.close();
     queueLine.clear();
   }
 

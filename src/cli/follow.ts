@@ -90,7 +90,7 @@ export async function lose(
     logs: winner.runUrl,
     'your request': requestId,
     'follow it': !follows && !winner.endedAt && watchCommand(winner),
-    ...(!follows && wayOn(winner, choices, options.rollback)),
+    ...(!follows && nextSteps(winner, choices, options.rollback)),
   };
   for (const [label, fact] of Object.entries(facts)) if (fact) tell(`  ${label.padEnd(16)}${fact}`);
   if (!follows) return EXIT.busy;
@@ -105,7 +105,7 @@ export async function lose(
   return EXIT.busy;
 }
 
-function wayOn(
+function nextSteps(
   winner: Deployment,
   choices: readonly RollbackTarget[],
   isRollback = false,

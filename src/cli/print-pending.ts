@@ -15,7 +15,7 @@ export function printPending({ deployment, live, liveUncertain, after, whyNot }:
     ['promoted', promotedFrom && `from ${promotedFrom.environment}`],
     ['metadata', metadata && JSON.stringify(metadata)],
     ['live metadata', hasNewMetadata && live?.metadata && JSON.stringify(live.metadata)],
-    ...after.map((prior) => [`in ${prior.environment}`, standingIn(prior)]),
+    ...after.map((prior) => [`in ${prior.environment}`, statusIn(prior)]),
     ['logs', runUrl],
     ...(approval?.approvedBy ?? []).map((review) => ['approved by', reviewer(review)]),
     ['needs', approval && `${missingApprovals(approval)}, until ${shortTime(approval.expiresAt)}`],
@@ -35,12 +35,7 @@ function requester(deployment: Deployment): string {
   return [who(deployment), ...known].join(', ');
 }
 
-function standingIn({
-  success,
-  isLeftBehind,
-  live,
-  liveUncertain,
-}: PendingApproval['after'][number]): string {
+function statusIn({ success, isLeftBehind, live, liveUncertain }: PendingApproval['after'][number]): string {
   const result = success?.endedAt ? `it succeeded ${ago(success.endedAt)}` : 'no success of it is known';
   const present =
     live && live.version === success?.version

@@ -43,17 +43,17 @@ export function describeBlocker({ name, entry }: LockBlocker): string {
   }
 }
 
-type Place = Pick<Deployment, 'project' | 'environment'>;
+type EnvironmentRef = Pick<Deployment, 'project' | 'environment'>;
 
 function conflicting(
-  place: Place,
+  where: EnvironmentRef,
   name: string,
   mode: LockMode,
   entries: readonly LockEntry[],
 ): LockBlocker[] {
   return entries
     .filter((entry) => entry.mode === 'exclusive' || mode === 'exclusive')
-    .filter((entry) => entry.project !== place.project || entry.environment !== place.environment)
+    .filter((entry) => entry.project !== where.project || entry.environment !== where.environment)
     .map((entry) => ({ name, entry }));
 }
 
@@ -67,22 +67,22 @@ function firstWith(
 /** Who is in the way of a deployment that waits for locks. What needs a person is named first. */
 export function findBlocker(deployment: Deployment, locks: readonly Lock[]): LockBlocker | undefined {
   const blockers = locks.flatMap(({ name, holders, waiters }) => {
-    const place = waiters.findIndex(({ deploymentId }) => deploymentId === deployment.id);
-    const own = waiters[place];
-    return own ? conflicting(deployment, name, own.mode, [...holders, ...waiters.slice(0, place)]) : [];
+    const position = waiters.findIndex(({ deploymentId }) => deploymentId === deployment.id);
+    const own = waiters[position];
+    return own ? conflicting(deployment, name, own.mode, [...holders, ...waiters.slice(0, position)]) : [];
   });
   return firstWith(['kept', 'recovery', 'holding', 'waiting'], blockers);
 }
 
 /** The hold or the pause elsewhere that would keep out a request which needs the locks `needed`. */
 export function findLastingBlocker(
-  place: Place,
+  where: EnvironmentRef,
   needed: readonly LockSet[],
   locks: readonly Lock[],
 ): LockBlocker | undefined {
   const wanted = needed.flatMap((set) => Object.entries(set));
   const blockers = wanted.flatMap(([name, mode]) =>
-    conflicting(place, name, mode, locks.find((lock) => lock.name === name)?.holders ?? []),
+    conflicting(where, name, mode, locks.find((lock) => lock.name === name)?.holders ?? []),
   );
   return firstWith(['kept', 'recovery'], blockers);
 }

@@ -9,7 +9,7 @@ type Results = Pick<
   'affected' | 'totals' | 'totalDelayMs' | 'longestDelayMs' | 'causes' | 'cases'
 >;
 
-const isMoreNotable = (left: TrialCase, right: TrialCase): number =>
+const byDelayThenNewest = (left: TrialCase, right: TrialCase): number =>
   (right.delayMs ?? 0) - (left.delayMs ?? 0) ||
   right.deployment.requestedAt.localeCompare(left.deployment.requestedAt);
 
@@ -55,7 +55,7 @@ export class Findings {
 }
 
 function mostNotable(cases: readonly TrialCase[]): TrialCase[] {
-  return cases.toSorted(isMoreNotable).slice(0, TRIAL_LIMITS.casesPerEffect);
+  return cases.toSorted(byDelayThenNewest).slice(0, TRIAL_LIMITS.casesPerEffect);
 }
 
 function shown(deployment: DeploymentState): TrialCase['deployment'] {

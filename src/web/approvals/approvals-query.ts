@@ -18,11 +18,11 @@ export function useApprovals(cursor?: string): UseQueryResult<Page<PendingApprov
 }
 
 /** A request as the inbox lists it, or else the deployment as it is once it has left the inbox. */
-export type ApprovalStanding = PendingApproval | { readonly settled: Deployment };
+type PendingOrSettled = PendingApproval | { readonly settled: Deployment };
 
-export function useApprovalStanding(deployment: Deployment): UseQueryResult<ApprovalStanding> {
+export function useApprovalRequest(deployment: Deployment): UseQueryResult<PendingOrSettled> {
   const { project, environment, id } = deployment;
-  return useProjectQuery<ApprovalStanding>(project, {
+  return useProjectQuery<PendingOrSettled>(project, {
     key: ['approval', id],
     read: async (api, options) => {
       const inbox = allItems((page: ApprovalsQuery) => api.listApprovals(page, options), {

@@ -2,7 +2,7 @@ import { Check, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Deployment, PendingApproval } from '../../client/index.js';
 import { Pending } from '../ui/notice.js';
-import { useApprovalStanding } from './approvals-query.js';
+import { useApprovalRequest } from './approvals-query.js';
 import { RequestedChange, RequestFacts } from './request-facts.js';
 
 /** A request as it was when its dialog opened, and what the reader wants to do with it. */
@@ -41,7 +41,7 @@ export function ApprovalRequest({ pending, begin }: { pending: PendingApproval; 
 
 /** Links in webhooks and in the CLI's output lead to a deployment, so an approver must be able to act there. */
 export function ApprovalOf({ deployment, begin }: { deployment: Deployment; begin: Begin }): ReactNode {
-  const query = useApprovalStanding(deployment);
+  const query = useApprovalRequest(deployment);
   if (!query.data) return <Pending query={query} />;
   if ('settled' in query.data) return null;
   return <ApprovalRequest pending={query.data} begin={begin} />;

@@ -7,7 +7,7 @@ import { Badge } from '../ui/badge.js';
 import { Field, ReasonField } from '../ui/form.js';
 import { Notice } from '../ui/notice.js';
 import { cause, subject } from '../ui/words.js';
-import { awaitsApproval, useApprovalStanding } from './approvals-query.js';
+import { awaitsApproval, useApprovalRequest } from './approvals-query.js';
 import { RequestedChange, RequestFacts } from './request-facts.js';
 import type { ReviewAction } from './request.js';
 
@@ -39,9 +39,9 @@ export function ReviewDialog({ type, pending: opened, onReviewed, onClose }: Pro
   const { api } = useSession();
   const { deployment } = opened;
   const isApproving = type === 'approve';
-  const standing = useApprovalStanding(deployment).data ?? opened;
-  const pending = 'settled' in standing ? opened : standing;
-  const settled = 'settled' in standing && !awaitsApproval(standing.settled) ? standing.settled : undefined;
+  const latest = useApprovalRequest(deployment).data ?? opened;
+  const pending = 'settled' in latest ? opened : latest;
+  const settled = 'settled' in latest && !awaitsApproval(latest.settled) ? latest.settled : undefined;
   const [seen, setSeen] = useState(basisOf(opened));
   const hasChanged = isApproving && !settled && seen !== basisOf(pending);
   const isBarred = !(isApproving ? pending.mayApprove : pending.mayDecline);

@@ -100,7 +100,7 @@ export function AuditPage(): ReactNode {
 }
 
 /** Who acted. A click on a name lists all that it did. */
-function Signature({ item }: { item: AuditItem }): ReactNode {
+function ActorLinks({ item }: { item: AuditItem }): ReactNode {
   const { actor, principal, actorPrincipal } = item;
   const link = (by: string, text: string): ReactNode => (
     <button className="link" onClick={() => setParams({ by, cursor: undefined })}>
@@ -140,7 +140,7 @@ function Row({ item }: { item: AuditItem }): ReactNode {
         )}
       </td>
       <td className="muted">
-        <Signature item={item} />
+        <ActorLinks item={item} />
       </td>
       <td title={facts.map((fact) => fact.join(': ')).join('\n')}>
         {/* An error may be a whole log, which the deployment's page shows. */}

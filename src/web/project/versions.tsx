@@ -80,7 +80,7 @@ function PromotionRow({ promotion }: { promotion: Promotion }): ReactNode {
         <bdi>{target.environment}</bdi>
       </span>
       <span className="muted grow">
-        <Outlook promotion={promotion} />
+        <PromotionStatus promotion={promotion} />
       </span>
       {mayDeploy && !isUnderWay && (
         <button
@@ -95,7 +95,7 @@ function PromotionRow({ promotion }: { promotion: Promotion }): ReactNode {
   );
 }
 
-function Outlook({
+function PromotionStatus({
   promotion: { source, attempt, missingIn, soakedAt },
 }: {
   promotion: Promotion;
