@@ -2,7 +2,7 @@ import type { Digest, DigestQuery, StreamDigest } from '../contract/index.js';
 
 export interface DigestDifference {
   readonly stream: string;
-  readonly kind: 'changed' | 'removed' | 'inserted' | 'reordered' | 'erased';
+  readonly kind: 'changed' | 'removed' | 'inserted' | 'reordered' | 'erased' | 'notYetErased';
   /** The project that was erased. */
   readonly project?: string;
 }
@@ -39,7 +39,10 @@ export function firstDifference(
   const longer = fresh.streams.find(({ stream, events }) => events > (keptStreams.get(stream)?.events ?? 0));
   if (longer) return { stream: longer.stream, kind: 'inserted' };
   const moved = kept.streams.find(({ stream, order }) => order !== freshStreams.get(stream)?.order);
-  return moved && { stream: moved.stream, kind: 'reordered' };
+  if (moved) return { stream: moved.stream, kind: 'reordered' };
+  // No hash covers what comes before an erasure, so a forged event could stand there in a placeholder's place.
+  const [project] = fresh.notYetErased ?? [];
+  return project === undefined ? undefined : { stream: `project-${project}`, kind: 'notYetErased', project };
 }
 
 function byStream({ streams }: Digest): Map<string, StreamDigest> {

@@ -23,6 +23,12 @@ export const Digest = z
       .array(z.string())
       .optional()
       .describe('With `events`: the projects that were erased after those.'),
+    notYetErased: z
+      .array(z.string())
+      .optional()
+      .describe(
+        'With `events`: the erased projects whose streams still have events from before the erasure.',
+      ),
   })
   .meta({ id: 'Digest' });
 export type Digest = z.infer<typeof Digest>;

@@ -107,6 +107,37 @@ test('catches a removed tail, even when the log has grown again', async () => {
   expect(await difference()).toEqual({ stream, kind: 'removed' });
 });
 
+describe('after an erasure', () => {
+  const erase = (project: string) => `
+    update shiplock.events set type = 'EventErased', body = '{"erasedBefore":9999}' where stream = 'project-${project}';
+    ${append(`project-${project}`).replace(`'{}'`, `'${JSON.stringify({ type: 'ProjectErased', project })}'`)}`;
+
+  test("catches an event in a placeholder's place, whether the digest is older or newer", async () => {
+    await sql(erase('shop'));
+    const newer = await digestLog(storage.store);
+    const differences = () =>
+      Promise.all(
+        [kept, newer].map(async (each) =>
+          firstDifference(each, await digestLog(storage.store, rangeOf(each)), ['shop']),
+        ),
+      );
+    expect(await differences()).toEqual([undefined, undefined]);
+    await sql(`update shiplock.events set type = 'Forged', body = '{"project":"blog"}' where ${SHOP_5}`);
+    const found = { stream: 'project-shop', kind: 'notYetErased', project: 'shop' };
+    expect(await differences()).toEqual([found, found]);
+  });
+
+  test('`verify` names every erasure that is not accepted', async () => {
+    await sql(['shop', 'two', 'three'].map(erase).join(''));
+    await writeFile(file, JSON.stringify(kept));
+    const args = ['verify', '--digest', file, '--accept-erased', 'two'];
+    await storage.close();
+    const { stdout } = await runShiplock(args, serverVariables(place.settings));
+    storage = await openStorage(place.settings);
+    expect(stdout).toContain('add --accept-erased shop --accept-erased three.');
+  }, 90_000);
+});
+
 test('is the same on EventStoreDB, and through a server', async () => {
   const standIn = await new StandIn().start();
   const other = await createTestStorage({

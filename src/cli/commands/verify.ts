@@ -19,6 +19,8 @@ const DIFFERENCES: Record<DigestDifference['kind'], string> = {
   inserted: 'events were inserted into it',
   reordered: 'its events have other places in the log',
   erased: 'its project was erased later',
+  notYetErased:
+    'it has events from before its erasure. They are forged, unless a server has yet to finish that erasure',
 };
 
 export function define(command: Command): void {
@@ -53,16 +55,20 @@ export function define(command: Command): void {
 async function matchesDigest(
   command: Command,
   kept: Digest,
-  { json, acceptErased }: Options,
+  { json, acceptErased = [] }: Options,
 ): Promise<boolean> {
-  const difference = firstDifference(kept, await takeDigest(command, rangeOf(kept)), acceptErased);
+  const fresh = await takeDigest(command, rangeOf(kept));
+  const difference = firstDifference(kept, fresh, acceptErased);
   const digest = `the digest of ${kept.createdAt}`;
   if (!difference) {
     if (!json) print(`The log matches ${digest}, which covers ${count(kept.events, 'event')}.`, 'green');
     return true;
   }
-  const { stream, kind, project } = difference;
-  const wayOut = project ? ` If that was meant, add --accept-erased ${shellWord(project)}.` : '';
+  const { stream, kind } = difference;
+  const options = (fresh.erasedLater ?? [])
+    .filter((project) => !acceptErased.includes(project))
+    .map((project) => `--accept-erased ${shellWord(project)}`);
+  const wayOut = options.length > 0 ? ` If each of these erasures was meant, add ${options.join(' ')}.` : '';
   const message = `The stream ${stream} is the first that differs from ${digest}: ${DIFFERENCES[kind]}.${wayOut}`;
   if (json)
     printJson({ digestDifference: difference, violations: [{ guarantee: 'Digest', message, event: null }] });

@@ -26,12 +26,16 @@ export async function digestLog(
   const streams = new Map<string, StreamDigest>();
   let isLastEventDue = query.lastEventId !== undefined;
   const erasedLater = new Set<string>();
+  const withContent = new Set<string>();
+  const unfinished = new Set<string>();
   let events = 0;
   let lastEventId: string | null = null;
   for await (const page of store.scan(signal)) {
     for (const event of page) {
+      const project = erasedProject(event);
+      if (project && withContent.has(event.stream)) unfinished.add(project);
+      if (!isPlaceholder(event)) withContent.add(event.stream);
       if (!isLastEventDue && events >= (query.events ?? Infinity)) {
-        const project = erasedProject(event);
         if (project) erasedLater.add(project);
         continue;
       }
@@ -50,7 +54,7 @@ export async function digestLog(
     events,
     lastEventId,
     streams: [...streams.values()],
-    ...(query.events && { erasedLater: [...erasedLater] }),
+    ...(query.events && { erasedLater: [...erasedLater], notYetErased: [...unfinished] }),
   };
 }
 
