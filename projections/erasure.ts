@@ -58,6 +58,33 @@ export async function nextErasure(database: Queryable, after: number): Promise<S
   return items[0] as StoredErasure | undefined;
 }
 
+/** The two ends of the time in which a name had no project. */
+export interface ErasedName {
+  /** The number of the erasure's event. */
+  readonly erasedSeq: number;
+  /** The first request of the next project, if there has been one. */
+  readonly nextSeq: number | null;
+  readonly nextAt: Date | null;
+}
+
+/** Those of `projects` that have been erased. */
+export async function erasedNames(
+  database: Queryable,
+  projects: readonly string[],
+): Promise<Map<string, ErasedName>> {
+  if (projects.length === 0) return new Map();
+  const ofName = sql`from ${view('audit_decisions')} where project >= name and project <= name`;
+  const rows = await run<ErasedName & { name: string }>(
+    database,
+    sql`select name, first.seq as "erasedSeq", next.seq as "nextSeq", next.at as "nextAt"
+      from unnest(${projects}::text[]) as name
+      join lateral (select seq, type ${ofName} order by project, seq limit 1) first on first.type = 'ProjectErased'
+      left join lateral (
+        select seq, at ${ofName} and environment is not null order by project, seq limit 1) next on true`,
+  );
+  return new Map(rows.map((row) => [row.name, row]));
+}
+
 /** A project's erasure is the first of its events that the audit view still has. */
 export async function erasureOf(database: Queryable, project: string): Promise<StoredErasure | undefined> {
   const first = sql`select seq from ${view('audit')}

@@ -3,6 +3,7 @@ import { type AuditItem, type Freeze, LIMITS, type Policy } from '../../src/cont
 import type { Queryable } from '../../src/database/database.js';
 import { type EventOf, evolveFreezes, FORMAT_VERSION, type PolicyEvent } from '../../src/domain/index.js';
 import { followLog } from '../../src/store/follow-log.js';
+import { erasedNames } from '../erasure.js';
 import { type NameFilter, overlaps } from '../scope.js';
 import { allOf, type Condition } from '../sql.js';
 import { VIEWS } from '../view.js';
@@ -19,11 +20,52 @@ interface Covering {
   readonly replaced?: Freeze;
 }
 
-/**
- * Pages of the events of freezes, policies and recoveries that concern what `filters` let through. An event that lifts
- * or replaces one does not say what that one covered, so they are followed from the start.
- */
+/** Pages of the events of freezes, policies and recoveries that concern what `filters` let through. */
 export async function* coveringEvents(
+  database: Queryable,
+  filters: readonly NameFilter[],
+  period?: Condition,
+): AsyncGenerator<Covering[]> {
+  const hidden = await idsOfErasedProjects(database, filters);
+  for await (const page of overlappingEvents(database, filters, period))
+    yield page.filter(({ id }) => !hidden.has(id));
+}
+
+/** The next owner of a name must not read an erased project's own freezes and policies, unless they bound them too. */
+async function idsOfErasedProjects(
+  database: Queryable,
+  filters: readonly NameFilter[],
+): Promise<Set<number>> {
+  const names = filters
+    .flatMap(({ field, patterns }) => (field === 'project' ? patterns : []))
+    .filter((pattern) => !pattern.includes('*'));
+  const erased = await erasedNames(database, names);
+  const hidden = new Set<number>();
+  if (erased.size === 0) return hidden;
+  const standing = new Map<string, { id: number; nextSeq: number; wasOver: boolean }>();
+  for await (const page of overlappingEvents(database, filters)) {
+    for (const { id, event } of page) {
+      const key = keyOf(event);
+      if (!key) continue;
+      const isSet = event.type === 'FreezeSet' || event.type === 'PolicySet';
+      const before = standing.get(key);
+      standing.delete(key);
+      if (before && (before.wasOver || id < before.nextSeq)) {
+        hidden.add(before.id);
+        if (!isSet) hidden.add(id);
+      }
+      const name = isSet && erased.get(event.data.project);
+      if (!name || id > name.erasedSeq) continue;
+      const wasOver = event.type === 'FreezeSet' && isOver(event.data, name.nextAt ?? new Date());
+      if (wasOver) hidden.add(id);
+      standing.set(key, { id, nextSeq: name.nextSeq ?? Infinity, wasOver });
+    }
+  }
+  return hidden;
+}
+
+/** An event that lifts or replaces a freeze does not say what that one covered, so they are followed from the start. */
+async function* overlappingEvents(
   database: Queryable,
   filters: readonly NameFilter[],
   period?: Condition,
@@ -69,14 +111,13 @@ export async function* coveringIds(
   filters: readonly NameFilter[],
 ): AsyncGenerator<number[]> {
   const firstUse = await readFirstUse(database, project);
-  const wasOver = ({ until }: Pick<Freeze, 'until'>): boolean =>
-    until !== null && new Date(until) <= firstUse.at;
+  const wasOver = (freeze: Pick<Freeze, 'until'>): boolean => isOver(freeze, firstUse.at);
   /** By kind and name, the event that set each freeze and policy which stood at the first use. */
   const standing = new Map<string, number>();
   for await (const page of coveringEvents(database, filters)) {
     for (const { event, id } of page.filter((each) => each.id < firstUse.seq)) {
-      if (!('name' in event.data)) continue;
-      const key = `${isPolicyEvent(event) ? 'policy' : 'freeze'} ${event.data.name}`;
+      const key = keyOf(event);
+      if (!key) continue;
       const stands = event.type === 'PolicySet' || (event.type === 'FreezeSet' && !wasOver(event.data));
       if (stands) standing.set(key, id);
       else standing.delete(key);
@@ -86,6 +127,16 @@ export async function* coveringIds(
       .map(({ id }) => id);
   }
   yield [...standing.values()];
+}
+
+function isOver({ until }: Pick<Freeze, 'until'>, at: Date): boolean {
+  return until !== null && new Date(until) <= at;
+}
+
+function keyOf(event: Covering['event']): string | undefined {
+  return 'name' in event.data
+    ? `${isPolicyEvent(event) ? 'policy' : 'freeze'} ${event.data.name}`
+    : undefined;
 }
 
 function isPolicyEvent(event: Covering['event']): event is PolicyEvent {

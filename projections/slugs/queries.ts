@@ -21,6 +21,19 @@ export async function listSlugs(
   return toPage(found, ({ slug }) => slug);
 }
 
+/** The slugs that a project still has from before its erasure, which took their events out of the audit view. */
+export function slugsFromBeforeErasure(
+  database: Queryable,
+  project: string,
+): Promise<{ slug: string; generation: number }[]> {
+  return run(
+    database,
+    sql`select slug, generation from ${view('slugs')} where project = ${project}
+      and (body::json ->> 'reservedAt')::timestamptz not in (
+        select at from ${view('audit')} where project = ${project} and type = 'SlugReserved')`,
+  );
+}
+
 export async function slugGenerations(
   database: Queryable,
   project: string,

@@ -183,7 +183,9 @@ const CONTROL_EVENTS = {
   TokenRotated: StoredToken.pick({ name: true, expiresAt: true, person: true, onBehalfOf: true }).extend({
     previousExpiresAt: instant.describe('When its earlier secrets expire, at the latest.'),
   }),
-  TokenRevoked: named,
+  TokenRevoked: named.extend({
+    onlyFor: text.describe('Present if it lost only this project, which was erased, and keeps its others.'),
+  }),
   RecoveryStarted: z.object({
     cause: RecoveryCause,
     detail: z.string().describe("What was noticed, or the operator's reason."),

@@ -81,7 +81,7 @@ function outcomeOf(state: ControlState, command: ControlCommand, context: Comman
 }
 
 /** A provider's subject can hold any text, and an admin must be able to name its freeze in order to lift it. */
-function prefixOf({ name }: Principal): string {
+export function prefixOf({ name }: Pick<Principal, 'name'>): string {
   return `${name.replace(/[^a-z0-9._/@:+-]/g, '_').slice(0, LONGEST_PREFIX)}/`;
 }
 

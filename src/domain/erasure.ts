@@ -4,6 +4,7 @@ import type { DeploymentState } from './deployment.js';
 import { activeIn } from './environment.js';
 import { type CommandContext, createEvent, type EventOf, type ProjectEvent } from './events.js';
 import { evolve, type ProjectState } from './project.js';
+import { type Ended, endsMoreThan } from './project-access.js';
 import { recoveryPause } from './recovery.js';
 import { isRetired } from './slugs.js';
 
@@ -11,6 +12,7 @@ export interface Erase {
   readonly reason: string;
   /** The slugs that the project owns, each with its generation. */
   readonly slugs: Readonly<Record<string, number>>;
+  readonly ended: Ended;
 }
 
 export type ErasureAnswer =
@@ -23,16 +25,17 @@ export type ErasureAnswer =
 /** An erasure races with publishes on one revision, so a publish is either in its way or part of a new project. */
 export function decideErasure(
   project: ProjectState,
-  { reason, slugs }: Erase,
+  command: Erase,
   context: CommandContext & Conditions,
 ): Decision<ProjectState, ProjectEvent, ErasureAnswer> {
-  const answer = obstacle(project, context) ?? nothingToErase(project, slugs);
+  const answer = obstacle(project, context) ?? nothingToErase(project, command);
   if (answer) return { events: [], state: project, answer };
   const lastFence = project.environments.reduce(
     (highest, { state }) => Math.max(highest, state.fence),
     project.erasure?.data.lastFence ?? 0,
   );
-  const data = { reason, events: project.revision + 1, lastFence, slugs };
+  const { reason, slugs, ended } = command;
+  const data = { reason, events: project.revision + 1, lastFence, slugs, ended };
   const erasure = createEvent(context, 'ProjectErased', data, { project: project.name });
   return { events: [erasure], state: evolve(project, erasure), answer: { kind: 'erased', erasure } };
 }
@@ -49,8 +52,10 @@ function obstacle(project: ProjectState, conditions: Conditions): ErasureAnswer 
   return undefined;
 }
 
-function nothingToErase(project: ProjectState, slugs: Erase['slugs']): ErasureAnswer | undefined {
+/** A customer who never deployed can still have slugs and tokens. */
+function nothingToErase(project: ProjectState, { slugs, ended }: Erase): ErasureAnswer | undefined {
   const { erasure, revision } = project;
+  if (endsMoreThan(ended, erasure?.data.ended)) return undefined;
   if (Object.entries(slugs).some(([slug, generation]) => !isRetired(project, slug, generation)))
     return undefined;
   if (erasure?.data.events === revision) return { kind: 'erased', erasure };

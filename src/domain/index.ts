@@ -27,6 +27,7 @@ export * from './policies/policy-decider.js';
 export * from './policies/policy-set.js';
 export { findReviewerDenial, hasApproved } from './policies/review.js';
 export { approvalDeadline } from './policies/settle-approvals.js';
+export * from './project-access.js';
 export * from './project.js';
 export { MAX_WAITERS } from './publish.js';
 export * from './recovery.js';

@@ -35,6 +35,11 @@ export function evolveTokens(tokens: Tokens, event: TokenEvent): Tokens {
   const hash = event.secrets?.tokenHash ?? '';
   if (event.type === 'TokenCreated') return tokens.set(hash, tokenOf(event));
   const secrets = tokens.filter((token) => token.name === event.data.name);
+  if (event.type === 'TokenRevoked' && event.data.onlyFor !== undefined) {
+    const { onlyFor } = event.data;
+    const others = ({ projects }: TokenInfo): string[] => (projects ?? []).filter((each) => each !== onlyFor);
+    return tokens.merge(secrets.map((secret) => ({ ...secret, projects: others(secret) })));
+  }
   let after = tokens.deleteAll(secrets.keys());
   if (event.type === 'TokenRevoked') return after;
   for (const [formerHash, secret] of secrets) {

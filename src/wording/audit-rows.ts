@@ -29,6 +29,7 @@ export function csvCells(event: AuditItem, data: string, inert = (text: string):
 
 const TELLING_FIELDS = [
   'name',
+  'onlyFor',
   'project',
   'environment',
   'role',

@@ -1,12 +1,14 @@
 import { jest } from '@jest/globals';
 import { firstDifference, rangeOf } from '../../src/client/digests.js';
+import { Control } from '../../src/server/control/control.js';
 import { digestLog } from '../../src/server/maintenance/digest.js';
 import { verifyStorage } from '../../src/server/maintenance/verify.js';
 import { isPlaceholder } from '../../src/store/erased-events.js';
 import type { StorageSettings } from '../../src/store/open-storage.js';
+import { openFeed } from '../delivery/open-feed.js';
 import { lockNamed, newDatabase, protect, untilFree } from '../locks/fixture.js';
 import { holdAppend } from '../server/holding.js';
-import { ADMIN_TOKEN, bodyOf, newProject } from '../support/api.js';
+import { ADMIN_TOKEN, type Api, bodyOf, environmentPath, newProject } from '../support/api.js';
 import { describeWithPostgres } from '../support/database.js';
 import { violationsIn, wholeLog } from '../support/log.js';
 import { runShiplock } from '../support/process.js';
@@ -26,6 +28,11 @@ function useTwoReplicas(mode: Mode) {
   });
   return pair;
 }
+
+const put = async (api: Api, path: string, body?: object) =>
+  bodyOf(await api.send('PUT', `/v1/${path}`, body));
+const slugsOf = async (api: Api, project: string) =>
+  bodyOf(await api.get(`/v1/projects/${project}/slugs`)).items;
 
 const races = (mode: Mode) => () => {
   const pair = useTwoReplicas(mode);
@@ -54,10 +61,22 @@ const races = (mode: Mode) => () => {
     bodyOf(await erase(pair.one.api, project));
     held.release();
     expect((await publishing).deployment.fence).toBe(2);
-    expect(bodyOf(await pair.two.api.get(`/v1/projects/${project}/slugs`)).items).toHaveLength(1);
+    expect(await slugsOf(pair.two.api, project)).toHaveLength(1);
     expect((await pair.two.api.complete(old)).status).toBe(404);
     expect((await pair.two.api.environment(project)).live).toBeNull();
     await until(async () => (await placesWith(pair.two, project + '-old')).length === 0);
+  });
+
+  test('a slug that is reserved just before the erasure is stored is released too', async () => {
+    const project = newProject();
+    await pair.one.api.deploy(project);
+    const held = holdAppend(storageOf(pair.one).store, 'ProjectErased');
+    const erasing = erase(pair.one.api, project);
+    await held.reached;
+    await put(pair.two.api, `projects/${project}/slugs/${project}`);
+    held.release();
+    bodyOf(await erasing);
+    await until(async () => (await slugsOf(pair.two.api, project)).length === 0);
   });
 
   test('an erasure that was cut short is finished by the next replica to start', async () => {
@@ -98,6 +117,79 @@ describeWithPostgres('erasing', () => {
     expect(await statusWith({ projects: ['other'] })).toBe(403);
     expect(await statusWith({ projects: [project] })).toBe(200);
     expect((await erase(api, newProject())).status).toBe(404);
+  });
+
+  test('ends the tokens of the project and what they set, and names what remains', async () => {
+    const { api } = pair.one;
+    const [project, other] = [newProject('erased'), newProject()];
+    const ci = await api.withToken('deployer', { projects: [project] });
+    const owner = await api.withToken('admin', { projects: [project, other] });
+    const wide = await api.withToken('deployer', { name: 'wide', projects: ['erased-*'] });
+    await ci.deploy(project);
+    await put(wide, 'freezes/incident', { project, reason: 'old-secret' });
+    await put(owner, 'freezes/sale', { project, reason: 'old-secret' });
+    await put(owner, 'policies/own', { project, description: 'old-secret', deployers: ['nobody'] });
+    pair.site.clock.advance(1);
+    await put(api, 'freezes/admin%2Fkept', { project, environment: 'staging', reason: 'by the operator' });
+    await put(api, 'policies/kept', { project, holdOnAbandon: true });
+    const feed = await openFeed(owner);
+
+    const erasure = await until(async () => {
+      const answer = bodyOf(await erase(api, project));
+      return answer.finished && answer;
+    });
+    expect(erasure.ended).toEqual({ tokens: 2, freezes: 2, policies: 1 });
+    expect(erasure.remaining).toEqual({ tokens: ['wide'], freezes: ['admin/kept'], policies: ['kept'] });
+    const statusOnTwo = async ({ token }: Api, name: string) =>
+      (await pair.two.api.as(token).get(environmentPath(name))).status;
+    expect(await statusOnTwo(ci, project)).toBe(401);
+    expect(await statusOnTwo(owner, project)).toBe(403);
+    await owner.deploy(other);
+    await feed.ended;
+
+    pair.site.clock.advance(1);
+    const next = await api.withToken('deployer', { projects: [project] });
+    await next.deploy(project);
+    for (const path of ['/v1/audit', `/v1/projects/${project}/export`]) {
+      const text = JSON.stringify(bodyOf(await next.get(path)));
+      expect(text).toContain('by the operator');
+      expect(text).not.toMatch(/old-secret|wide\/incident/);
+    }
+    const scoped = await api.withToken('admin', { projects: ['erased-*'] });
+    expect(bodyOf(await erase(scoped, project)).remaining).not.toHaveProperty('tokens');
+    expect((await verifyStorage(storageOf(pair.two))).violations).toEqual([]);
+  });
+
+  test('ends the token of each customer who never deployed', async () => {
+    const project = newProject();
+    for (let customer = 0; customer < 2; customer++) {
+      pair.site.clock.advance(1);
+      const ci = await pair.one.api.withToken('deployer', { projects: [project] });
+      bodyOf(await erase(pair.one.api, project));
+      await until(async () => (await ci.get('/v1/whoami')).status === 401);
+    }
+  });
+
+  test('refuses an old token that is not yet revoked, and later spares the new one', async () => {
+    const { api } = pair.one;
+    const project = newProject();
+    const old = await api.withToken('deployer', { projects: [project] });
+    await old.deploy(project);
+    const crashes = [pair.one, pair.two].map(({ app }) =>
+      jest.spyOn(app.get(Control), 'endProjectAccess').mockRejectedValue(new Error('crash')),
+    );
+    expect(bodyOf(await erase(api, project)).finished).toBe(false);
+    expect((await old.publish(project, { slug: project })).body.detail).toMatch(/lost the project/);
+    expect(await slugsOf(api, project)).toEqual([]);
+
+    pair.site.clock.advance(1);
+    const next = await api.withToken('deployer', { projects: [project] });
+    await put(next, 'freezes/new', { project, environment: 'staging', reason: 'new' });
+    await next.deploy(project, { slug: project });
+    for (const crash of crashes) crash.mockRestore();
+    await until(async () => (await old.get('/v1/whoami')).status === 401);
+    expect((await next.publish(project, { environment: 'staging' })).body.code).toBe('environment_frozen');
+    expect(await slugsOf(next, project)).toHaveLength(1);
   });
 
   test('waits until a hold has let go of its lock', async () => {

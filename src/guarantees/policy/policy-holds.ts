@@ -87,7 +87,7 @@ class PolicyChecker implements Checker {
   }
 
   private followTokens(event: AnyEvent): void {
-    if (event.type === 'TokenRevoked') this.nonAdmins.delete(event.data.name);
+    if (event.type === 'TokenRevoked' && !event.data.onlyFor) this.nonAdmins.delete(event.data.name);
     if (event.type === 'TokenCreated' && event.data.role !== 'admin')
       this.nonAdmins.set(event.data.name, steadyTime(event));
   }

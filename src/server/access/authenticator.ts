@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import { type Principal } from '../../contract/index.js';
 import { isSessionToken } from '../../contract/session-token.js';
-import { ADMIN_PRINCIPAL } from '../../domain/index.js';
+import { ADMIN_PRINCIPAL, type Scope } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { hashSecret } from '../../runtime/ids.js';
 import { Control } from '../control/control.js';
@@ -51,9 +52,11 @@ export class Authenticator {
     return evenIfExpired || !hasExpired(token, this.clock.now()) ? this.principals.ofToken(token) : undefined;
   }
 
-  async isValid(bearer: string): Promise<boolean> {
+  /** Whether the token still stands, and has not lost one of `projects` to an erasure. */
+  async isValid(bearer: string, { projects }: Scope): Promise<boolean> {
     try {
-      return (await this.identify(bearer)) !== undefined;
+      const principal = await this.identify(bearer);
+      return principal !== undefined && isDeepStrictEqual(principal.projects, projects);
     } catch (error) {
       if (error instanceof Refusal) return false;
       throw error;

@@ -22,6 +22,7 @@ export class Principals {
   private readonly namesOfPerson = new Map<string, readonly string[]>();
   private readonly takenPrefixes: readonly string[];
   private readonly ofTokens = new WeakMap<TokenInfo, Principal>();
+  private readonly tokens = new WeakMap<Principal, TokenInfo>();
 
   constructor({ identity, people }: Config) {
     for (const [person, aliases] of Object.entries(people))
@@ -39,8 +40,14 @@ export class Principals {
       const name = isAmbiguous ? `token:${token.name}` : token.name;
       principal = this.withPeople({ ...StoredToken.parse(token), name });
       this.ofTokens.set(token, principal);
+      this.tokens.set(principal, token);
     }
     return principal;
+  }
+
+  /** The API token that gave this principal, if one did. */
+  tokenOf(principal: Principal): TokenInfo | undefined {
+    return this.tokens.get(principal);
   }
 
   /**

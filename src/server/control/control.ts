@@ -11,6 +11,8 @@ import {
   type ControlResult,
   type ControlState,
   EMPTY_CONTROL,
+  type Ended,
+  endProjectAccess,
   evolveControl,
   type PoliciesChanged,
   type PolicyCommand,
@@ -105,6 +107,14 @@ export class Control {
     return this.writer.execute(CONTROL_STREAM, caller.deadline, (state) =>
       controlDecider.decide(state, command, commandContext(caller, this.clock)),
     );
+  }
+
+  /** Ends some of what an erasure lists, and says whether there was any left. */
+  endProjectAccess(caller: Caller, project: string, ended: Ended): Promise<boolean> {
+    return this.writer.execute(CONTROL_STREAM, caller.deadline, (state) => {
+      const events = endProjectAccess(state, project, ended, commandContext(caller, this.clock));
+      return { events, state: events.reduce(evolveControl, state), answer: events.length > 0 };
+    });
   }
 
   changePolicies(caller: Caller, command: PolicyCommand): Promise<PoliciesChanged | PolicyRefusal> {

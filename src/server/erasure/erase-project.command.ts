@@ -3,14 +3,25 @@ import { ViewRunner } from '../../../projections/runner.js';
 import { slugGenerations } from '../../../projections/slugs/queries.js';
 import type { Erasure } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
-import { type ErasureAnswer, publicDeployment } from '../../domain/index.js';
+import {
+  endingWith,
+  type ErasureAnswer,
+  type EventOf,
+  NOTHING_ENDED,
+  publicDeployment,
+  remainingAfter,
+} from '../../domain/index.js';
+import { Clock } from '../../runtime/clock.js';
+import { untilAllCopiesAreNewer } from '../../runtime/fresh-copy.js';
 import { EventStore } from '../../store/event-store.js';
-import { assertInScope } from '../access/scope.js';
+import { assertInScope, managesTokens } from '../access/scope.js';
+import { Control } from '../control/control.js';
 import type { Caller } from '../http/call.js';
 import { byDeadline } from '../http/deadline.js';
 import { invalid, Refusal } from '../http/refusal.js';
 import { Projects } from '../publishing/projects.js';
 import { describe } from '../publishing/refusals.js';
+import { Settings } from '../settings.js';
 import { Eraser } from './eraser.js';
 
 /** They must fit into the one event. */
@@ -37,6 +48,9 @@ export class EraseProjectHandler implements ICommandHandler<EraseProject> {
     private readonly views: ViewRunner,
     private readonly database: Database,
     private readonly store: EventStore,
+    private readonly control: Control,
+    private readonly clock: Clock,
+    private readonly settings: Settings,
   ) {}
 
   async execute({ caller, project, reason }: EraseProject): Promise<Erasure> {
@@ -44,18 +58,19 @@ export class EraseProjectHandler implements ICommandHandler<EraseProject> {
     const slugs = await slugGenerations(this.database, project, MOST_SLUGS + 1);
     if (Object.keys(slugs).length > MOST_SLUGS)
       throw invalid('project', `has more than ${MOST_SLUGS} slugs. Release some of them first`);
-    const answer = await this.projects.erase(caller, project, { reason, slugs });
+    await this.control.confirm();
+    const ending = endingWith(this.control.state, project, this.clock.now());
+    const answer = await this.projects.erase(caller, project, { reason, slugs, ended: ending });
     if (answer.kind !== 'erased') throw refusalFor(project, answer);
 
     const { at, principal, data } = answer.erasure;
     // The erasure stands whatever happens here. The eraser's loop tries again, and logs a failure.
-    const finished = await byDeadline(
-      this.eraser.finish({ project, data }),
-      caller.deadline - ANSWER_MS,
-    ).then(
+    const finished = await byDeadline(this.finish(answer.erasure), caller.deadline - ANSWER_MS).then(
       () => true,
       () => false,
     );
+    const { ended = NOTHING_ENDED } = data;
+    const { tokens, ...remaining } = remainingAfter(this.control.state, project, ended, this.clock.now());
     return {
       project,
       at,
@@ -63,9 +78,19 @@ export class EraseProjectHandler implements ICommandHandler<EraseProject> {
       reason: data.reason,
       events: data.events,
       slugs: Object.keys(data.slugs),
+      ended: { tokens: ended.tokens.length, freezes: ended.freezes.length, policies: ended.policies.length },
+      remaining: managesTokens(caller.principal) ? { tokens, ...remaining } : remaining,
       finished,
       needsScavenge: this.store.needsScavenge,
     };
+  }
+
+  private async finish({ project, data }: EventOf<'ProjectErased'>): Promise<void> {
+    await this.eraser.finish({ project, data });
+    // The caller may give the name to someone else at once, so no replica may still take an old token.
+    if (this.settings.databaseUrl && Object.values(data.ended ?? {}).some(({ length }) => length > 0))
+      await untilAllCopiesAreNewer();
+    await this.control.confirm();
   }
 }
 

@@ -1,10 +1,12 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { erasedProject, nextErasure, type StoredErasure } from '../../../projections/erasure.js';
 import { ViewRunner } from '../../../projections/runner.js';
+import { slugsFromBeforeErasure } from '../../../projections/slugs/queries.js';
 import { Database } from '../../database/database.js';
 import { projectStream } from '../../domain/index.js';
 import { Loop } from '../../runtime/loop.js';
 import { EventStore } from '../../store/event-store.js';
+import { Control } from '../control/control.js';
 import { systemCaller } from '../http/system-caller.js';
 import { deleteErasedLogs } from '../logs/log-store.js';
 import { Log, logFailures } from '../observability/log.js';
@@ -28,6 +30,7 @@ export class Eraser implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly store: EventStore,
     private readonly views: ViewRunner,
     private readonly slugs: Slugs,
+    private readonly control: Control,
     log: Log,
   ) {
     this.loop = new Loop({
@@ -75,6 +78,8 @@ export class Eraser implements OnApplicationBootstrap, OnModuleDestroy {
   private async removeData({ project, data }: Omit<StoredErasure, 'id'>): Promise<void> {
     const { signal } = this.stopping;
     const stream = projectStream(project);
+    while (data.ended && (await this.control.endProjectAccess(systemCaller(), project, data.ended)))
+      signal.throwIfAborted();
     // The views drop the project first, so no reader looks for its events, and no log of its deployments can grow.
     await this.views.catchUp();
     await this.store.erase(stream, data.events, signal);
@@ -88,5 +93,9 @@ export class Eraser implements OnApplicationBootstrap, OnModuleDestroy {
       signal.throwIfAborted();
       await this.slugs.decide(systemCaller(), slug, { type: 'release', generation });
     }
+    // These were reserved after the erasure had listed the slugs, and before it was stored.
+    for (const { slug, generation } of await slugsFromBeforeErasure(this.database, project))
+      if (data.slugs[slug] !== generation)
+        await this.slugs.release(systemCaller(), project, slug, generation);
   }
 }

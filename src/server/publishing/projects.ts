@@ -14,6 +14,7 @@ import {
   fromSnapshot,
   hasEnded,
   isHeldWith,
+  losesProject,
   projectBytes,
   type ProjectContext,
   projectDecider,
@@ -25,10 +26,12 @@ import {
   type WantedDeployment,
 } from '../../domain/index.js';
 import { hasExpired, unknownToken } from '../access/authenticator.js';
+import { Principals } from '../access/principals.js';
 import { assertInScope } from '../access/scope.js';
 import { Uptime } from '../clock/uptime.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
 import type { Caller } from '../http/call.js';
+import { Refusal } from '../http/refusal.js';
 import { KnownClaims } from '../recovery/known-claims.js';
 import { Reads } from '../shares/reads.js';
 import type { StreamDefinition } from '../streams/stream-definition.js';
@@ -54,6 +57,12 @@ interface DecideOptions {
   readonly findEnded?: ProjectContext['findEnded'];
 }
 
+export class ProjectLostError extends Refusal {
+  constructor(token: string, project: string) {
+    super('forbidden', `The token "${token}" lost the project ${project} when that was erased.`);
+  }
+}
+
 /** Runs the domain's commands on projects' streams. Every handler of this folder goes through it. */
 @Injectable()
 export class Projects {
@@ -69,6 +78,7 @@ export class Projects {
     private readonly views: ViewRunner,
     private readonly database: Database,
     private readonly reads: Reads,
+    private readonly principals: Principals,
   ) {
     this.writer = writers.create({
       definition: projectStreams,
@@ -93,6 +103,7 @@ export class Projects {
   ): Promise<Answer> {
     const { principal, requestId, deadline } = caller;
     const answer = await this.writer.execute(project, deadline, (state) => {
+      this.refuseIfLost(caller, state);
       const context = {
         requestId,
         principal: principal.name,
@@ -123,6 +134,13 @@ export class Projects {
     return this.writer.execute(project, deadline, (state) =>
       decideErasure(state, command, { requestId, principal: principal.name, ...this.conditions.get() }),
     );
+  }
+
+  /** An erasure revokes tokens only after it is stored. Until then, none of them may begin the next project. */
+  private refuseIfLost({ principal }: Caller, { name, erasure }: ProjectState): void {
+    const ended = erasure?.data.ended;
+    const token = ended && this.principals.tokenOf(principal);
+    if (token && losesProject(token, name, ended)) throw new ProjectLostError(principal.name, name);
   }
 
   private async lookUp(project: string, wanted: WantedDeployment): Promise<DeploymentState | undefined> {

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
 import { ConditionsModule } from '../conditions/conditions.module.js';
 import { ControlModule } from '../control/control.module.js';
 import { ListLocksHandler } from '../locks/list-locks.query.js';
@@ -20,7 +21,7 @@ import { ReleaseSlugHandler, ReserveSlugHandler } from './slugs.commands.js';
 import { Slugs } from './slugs.js';
 
 @Module({
-  imports: [ControlModule, ConditionsModule],
+  imports: [AccessModule, ControlModule, ConditionsModule],
   controllers: [PublishingController, LocksController],
   providers: [
     Admission,

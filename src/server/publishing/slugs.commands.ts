@@ -43,18 +43,14 @@ export class ReserveSlugHandler implements ICommandHandler<ReserveSlug> {
 
 @CommandHandler(ReleaseSlug)
 export class ReleaseSlugHandler implements ICommandHandler<ReleaseSlug> {
-  constructor(
-    private readonly slugs: Slugs,
-    private readonly projects: Projects,
-  ) {}
+  constructor(private readonly slugs: Slugs) {}
 
   async execute({ caller, project, slug }: ReleaseSlug): Promise<SlugAnswer> {
     const { owner, generation } = await this.slugs.decide(caller, slug, { type: 'read' });
     if (owner !== project)
       throw new Refusal('not_found', `The project ${project} does not own the slug ${slug}.`);
-    const answer = await this.projects.decide(caller, project, { type: 'retireSlug', slug, generation });
+    const answer = await this.slugs.release(caller, project, slug, generation);
     if (answer.kind === 'refused') throw explainRefusal(answer);
-    await this.slugs.decide(caller, slug, { type: 'release', generation });
     return { slug, project, reserved: false };
   }
 }

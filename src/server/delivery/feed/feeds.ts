@@ -111,7 +111,7 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
       throw error;
     }
     for (const reader of this.readers)
-      if (!(await this.authenticator.isValid(reader.token.bearer))) this.end(reader);
+      if (!(await this.authenticator.isValid(reader.token.bearer, reader.scope))) this.end(reader);
   }
 
   private endAll(): void {

@@ -132,7 +132,7 @@ function whatHappened(event: AuditItem, deployment: Deployment | null): string {
     case 'TokenRotated':
       return `${principal} rotated the token ${quote(event.data.name)}.`;
     case 'TokenRevoked':
-      return `${principal} revoked the token ${quote(event.data.name)}.`;
+      return `${principal} revoked the token ${quote(event.data.name)}${event.data.onlyFor ? ` for ${quote(event.data.onlyFor)}` : ''}.`;
   }
 }
 
