@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { ServerResponse } from 'node:http';
 import { AuditLog } from '../../../../projections/audit/log.js';
 import { inScope } from '../../../../projections/scope.js';
@@ -8,6 +8,7 @@ import { Loop } from '../../../runtime/loop.js';
 import { nextPage } from '../../../store/follow-log.js';
 import { Authenticator } from '../../access/authenticator.js';
 import { Control } from '../../control/control.js';
+import { BackgroundService } from '../../lifecycle/background-service.js';
 import { Log, logFailures } from '../../observability/log.js';
 import { Metrics } from '../../observability/metrics.js';
 import { HistoryGate } from '../../recovery/history-gate.js';
@@ -24,9 +25,9 @@ const PAGE_SIZE = 1000;
 
 /** A replica's open feeds. */
 @Injectable()
-export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
+export class Feeds extends BackgroundService {
   private readonly readers = new Set<Reader>();
-  private readonly tokenChecks: Loop;
+  protected readonly loop: Loop;
   private readonly shares = new Shares(SHARED_LIMITS.feeds);
   private readonly pages = new FairQueue(SHARED_LIMITS.feedPages);
 
@@ -39,12 +40,13 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
     metrics: Metrics,
     { detector }: HistoryGate,
   ) {
+    super();
     metrics.gauge('shiplock_open_feeds', 'Live feeds open on this replica.', () => this.count);
     // The events may live elsewhere and still confirm tokens. A feed that stayed open would look current while it is not.
     database.onConnectionLost(() => this.endAll());
     // Their positions may lie in history that has been lost.
     detector.onDoubt(() => this.endAll());
-    this.tokenChecks = new Loop({
+    this.loop = new Loop({
       intervalMs: CHECK_TOKENS_MS,
       run: () => this.checkTokens(),
       onError: logFailures(log, 'cannot confirm the tokens of open feeds'),
@@ -80,14 +82,6 @@ export class Feeds implements OnApplicationBootstrap, OnModuleDestroy {
 
   get count(): number {
     return this.readers.size;
-  }
-
-  onApplicationBootstrap(): void {
-    this.tokenChecks.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.tokenChecks.stop();
   }
 
   /** Gives the end of the log. */
