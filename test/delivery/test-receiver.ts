@@ -59,8 +59,8 @@ export async function startReceiver(cleanUp: CleanUp, answer: (message: Received
 }
 
 /** A new store on a manual clock, for replicas that each test configures for itself. */
-export async function newSite(cleanUp: CleanUp) {
-  const { settings: storage, drop } = await createTestStorage();
+export async function newSite(cleanUp: CleanUp, options?: Parameters<typeof createTestStorage>[0]) {
+  const { settings: storage, drop } = await createTestStorage(options);
   cleanUp(drop);
   const clock = new ManualClock();
   const logged: string[] = [];

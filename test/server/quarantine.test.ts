@@ -114,7 +114,8 @@ describeWithPostgres('a project that the views cannot fold', () => {
   });
 
   test('is set aside on a running replica when a rebuild is the first to meet the damage', async () => {
-    const site = await newSite(cleanUp);
+    // Only in PostgreSQL can a stored event be overwritten.
+    const site = await newSite(cleanUp, { eventStoreServer: '' });
     const server = await site.start();
     await server.api.deploy('bad');
     await server.api.environment('bad');
