@@ -1,3 +1,6 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Shiplock as Client } from '../src/client/index.js';
 import type { Connection } from './connection.js';
 import {
   complete,
@@ -17,6 +20,12 @@ export interface Stocked extends Shiplock {
   readonly early: string;
   readonly oldRequestId: string;
   readonly oldDeploymentId: string;
+  /** The stored policies, as a file. */
+  readonly policyFile: string;
+  /** A file with a policy for every project, which is only tried. */
+  readonly trialFile: string;
+  /** The token of a person who may approve deploys of the project `guarded`. */
+  readonly approverToken: string;
 }
 
 export interface Sizes {
@@ -27,6 +36,20 @@ export interface Sizes {
 
 const SHOP_EVENTS = Number(process.env.BENCH_EVENTS ?? 1_000_000);
 export const LARGE_STORE: Sizes = { shopEvents: SHOP_EVENTS, projects: SHOP_EVENTS / 20, environments: 5000 };
+
+const POLICIES = [
+  {
+    name: 'guarded',
+    project: 'guarded',
+    environment: 'production',
+    after: { environment: 'staging' },
+    approvals: { count: 1 },
+    locks: { database: 'exclusive' as const },
+  },
+];
+const TRIED_POLICIES = [
+  { name: 'everywhere', after: { environment: 'staging' }, locks: { database: 'shared' } },
+];
 
 const CLIENTS = 64;
 /** Each deploy has a request, a claim, two heartbeats and an ending; every other one meets a rejected rival. */
@@ -75,6 +98,10 @@ export async function stock(stage: Stage, { shopEvents, projects, environments }
   await repeat(shiplock, projects, (connection, _, turn) =>
     deploy(connection, `team-${turn % 97}%2Fapp-${turn}`, 'production', turn),
   );
+  await repeat(shiplock, 1, (connection) => deploy(connection, 'guarded', 'staging', 1), 1);
+  const admin = new Client({ url: shiplock.url, token: shiplock.token });
+  await admin.applyPolicies({ policies: POLICIES });
+  const approver = await admin.createToken({ name: 'approver', role: 'deployer', person: 'approver' });
   await shiplock.settle();
   // Autovacuum would have done this long ago in a store that took months to fill.
   const { SHIPLOCK_DATABASE_URL: databaseUrl } = shiplock.variables;
@@ -93,5 +120,14 @@ export async function stock(stage: Stage, { shopEvents, projects, environments }
     early,
     oldRequestId: rejection.requestId,
     oldDeploymentId: rejection.data.blockedBy.deploymentId,
+    policyFile: writePolicies(stage, POLICIES),
+    trialFile: writePolicies(stage, TRIED_POLICIES),
+    approverToken: approver.token,
   };
+}
+
+function writePolicies(stage: Stage, policies: object[]): string {
+  const file = join(stage.newFolder(), 'policies.json');
+  writeFileSync(file, JSON.stringify({ policies }));
+  return file;
 }

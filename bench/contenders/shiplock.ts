@@ -15,6 +15,7 @@ export interface Claim {
 }
 
 export interface Shiplock extends Contender {
+  readonly token: string;
   readonly checkout: string;
   readonly program: Program;
   /** What its local commands and clients need. */

@@ -20,11 +20,16 @@ export async function timePages(browser: Browser, { url, token, early }: Stocked
     Project: ['/projects/shop', 'tbody tr'],
     Audit: ['/audit', 'tbody tr'],
     Freezes: ['/freezes', '.card.blank'],
+    Approvals: ['/approvals', '.card.blank'],
+    Policies: ['/policies', 'tbody tr'],
+    Locks: ['/locks', '.free-locks'],
+    Tokens: ['/tokens', 'tbody tr'],
+    Insights: ['/insights', '.recharts-surface'],
     'Timeline of 100 ms of a project': [`/timeline?project=shop&since=${justBefore}&until=${early}`, '.lane'],
   } as const;
   const storageState = {
     cookies: [],
-    origins: [{ origin: url, localStorage: [{ name: 'shiplock.token', value: token! }] }],
+    origins: [{ origin: url, localStorage: [{ name: 'shiplock.token', value: token }] }],
   };
   const timings: Timings = {};
   for (const [name, [path, shown]] of Object.entries(pages)) {

@@ -1,5 +1,6 @@
+import { until } from '../../test/support/until.js';
 import { Connection, field } from '../connection.js';
-import { complete, heartbeat, publish } from '../contenders/shiplock.js';
+import { complete, cycle, heartbeat, publish } from '../contenders/shiplock.js';
 import { millisecondsOf } from '../load.js';
 import type { Stocked } from '../stores.js';
 
@@ -33,6 +34,15 @@ export function readRoutes({ early, oldRequestId, oldDeploymentId }: Stocked): R
     'Explain a request': `/v1/explanations?requestId=${oldRequestId}`,
     'Explain by project and time': `/v1/explanations?project=shop&at=${early}`,
     'Export 20 ms of a project': `/v1/projects/shop/export?since=${justBefore}&until=${early}`,
+    'Deployments of a version': '/v1/deployments?version=no-such-version',
+    'Deployments of a kind': '/v1/deployments?kind=task',
+    'Audit by an unknown principal': '/v1/audit?principal=no-one',
+    'Needs attention': '/v1/attention',
+    Approvals: '/v1/approvals',
+    Policies: '/v1/policies',
+    'Policies of an environment': '/v1/projects/guarded/environments/production/policies',
+    Locks: '/v1/locks',
+    Slugs: '/v1/projects/shop/slugs',
     Freezes: '/v1/freezes',
     Tokens: '/v1/tokens',
     'Who am I': '/v1/whoami',
@@ -40,7 +50,7 @@ export function readRoutes({ early, oldRequestId, oldDeploymentId }: Stocked): R
   };
 }
 
-/** One call of every route but the feed and `verify`, which are timed as a load and as a command. */
+/** One call of each route. Those that stream or read much of the log are timed as a load or as a command. */
 export async function timeRoutes(store: Stocked): Promise<Timings> {
   const connection = new Connection(store.url, store.token);
   const timings: Timings = {};
@@ -53,6 +63,9 @@ export async function timeRoutes(store: Stocked): Promise<Timings> {
 
   const claim = await time('Publish', () => publish(connection, 'shop'));
   await time('Heartbeat', () => heartbeat(connection, claim));
+  const output = { claimToken: claim.claimToken, offset: 0, text: 'A line of output.\n'.repeat(1000) };
+  await time('Write 18 kB of log', () => connection.post(`${claim.path}/log`, output, 200));
+  await time('Read 18 kB of log', () => connection.get(`${claim.path}/log`));
   await time('Cancel', () => connection.post(`${claim.path}/cancel`, { reason: 'timing' }, 200));
   await time('Complete', () => complete(connection, claim));
   const rollback = { to: store.oldDeploymentId, runBy: 'orchestrator' };
@@ -62,6 +75,27 @@ export async function timeRoutes(store: Stocked): Promise<Timings> {
   const path = `/v1/projects/shop/deployments/${field(answer, 'id')}`;
   await time('Start', () => connection.post(`${path}/start`, { holder: 'worker' }, 200));
   await time('Force-release', () => connection.post(`${path}/force-release`, { reason: 'timing' }, 200));
+  const promotion = await time('Ask for a promotion', () =>
+    connection.post('/v1/projects/guarded/environments/production/publish', { from: 'staging' }, 202),
+  );
+  const promoted = {
+    path: `/v1/projects/guarded/deployments/${field(promotion, 'id')}`,
+    claimToken: field(promotion, 'claimToken'),
+  };
+  const approver = new Connection(store.url, store.approverToken);
+  await time('Approve, and get a lock', async () => {
+    await approver.post(`${promoted.path}/approve`, { reason: 'timing' }, 200);
+    await until(async () => field(await connection.get(promoted.path), 'status') !== 'queued', {
+      intervalMs: 1,
+    });
+  });
+  approver.close();
+  await heartbeat(connection, promoted);
+  await time('Complete, and free a lock', () => complete(connection, promoted));
+  await cycle(connection, 'short-lived');
+  await time('Erase a small project', () =>
+    connection.send('DELETE', '/v1/projects/short-lived', { reason: 'timing' }, 200),
+  );
   const setAndRemove = async (
     method: string,
     path: string,

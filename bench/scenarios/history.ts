@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Shiplock as Client } from '../../src/client/index.js';
 import { CLI, type Variables } from '../../test/support/process.js';
+import { until } from '../../test/support/until.js';
 import { Connection } from '../connection.js';
 import { cycle, publish, complete, MODE, newStorage, startShiplock } from '../contenders/shiplock.js';
 import { timeCommands } from '../interfaces/commands.js';
@@ -11,7 +13,6 @@ import { millisecondsOf, sample } from '../load.js';
 import { figure, median, printResults, printTable, type Result } from '../report.js';
 import type { Stage } from '../stage.js';
 import { LARGE_STORE, stock, type Stocked } from '../stores.js';
-import { timeStats } from './stats.js';
 import { timeStats } from './stats.js';
 
 /** Times the same calls on both stores in turn, prints the medians, and gives their ratios. */
@@ -100,6 +101,7 @@ async function replaySeconds(stage: Stage, rows: number): Promise<number> {
 async function maintenance(stage: Stage, { events, variables }: Stocked): Promise<Result[]> {
   const rebuild = await runCommand(stage, ['rebuild'], variables);
   const verify = await runCommand(stage, ['verify'], variables);
+  const digest = await runCommand(stage, ['digest'], variables);
   const file = join(stage.newFolder(), 'backup.jsonl');
   const backup = await runCommand(stage, ['backup', file], variables);
   const restore = await runCommand(stage, ['restore', file], { ...variables, ...(await newStorage(stage)) });
@@ -109,11 +111,22 @@ async function maintenance(stage: Stage, { events, variables }: Stocked): Promis
     [`Rebuild ${of}, peak memory`, rebuild.megabytes, ' MB'],
     [`Verify ${of}, per million`, (verify.seconds * 1e6) / events, ' s', { under: 60 }],
     [`Verify ${of}, peak memory`, verify.megabytes, ' MB', { under: 300 }],
+    [`Digest ${of}`, events / digest.seconds, ' events/s'],
+    [`Digest ${of}, peak memory`, digest.megabytes, ' MB', { under: 300 }],
     [`Backup ${of}`, events / backup.seconds, ' events/s'],
     [`Backup ${of}, peak memory`, backup.megabytes, ' MB', { under: 300 }],
     [`Restore ${of}`, events / restore.seconds, ' events/s'],
     [`Restore ${of}, peak memory`, restore.megabytes, ' MB', { under: 300 }],
   ];
+}
+
+/** Until the events are removed and the views have caught up. */
+async function erasureSeconds(stage: Stage, { variables }: Stocked): Promise<number> {
+  const { url, token, settle } = await startShiplock(stage, variables);
+  const client = new Client({ url, token });
+  const erase = async (): Promise<boolean> =>
+    (await client.eraseProject('shop', { reason: 'timing' })).finished;
+  return (await millisecondsOf(() => until(erase, { timeoutMs: 600_000 }).then(settle))) / 1000;
 }
 
 export async function history(stage: Stage): Promise<void> {
@@ -140,7 +153,7 @@ export async function history(stage: Stage): Promise<void> {
     return timings;
   });
   const pages = ['Deployments', 'Deployments of a project', 'Audit', 'Audit of a project', 'Environments'];
-  printResults(`${figure(SHOP_EVENTS)} events in one project (${MODE})`, [
+  printResults(`${figure(LARGE_STORE.shopEvents)} events in one project (${MODE})`, [
     ['Cold first decision', median(firstDecisions), ' ms', { under: 50 }],
     ['Start-up, against the small store', cold['Start-up']!, '×', { under: 2 }],
     [
@@ -150,9 +163,9 @@ export async function history(stage: Stage): Promise<void> {
       { under: 2 },
     ],
     ['Deciding with 5,000 environments, against 2', wideRatio, '×', { under: 2 }],
-    ...(await timeStats(large)),
     ...statistics,
     ...(await maintenance(stage, large)),
+    ['Erasing the largest project', await erasureSeconds(stage, large), ' s'],
     ['Replay of 10,000 rows', await replaySeconds(stage, 10_000), ' s'],
     ['Replay of 100,000 rows', await replaySeconds(stage, 100_000), ' s', { under: 5 }],
   ]);

@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AUDIENCE, githubClaims, TestProvider } from '../../test/support/oidc-provider.js';
 import { newStorage, type Shiplock, startShiplock } from '../contenders/shiplock.js';
 import { repeat } from '../load.js';
 import { cycles, race } from '../race.js';
@@ -14,6 +13,8 @@ const CPU_CYCLES = 1500;
 
 /** One server, called with an API token and with a job's JWT. Every request is sent alone, so each carries the JWT. A tenth more cost is a rate of 0.91. */
 export async function jwt(stage: Stage): Promise<void> {
+  // On Node 20 the provider prints a warning as it loads, which the other scenarios should not show.
+  const { AUDIENCE, githubClaims, TestProvider } = await import('../../test/support/oidc-provider.js');
   const provider = await new TestProvider().start();
   stage.onClear(() => provider.stop());
   const grants = [{ when: { repository_owner_id: '4242' }, role: 'deployer' }];
