@@ -1,5 +1,6 @@
 import crypto from 'node:crypto';
 import { syncBuiltinESMExports } from 'node:module';
+import timers from 'node:timers/promises';
 import type { Random } from './random.js';
 
 export const EPOCH = Date.parse('2027-03-01T12:00:00Z');
@@ -108,6 +109,7 @@ export class World {
         'setTimeout',
         (run: () => void, ms = 1) => this.schedule(this.current, Math.max(ms, 1), run),
       ],
+      [timers, 'setTimeout', sleep],
       [globalThis, 'setImmediate', (run: () => void) => this.schedule(this.current, 0.01, run)],
       [globalThis, 'clearTimeout', (task?: Task) => task && (task.run = undefined)],
       [performance, 'now', () => this.now - this.current.startedAt],
