@@ -1,5 +1,6 @@
 import type { Kind } from '../contract/index.js';
 import { type DeploymentState, isPlainDeploy } from './deployment.js';
+import { steadyTime } from './steady-time.js';
 
 /** The deployments that keep an environment frozen until someone releases them. */
 export interface Holds {
@@ -14,10 +15,17 @@ export interface Holds {
 export function holdOptionFor(ended: DeploymentState): 'holdOnAbandon' | 'holdOnFailure' | undefined {
   if (ended.status === 'abandoned') return ended.reason === 'forced' ? undefined : 'holdOnAbandon';
   // A migration that is stopped half-way is as bad as one that fails, and one that is promoted has the kind `deploy`.
-  // Any other deploy is stopped to make way for another.
   const isUnsafeToStop = !isPlainDeploy(ended) || Object.values(ended.locks ?? {}).includes('exclusive');
-  const hasFailed = ended.status === 'failed' || (ended.status === 'cancelled' && isUnsafeToStop);
+  // Any other deploy may be cancelled to make way for the next. No one has chosen that if it timed out or got a signal.
+  const isMakingWay = !isUnsafeToStop && ended.cancelRequested && !hasOverrun(ended);
+  const hasFailed = ended.status === 'failed' || (ended.status === 'cancelled' && !isMakingWay);
   return hasFailed ? 'holdOnFailure' : undefined;
+}
+
+function hasOverrun({ maxRunSeconds, startedAt, endedAt, internal: { shifts } }: DeploymentState): boolean {
+  if (maxRunSeconds === null || startedAt === null || endedAt === null) return false;
+  const start = steadyTime({ at: startedAt, clockShiftMs: shifts?.startedAt });
+  return steadyTime({ at: endedAt, clockShiftMs: shifts?.endedAt }) - start >= 1000 * maxRunSeconds;
 }
 
 /** For a deployment that had started. Nothing if it leaves no hold. */

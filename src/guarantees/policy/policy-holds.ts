@@ -23,6 +23,9 @@ interface Notes {
   neededApproval?: boolean;
   wasDeclined?: boolean;
   hasExclusiveLock?: boolean;
+  wasAskedToStop?: boolean;
+  /** In steady time. */
+  startedAt?: number;
   /** A rule that its override passed, until the log says so. */
   unrecordedOverride?: string | undefined;
   /** Those of its claim and its start. */
@@ -71,7 +74,10 @@ class PolicyChecker implements Checker {
 
     const { fence = 0 } =
       event.type === 'DeploymentClaimed' ? event.data : (this.state.environment(entry) ?? {});
-    if (this.state.starting(entry)) this.target(event).started(deployment, fence);
+    if (this.state.starting(entry)) {
+      this.target(event).started(deployment, fence);
+      notes.startedAt = steadyTime(event);
+    }
     if (ENDINGS[event.type]) this.ending(event, deployment, notes, fence);
     return fault;
   }
@@ -95,6 +101,7 @@ class PolicyChecker implements Checker {
   private judge(event: EnvironmentEvent, deployment: OpenDeployment, notes: Notes): string | undefined {
     if (event.type === 'DeploymentClaimed') return this.claim(event, deployment, notes);
     if (event.type === 'DeploymentStarted') return this.start(event, deployment, notes);
+    if (event.type === 'CancellationRequested') notes.wasAskedToStop = true;
     if (event.type === 'ApprovalRequested') notes.neededApproval = true;
     if (event.type === 'ApprovalDeclined') notes.wasDeclined = true;
     if (event.type !== 'ApprovalGiven') return undefined;
@@ -208,11 +215,13 @@ class PolicyChecker implements Checker {
 function holdRuleFor(
   event: EnvironmentEvent,
   deployment: OpenDeployment,
-  { hasExclusiveLock }: Notes,
+  { hasExclusiveLock, wasAskedToStop, startedAt = Infinity }: Notes,
 ): 'holdOnAbandon' | 'holdOnFailure' | undefined {
   if (event.type === 'DeploymentAbandoned')
     return event.data.reason === 'forced' ? undefined : 'holdOnAbandon';
-  const wasStoppedHalfWay =
-    event.type === 'DeploymentCancelled' && (kindOf(deployment) !== 'deploy' || hasExclusiveLock);
-  return event.type === 'DeploymentFailed' || wasStoppedHalfWay ? 'holdOnFailure' : undefined;
+  if (event.type !== 'DeploymentCancelled')
+    return event.type === 'DeploymentFailed' ? 'holdOnFailure' : undefined;
+  const isInTime = steadyTime(event) - startedAt < 1000 * (deployment.request.maxRunSeconds ?? Infinity);
+  const madeWay = wasAskedToStop && isInTime && kindOf(deployment) === 'deploy' && !hasExclusiveLock;
+  return madeWay ? undefined : 'holdOnFailure';
 }

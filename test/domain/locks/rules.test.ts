@@ -171,11 +171,15 @@ describe('a hold', () => {
       .then({ tickets: ['shop/1 holding'] });
   });
 
-  test('follows a deploy that is stopped half-way only if it had a lock alone', () => {
-    given(...failedMigration)
+  test('follows a deploy that someone cancels only if it had a lock alone', () => {
+    given(...failedMigration, command('cancel', 'migrate/1'))
       .when(complete('migrate/1', 'cancelled'))
       .then({ deployments: { 'shop/1': 'lock' }, tickets: ['migrate/1 kept', 'shop/1 waiting'] });
-    given(policy('shop', { db: 'shared' }, { holdOnFailure: true }), publish('shop/1'))
+    given(
+      policy('shop', { db: 'shared' }, { holdOnFailure: true }),
+      publish('shop/1'),
+      command('cancel', 'shop/1'),
+    )
       .when(complete('shop/1', 'cancelled'))
       .then({ tickets: [] });
   });

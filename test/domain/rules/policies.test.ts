@@ -10,6 +10,7 @@ import {
   publish,
   rollback,
   running,
+  wait,
   waiting,
 } from './specification.js';
 
@@ -204,8 +205,17 @@ describe('holds', () => {
       .then({ refused: { code: 'environment_frozen', freeze: { deploymentId: 'migrate' } } });
   });
 
-  test('a success leaves none, nor does a deploy that is stopped', () => {
-    given(policy({ holdOnFailure: true }), deployed('migrate', task), cancelled('v1'))
+  test.each([
+    ['gets a signal', [running('v1')]],
+    ['runs out of time', [running('v1', { maxRunSeconds: 60 }), wait(60)]],
+  ])('so does a deploy that %s', (_, history) => {
+    given(policy({ holdOnFailure: true }), ...history, complete('cancelled'))
+      .when(publish('v2'))
+      .then({ refused: { code: 'environment_frozen', freeze: { deploymentId: 'v1' } } });
+  });
+
+  test('a success leaves none, nor does a deploy that someone cancels', () => {
+    given(policy({ holdOnFailure: true }), deployed('migrate', task), cancelled('v1', { maxRunSeconds: 60 }))
       .when(publish('v2'))
       .then({ accepted: { status: 'running' } });
   });
