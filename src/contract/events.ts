@@ -127,6 +127,7 @@ const ENVIRONMENT_EVENTS = {
       action: z.enum(['start', 'approve', 'decline']),
       denial: PolicyDenial,
       ...Review.pick({ person: true, aliases: true, teams: true }).partial().shape,
+      verified: requesterFields.verified,
     })
     .describe(
       'A policy kept the principal from this. The deployment is as it was. Repeats are not recorded.',

@@ -2,7 +2,7 @@ import type { ApprovalNeed, Deployment, EventData, PolicyDenial } from '../../co
 import { type Answer, type Refused, refused, type Review } from '../commands.js';
 import type { DecisionBuilder } from '../decision-builder.js';
 import { type DeploymentState, hasEnded } from '../deployment.js';
-import { type CallerIdentity, isNameOf, isOwnRequest } from '../persons.js';
+import { type CallerIdentity, isActor, isNameOf, isOwnRequest, type NamedCaller } from '../persons.js';
 import { countsFor, isAwaitingApproval } from './approval.js';
 import { listed } from './lists.js';
 
@@ -11,7 +11,7 @@ export function hasApproved(caller: CallerIdentity, { approval }: Pick<Deploymen
 }
 
 /** Why a caller may neither approve nor decline a deployment that needs approval. */
-export function findReviewerDenial(caller: CallerIdentity, deployment: Deployment): PolicyDenial | undefined {
+export function findReviewerDenial(caller: NamedCaller, deployment: Deployment): PolicyDenial | undefined {
   const { needs = [] } = deployment.approval ?? {};
   const open: ApprovalNeed | undefined = needs.find(({ missing }) => missing > 0) ?? needs[0];
   const others = open?.from ? `Ask one of these: ${listed(open.from)}.` : 'Ask another person.';
@@ -19,8 +19,7 @@ export function findReviewerDenial(caller: CallerIdentity, deployment: Deploymen
   const { person } = caller;
   if (!person)
     return deny("Only a person can approve or decline. Sign in, or use a token that is a person's own.");
-  // The actor may be only the caller's word. To believe it here can keep a person out, and lets no one in.
-  if (isOwnRequest(caller, deployment) || isNameOf(caller, deployment.actor?.trim().toLowerCase()))
+  if (isOwnRequest(caller, deployment) || isActor(caller, deployment))
     return deny(`This request is your own, so you can only cancel it. ${others}`);
   if (needs.length > 0 && !needs.some((need) => countsFor(need, { ...caller, person })))
     return deny(`"${person}" is not among those who may approve it. ${others}`);
@@ -37,15 +36,15 @@ export function denyAction(
   const { principal, caller } = decision.context;
   const isRepeat = internal.denied?.some((each) => each.action === action && each.principal === principal);
   if (!isRepeat) {
-    const { person, aliases, teams } = caller ?? {};
-    decision.emit('ActionDenied', { deploymentId, action, denial, person, aliases, teams });
+    const { person, aliases, teams, verified } = caller ?? {};
+    decision.emit('ActionDenied', { deploymentId, action, denial, person, aliases, teams, verified });
   }
   return { ...refused('policy_denied', decision.current(deploymentId)), denial };
 }
 
 export function review(decision: DecisionBuilder, command: Review, found: DeploymentState): Answer {
   const { type, deploymentId, reason } = command;
-  const { caller = {} } = decision.context;
+  const { caller = {}, principal } = decision.context;
   if (!found.approval) return refused('no_approval_needed', found);
   // Letting time advance first could grant the claim to the very waiter that is being declined.
   if (type === 'approve' || isAwaitingApproval(found)) decision.advance();
@@ -60,7 +59,7 @@ export function review(decision: DecisionBuilder, command: Review, found: Deploy
     type === 'approve' ? isAwaitingApproval(deployment) : !hasEnded(deployment) && !deployment.startedAt;
   if (isRepeat || !isOpen) return { ...decision.accepted(deploymentId), tooLate: !isRepeat };
 
-  const denial = findReviewerDenial(caller, deployment);
+  const denial = findReviewerDenial({ ...caller, name: principal }, deployment);
   if (denial) return denyAction(decision, deployment, type, denial);
 
   const { person = '', aliases, teams } = caller;

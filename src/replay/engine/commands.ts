@@ -76,8 +76,11 @@ export function withRecordedLocks(sent: ReplayCommand, recorded: readonly Enviro
 }
 
 function senderOf({ type, data, principal }: EnvironmentEvent): ReplayCommand['sender'] {
-  if (type === 'ApprovalGiven' || type === 'ApprovalDeclined' || type === 'ActionDenied')
-    return { principal, caller: { person: data.person, aliases: data.aliases, teams: data.teams } };
+  if (type === 'ApprovalGiven' || type === 'ApprovalDeclined' || type === 'ActionDenied') {
+    const { person, aliases, teams } = data;
+    const verified = type === 'ActionDenied' ? data.verified : undefined;
+    return { principal, caller: { person, aliases, teams, verified } };
+  }
   if (type === 'DeploymentStarted') return { principal, caller: { teams: data.teams } };
   // A start that found the deployment against a policy does not record its worker's teams.
   return type === 'DeploymentCancelled' && data.denial ? undefined : { principal };

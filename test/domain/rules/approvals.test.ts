@@ -126,6 +126,13 @@ describe('an approval', () => {
     ['the requester', { person: 'alice' }, inTeam('alice'), /your own/],
     ['the requester, renamed', { person: 'alice' }, inTeam('al', { aliases: ['alice'] }), /your own/],
     ['the actor of a shared token', { actor: 'Alice' }, inTeam('alice'), /your own/],
+    ['the actor, by the name of their token', { actor: 'token-of-alice' }, inTeam('alice'), /your own/],
+    [
+      'the actor, by the name that they signed in under',
+      { actor: 'ally' },
+      inTeam('alice', { verified: { provider: 'company', actor: 'Ally' } }),
+      /your own/,
+    ],
     ['a job that a person started', {}, { onBehalfOf: 'carol', teams: ['release'] }, /Only a person/],
     ['a person who is not named', {}, { person: 'mallory' }, /team:release, carol/],
   ])('does not come from %s', (_, request, caller, detail) => {
