@@ -77,7 +77,7 @@ describeWithPostgres('a recovery on a serving system', () => {
     expect(await metric()).toBe(`${site.clock.now() / 1000}`);
     const [{ payload }] = await receiver.read(1);
     expect(payload).toMatchObject({ type: 'RecoveryStarted', data: { principal: 'admin' } });
-    expect(payload.text).toContain('the volume was rolled back');
+    expect(payload.text).toMatch(/the volume was rolled back.*token that was revoked/);
   });
 
   test('lets an admin end the pause within their scope, and nowhere else', async () => {

@@ -11,6 +11,7 @@ import {
   whyOutdated,
   whyRejected,
 } from '../../../wording/index.js';
+import { REPEAT_LOST_CHANGES } from '../../../wording/recovery.js';
 import { quote } from './slack-markup.js';
 
 const LOCK_STEPS: Record<LockEventType, string> = {
@@ -124,7 +125,7 @@ function whatHappened(event: AuditItem, deployment: Deployment | null): string {
     case 'TokenCreated':
       return `${principal} created the ${event.data.role} token ${quote(event.data.name)}.`;
     case 'RecoveryStarted':
-      return `Shiplock's store may have lost history${because(event.data.detail)}. Deploys pause for at least ${event.data.pauseSeconds} s. Check what is live.`;
+      return `Shiplock's store may have lost history${because(event.data.detail)}. Deploys pause for at least ${event.data.pauseSeconds} s. Check what is live. ${REPEAT_LOST_CHANGES}`;
     case 'RecoveryPauseExtended':
       return `The recovery pauses ${quote(event.data.project)} in ${quote(event.data.environment)} for ${event.data.pauseSeconds} s, since a forgotten deploy there had that lease.`;
     case 'RecoveryPauseEnded':
