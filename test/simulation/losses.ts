@@ -45,7 +45,9 @@ export class Losses {
       this.intervals.push({ from: copy.takenAt, until: world.now });
 
       const { history } = postgres;
-      const noteLoss = (cause: string) => history.noteLoss({ cause, detail: 'A test.' }, postgres.clock());
+      // As `shiplock restore` and `shiplock recover` do, it notes the time of its own machine too.
+      const noteLoss = (cause: string) =>
+        history.noteLoss({ cause, detail: 'A test.', machineTime: Date.now() }, postgres.clock());
       const allKnowMore = cluster.replicas.every(({ link }) => link.knownPosition > copy.log.length);
       if (way === 'failover') history.timeline++;
       if (way === 'dump') history.identity++;
