@@ -15,7 +15,7 @@ const layers = {
     'src/(contract|domain|wording|guarantees|replay|config|runtime|database|store)',
     'projections',
   ],
-  'src/client': ['src/contract', 'src/wording'],
+  'src/client': ['src/contract'],
   'src/mcp': ['src/client', 'src/contract', 'src/(wording|replay)'],
   'src/web': ['src/client', 'src/contract', 'src/(wording|replay)'],
   'src/cli': ['src/client', 'src/contract', 'src/(wording|replay)', 'src/config', 'src/mcp', 'src/server'],

@@ -1,4 +1,5 @@
-import { COLOUR_CODE, colourSettings, LogCleaner, withoutColours } from '../wording/log-text.js';
+import { COLOUR_CODE } from '../collections/terminal-codes.js';
+import { colourSettings, LogCleaner, withoutColours } from '../wording/log-text.js';
 import { inertLines, write } from './output.js';
 
 const RESET = '\x1b[0m';

@@ -1,4 +1,4 @@
-import { startOfUnfinishedCode } from '../../wording/log-text.js';
+import { startOfUnfinishedCode } from '../../collections/terminal-codes.js';
 import { ShownText } from './shown-text.js';
 import { spellingsOf } from './spellings.js';
 

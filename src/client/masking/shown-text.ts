@@ -1,4 +1,4 @@
-import { codesIn } from '../../wording/log-text.js';
+import { codesIn } from '../../collections/terminal-codes.js';
 
 /** Text as a reader of the log sees it, without colours and other codes, and the way back to places in the original. */
 export class ShownText {

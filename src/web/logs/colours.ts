@@ -1,5 +1,6 @@
 import type { CSSProperties } from 'react';
-import { COLOUR_CODE, colourSettings } from '../../wording/log-text.js';
+import { COLOUR_CODE } from '../../collections/terminal-codes.js';
+import { colourSettings } from '../../wording/log-text.js';
 
 export interface Span {
   readonly text: string;
