@@ -1,12 +1,11 @@
 import sql from 'sql-template-tag';
-import type { AttentionQuery, Page } from '../../src/contract/index.js';
+import type { AttentionQuery, EnvironmentRef, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import type { WatchedEnvironment } from '../../src/domain/index.js';
 import { inScope, type ReadScope } from '../scope.js';
 import { DEFAULT_PAGE_SIZE, selectWithinBytes, type Shape, toPage } from '../select.js';
 import { after, allOf, anyOf, run } from '../sql.js';
 import { view, VIEWS } from '../view.js';
-import type { EnvironmentRef } from './queries.js';
 import { isLiveFromBefore, matchesSearch, type Present } from './search.js';
 import { readWhole, wholeSql } from './stored.js';
 

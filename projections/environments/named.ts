@@ -1,8 +1,9 @@
+import type { EnvironmentRef } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import type { EnvironmentState } from '../../src/domain/index.js';
 import { DamagedViewError } from '../quarantine.js';
 import { VIEWS } from '../view.js';
-import { distinct, type EnvironmentRef, loadEachOnce } from './queries.js';
+import { distinct, loadEachOnce } from './queries.js';
 import { keyOf } from './stored.js';
 
 const PAGE_SIZE = 200;

@@ -1,6 +1,6 @@
 import sql, { raw, type Sql } from 'sql-template-tag';
 import { environmentKey } from '../../src/collections/environment-key.js';
-import type { EnvironmentsQuery, Page } from '../../src/contract/index.js';
+import type { EnvironmentRef, EnvironmentsQuery, Page } from '../../src/contract/index.js';
 import type { Queryable } from '../../src/database/database.js';
 import { emptyEnvironment, type EnvironmentState, isoTime } from '../../src/domain/index.js';
 import { type Columns, selectRows } from '../columns.js';
@@ -10,11 +10,6 @@ import { after, allOf, compare, run } from '../sql.js';
 import { view, VIEWS } from '../view.js';
 import { matchesSearch, type Present } from './search.js';
 import { keyOf, readOutline, readWhole, wholeSql } from './stored.js';
-
-export interface EnvironmentRef {
-  readonly project: string;
-  readonly environment: string;
-}
 
 const REF_COLUMNS: Columns<EnvironmentRef> = {
   project: ['text', ({ project }) => project],

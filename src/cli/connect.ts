@@ -65,6 +65,12 @@ export function connectAs(token: string, options: ConnectOptions): Shiplock {
   return new Shiplock({ url: serverUrl(options), token, headers: extraHeaders(options), retryMs });
 }
 
+/** The server that has the embedded store was started with these variables, so its port is among them. */
+export function connectToEmbeddedServer(options: ConnectOptions): Shiplock {
+  const port = Number(process.env.SHIPLOCK_PORT);
+  return connect(port ? { ...options, url: `http://127.0.0.1:${port}` } : options);
+}
+
 export function serverUrl(options: ConnectOptions): string {
   const url = options.url || DEFAULT_URL;
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Digest, DigestQuery, Shiplock, VerificationProgress } from '../client/index.js';
 import { count } from '../wording/index.js';
-import { connect, type ConnectOptions } from './connect.js';
+import { connect, type ConnectOptions, connectToEmbeddedServer } from './connect.js';
 import { bar, withProgress } from './progress.js';
 
 export const WHERE_IT_RUNS = `
@@ -19,15 +19,15 @@ interface Work<Result> {
 /** Runs work that reads the whole log, as `WHERE_IT_RUNS` says. */
 export function overWholeLog<Result>(command: Command, work: Work<Result>): Promise<Result> {
   const options = command.opts<ConnectOptions>();
-  const { SHIPLOCK_DATABASE_URL, SHIPLOCK_PORT } = process.env;
-  const remote = command.getOptionValueSource('url') === 'cli' || (options.url && !SHIPLOCK_DATABASE_URL);
+  const remote =
+    command.getOptionValueSource('url') === 'cli' || (options.url && !process.env.SHIPLOCK_DATABASE_URL);
   return withProgress(async (show) => {
     const onProgress: OnProgress = ({ step, done, total }) =>
       show(`${bar(done, total)} ${step === 'log' ? `Read ${count(done, 'event')}` : 'Comparing the views'}`);
     if (remote) return work.onServer(connect(options), { onProgress });
-    // A server that has this data directory was started with these variables, so its port is among them.
-    const url = SHIPLOCK_PORT?.trim() && `http://127.0.0.1:${SHIPLOCK_PORT.trim()}`;
-    return (await runHere(work, onProgress)) ?? work.onServer(connect({ ...options, url }), { onProgress });
+    return (
+      (await runHere(work, onProgress)) ?? work.onServer(connectToEmbeddedServer(options), { onProgress })
+    );
   });
 }
 

@@ -40,6 +40,9 @@ export const Environment = z
   .meta({ id: 'Environment' });
 export type Environment = z.infer<typeof Environment>;
 
+/** Names one environment. */
+export type EnvironmentRef = Readonly<Pick<Environment, 'project' | 'environment'>>;
+
 export interface Page<Item> {
   items: Item[];
   /** The `cursor` of the next page, or null on the last. */

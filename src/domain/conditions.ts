@@ -1,4 +1,4 @@
-import type { EventData, Freeze, WorkerAvailability } from '../contract/index.js';
+import type { EnvironmentRef, EventData, Freeze, WorkerAvailability } from '../contract/index.js';
 import type { ClockShift } from './events.js';
 import type { PolicySet } from './policies/policy-set.js';
 
@@ -6,7 +6,7 @@ import type { PolicySet } from './policies/policy-set.js';
 export interface Recovery extends EventData<'RecoveryStarted'>, ClockShift {
   readonly at: string;
   /** The patterns for which an admin has ended the pause. */
-  readonly pauseEndedFor: readonly { readonly project: string; readonly environment: string }[];
+  readonly pauseEndedFor: readonly EnvironmentRef[];
   /** The environments in which a forgotten holder may have a longer lease than the log knows of. */
   readonly pauseExtendedFor?: readonly EventData<'RecoveryPauseExtended'>[];
 }

@@ -7,7 +7,7 @@ export interface Decision<State, Event, Answer> {
   readonly answer: Answer;
 }
 
-/** All the rules of one kind of stream. There are three: for projects, for slugs and for the control stream. */
+/** All the rules of one kind of stream. Projects, slugs, locks and the control stream each have one. */
 export interface Decider<State, Command, Event, Answer, Context = CommandContext> {
   initialState(name: string): State;
   evolve(state: State, event: Event): State;

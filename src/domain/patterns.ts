@@ -1,3 +1,5 @@
+import type { EnvironmentRef } from '../contract/index.js';
+
 /**
  * Whether `name` fits `pattern`, where `*` stands for any run of characters. Given a second pattern as `name`, it
  * tells whether the first covers all that the second does. It never backtracks, as a regular expression could.
@@ -27,10 +29,7 @@ export interface Scope {
   readonly environments: readonly string[] | null;
 }
 
-export function isInScope(
-  { projects, environments }: Scope,
-  place: { project: string; environment: string },
-): boolean {
+export function isInScope({ projects, environments }: Scope, place: EnvironmentRef): boolean {
   return covers(projects, place.project) && covers(environments, place.environment);
 }
 
@@ -59,7 +58,7 @@ export function scopeOverlaps(scope: readonly string[] | null, pattern: string):
 }
 
 /** Whether the patterns of a policy or a freeze can apply to anything in a scope. Those who are bound by one may read it. */
-export function reachesInto(scope: Scope, patterns: { project: string; environment: string }): boolean {
+export function reachesInto(scope: Scope, patterns: EnvironmentRef): boolean {
   return (
     scopeOverlaps(scope.projects, patterns.project) && scopeOverlaps(scope.environments, patterns.environment)
   );

@@ -142,18 +142,15 @@ export function evolve(project: ProjectState, event: ProjectEvent): ProjectState
   }
   const requester = event.type === 'PublishRequested' ? event.principal : undefined;
   const { environments, bytesByPrincipal } = charge(project, environment, requester);
-  const { name, retiredSlugs, erasure } = project;
   return {
-    name,
+    ...project,
     revision,
     environments,
     bytesByPrincipal,
     active,
     recentlyEnded,
     keys,
-    retiredSlugs,
     retiredTickets,
-    erasure,
   };
 }
 

@@ -48,7 +48,7 @@ export function rememberKey(keys: RequestKeys, key: UsedKey): RequestKeys {
     if (byHash.get(oldest.hash) === oldest) byHash = byHash.delete(oldest.hash);
     oldestFirst = oldestFirst.shift();
   }
-  // Principals come and go, so a new one is the context to drop those whose keys have all expired.
+  // Principals come and go, so when a new one appears, those whose keys have all expired are dropped.
   const current = keys.has(key.principal)
     ? keys
     : keys.filter((own) => own.oldestFirst.some((used) => !hasExpired(used, key.usedAt)));

@@ -11,6 +11,10 @@ export function steadyTime({ at, clockShiftMs = 0 }: { readonly at: string } & C
   return Date.parse(at) - clockShiftMs;
 }
 
+export function steadyNow({ now, clockShiftMs = 0 }: { readonly now: number } & ClockShift): number {
+  return now - clockShiftMs;
+}
+
 /** What a clock with the shift `to` shows at the moment when one with the shift `from` showed `time`. */
 export function shifted(time: string, from: number | undefined, to: ClockShift): number {
   return Date.parse(time) - (from ?? 0) + (to.clockShiftMs ?? 0);

@@ -56,7 +56,7 @@ const describeNeed = ({ count, from, policy }: ApprovalNeed): string =>
   `${approvalsFrom(count, from)} (policy ${policy})`;
 
 /** The parts of an event's data that are worth a place in a list. */
-export function tellingFacts({ type, data }: AuditItem): [name: string, value: string][] {
+export function keyFacts({ type, data }: AuditItem): [name: string, value: string][] {
   const { blockedBy, freeze, outdated } = type === 'PublishRejected' ? data : {};
   const fields = new Map<string, unknown>(Object.entries(data));
   const denial = 'denial' in data ? data.denial : undefined;

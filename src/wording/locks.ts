@@ -1,4 +1,12 @@
-import type { Deployment, Lock, LockEntry, LockMode, LockSet, LockStatus } from '../contract/index.js';
+import type {
+  Deployment,
+  EnvironmentRef,
+  Lock,
+  LockEntry,
+  LockMode,
+  LockSet,
+  LockStatus,
+} from '../contract/index.js';
 
 export const LOCK_STATES: Record<LockStatus, string> = {
   holding: 'holding',
@@ -42,8 +50,6 @@ export function describeBlocker({ name, entry }: LockBlocker): string {
       return `${whose(entry)} may still have ${name} after a recovery, until ${entry.until}`;
   }
 }
-
-type EnvironmentRef = Pick<Deployment, 'project' | 'environment'>;
 
 function conflicting(
   where: EnvironmentRef,

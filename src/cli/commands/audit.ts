@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { AuditItem, AuditQuery, EventsQuery, EventType, Shiplock } from '../../client/index.js';
-import { CSV_HEADING, csvCells, tellingFacts } from '../../wording/audit-rows.js';
+import { CSV_HEADING, csvCells, keyFacts } from '../../wording/audit-rows.js';
 import { attributionOf, who } from '../../wording/index.js';
 import { connect, type ConnectOptions, withConnection } from '../connect.js';
 import { writeCsv } from '../csv.js';
@@ -110,6 +110,6 @@ function actorCell(event: AuditItem): string | null {
 }
 
 function details(event: AuditItem): string {
-  const pairs = tellingFacts(event).map(([name, value]) => `${name}=${value.slice(0, 100)}`);
+  const pairs = keyFacts(event).map(([name, value]) => `${name}=${value.slice(0, 100)}`);
   return [event.deploymentId ?? [], ...pairs].flat().join(' ');
 }

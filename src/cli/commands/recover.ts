@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Reason } from '../../contract/fields.js';
 import { REPEAT_LOST_CHANGES } from '../../wording/recovery.js';
-import { connect, type ConnectOptions, withConnection } from '../connect.js';
+import { connect, type ConnectOptions, connectToEmbeddedServer, withConnection } from '../connect.js';
 import { CliError } from '../exit.js';
 import { withExamples } from '../options.js';
 import { printResult } from '../output.js';
@@ -41,10 +41,8 @@ export function define(command: Command): void {
         return printResult({ store }, options, `${text} ${REPEAT_LOST_CHANGES}`);
       }
     }
-    // The server that has the embedded store was started with these variables, and SHIPLOCK_URL may name another.
-    const port = asksServer ? 0 : Number(process.env.SHIPLOCK_PORT);
-    const url = port ? `http://127.0.0.1:${port}` : options.url;
-    const recovery = await connect({ ...options, url }).recover(reason);
+    const shiplock = asksServer ? connect(options) : connectToEmbeddedServer(options);
+    const recovery = await shiplock.recover(reason);
     const text = `A recovery has started. New deploys pause for at least ${recovery.pauseSeconds} s.`;
     printResult({ recovery }, options, `${text} ${REPEAT_LOST_CHANGES}`);
   });

@@ -6,6 +6,7 @@ import type { EnvironmentForRules } from '../environment.js';
 import { createEvent } from '../events.js';
 import { grantFor } from '../grant.js';
 import { environmentOf, evolve, type ProjectState } from '../project.js';
+import { steadyNow } from '../steady-time.js';
 import { lockWaiter, readyWaiter } from '../waiting.js';
 import type { LockAttempt, LockGrant, LockNeeds, LockReport, NeedsLocks, SettleLocks } from './commands.js';
 import { areSameLocks } from './tickets.js';
@@ -73,10 +74,11 @@ export function decideSettleLocks(
   const advanced = decision.build({ kind: 'done' });
   const { name: project } = before;
   const needs = lockNeeds(environmentOf(advanced.state, environment), context);
-  const steadyNow = context.now - (context.clockShiftMs ?? 0);
   const unused = grants.filter(
     ({ deploymentId, reservedUntil = 0 }) =>
-      reservedUntil <= steadyNow && deploymentId !== needs.holderId && !needs.heldIds.includes(deploymentId),
+      reservedUntil <= steadyNow(context) &&
+      deploymentId !== needs.holderId &&
+      !needs.heldIds.includes(deploymentId),
   );
   const ticket = Math.max(0, ...unused.map((grant) => grant.ticket));
   const retirement =

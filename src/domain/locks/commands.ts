@@ -1,5 +1,5 @@
-import type { LockSet } from '../../contract/index.js';
-import type { LockPlace, LockTicket } from './tickets.js';
+import type { EnvironmentRef, LockSet } from '../../contract/index.js';
+import type { LockTicket } from './tickets.js';
 
 /* What passes between a project's stream and the stream of locks. */
 
@@ -34,7 +34,7 @@ export interface LockNeeds {
 }
 
 /** The answer to `settleLocks`. */
-export interface LockReport extends LockPlace, LockNeeds {
+export interface LockReport extends EnvironmentRef, LockNeeds {
   readonly kind: 'lockReport';
   readonly revision: number;
   /** No new claim of the environment can cite this ticket, or a lower one. */

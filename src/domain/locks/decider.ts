@@ -1,4 +1,4 @@
-import type { LockEventType } from '../../contract/index.js';
+import type { EnvironmentRef, LockEventType } from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import type { Decider, Decision } from '../decider.js';
 import { type CommandContext, createEvent, type LockEvent } from '../events.js';
@@ -8,8 +8,7 @@ import {
   areSameLocks,
   evolveLocks,
   isGranted,
-  isSamePlace,
-  type LockPlace,
+  isSameEnvironment,
   type LockState,
   type LockTicket,
   type LockUser,
@@ -21,7 +20,7 @@ const GRANTS_PER_DECISION = 100;
 
 export type LockCommand =
   /** For a request that is not recorded yet: grants its locks at once, or says what is in the way. */
-  | ({ readonly type: 'acquire' } & LockPlace & LockRequest)
+  | ({ readonly type: 'acquire' } & EnvironmentRef & LockRequest)
   /** Brings an environment's tickets level with what its project's stream has shown. */
   | { readonly type: 'reconcile'; readonly report: LockReport }
   /** Only grants what can be granted, as every command does. */
@@ -56,7 +55,7 @@ class LockDecision {
 
   emit(
     type: LockEventType,
-    { project, environment, ticket, deploymentId, locks }: LockPlace & LockRequest & { ticket: number },
+    { project, environment, ticket, deploymentId, locks }: EnvironmentRef & LockRequest & { ticket: number },
     revision?: number,
   ): void {
     const data = { ticket, environment, deploymentId, locks, revision };
@@ -96,7 +95,8 @@ function acquire(decision: LockDecision, command: LockCommand & { type: 'acquire
 /** A report may be out of date. That can cost a waiter time, but never frees a lock that is in use. */
 function reconcile(decision: LockDecision, report: LockReport): void {
   const { revision, retiredTicket, holderId, heldIds, waiter } = report;
-  const own = (): LockTicket[] => decision.state.tickets.filter((ticket) => isSamePlace(ticket, report));
+  const own = (): LockTicket[] =>
+    decision.state.tickets.filter((ticket) => isSameEnvironment(ticket, report));
   for (const ticket of own().filter(isGranted)) {
     if (heldIds.includes(ticket.deploymentId)) {
       if (ticket.status !== 'kept') decision.emit('LocksKept', ticket);

@@ -1,12 +1,5 @@
-import type { LockSet } from '../../contract/index.js';
-import {
-  isGranted,
-  isSamePlace,
-  type LockPlace,
-  type LockState,
-  type LockTicket,
-  type LockUser,
-} from './tickets.js';
+import type { EnvironmentRef, LockSet } from '../../contract/index.js';
+import { isGranted, isSameEnvironment, type LockState, type LockTicket, type LockUser } from './tickets.js';
 
 export interface LockConflict {
   readonly lock: string;
@@ -14,7 +7,7 @@ export interface LockConflict {
   readonly user: LockUser;
 }
 
-type Applicant = LockPlace & { readonly locks: LockSet };
+type Applicant = EnvironmentRef & { readonly locks: LockSet };
 
 /** Users by the locks that they use. */
 class LockUsers {
@@ -33,7 +26,7 @@ class LockUsers {
   conflictWith(applicant: Applicant): LockConflict | undefined {
     for (const [lock, mode] of Object.entries(applicant.locks)) {
       const rivals = this.byLock.get(lock)?.[mode === 'exclusive' ? 'all' : 'exclusive'];
-      const user = rivals?.find((rival) => !isSamePlace(rival, applicant));
+      const user = rivals?.find((rival) => !isSameEnvironment(rival, applicant));
       if (user) return { lock, user };
     }
     return undefined;

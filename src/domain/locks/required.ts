@@ -1,14 +1,20 @@
-import type { Kind, LockMode, LockSet, Policy, REHEARSAL_PREFIX } from '../../contract/index.js';
+import type {
+  EnvironmentRef,
+  Kind,
+  LockMode,
+  LockSet,
+  Policy,
+  REHEARSAL_PREFIX,
+} from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import { policiesFor, type PolicySet } from '../policies/policy-set.js';
-import type { LockPlace } from './tickets.js';
 
 const REHEARSALS: typeof REHEARSAL_PREFIX = '_replay/';
 
 /** The locks that the policies ask of a kind of request, or of any kind. */
 export function requiredLocks(
   { policies }: Pick<Conditions, 'policies'>,
-  place: LockPlace & { readonly kind?: Kind },
+  place: EnvironmentRef & { readonly kind?: Kind },
 ): LockSet | undefined {
   return locksOf(policiesFor(policies, place), place.project);
 }

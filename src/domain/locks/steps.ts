@@ -1,14 +1,14 @@
-import type { LockSet } from '../../contract/index.js';
+import type { EnvironmentRef, LockSet } from '../../contract/index.js';
 import type { Answer, Publish, Rollback } from '../commands.js';
 import type { LockAttempt, LockReport, NeedsLocks, SettleLocks } from './commands.js';
 import type { LockAnswer, LockCommand } from './decider.js';
 import type { LockConflict } from './queue.js';
-import { isGranted, isSamePlace, type LockPlace, type LockState, type LockTicket } from './tickets.js';
+import { isGranted, isSameEnvironment, type LockState, type LockTicket } from './tickets.js';
 
 /*
  * The order of writes. Each function yields one command at a time and is given its answer, so the server, a replay and
  * a test all run the same steps. They may stop after any write: `settleLocks` finishes whatever is left, and
- * `unsettledPlaces` says where it is needed.
+ * `unsettledEnvironments` says where it is needed.
  */
 
 export type LockWrite =
@@ -35,12 +35,12 @@ function* inLocks(command: LockCommand): LockSteps<LockAnswer> {
  * ticket that its own request has no more use for.
  */
 export function* settleLocks(
-  place: LockPlace,
+  place: EnvironmentRef,
   known: LockState,
   givenUp?: LockTicket,
 ): LockSteps<LockAnswer> {
   const grants = known.tickets
-    .filter((ticket) => isGranted(ticket) && isSamePlace(ticket, place))
+    .filter((ticket) => isGranted(ticket) && isSameEnvironment(ticket, place))
     .map((ticket) => (ticket.ticket === givenUp?.ticket ? { ...ticket, reservedUntil: undefined } : ticket));
   const report = yield* inProject(place.project, {
     type: 'settleLocks',

@@ -1,6 +1,6 @@
 import { environmentKey } from '../../collections/environment-key.js';
 import { groupBy } from '../../collections/group-by.js';
-import type { LockSet } from '../../contract/index.js';
+import type { EnvironmentRef, LockSet } from '../../contract/index.js';
 import type { Conditions } from '../conditions.js';
 import type { EnvironmentForRules } from '../environment.js';
 import { recoveryPause } from '../recovery.js';
@@ -10,7 +10,6 @@ import { requiredLocks } from './required.js';
 import {
   areSameLocks,
   isGranted,
-  type LockPlace,
   type LockState,
   type LockTicket,
   type LockUser,
@@ -19,14 +18,14 @@ import {
 
 /* What only a look across environments can show. Give these functions those that are busy, and those with tickets. */
 
-const placeOf = ({ project, name }: EnvironmentForRules): LockPlace => ({ project, environment: name });
+const placeOf = ({ project, name }: EnvironmentForRules): EnvironmentRef => ({ project, environment: name });
 
 /** Where `settleLocks` has work to do: after a crash, or when a freeze, a policy or the time has changed things. */
-export function unsettledPlaces(
+export function unsettledEnvironments(
   environments: readonly EnvironmentForRules[],
   state: LockState,
   conditions: Conditions,
-): LockPlace[] {
+): EnvironmentRef[] {
   const tickets = groupBy(state.tickets, environmentKey);
   return environments
     .filter(

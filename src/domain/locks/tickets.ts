@@ -1,4 +1,4 @@
-import type { LockSet, LockStatus } from '../../contract/index.js';
+import type { EnvironmentRef, LockSet, LockStatus } from '../../contract/index.js';
 import type { LockEvent } from '../events.js';
 import { steadyTime } from '../steady-time.js';
 
@@ -11,13 +11,8 @@ import { steadyTime } from '../steady-time.js';
 /** Longer than a request can take. */
 const RESERVED_FOR_MS = 5000;
 
-export interface LockPlace {
-  readonly project: string;
-  readonly environment: string;
-}
-
 /** Whoever has locks or waits for them. */
-export interface LockUser extends LockPlace {
+export interface LockUser extends EnvironmentRef {
   /** Null for a holder that a recovery may have forgotten. */
   readonly deploymentId: string | null;
   readonly locks: LockSet;
@@ -74,7 +69,7 @@ export function evolveLocks(state: LockState, event: LockEvent): LockState {
   }
 }
 
-export function isSamePlace(left: LockPlace, right: LockPlace): boolean {
+export function isSameEnvironment(left: EnvironmentRef, right: EnvironmentRef): boolean {
   return left.project === right.project && left.environment === right.environment;
 }
 

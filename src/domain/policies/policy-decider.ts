@@ -9,7 +9,7 @@ import type {
 } from '../../contract/index.js';
 import { type CommandContext, createEvent } from '../events.js';
 import { covers, isInScope, type Scope } from '../patterns.js';
-import type { PolicyEvent, PolicySet } from './policy-set.js';
+import { type PolicyEvent, policyOf, type PolicySet } from './policy-set.js';
 
 export const MAX_POLICIES = 10_000;
 /** Well within what the stores take in one append. */
@@ -111,7 +111,7 @@ export function changePolicies(
       return createEvent(context, 'PolicyRemoved', { name, revision, project, environment });
     }
     const event = createEvent(context, 'PolicySet', { ...after, revision });
-    set.push({ ...event.data, by: event.principal, setAt: event.at });
+    set.push(policyOf(event));
     return event;
   });
   const changed = new Set(changes.map(({ name }) => name));

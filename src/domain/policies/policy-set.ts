@@ -1,4 +1,4 @@
-import type { Kind, NamedPolicy, Policy, PolicyRef } from '../../contract/index.js';
+import type { EnvironmentRef, Kind, NamedPolicy, Policy, PolicyRef } from '../../contract/index.js';
 import type { EventOf } from '../events.js';
 import { matchesPattern } from '../patterns.js';
 
@@ -20,8 +20,11 @@ export function evolvePolicies({ items }: PolicySet, event: PolicyEvent): Policy
   const others = items.filter((policy) => policy.name !== name);
   if (event.type === 'PolicyRemoved') return { revision, items: others };
   const place = others.findLastIndex((policy) => policy.name < name) + 1;
-  const policy = { ...event.data, by: event.principal, setAt: event.at };
-  return { revision, items: others.toSpliced(place, 0, policy) };
+  return { revision, items: others.toSpliced(place, 0, policyOf(event)) };
+}
+
+export function policyOf({ data, principal, at }: EventOf<'PolicySet'>): Policy {
+  return { ...data, by: principal, setAt: at };
 }
 
 /** Policies that are not stored, for a replay. They count as newer than any that are. */
@@ -74,7 +77,7 @@ const NONE: readonly Policy[] = [];
 /** What applies to a request, sorted by name. Without a `kind`, what applies to any kind. */
 export function policiesFor(
   policies: PolicySet | undefined,
-  place: { readonly project: string; readonly environment: string; readonly kind?: Kind },
+  place: EnvironmentRef & { readonly kind?: Kind },
 ): readonly Policy[] {
   if (!policies?.items.length) return NONE;
   let buckets = indexes.get(policies);

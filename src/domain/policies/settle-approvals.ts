@@ -3,6 +3,7 @@ import type { Conditions } from '../conditions.js';
 import type { DeploymentState } from '../deployment.js';
 import { cancelledBy, type DueEvent, outdatedBy } from '../due-event.js';
 import type { EnvironmentForRules } from '../environment.js';
+import { steadyNow } from '../steady-time.js';
 import { approvalNeeds } from './applicant.js';
 import { APPROVAL_HOURS, isAwaitingApproval, missingApprovals } from './approval.js';
 import { policiesFor } from './policy-set.js';
@@ -41,7 +42,7 @@ export function settleApprovals(
       return outdatedBy(overtaker.id, waiter);
     if (approval.state !== 'pending') continue;
 
-    if (approvalDeadline(waiter) <= conditions.now - (conditions.clockShiftMs ?? 0)) {
+    if (approvalDeadline(waiter) <= steadyNow(conditions)) {
       const policy = approval.needs.find(({ missing }) => missing > 0)?.policy ?? '';
       const detail = `It was not approved within ${APPROVAL_HOURS} hours. Ask again if it is still wanted.`;
       return cancelledBy({ policy, rule: 'approvals', detail }, waiter);

@@ -1,4 +1,5 @@
 import { deleteProject, environmentKey } from '../../collections/environment-key.js';
+import type { EnvironmentRef } from '../../contract/index.js';
 import type { AnyEvent, EnvironmentEvent, EventOf } from '../../domain/index.js';
 import type { Checker, CheckerFactory, Finding } from '../checker.js';
 import { type ClientHistory, policiesKnownOnArrival } from '../client-history.js';
@@ -204,7 +205,7 @@ class PolicyChecker implements Checker {
     return { request, principal, environment, approvers, now: steadyTime(event), target };
   }
 
-  private target(place: { readonly project: string; readonly environment: string }): TargetHistory {
+  private target(place: EnvironmentRef): TargetHistory {
     const target = this.targets.get(environmentKey(place)) ?? new TargetHistory();
     this.targets.set(environmentKey(place), target);
     return target;

@@ -7,6 +7,7 @@ import {
   type AuditItem,
   type Deployment,
   type DeploymentOutcome,
+  type EnvironmentRef,
   type ExplainQuery,
   type Explanation,
   type ExplanationList,
@@ -18,7 +19,6 @@ import {
   type DeploymentState,
   FREEZE_EVENT_TYPES,
   isInScope,
-  type LockPlace,
   requiredLocks,
   SYSTEM_PRINCIPAL,
   withDeadlinesOn,
@@ -181,7 +181,10 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   }
 
   /** By the policies of the request's own time. */
-  private async locksAskedOf(place: LockPlace & { kind: Kind }, at: string): Promise<LockSet | undefined> {
+  private async locksAskedOf(
+    place: EnvironmentRef & { kind: Kind },
+    at: string,
+  ): Promise<LockSet | undefined> {
     const restrictions = await this.history.restrictionsAt(
       place,
       Date.parse(at) + 1,

@@ -1,6 +1,5 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { EnvironmentRef } from '../../../projections/environments/queries.js';
-import type { Environment } from '../../contract/index.js';
+import type { Environment, EnvironmentRef } from '../../contract/index.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
 import { Clock } from '../../runtime/clock.js';
 import { HistoryReader } from './history-reader.js';

@@ -4,14 +4,13 @@ import { readClockHistory } from '../../../projections/audit/clock-steps.js';
 import { coveringEvents } from '../../../projections/audit/covering.js';
 import { listAudit } from '../../../projections/audit/queries.js';
 import { inPeriod, lastRevisionBefore } from '../../../projections/audit/time-order.js';
-import type { EnvironmentRef } from '../../../projections/environments/queries.js';
 import { erasureOf } from '../../../projections/erasure.js';
 import { readEvent } from '../../../projections/read-event.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { EVERYWHERE, nameFilters, type ReadScope } from '../../../projections/scope.js';
 import { environmentsAtSegment } from '../../../projections/snapshots/queries.js';
 import { SEGMENT_EVENTS } from '../../../projections/snapshots/view.js';
-import { type AuditItem, type AuditQuery, LIMITS } from '../../contract/index.js';
+import { type AuditItem, type AuditQuery, type EnvironmentRef, LIMITS } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
   type AnyEvent,

@@ -3,13 +3,14 @@ import { EVERYWHERE } from '../../../projections/scope.js';
 import {
   type AuditItem,
   type Deployment,
+  type EnvironmentRef,
   LIMITS,
   LOCK_EVENTS,
   type LockEventType,
   type LockSet,
 } from '../../contract/index.js';
 import type { Queryable } from '../../database/database.js';
-import { type LockConflict, type LockPlace, lockQueue, type LockTicket } from '../../domain/index.js';
+import { type LockConflict, lockQueue, type LockTicket } from '../../domain/index.js';
 import type { HistoryReader } from './history-reader.js';
 
 /** How far back the events of locks are searched. A ticket that has been idle for longer is not found. */
@@ -20,7 +21,7 @@ const STATUS_AFTER = { LocksRequested: 'waiting', LocksGranted: 'holding', Locks
 /** Who was in the way of a request for locks, just before the event `auditId`. It looks beyond any scope. */
 export async function findLockConflict(
   database: Queryable,
-  applicant: LockPlace & { readonly locks: LockSet },
+  applicant: EnvironmentRef & { readonly locks: LockSet },
   auditId: number,
 ): Promise<LockConflict | undefined> {
   const seen = new Set<number>();

@@ -3,12 +3,11 @@ import { environmentNames, readableEnvironments } from '../../../projections/env
 import { loadHolds } from '../../../projections/environments/queries.js';
 import { ViewRunner } from '../../../projections/runner.js';
 import { environmentKey } from '../../collections/environment-key.js';
-import { LIMITS } from '../../contract/index.js';
+import { type EnvironmentRef, LIMITS } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import {
   type Conditions,
   type EnvironmentState,
-  type LockPlace,
   type LockState,
   type LockUser,
   requiredLocks,
@@ -80,14 +79,14 @@ export class LockSurvey {
   }
 
   /** All environments are read once for each recovery. After that, those with the longest pauses are enough. */
-  private async mayBePaused(conditions: Conditions): Promise<readonly LockPlace[]> {
+  private async mayBePaused(conditions: Conditions): Promise<readonly EnvironmentRef[]> {
     const { recovery, now, clockShiftMs = 0 } = conditions;
     if (!recovery || now - clockShiftMs > steadyTime(recovery) + 1000 * LIMITS.leaseSeconds) return [];
     const known = this.latestUnder(conditions)?.unticketed.filter(({ status }) => status === 'recovery');
     return known ?? [...(await this.covered(conditions, false)), ...(recovery.pauseExtendedFor ?? [])];
   }
 
-  private async covered(conditions: Conditions, onlyBusy: boolean): Promise<LockPlace[]> {
+  private async covered(conditions: Conditions, onlyBusy: boolean): Promise<EnvironmentRef[]> {
     const places = await environmentNames(this.database, onlyBusy);
     return places.filter((place) => requiredLocks(conditions, place));
   }

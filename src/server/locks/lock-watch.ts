@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { environmentKey } from '../../collections/environment-key.js';
-import type { EventType } from '../../contract/index.js';
+import type { EnvironmentRef, EventType } from '../../contract/index.js';
 import {
-  isSamePlace,
-  type LockPlace,
+  isSameEnvironment,
   namesLocks,
   type ProjectEvent,
   requiredLocks,
   settleLocks,
-  unsettledPlaces,
+  unsettledEnvironments,
 } from '../../domain/index.js';
 import { Loop } from '../../runtime/loop.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';
@@ -90,7 +89,8 @@ export class LockWatch extends BackgroundService {
   private follow({ type, project, environment }: ProjectEvent): void {
     if (environment === null || IRRELEVANT.has(type)) return;
     const place = { project, environment };
-    const hasTicket = (): boolean => this.stream.state.tickets.some((ticket) => isSamePlace(ticket, place));
+    const hasTicket = (): boolean =>
+      this.stream.state.tickets.some((ticket) => isSameEnvironment(ticket, place));
     if (requiredLocks(this.conditions.get(), place) ?? hasTicket()) this.settle(place);
   }
 
@@ -99,10 +99,10 @@ export class LockWatch extends BackgroundService {
     await this.conditions.whenFresh();
     const environments = await this.survey.take(this.stream.state);
     const { state } = await this.stream.decide(systemCaller(), { type: 'advance' });
-    for (const place of unsettledPlaces(environments, state, this.conditions.get())) this.settle(place);
+    for (const place of unsettledEnvironments(environments, state, this.conditions.get())) this.settle(place);
   }
 
-  private settle({ project, environment }: LockPlace): void {
+  private settle({ project, environment }: EnvironmentRef): void {
     if (this.isStopping) return;
     const place = { project, environment };
     const underWay = this.settling.get(environmentKey(place));
@@ -112,7 +112,7 @@ export class LockWatch extends BackgroundService {
     settling.done = this.keepSettling(place, settling);
   }
 
-  private async keepSettling(place: LockPlace, settling: Settling): Promise<void> {
+  private async keepSettling(place: EnvironmentRef, settling: Settling): Promise<void> {
     try {
       while (settling.again) {
         settling.again = false;

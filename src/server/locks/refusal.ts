@@ -1,5 +1,5 @@
-import type { LockStatus } from '../../contract/index.js';
-import { type DeploymentState, type LockPlace, publicDeployment } from '../../domain/index.js';
+import type { EnvironmentRef, LockStatus } from '../../contract/index.js';
+import { type DeploymentState, publicDeployment } from '../../domain/index.js';
 import { Refusal } from '../http/refusal.js';
 import { describe } from '../publishing/refusals.js';
 
@@ -23,7 +23,7 @@ function standing(status: LockStatus, who: string): string {
 export function lockRefusal(
   lock: string,
   status: LockStatus,
-  place?: LockPlace,
+  place?: EnvironmentRef,
   inTheWay?: DeploymentState,
 ): Refusal {
   const deployment = inTheWay && publicDeployment(inTheWay);

@@ -1,9 +1,10 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { listAwaitingApproval, loadDeployments } from '../../../projections/deployments/queries.js';
-import { type EnvironmentRef, loadEachOnce } from '../../../projections/environments/queries.js';
+import { loadEachOnce } from '../../../projections/environments/queries.js';
 import type { ReadScope } from '../../../projections/scope.js';
 import type {
   ApprovalsQuery,
+  EnvironmentRef,
   Page,
   PendingApproval,
   Principal,

@@ -1,5 +1,11 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { ClaimAnswer, PublishBody, PublishRequest, RollbackBody } from '../../contract/index.js';
+import type {
+  ClaimAnswer,
+  EnvironmentRef,
+  PublishBody,
+  PublishRequest,
+  RollbackBody,
+} from '../../contract/index.js';
 import { type Answer, isoTime, requesterOf } from '../../domain/index.js';
 import { hashSecret, newId } from '../../runtime/ids.js';
 import { assertInScope } from '../access/scope.js';
@@ -15,7 +21,7 @@ import { explainRefusal } from './refusals.js';
 import { Slugs } from './slugs.js';
 
 export interface PublishInput extends AuthenticatedCaller {
-  readonly params: { readonly project: string; readonly environment: string };
+  readonly params: EnvironmentRef;
   readonly body: PublishBody & RollbackBody;
   readonly idempotencyKey: string | undefined;
 }

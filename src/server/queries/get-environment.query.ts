@@ -1,6 +1,6 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { type EnvironmentRef, loadEnvironments } from '../../../projections/environments/queries.js';
-import type { Environment } from '../../contract/index.js';
+import { loadEnvironments } from '../../../projections/environments/queries.js';
+import type { Environment, EnvironmentRef } from '../../contract/index.js';
 import { Database } from '../../database/database.js';
 import { emptyEnvironment, publicEnvironment } from '../../domain/index.js';
 import { CurrentConditions } from '../conditions/current-conditions.js';

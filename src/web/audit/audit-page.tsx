@@ -3,7 +3,7 @@ import { Download, Pause, Play } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import type { AuditItem } from '../../client/index.js';
-import { tellingFacts } from '../../wording/audit-rows.js';
+import { keyFacts } from '../../wording/audit-rows.js';
 import { attributionOf, who } from '../../wording/index.js';
 import { useSession } from '../session/session.js';
 import { deploymentAddress, projectAddress, setParams, useParams } from '../ui/address.js';
@@ -119,7 +119,7 @@ function ActorLinks({ item }: { item: AuditItem }): ReactNode {
 function Row({ item }: { item: AuditItem }): ReactNode {
   const { type, at, project, environment, deploymentId, requestId } = item;
   const [label, tone] = EVENTS[type];
-  const facts = tellingFacts(item);
+  const facts = keyFacts(item);
   return (
     <tr>
       <td className="muted">

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { LockSet } from '../../client/index.js';
+import type { EnvironmentRef, LockSet } from '../../client/index.js';
 import { describeBlocker, findLastingBlocker } from '../../wording/index.js';
-import { type EnvironmentRef, usePolicies } from '../policies/policies-query.js';
+import { usePolicies } from '../policies/policies-query.js';
 import { Notice } from '../ui/notice.js';
 import { useLocks } from './locks-query.js';
 

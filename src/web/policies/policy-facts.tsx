@@ -1,11 +1,11 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { NamedPolicy, PolicyChange } from '../../client/index.js';
+import type { EnvironmentRef, NamedPolicy, PolicyChange } from '../../client/index.js';
 import { describeRules, policySettings, sentence } from '../../wording/index.js';
 import { address } from '../ui/address.js';
 import { Difference } from '../ui/difference.js';
-import { type EnvironmentRef, usePolicies } from './policies-query.js';
+import { usePolicies } from './policies-query.js';
 
 export function PolicyLink({ name }: { name: string }): ReactNode {
   return <Link href={address('/policies', { name })}>{name}</Link>;

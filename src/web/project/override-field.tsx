@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { type ActiveFreeze, LIMITS } from '../../client/index.js';
-import { type EnvironmentRef, usePolicies } from '../policies/policies-query.js';
+import { type ActiveFreeze, type EnvironmentRef, LIMITS } from '../../client/index.js';
+import { usePolicies } from '../policies/policies-query.js';
 import { useSession } from '../session/session.js';
 import { Field, REQUIRED } from '../ui/form.js';
 import { FreezeNotice } from './freeze-notice.js';

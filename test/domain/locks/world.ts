@@ -21,7 +21,7 @@ import {
   type ProjectState,
   requestWithLocks,
   settleLocks,
-  unsettledPlaces,
+  unsettledEnvironments,
   unticketedUsers,
   withReasonForWaiting,
 } from '../../../src/domain/index.js';
@@ -141,7 +141,7 @@ export class World {
       for (const { project, name } of this.environments)
         this.send(project, { type: 'advance', environment: name });
       this.run(advance());
-      for (const place of unsettledPlaces(this.environments, this.locks, this.context))
+      for (const place of unsettledEnvironments(this.environments, this.locks, this.context))
         this.run(settleLocks(place, this.locks));
     }
   }
