@@ -39,3 +39,13 @@ test('a replica that cannot read the shared clock grants no lease by its own', a
   await sql('drop trigger no_sync on shiplock.uptime');
   expect((await replica.api.publish('blog')).status).toBe(201);
 });
+
+test('a recovery goes by the steady time that another replica has just taken from a restored log', async () => {
+  const DAY_MS = 86_400_000;
+  await sql(`update shiplock.uptime set shift_ms = shift_ms + ${DAY_MS}`);
+  expect((await replica.api.send('POST', '/v1/recovery', { reason: 'a backup of yesterday' })).status).toBe(
+    200,
+  );
+  const [{ body }] = await sql(`select body from shiplock.events where type = 'RecoveryStarted'`);
+  expect(body.clockShiftMs).toBeGreaterThan(DAY_MS / 2);
+});

@@ -60,6 +60,13 @@ export class Uptime {
     return this.hasStarted && this.clock.isStale() ? this.refresh() : undefined;
   }
 
+  /** Sets the clock by a sync that begins after this call. */
+  async resync(): Promise<void> {
+    if (!this.hasStarted) return;
+    await this.refreshing?.catch(() => {});
+    await this.refresh();
+  }
+
   stop(): Promise<void> {
     return this.loop.stop();
   }

@@ -89,6 +89,8 @@ export class RecoveryRecorder implements RecoverySteps {
 
   /** Appends what `missing` gives, and asks it again, until it gives nothing. */
   private async appendUntilDone(missing: (latest: LatestRecovery) => RecoveryEvent[]): Promise<void> {
+    // Steady time goes on from the restored log, and a clock that was synced before the loss is ahead by the backup's age.
+    await this.uptime.resync();
     for (;;) {
       const latest = await this.readLatest();
       await this.uptime.whenFresh();
