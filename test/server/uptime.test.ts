@@ -42,10 +42,14 @@ test('a replica that cannot read the shared clock grants no lease by its own', a
 
 test('a recovery goes by the steady time that another replica has just taken from a restored log', async () => {
   const DAY_MS = 86_400_000;
-  await sql(`update shiplock.uptime set shift_ms = shift_ms + ${DAY_MS}`);
+  const yesterday = new Date(Date.now() - DAY_MS).toISOString();
+  await replica.api.claim('docs');
+  await sql(`
+    update shiplock.events set body = jsonb_set(body::jsonb, '{at}', '"${yesterday}"')::text;
+    update shiplock.uptime set shift_ms = shift_ms + ${DAY_MS}`);
   expect((await replica.api.send('POST', '/v1/recovery', { reason: 'a backup of yesterday' })).status).toBe(
     200,
   );
-  const [{ body }] = await sql(`select body from shiplock.events where type = 'RecoveryStarted'`);
+  const [{ body }] = await sql(`select body::json from shiplock.events where type = 'RecoveryStarted'`);
   expect(body.clockShiftMs).toBeGreaterThan(DAY_MS / 2);
 });
