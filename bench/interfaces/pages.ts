@@ -33,8 +33,12 @@ export async function timePages(browser: Browser, { url, token, early }: Stocked
   };
   const timings: Timings = {};
   for (const [name, [path, shown]] of Object.entries(pages)) {
-    const page = await browser.newPage({ storageState });
-    timings[name] = await millisecondsOf(() => page.goto(url + path).then(() => page.waitForSelector(shown)));
+    const page = await browser.newPage({ storageState, bypassCSP: true });
+    // This looks at every frame, whereas `waitForSelector` soon looks only twice a second.
+    const isShown = `document.querySelector(${JSON.stringify(shown)})`;
+    timings[name] = await millisecondsOf(() =>
+      page.goto(url + path).then(() => page.waitForFunction(isShown)),
+    );
     await page.close();
   }
   return timings;

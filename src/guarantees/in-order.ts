@@ -19,7 +19,7 @@ interface Order {
   /** The highest number that had been shown when a rollback, since granted, was asked for. */
   readonly rolledBack: Sequences;
   /** The latest deploy, rollback or destroy to start. */
-  latest?: OpenDeployment;
+  latest?: { readonly id: string } & Pick<OpenDeployment['request'], 'counter' | 'sequence'>;
 }
 
 /**
@@ -50,11 +50,14 @@ export const inOrder: CheckerFactory = (state) => {
         shown: new Map(),
         rolledBack: new Map(),
       };
-      orders.set(key, order);
 
       if (event.type === 'PublishRequested' && followsCurrentRules(event)) {
         const { counter, sequence, rollbackTo } = event.data;
-        if (sequence !== undefined) raise(order.shown, counter, { sequence, by: event.requestId });
+        if (sequence !== undefined) {
+          // An environment has no order to keep before its first number.
+          orders.set(key, order);
+          raise(order.shown, counter, { sequence, by: event.requestId });
+        }
         if (rollbackTo)
           before.set(event.data, { shown: new Map(order.shown), waiters: waitingDeploys(entry) });
       }
@@ -73,7 +76,7 @@ export const inOrder: CheckerFactory = (state) => {
       if (rollback) return `${id} started after rollback ${rollback}, although it was asked for before.`;
       const fault = isJudged && request.override === undefined ? outOfOrder(order, starting) : undefined;
       if (request.kind === 'task') return fault;
-      order.latest = starting;
+      order.latest = { id, counter: request.counter, sequence: request.sequence };
       if (isJudged && request.sequence !== undefined)
         raise(order.started, request.counter, { sequence: request.sequence, by: id });
       return fault;
@@ -95,7 +98,7 @@ function outOfOrder(
   if (!highest || sequence > highest.sequence) return undefined;
   if (sequence < highest.sequence)
     return `${subject}, after ${highest.by} had started with ${highest.sequence}.`;
-  const isPlainReRun = latest?.request.counter === counter && latest?.request.sequence === sequence;
+  const isPlainReRun = latest?.counter === counter && latest?.sequence === sequence;
   return isPlainReRun ? undefined : `${subject} again, after ${latest?.id} had started.`;
 }
 

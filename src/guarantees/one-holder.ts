@@ -47,7 +47,9 @@ export const oneHolder: CheckerFactory = (state, { work }) => {
 
   return {
     event(entry) {
-      const { type, data } = entry.event;
+      const { type, data, requestId } = entry.event;
+      for (const kept of [decisions, approvals])
+        if (kept.get(entry.stream)?.event.requestId !== requestId) kept.delete(entry.stream);
       if (type === 'DeploymentApproved') approvals.set(entry.stream, entry);
       if (type === 'CancellationRequested') return stoppedByPublish(entry) ?? stoppedByApproval(entry);
       if (type === 'PublishRequested' || type === 'DeploymentFailed') return failedByPublish(entry);
