@@ -31,6 +31,9 @@ export async function policies(stage: Stage): Promise<void> {
   const plain = await startShiplock(stage, await newStorage(stage), none);
   const guarded = await startShiplock(stage, await newStorage(stage), many);
   await new Client({ url: guarded.url, token: guarded.token }).applyPolicies({ policies: manyPolicies() });
-  const ratio = await race('Policies, on raw HTTP', [plain, guarded], ['cycles']);
-  printResults("The median of the rounds' ratios, with their range", ratio('cycles', many, none, 0.9));
+  const ratio = await race('Policies, on raw HTTP', [plain, guarded], ['cycles', 'alone']);
+  printResults("The median of the rounds' ratios, with their range", [
+    ...ratio('cycles', many, none, 0.9),
+    ...ratio('alone', many, none, 0.9),
+  ]);
 }

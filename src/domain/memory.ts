@@ -32,9 +32,11 @@ function requesterBytes({ person, teams, verified }: DeploymentState): number {
   return teamBytes + bytesOf(person) + bytesOf(verified?.repository) + bytesOf(verified?.ref);
 }
 
-function policyBytes({ policies, approval, internal }: DeploymentState): number {
-  if (!policies && !approval) return 0;
-  return bytesOf(JSON.stringify([policies, approval, internal.priorSuccesses, internal.denied]));
+function policyBytes({ policies = [], approval, internal }: DeploymentState): number {
+  const { priorSuccesses, denied } = internal;
+  const details =
+    (approval ?? priorSuccesses ?? denied) && JSON.stringify([approval, priorSuccesses, denied]);
+  return policies.reduce((sum, { name }) => sum + BYTES_PER_ENTRY + bytesOf(name), bytesOf(details));
 }
 
 function deploymentBytes(deployment: DeploymentState): number {
