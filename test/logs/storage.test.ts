@@ -127,6 +127,29 @@ describe('a deployment’s log', () => {
     const chunks = 'select from shiplock.deploy_log_chunks where deployment_id = $1';
     expect(await cluster.replicas[0].app.get(Database).query(chunks, [claim.deployment.id])).toEqual([]);
   });
+
+  test.each([
+    ['forward', 365 * DAY],
+    ['back', -365 * DAY],
+  ])('is kept for just as long when the clock steps %s', async (_direction, seconds) => {
+    await write(0, 'old');
+    cluster.clock.advance(DAY);
+    const before = await cluster.api.claim(newProject());
+    await writeLog(cluster.api, before, 0, 'before');
+    cluster.clock.step(seconds);
+    const after = await cluster.api.claim(newProject());
+    await writeLog(cluster.api, after, 0, 'after');
+    cluster.clock.advance(DAY + 1);
+    await cluster.restart();
+    await until(async () => (await read()).size === null);
+    expect(await wholeLog(cluster.api, before)).toMatch(/^before/);
+    expect(await wholeLog(cluster.api, after)).toMatch(/^after/);
+    cluster.clock.advance(DAY);
+    await cluster.restart();
+    await until(
+      async () => (await wholeLog(cluster.api, before)) + (await wholeLog(cluster.api, after)) === '',
+    );
+  });
 });
 
 describeWithPostgres('a log on two replicas', () => {

@@ -10,7 +10,7 @@ import { deleteLogsWrittenBefore } from './log-store.js';
 const INTERVAL_MS = 10 * 60_000;
 const DAY_MS = 24 * 3600_000;
 
-/** Deletes each log `SHIPLOCK_LOG_DAYS` after its last write. */
+/** Deletes each log `SHIPLOCK_LOG_DAYS` after its last write, in steady time, so that a step of the clock deletes none. */
 @Injectable()
 export class LogRetention extends BackgroundService {
   protected readonly loop: Loop;
@@ -20,7 +20,7 @@ export class LogRetention extends BackgroundService {
     this.loop = new Loop({
       intervalMs: INTERVAL_MS,
       maxBackoffMs: INTERVAL_MS,
-      run: (signal) => deleteLogsWrittenBefore(database, clock.now() - logDays * DAY_MS, signal),
+      run: (signal) => deleteLogsWrittenBefore(database, clock.steadyNow() - logDays * DAY_MS, signal),
       onError: logFailures(log, 'cannot delete old deploy logs'),
     });
   }

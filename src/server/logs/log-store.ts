@@ -40,14 +40,16 @@ export async function writeChunk(
   database: Queryable,
   deploymentId: string,
   chunk: CompressedChunk,
-  now: number,
+  steadyNow: number,
 ): Promise<LogAnswer | undefined> {
   const end = endOf(chunk);
   // An empty chunk must not move the end, since no text would follow the gap.
   const isEmpty = chunk.bytes.length === 0;
   const appended = await database.query(
     APPEND,
-    isEmpty ? [deploymentId, 0, 0, null, now] : [deploymentId, chunk.start, end, chunk.gzipped, now],
+    isEmpty
+      ? [deploymentId, 0, 0, null, steadyNow]
+      : [deploymentId, chunk.start, end, chunk.gzipped, steadyNow],
   );
   if (appended.length > 0) return { next: isEmpty ? 0 : end, conflict: false };
 
@@ -60,7 +62,8 @@ export async function writeChunk(
     const part = missing.bytes.length === chunk.bytes.length ? chunk : await compress(missing);
     await database.query(FILL_GAP, [deploymentId, part.start, endOf(part), part.gzipped]);
   }
-  if (end > size) return writeChunk(database, deploymentId, await compress(partOf(chunk, size, end)), now);
+  if (end > size)
+    return writeChunk(database, deploymentId, await compress(partOf(chunk, size, end)), steadyNow);
   return { next: size, conflict: false };
 }
 
@@ -88,10 +91,10 @@ export function deleteErasedLogs(database: Queryable, project: string, signal: A
 
 export function deleteLogsWrittenBefore(
   database: Queryable,
-  time: number,
+  steadyTime: number,
   signal: AbortSignal,
 ): Promise<void> {
-  return deleteLogs(database, 'written_at < $1', time, signal);
+  return deleteLogs(database, 'written_at < $1', steadyTime, signal);
 }
 
 /** One at a time, so that no statement is long. */

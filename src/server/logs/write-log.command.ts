@@ -58,7 +58,7 @@ export class WriteLogHandler implements ICommandHandler<WriteLog> {
       const deployment = this.copyOf(target) ?? (await this.load(caller, target, enqueue));
       this.requireWriter(caller, target, deployment, hashSecret(body.claimToken));
       const chunk = await compress({ start: body.offset, bytes });
-      const answer = await enqueue(() => writeChunk(this.database, target.id, chunk, this.clock.now()));
+      const answer = await enqueue(() => writeChunk(this.database, target.id, chunk, this.clock.steadyNow()));
       if (!answer) throw noSuchDeployment(target);
       await this.commit.afterWriteOf(target.id);
       await this.upkeep.afterStoring(chunk.gzipped.length);
