@@ -1,7 +1,8 @@
-import type { Database } from '../src/database/database.js';
+import { type Database, DatabaseUnavailableError } from '../src/database/database.js';
 import { projectStream } from '../src/domain/index.js';
 import { Alarm } from '../src/runtime/alarm.js';
 import { Loop } from '../src/runtime/loop.js';
+import { oncePerTurn } from '../src/runtime/once-per-turn.js';
 import { StoreUnavailableError } from '../src/store/errors.js';
 import { type EventStore, type Position, type StoredEvent } from '../src/store/event-store.js';
 import { Projector } from './projector.js';
@@ -34,8 +35,9 @@ export class ViewRunner {
   private readonly gathering = new Alarm();
   private readonly listeners: AdvanceListener[] = [];
   private readonly readers: Reader[] = [];
+  private readonly checkCheckpoint = oncePerTurn(() => this.compareWithStored());
   private projector: Projector | undefined;
-  private connectionLost = new AbortController();
+  private round = new AbortController();
 
   constructor(
     private readonly database: Database,
@@ -52,16 +54,11 @@ export class ViewRunner {
     });
     this.quarantineChecks = new Loop({
       intervalMs: CHECK_QUARANTINE_MS,
-      run: () => this.checkQuarantine(),
+      run: () => this.checkCheckpoint(),
       onError,
     });
-    // The database may come back with less than it had, so only its checkpoint can say where to go on.
-    const startOver = (): void => {
-      this.projector = undefined;
-      this.connectionLost.abort();
-    };
-    database.onConnectionLost(startOver);
-    store.onConnectionLost(startOver);
+    database.onConnectionLost(() => this.startOver());
+    store.onConnectionLost(() => this.startOver());
   }
 
   start(): void {
@@ -80,7 +77,8 @@ export class ViewRunner {
 
   /** Resolves once the views hold every write that any replica had acknowledged when it was called. */
   async catchUp(): Promise<Checkpoint> {
-    const position = await this.store.head();
+    // A pooler can switch to another database without ending any connection.
+    const [position] = await Promise.all([this.store.head(), this.database.shared && this.checkCheckpoint()]);
     return (
       this.checkpointAtOrAfter(position) ??
       new Promise((resolve, reject) => {
@@ -104,12 +102,24 @@ export class ViewRunner {
     );
   }
 
-  private async checkQuarantine(): Promise<void> {
-    const known = this.quarantine;
-    if (!this.projector) return;
-    const { quarantine } = await readCheckpoint(this.database, VIEWS);
+  /** The database may come back with less than it had, so only its checkpoint can say where to go on. */
+  private startOver(): void {
+    this.projector = undefined;
+    this.round.abort();
+  }
+
+  private async compareWithStored(): Promise<void> {
+    const { projector, quarantine } = this;
+    if (!projector) return;
+    const { seq } = projector.checkpoint;
+    const stored = await readCheckpoint(this.database, VIEWS).catch((error: unknown) => {
+      // Starting over creates views that are missing, and reports any other fault.
+      if (error instanceof DatabaseUnavailableError) throw error;
+    });
+    if (this.projector !== projector) return;
+    if (!stored || stored.seq < seq) return this.startOver();
     // What a page has brought meanwhile may be newer.
-    if (this.quarantine === known) this.noteQuarantine(quarantine);
+    if (this.quarantine === quarantine) this.noteQuarantine(stored.quarantine);
   }
 
   private noteQuarantine(quarantine: Quarantine): void {
@@ -124,7 +134,7 @@ export class ViewRunner {
   }
 
   private async follow(stopping: AbortSignal): Promise<void> {
-    const round = (this.connectionLost = new AbortController());
+    const round = (this.round = new AbortController());
     const endRound = (): void => round.abort();
     stopping.addEventListener('abort', endRound);
     try {

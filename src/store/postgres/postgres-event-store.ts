@@ -1,5 +1,6 @@
 import type { Database, Queryable } from '../../database/database.js';
 import { Alarm } from '../../runtime/alarm.js';
+import { oncePerTurn } from '../../runtime/once-per-turn.js';
 import { StoreUnavailableError } from '../errors.js';
 import {
   type Append,
@@ -33,7 +34,7 @@ export class PostgresEventStore extends EventStore {
   private readonly listeners: (() => void)[] = [];
   private readonly tail = new LogTail(() => this.listeners.forEach((listener) => listener()));
   private readonly commits: GroupCommit;
-  private nextHead: Promise<Position> | undefined;
+  private readonly sharedHead = oncePerTurn(() => this.queryHead());
   private poll: Promise<unknown> | undefined;
 
   constructor(
@@ -105,18 +106,18 @@ export class PostgresEventStore extends EventStore {
     }
   }
 
-  /** Callers in one turn of the event loop share a query. One already sent might miss what they have seen. */
   head(): Promise<Position> {
-    return (this.nextHead ??= new Promise((resolve) => setImmediate(resolve)).then(async () => {
-      this.nextHead = undefined;
-      const asked = this.tail.mark();
-      const { position, needsStandby } = await readHead(this.database);
-      // Followers go as far as the tail, so it takes in no event that a failover could still take back.
-      if (needsStandby && position > this.tail.head && !this.options.readsUnreplicated)
-        await this.commits.add(CONFIRM_LOG);
-      else this.tail.observe(asked, position);
-      return BigInt(position);
-    }));
+    return this.sharedHead();
+  }
+
+  private async queryHead(): Promise<Position> {
+    const asked = this.tail.mark();
+    const { position, needsStandby } = await readHead(this.database);
+    // Followers go as far as the tail, so it takes in no event that a failover could still take back.
+    if (needsStandby && position > this.tail.head && !this.options.readsUnreplicated)
+      await this.commits.add(CONFIRM_LOG);
+    else this.tail.observe(asked, position);
+    return BigInt(position);
   }
 
   detectLosses(): LossDetector {
