@@ -29,7 +29,8 @@ test.each([
   ['token-check', /^Only the holder finishes: /m],
   ['head-check', /^True answers: /m],
   ['recovery-pause', /^Safe recovery: /m],
-  ['policy-check', /^Policy holds: .* against the rule/m],
+  // A claim against the rule, or an override that passes it unrecorded, whichever the seed meets first.
+  ['policy-check', /^Policy holds: .* the rule "(deployers|approvals|after)"/m],
   ['lock-check', /^Policy holds: .* had the lock/m],
   ['lock-order', /^Starved: /m],
   ['all-locks-at-once', /^Deadlock: /m],
