@@ -28,11 +28,12 @@ export async function moreClaims({ clients: { calls } }: Trial, count: number) {
   await until(() => granted() >= count, { timeoutMs: 90_000, intervalMs: 50 });
 }
 
-export async function countRecoveries({ fleet }: Trial): Promise<number> {
-  const list = async () =>
-    bodyOf(await fleet.members[0]!.api.get('/v1/audit?type=RecoveryStarted&limit=1000'));
+export async function countEvents({ fleet }: Trial, type: string): Promise<number> {
+  const list = async () => bodyOf(await fleet.members[0]!.api.get(`/v1/audit?type=${type}&limit=1000`));
   return (await until(list)).items.length;
 }
+
+export const countRecoveries = (trial: Trial) => countEvents(trial, 'RecoveryStarted');
 
 export const killAll = ({ fleet }: Trial) =>
   Promise.all(fleet.members.map((member) => member.stop('SIGKILL')));

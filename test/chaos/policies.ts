@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { CALLERS } from '../simulation/callers.js';
 import { PolicyClients } from '../simulation/policy-clients.js';
-import { bodyOf } from '../support/api.js';
 import { until } from '../support/until.js';
 import { injectFaults } from './faults.js';
 import {
+  countEvents,
   countRecoveries,
   killAll,
   moreClaims,
@@ -13,6 +13,8 @@ import {
   startAll,
 } from './lost-history.js';
 import type { Trial } from './trial.js';
+
+const NEEDED_EVENTS = ['PolicySet', 'ApprovalGiven', 'LocksGranted'];
 
 /** Random policies and locks meet the usual faults, then the restore of a backup, and then more faults. */
 export async function policies(trial: Trial, faults: number) {
@@ -32,6 +34,10 @@ export async function policies(trial: Trial, faults: number) {
   }
   await clients.setUp();
   clients.start();
+  // The policies are random, so a run of fixed length may never ask for an approval.
+  for (const type of NEEDED_EVENTS) {
+    await until(() => countEvents(trial, type), { timeoutMs: 300_000, intervalMs: 500 });
+  }
   await injectFaults(trial, postgres, faults / 2);
 
   const backup = `${trial.directory()}/backup`;
@@ -48,12 +54,6 @@ export async function policies(trial: Trial, faults: number) {
   assert.equal(await countRecoveries(trial), 1);
 
   const counts = [];
-  for (const type of ['PolicySet', 'ApprovalGiven', 'LocksGranted']) {
-    const { items } = await until(async () =>
-      bodyOf(await fleet.members[0]!.api.get(`/v1/audit?type=${type}&limit=1000`)),
-    );
-    assert(items.length > 0, `The run had no ${type}, so it shows too little.`);
-    counts.push(`${items.length} ${type}`);
-  }
+  for (const type of NEEDED_EVENTS) counts.push(`${await countEvents(trial, type)} ${type}`);
   return `${faults} faults and a restore (${counts.join(', ')}); ${await trial.judge(storage)}`;
 }
