@@ -54,6 +54,10 @@ export async function policies(trial: Trial, faults: number) {
   assert.equal(await countRecoveries(trial), 1);
 
   const counts = [];
-  for (const type of NEEDED_EVENTS) counts.push(`${await countEvents(trial, type)} ${type}`);
+  for (const type of NEEDED_EVENTS) {
+    const count = await countEvents(trial, type);
+    assert(count > 0, `The restored log has no ${type}.`);
+    counts.push(`${count} ${type}`);
+  }
   return `${faults} faults and a restore (${counts.join(', ')}); ${await trial.judge(storage)}`;
 }
