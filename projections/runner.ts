@@ -4,7 +4,7 @@ import { Alarm } from '../src/runtime/alarm.js';
 import { Loop } from '../src/runtime/loop.js';
 import { oncePerTurn } from '../src/runtime/once-per-turn.js';
 import { StoreUnavailableError } from '../src/store/errors.js';
-import { type EventStore, type Position, type StoredEvent } from '../src/store/event-store.js';
+import { type EventStore, LOG_START, type Position, type StoredEvent } from '../src/store/event-store.js';
 import { Projector } from './projector.js';
 import { type DamagedViewError, describeQuarantine, type Quarantine } from './quarantine.js';
 import { addToQuarantine, type Checkpoint, ensureViews, readCheckpoint } from './schema.js';
@@ -19,6 +19,9 @@ const CHECK_QUARANTINE_MS = 500;
 
 /** Gets the events that the views now hold, or nothing when some may have gone by unseen. */
 export type AdvanceListener = (events: readonly StoredEvent[] | undefined) => void;
+
+/** The last event that the listeners heard of, and how many events the views had then. */
+type LastHeard = Pick<StoredEvent, 'stream' | 'revision' | 'position'> & Pick<Checkpoint, 'seq'>;
 
 interface Reader {
   readonly position: Position;
@@ -37,6 +40,9 @@ export class ViewRunner {
   private readonly readers: Reader[] = [];
   private readonly checkCheckpoint = oncePerTurn(() => this.compareWithStored());
   private projector: Projector | undefined;
+  /** Readers wait for this, not for the checkpoint, so that a replica knows of a lost claim that it has shown. */
+  private announced: Position = LOG_START;
+  private lastHeard: LastHeard | undefined;
   private round = new AbortController();
 
   constructor(
@@ -102,7 +108,7 @@ export class ViewRunner {
     );
   }
 
-  /** The database may come back with less than it had, so only its checkpoint can say where to go on. */
+  /** The database may come back with less than it had, so only its checkpoint can say what the views lack. */
   private startOver(): void {
     this.projector = undefined;
     this.round.abort();
@@ -129,8 +135,7 @@ export class ViewRunner {
   }
 
   private checkpointAtOrAfter(position: Position): Checkpoint | undefined {
-    const checkpoint = this.projector?.checkpoint;
-    return checkpoint && checkpoint.position >= position ? checkpoint : undefined;
+    return this.announced >= position ? this.projector?.checkpoint : undefined;
   }
 
   private async follow(stopping: AbortSignal): Promise<void> {
@@ -139,14 +144,16 @@ export class ViewRunner {
     stopping.addEventListener('abort', endRound);
     try {
       const projector = new Projector(this.database, VIEWS, await ensureViews(this.database), this.store);
+      const start = await this.startOfRound(projector.checkpoint);
       if (round.signal.aborted) return;
       this.projector = projector;
       this.noteQuarantine(projector.checkpoint.quarantine);
-      this.announce(undefined);
-      for await (const page of this.store.follow(projector.checkpoint.position, round.signal)) {
+      this.announce(start, undefined);
+      for await (const page of this.store.follow(start, round.signal)) {
         await projector.apply(page);
         this.noteQuarantine(projector.checkpoint.quarantine);
-        this.announce(page.events);
+        this.noteLastHeard(page.events.at(-1), projector.checkpoint);
+        this.announce(page.position, page.events);
         const isBehind = this.readers.length > 0 || page.events.length >= LARGE_PAGE;
         if (!isBehind)
           await this.gathering.wait(
@@ -160,7 +167,22 @@ export class ViewRunner {
     }
   }
 
-  private announce(events: readonly StoredEvent[] | undefined): void {
+  /** Other replicas move the checkpoint during a break. The listeners still hear of those events, if they are few. */
+  private async startOfRound({ position, seq }: Checkpoint): Promise<Position> {
+    const last = this.lastHeard;
+    if (!last || last.position >= position || seq - last.seq > LARGE_PAGE) return position;
+    // Its position may be no place to go on from if the log has lost it, and a damaged stream must not stop the views.
+    const [found] = await this.store.read(last.stream, last.revision, 1).catch(() => []);
+    return found?.position === last.position ? last.position : position;
+  }
+
+  private noteLastHeard(event: StoredEvent | undefined, { seq }: Checkpoint): void {
+    if (event)
+      this.lastHeard = { stream: event.stream, revision: event.revision, position: event.position, seq };
+  }
+
+  private announce(position: Position, events: readonly StoredEvent[] | undefined): void {
+    this.announced = position;
     for (const reader of this.readers.splice(0)) {
       const reached = this.checkpointAtOrAfter(reader.position);
       if (reached) reader.resolve(reached);
