@@ -21,6 +21,16 @@ export const KEPT_BY: Record<string, Guarantee | 'Starved' | 'Deadlock' | 'Left 
   'lock-sweep': 'Left behind',
 };
 
+/** Each recovery is changed once, because the survey of locks tells recoveries apart by identity. */
+function changeRecoveries(change: object) {
+  const changed = new WeakMap();
+  wrap(CurrentConditions.prototype, 'get', (get) => {
+    const { recovery, ...conditions } = get();
+    if (recovery && !changed.has(recovery)) changed.set(recovery, { ...recovery, ...change });
+    return { ...conditions, recovery: recovery && changed.get(recovery) };
+  });
+}
+
 /** Each takes one safeguard out for the rest of the process, to show that the simulation would notice. */
 export const MUTATIONS: Record<string, () => void> = {
   /** After a conflict the same events are appended at the stream's new head, and not decided again. */
@@ -42,19 +52,10 @@ export const MUTATIONS: Record<string, () => void> = {
     ),
 
   /** After lost history, claims are granted at once. */
-  'recovery-pause': () =>
-    wrap(CurrentConditions.prototype, 'get', (get) => {
-      const { recovery, ...conditions } = get();
-      const pauseEndedFor = [{ project: '*', environment: '*' }];
-      return { ...conditions, recovery: recovery && { ...recovery, pauseEndedFor } };
-    }),
+  'recovery-pause': () => changeRecoveries({ pauseEndedFor: [{ project: '*', environment: '*' }] }),
 
   /** A pause is not extended for a lease that only a replica remembers. */
-  'pause-extension': () =>
-    wrap(CurrentConditions.prototype, 'get', (get) => {
-      const { recovery, ...conditions } = get();
-      return { ...conditions, recovery: recovery && { ...recovery, pauseExtendedFor: [] } };
-    }),
+  'pause-extension': () => changeRecoveries({ pauseExtendedFor: [] }),
 
   ...POLICY_MUTATIONS,
 
