@@ -11,9 +11,10 @@ import which from 'which';
 import { ADMIN_TOKEN } from '../support/api.js';
 import { describeIf } from '../support/database.js';
 
+// The headless shell comes first: the whole browser builds its own window for every profile, which takes longer than a page.
 const executablePath =
   process.env.SHIPLOCK_TEST_CHROMIUM ||
-  ['chromium', 'chromium-browser', 'google-chrome']
+  ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
     .map((name) => which.sync(name, { nothrow: true }))
     .find(Boolean);
 
