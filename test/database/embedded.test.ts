@@ -17,7 +17,7 @@ const cleanUp = useCleanUp();
 afterEach(() => jest.restoreAllMocks());
 
 async function newDataDir() {
-  const { settings, drop } = await createTestStorage({ embedded: true });
+  const { settings, drop } = await createTestStorage({ embedded: true, firstStart: true });
   cleanUp(drop);
   return settings.dataDir;
 }
@@ -69,7 +69,7 @@ describe('an open embedded database', () => {
   let drop: () => Promise<void>;
 
   beforeAll(async () => {
-    const storage = await createTestStorage({ embedded: true });
+    const storage = await createTestStorage({ embedded: true, firstStart: true });
     drop = storage.drop;
     cluster = join(storage.settings.dataDir, 'database/postgres');
     database = await openDatabase({ dataDir: storage.settings.dataDir });

@@ -12,7 +12,7 @@ const site = useSite();
 test('an operator recovers a copy of embedded files before the server starts, and a running one through it', async () => {
   const [original, copy] = [
     await site.newStorage({ embedded: true }),
-    await site.newStorage({ embedded: true }),
+    await site.newStorage({ embedded: true, firstStart: true }),
   ];
   const first = await site.start(original);
   await first.api.deploy('shop', { version: 'v1' });

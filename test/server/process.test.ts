@@ -39,7 +39,7 @@ test.each([
 ])('%j stops the start with one line', expectOneLine);
 
 test('embedded: the first start makes a private token, and kill -9 loses no claim', async () => {
-  const storage = await newStorage({ embedded: true });
+  const storage = await newStorage({ embedded: true, firstStart: true });
   const noToken = { SHIPLOCK_ADMIN_TOKEN: undefined };
   const first = await started(storage, noToken);
   const tokenFile = join(storage.dataDir, 'admin-token');

@@ -24,7 +24,7 @@ describeWithPostgresPrograms('a replica is ready only while its database takes w
 
   beforeAll(async () => {
     postgres = await PostgresServer.start({ fsync: false });
-    const storage = await createTestStorage({ embedded: true });
+    const storage = await createTestStorage({ embedded: true, firstStart: true });
     drop = storage.drop;
     replica = await startReplica({ ...storage.settings, databaseUrl: postgres.url });
   }, 90_000);

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import pg from 'pg';
 import type { StorageSettings } from '../../src/store/open-storage.js';
+import { copyEmptyCluster } from './empty-cluster.js';
 import { withNewNamespace } from './eventstoredb/server.js';
 import { findPostgresPrograms } from './postgres-server.js';
 
@@ -19,13 +20,16 @@ export interface TestStorage {
 /**
  * An empty database and data directory: on PostgreSQL, unless there is none or `embedded` is set.
  * Events then go to a new namespace on `eventStoreServer`, if there is one. Pass '' to keep them in PostgreSQL.
+ * An `embedded` directory comes with an empty cluster, unless `firstStart` leaves that to the code under test.
  */
 export async function createTestStorage({
   embedded = false,
+  firstStart = false,
   eventStoreServer = process.env.SHIPLOCK_TEST_EVENTSTORE_URL,
 } = {}): Promise<TestStorage> {
   const dataDir = await mkdtemp(join(tmpdir(), 'shiplock-test-'));
   const removeDataDir = () => rm(dataDir, { recursive: true, force: true });
+  if (embedded && !firstStart) await copyEmptyCluster(dataDir);
   if (embedded || !serverUrl) return { settings: { dataDir }, drop: removeDataDir };
 
   const name = `shiplock_test_${randomUUID().replaceAll('-', '')}`;

@@ -21,6 +21,7 @@ export default async function setUp(): Promise<void> {
   const leftOutFile = join(directory, 'left-out');
   writeFileSync(leftOutFile, '');
   process.env.SHIPLOCK_TEST_LEFT_OUT = leftOutFile;
+  process.env.SHIPLOCK_TEST_EMPTY_CLUSTER = join(directory, 'empty-cluster');
   process.env.SHIPLOCK_TEST_DATABASE_URL = server?.url ?? '';
 
   const tearDown = async () => {
