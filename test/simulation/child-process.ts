@@ -11,4 +11,4 @@ export function simulate(...args: string[]) {
   );
 }
 
-export const TIMEOUT_MS = 300_000;
+export const TIMEOUT_MS = 180_000;
